@@ -1,0 +1,3 @@
+from truename.frontends.entry import main
+
+main()

@@ -1,0 +1,1 @@
+"""All code that differs between Linux, macOS and Windows."""

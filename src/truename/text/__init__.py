@@ -1,0 +1,1 @@
+"""Lines, encodings, columns, URIs, splicing and diffs. Pure: no files and no processes."""

@@ -1,0 +1,86 @@
+"""One version of one file's text. Inside Truename a position is an offset into `Document.text`."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from bisect import bisect_right
+from functools import cached_property
+from typing import Any
+
+from truename.text.encoding import Encoding, decode
+
+# Only these end a line. `str.splitlines` would also split at form feeds, U+2028 and more.
+LINE_END = re.compile(r"\r\n|\r|\n")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+UTF8 = Encoding()
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines, each with its terminator."""
+    return _LINE.findall(text)
+
+
+class Document:
+    """Immutable. `text` has no byte order mark, and keeps its line ends as they are."""
+
+    def __init__(self, path: str, text: str, encoding: Encoding = UTF8) -> None:
+        self.path = path
+        self.text = text
+        self.encoding = encoding
+        # Facts that higher layers derive from this text alone, and that live as long as it does.
+        self.memo: dict[Any, Any] = {}
+
+    @classmethod
+    def from_bytes(cls, path: str, data: bytes) -> Document | None:
+        """None for a binary file."""
+        decoded = decode(data)
+        return None if decoded is None else cls(path, *decoded)
+
+    def with_text(self, text: str) -> Document:
+        return Document(self.path, text, self.encoding)
+
+    @cached_property
+    def line_starts(self) -> array[int]:
+        """Has an entry for the empty line after a final terminator, as LSP counts one."""
+        return array("I", [0, *(found.end() for found in LINE_END.finditer(self.text))])
+
+    @property
+    def line_count(self) -> int:
+        """The lines that an editor numbers."""
+        return max(1, len(self.line_starts) - (self.line_starts[-1] == len(self.text)))
+
+    @property
+    def newline(self) -> str:
+        """The first line's terminator."""
+        found = LINE_END.search(self.text)
+        return found[0] if found else "\n"
+
+    def line_span(self, line: int) -> tuple[int, int]:
+        """The offsets of a 1-based line, without its terminator. Past the last line: the text's end."""
+        starts = self.line_starts
+        if line > len(starts):
+            return len(self.text), len(self.text)
+        start = starts[max(line, 1) - 1]
+        found = LINE_END.search(self.text, start)
+        return start, found.start() if found else len(self.text)
+
+    def line_text(self, line: int) -> str:
+        start, end = self.line_span(line)
+        return self.text[start:end]
+
+    def line_of(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset)
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The 1-based line and column of an offset."""
+        line = self.line_of(offset)
+        return line, offset - self.line_starts[line - 1] + 1
+
+    def offset(self, line: int, column: int) -> int:
+        """The offset of a 1-based line and column. A column past the line's end means its end."""
+        start, end = self.line_span(line)
+        return min(start + max(column, 1) - 1, end)
+
+    def __repr__(self) -> str:
+        return f"Document({self.path!r})"

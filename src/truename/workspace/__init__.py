@@ -1,0 +1,1 @@
+"""One project: its root, config, files, servers and edits. Knows nothing of presentation."""

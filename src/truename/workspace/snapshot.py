@@ -1,0 +1,120 @@
+"""One view of the project's files. A call reads every file through one snapshot."""
+
+from __future__ import annotations
+
+import os
+from collections import OrderedDict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from truename.text.document import Document
+from truename.workspace.contents import Contents, File
+from truename.workspace.words import WordSearch
+
+T = TypeVar("T")
+ChangeKind = Literal["created", "changed", "deleted"]
+_MEMO_ENTRIES = 512
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    """What differs between two generations."""
+
+    files: Mapping[str, ChangeKind] = field(default_factory=dict)
+    # Dependency folders, such as `.venv` or `web/node_modules`, that came, went or had a package changed.
+    dependencies: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    root: Path
+    # Rises with every change. The key of every cache.
+    generation: int
+    # Every file that is watched, source or not, by its path.
+    files: Mapping[str, File]
+    # The dependency folders, which are not walked.
+    dependency_folders: frozenset[str]
+    # Folders that could not be walked, and why.
+    skipped: Mapping[str, str]
+    _contents: Contents
+    _words: WordSearch
+    # The latest changes, oldest first; the last led to this generation.
+    _history: Sequence[Changes]
+    _memo: OrderedDict[Any, Any] = field(default_factory=OrderedDict)
+
+    def document(self, path: str) -> Document:
+        """The text of a project file or, by absolute path, a dependency's. Raises `InputError`."""
+        return self._contents.document(self.files.get(path) or self._contents.unwatched(path))
+
+    def exists(self, path: str) -> bool:
+        return path in self.files or os.path.isfile(self.root / path)
+
+    def is_project(self, path: str) -> bool:
+        """Whether a path is the project's own: no dependency, and no build output."""
+        file = self.files.get(path)
+        return file is not None and file.standing != "built"
+
+    @cached_property
+    def _by_language(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path, file in sorted(self.files.items()):
+            if file.language and file.standing == "project":
+                found.setdefault(file.language, []).append(path)
+        return found
+
+    def languages(self) -> list[str]:
+        """The ids of the languages found, the one with most files first."""
+        return sorted(self._by_language, key=lambda language: -len(self._by_language[language]))
+
+    def sources(self, language: str = "", under: str = "") -> list[str]:
+        """Source files that git does not ignore, sorted. `under` is a folder or a file."""
+        groups = [self._by_language.get(language, [])] if language else self._by_language.values()
+        return sorted(path for group in groups for path in group if is_under(path, under))
+
+    def containing(self, word: str) -> list[str]:
+        """Source files, ignored ones too, that hold a whole word. Sorted. Blocks at first."""
+        return self._words.containing(self, word)
+
+    def unsearched(self) -> dict[str, str]:
+        """Source files and folders that `containing` could not look into, and why."""
+        return {**self.skipped, **self._words.unreadable(self)}
+
+    def changes_since(self, generation: int) -> Changes | None:
+        """The net changes since an earlier generation. None if that is too long ago to tell."""
+        steps = self.generation - generation
+        if not 0 <= steps <= len(self._history):
+            return None
+        existed: dict[str, bool] = {}
+        dependencies: set[str] = set()
+        for changes in self._history[len(self._history) - steps :]:
+            dependencies |= changes.dependencies
+            for path, kind in changes.files.items():
+                existed.setdefault(path, kind != "created")
+        files: dict[str, ChangeKind] = {
+            path: "deleted" if path not in self.files else "changed" if before else "created"
+            for path, before in existed.items()
+        }
+        return Changes(files, frozenset(dependencies))
+
+    def recall(self, key: Any) -> Any:
+        """What was remembered for this generation, or None."""
+        return self._memo.get(key)
+
+    def remember(self, key: Any, value: T) -> T:
+        """Keep something for as long as nothing changes. The oldest entries give way."""
+        self._memo[key] = value
+        while len(self._memo) > _MEMO_ENTRIES:
+            self._memo.popitem(last=False)
+        return value
+
+    def memo(self, key: Any, compute: Callable[[], T]) -> T:
+        found: T | None = self.recall(key)
+        return self.remember(key, compute()) if found is None else found
+
+
+def is_under(path: str, folder: str) -> bool:
+    """Whether a path is a folder, or lies below it. Everything lies below ""."""
+    return not folder or path == folder or path.startswith(folder + "/")
