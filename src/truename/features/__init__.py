@@ -1,0 +1,1 @@
+"""One module per question. Features know nothing of MCP, the command line or any one server."""
