@@ -1,0 +1,49 @@
+"""What can be known of a file from its text alone. This layer knows no server and no workspace.
+
+Every function blocks, is safe in any thread, and takes broken source as normal input.
+"""
+
+from truename.syntax.dialects import family, is_identifier, is_keyword, supports
+from truename.syntax.facts import (
+    CALLABLE_KINDS,
+    CODE_ROLES,
+    FIELD_KINDS,
+    TYPE_KINDS,
+    Base,
+    Declaration,
+    Import,
+    Kind,
+    Role,
+    Site,
+)
+from truename.syntax.files import has_errors, imports, package, ranges
+from truename.syntax.occurrences import identifiers, sites
+from truename.syntax.outlines import declaration_at, declarations, doc_text, enclosing, outline
+
+__all__ = [
+    "CALLABLE_KINDS",
+    "CODE_ROLES",
+    "FIELD_KINDS",
+    "TYPE_KINDS",
+    "Base",
+    "Declaration",
+    "Import",
+    "Kind",
+    "Role",
+    "Site",
+    "declaration_at",
+    "declarations",
+    "doc_text",
+    "enclosing",
+    "family",
+    "has_errors",
+    "identifiers",
+    "imports",
+    "is_identifier",
+    "is_keyword",
+    "outline",
+    "package",
+    "ranges",
+    "sites",
+    "supports",
+]

@@ -1,0 +1,180 @@
+"""What the engine needs to know of a language: tables of its grammar's node types, and a few hooks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from truename.syntax.facts import Base, Declaration, Import, Kind, Role, Site
+from truename.syntax.trail import children
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from truename.syntax.source import Source
+    from truename.syntax.trail import Trail
+
+Table = Mapping[str, str]
+Pairs = Mapping[str, tuple[str, str]]
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def table(text: str) -> Table:
+    """Node types, each with a field if it has a dot: "call.function decorator"."""
+    return MappingProxyType(dict(entry.partition(".")[::2] for entry in text.split()))
+
+
+def pairs(**entries: str) -> Pairs:
+    """Node types, each with two fields. A number stands for a named child's index."""
+    return MappingProxyType({name: both.partition(" ")[::2] for name, both in entries.items()})
+
+
+def part(node: Node, key: str) -> Node | None:
+    """A field of a node, or a named child by its index."""
+    if not key[-1].isdigit():
+        return node.child_by_field_name(key)
+    named = children(node)
+    return named[int(key)] if -len(named) <= int(key) < len(named) else None
+
+
+class Dialect:
+    # "module" or "module:function"
+    grammar = ""
+    keywords = words("")
+    # Characters of a name beyond letters, digits and `_`.
+    name_extras = ""
+
+    identifiers = words("identifier")
+    comments = words("comment")
+    strings = words("")
+    # Tokens whose text is code that the grammar does not parse.
+    raw_code = words("")
+    # Member accesses and qualified names: the receiver, and the name.
+    members = pairs()
+    # What is called or constructed.
+    calls = table("")
+    # Nodes that stand for one of their children: parentheses, a name with type arguments.
+    wrappers = table("")
+    # Where parameters and local variables are introduced, and the patterns that may lie in between.
+    bindings = table("")
+    patterns = table("")
+    # Where a name stands for an argument or a key.
+    keys = table("")
+    # What is written to.
+    writes = table("")
+    # Nodes that may give a thing another name: the new name, and the thing.
+    aliases = pairs()
+    # Statements whose identifiers are imported.
+    import_statements = words("")
+
+    # The nodes that `declare` is shown.
+    declaring = words("")
+    # Bodies of code that have no declaration of their own.
+    closures = words("")
+    # Whether what is declared in a variable's value is a member of the variable.
+    values_nest = False
+
+    def prepare(self, text: str) -> str:
+        """Blank out what the grammar would trip over. The length must not change."""
+        return text
+
+    def declare(self, place: Place) -> Iterable[Declaration]:
+        """What a node of one of the types in `declaring` declares."""
+        return ()
+
+    def finish(self, found: list[Declaration]) -> list[Declaration]:
+        """A last look at all of a file's declarations, before they become their parents' children."""
+        return found
+
+    def refine(self, site: Site, source: Source, trail: Trail) -> Site:
+        """Correct what the tables made of the identifier at the trail's end."""
+        return site
+
+    def string_role(self, source: Source, trail: Trail, level: int, start: int, end: int) -> Role | None:
+        """The role of a word in the string at that level, if it is more than text."""
+        return None
+
+    def imports(self, source: Source) -> Iterable[Import]:
+        return ()
+
+    def package(self, source: Source) -> str:
+        return ""
+
+    def spells_name(self, word: str) -> bool:
+        plain = re.sub(f"[{re.escape(self.name_extras)}]", "_", word) if self.name_extras else word
+        return plain.isidentifier()
+
+    def last_name(self, node: Node | None) -> Node | None:
+        """The identifier that a path ends in: `Model` in `models.Model[T]`."""
+        while node is not None and node.type not in self.identifiers:
+            if node.type in self.members:
+                node = part(node, self.members[node.type][1])
+            elif node.type in self.wrappers:
+                node = part(node, self.wrappers[node.type] or "0")
+            else:
+                return None
+        return node
+
+
+class Place:
+    """A node that may declare something, and what lies around it."""
+
+    def __init__(self, source: Source, trail: Trail) -> None:
+        self.source = source
+        self.node = source.root
+        # The declaration around the node.
+        self.parent: Declaration | None = None
+        # Whether the nearest thing around the node is code that runs, and whether any is.
+        self.in_body = False
+        self.local = False
+        # For the dialect's own use while it reads one file.
+        self.state: dict[Any, Any] = {}
+        self._trail = trail
+
+    @property
+    def trail(self) -> Trail:
+        if self._trail[0] != self.node:
+            self._trail.visit(self.node)
+        return self._trail
+
+    @property
+    def owner(self) -> Declaration | None:
+        """The declaration that the node is a direct member of."""
+        return None if self.in_body else self.parent
+
+    def new(
+        self,
+        name: Node,
+        kind: Kind,
+        *,
+        whole: Node | None = None,
+        body: Node | None = None,
+        head: int | None = None,
+        **facts: Any,
+    ) -> Declaration:
+        """A declaration that spans `whole`. Its signature runs from `head` up to `body`."""
+        text = self.source.text
+        start, end = (whole or self.node).byte_range
+        while end > name.end_byte and text[end - 1].isspace():
+            end -= 1
+        head = start if head is None else head
+        stop = end if body is None else body.start_byte
+        while stop > name.end_byte and (text[stop - 1].isspace() or text[stop - 1] in ";,:={"):
+            stop -= 1
+        return Declaration(self.source[name], kind, name.start_byte, start, end, (head, stop), **facts)
+
+    def bases(self, nodes: Iterable[Node | None]) -> tuple[Base, ...]:
+        named = ((node, self.source.dialect.last_name(node)) for node in nodes if node is not None)
+        return tuple(Base(self.source[name], (name or node).start_byte) for node, name in named)
+
+    def decorators(self, nodes: Iterable[Node]) -> tuple[str, ...]:
+        found = (_DOTTED.search(self.source[node]) for node in nodes)
+        return tuple(name[0].replace("::", ".") for name in found if name)
+
+
+_DOTTED = re.compile(r"[\w$]+(?:(?:\.|::)[\w$]+)*")

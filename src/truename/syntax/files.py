@@ -1,0 +1,43 @@
+"""Facts about a file as a whole, and its raw nodes."""
+
+from __future__ import annotations
+
+from truename.syntax.dialects import dialect_of
+from truename.syntax.facts import Import
+from truename.syntax.source import parse
+from truename.syntax.trail import Trail
+from truename.text.document import Document
+
+
+def imports(document: Document) -> list[Import]:
+    """Every import, in order."""
+    if "syntax.imports" not in document.memo:
+        dialect = dialect_of(document.path)
+        document.memo["syntax.imports"] = tuple(dialect.imports(parse(document, dialect)) if dialect else ())
+    return list(document.memo["syntax.imports"])
+
+
+def package(document: Document) -> str:
+    """The name in a Go or Java `package` clause, else empty."""
+    if "syntax.package" not in document.memo:
+        dialect = dialect_of(document.path)
+        document.memo["syntax.package"] = dialect.package(parse(document, dialect)) if dialect else ""
+    return str(document.memo["syntax.package"])
+
+
+def has_errors(document: Document) -> bool:
+    """Whether the grammar met text that it could not parse. Macros and very new syntax count too."""
+    if "syntax.errors" not in document.memo and (dialect := dialect_of(document.path)):
+        parse(document, dialect)
+    return bool(document.memo.get("syntax.errors"))
+
+
+def ranges(document: Document, offset: int) -> list[tuple[str, int, int]]:
+    """The type, start and end of the named nodes around an offset, innermost first."""
+    dialect = dialect_of(document.path)
+    if dialect is None:
+        return []
+    trail = Trail(parse(document, dialect).root)
+    offset = max(0, min(offset, len(document.text) - 1))
+    trail.seek(offset, offset + 1)
+    return [(node.type, *node.byte_range) for node in reversed(trail.nodes) if node.is_named]

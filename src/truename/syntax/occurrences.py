@@ -1,0 +1,160 @@
+"""What each occurrence of a word is. Words are found in the text, and only their nodes are visited."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from truename.syntax import textual
+from truename.syntax.dialect import Dialect, part
+from truename.syntax.dialects import dialect_of
+from truename.syntax.facts import CODE_ROLES, Role, Site
+from truename.syntax.outlines import outline_of
+from truename.syntax.source import parse
+from truename.syntax.trail import Trail
+from truename.text.document import Document
+
+_REMEMBERED_WORDS = 64
+_LONGEST_PATH = 300
+_PATH_BEFORE = re.compile(r"[\w@$#]*[\"'`]+((?:\w+(?:\.|::?))*)")
+_QUOTES = re.compile(r"[\"'`]+#*")
+_RAW_TEXT = re.compile(r"\"(?:[^\"\\\n]|\\.)*\"|//.*|/\*.*?\*/")
+
+
+def sites(document: Document, word: str) -> list[Site]:
+    """Every occurrence of a whole word, in order."""
+    remembered: dict[str, list[Site]] = document.memo.setdefault("syntax.sites", {})
+    found = remembered.get(word)
+    if found is None:
+        offsets = list(textual.whole_words(document.text, word))
+        dialect = dialect_of(document.path) if offsets else None
+        if dialect is None:
+            found = [textual.site(document.text, word, offset) for offset in offsets]
+        else:
+            reader = _Reader(document, dialect)
+            found = [site for offset in offsets if (site := reader.read(word, offset))]
+        if len(remembered) >= _REMEMBERED_WORDS:
+            remembered.clear()
+        remembered[word] = found
+    return list(found)
+
+
+def identifiers(document: Document, start: int, end: int) -> list[Site]:
+    """Every identifier in code that overlaps a span, in order."""
+    text = document.text
+    dialect = dialect_of(document.path)
+    if dialect is None:
+        return [textual.site(text, word, offset) for offset, word in textual.words_in(text, start, end)]
+    reader = _Reader(document, dialect)
+    found = (reader.read(word, at) for at, word in textual.words_in(text, start, end, dialect.name_extras))
+    return [site for site in found if site and site.role in CODE_ROLES]
+
+
+class _Reader:
+    def __init__(self, document: Document, dialect: Dialect) -> None:
+        self.dialect = dialect
+        self.source = parse(document, dialect)
+        self.outline = outline_of(document)
+        self.text = document.text
+        self.trail = Trail(self.source.root)
+
+    def read(self, word: str, offset: int) -> Site | None:
+        """None where the word is only a part of a name, as `a` is of `$a`."""
+        dialect, trail = self.dialect, self.trail
+        end = offset + len(word)
+        node = trail.seek(offset, end)
+        declared = self.outline.at(offset)
+        declares = declared is not None and declared.offset == offset and declared.name == word
+        if node.type in dialect.identifiers and node.byte_range == (offset, end):
+            site = self._identifier(word, offset, declares)
+            return site if declares else dialect.refine(site, self.source, trail)
+        if declares:
+            return Site(word, offset, "declaration")
+        if node.type in dialect.identifiers:
+            around = self.text[offset - 1 : offset] + self.text[end : end + 1]
+            if any(character in dialect.name_extras for character in around):
+                return None
+            return textual.site(self.text, word, offset)
+        if trail.above(dialect.comments, 2) is not None:
+            return Site(word, offset, "prose")
+        if (level := trail.above(dialect.strings, 2)) is not None:
+            return self._string(word, offset, level)
+        if word not in dialect.keywords and self._is_raw_code(offset):
+            return dialect.refine(textual.site(self.text, word, offset), self.source, trail)
+        return Site(word, offset, "prose")
+
+    def _is_raw_code(self, offset: int) -> bool:
+        """Whether text that is no identifier to the grammar may be one to the compiler."""
+        node = self.trail[0]
+        if node.type in self.dialect.raw_code:
+            start = max(node.start_byte, self.text.rfind("\n", node.start_byte, offset))
+            literals = _RAW_TEXT.finditer(self.text, start, min(node.end_byte, offset + 1000))
+            return not any(found.start() < offset < found.end() for found in literals)
+        # Text between the children of a node was blanked out, or skipped to recover from an error.
+        return node.child_count > 0 or node.is_error or self.trail[1].is_error or len(self.trail.nodes) == 1
+
+    def _string(self, word: str, offset: int, level: int) -> Site:
+        end = offset + len(word)
+        role = self.dialect.string_role(self.source, self.trail, level, offset, end)
+        if role is not None and (role not in CODE_ROLES or word not in self.dialect.keywords):
+            return Site(word, offset, role, textual.receiver(self.text, offset) if role == "use" else "")
+        start, stop = self.trail[level].byte_range
+        if stop - start < _LONGEST_PATH and _QUOTES.fullmatch(self.text, end, stop):
+            path = _PATH_BEFORE.fullmatch(self.text, start, offset)
+            if path and self.trail.above(self.dialect.import_statements, level + 3) is None:
+                return Site(word, offset, "string", path[1].rstrip(".:"))
+        return Site(word, offset, "prose")
+
+    def _identifier(self, word: str, offset: int, declares: bool) -> Site:
+        dialect, trail = self.dialect, self.trail
+        level, receiver = self._expression()
+        target = self._through(level, dialect.patterns)
+        write = self._is(target, dialect.writes)
+        role: Role = "use"
+        if declares:
+            return Site(word, offset, "declaration", receiver, write=write)
+        if trail.above(dialect.import_statements) is not None:
+            role = "import"
+        elif self._is(level, dialect.calls):
+            role = "call"
+        elif self._is(0, dialect.keys):
+            role, write = "keyword", False
+        elif not receiver and self._is(target, dialect.bindings):
+            role = "binding"
+        alias = None
+        if (fields := dialect.aliases.get(trail.type(level + 1))) is not None:
+            name = dialect.last_name(part(trail[level + 1], fields[0]))
+            if name is not None and part(trail[level + 1], fields[1]) == trail[level]:
+                alias = (self.source[name], name.start_byte)
+            elif role == "import" and name == trail[0]:
+                role = "binding"
+        return Site(word, offset, role, receiver, alias, write)
+
+    def _expression(self) -> tuple[int, str]:
+        """The level of the largest expression that means the identifier, and the identifier's receiver."""
+        trail, level, receiver = self.trail, 0, ""
+        while level < 32:
+            level = self._through(level, self.dialect.wrappers)
+            fields = self.dialect.members.get(trail.type(level + 1))
+            if fields is None or part(trail[level + 1], fields[1]) != trail[level]:
+                break
+            owner = part(trail[level + 1], fields[0])
+            if owner is not None and owner != trail[level]:
+                start = max(owner.start_byte, owner.end_byte - textual.RECEIVER_REACH)
+                outer = textual.shorten(self.text[start : owner.end_byte])
+                # Some grammars nest `a::b::c` to the right.
+                receiver = f"{outer}::{receiver}" if receiver else outer
+            level += 1
+        return level, receiver
+
+    def _is(self, level: int, places: Mapping[str, str]) -> bool:
+        key = places.get(self.trail.type(level + 1))
+        if key and key[-1].isdigit():
+            return part(self.trail[level + 1], key) == self.trail[level]
+        return key is not None and self.trail.fills(level, key)
+
+    def _through(self, level: int, places: Mapping[str, str]) -> int:
+        limit = level + 32
+        while level < limit and self._is(level, places):
+            level += 1
+        return level

@@ -1,0 +1,99 @@
+"""A parsed file. Trees are some 26 times the size of their source, so only the latest few are kept."""
+
+from __future__ import annotations
+
+import re
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from truename.text.document import Document
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node, Query
+
+    from truename.syntax.dialect import Dialect
+
+_KEPT_CHARACTERS = 1_000_000
+_FOREIGN = re.compile(r"[^\x01-\x7f]")
+_LONE_CR = re.compile(r"\r(?!\n)")
+_recent: OrderedDict[Document, Source] = OrderedDict()
+_lock = threading.Lock()
+
+
+class Source:
+    """A text and its tree. A node's byte offsets are offsets into `text`: see `_narrow`."""
+
+    def __init__(self, document: Document, dialect: Dialect) -> None:
+        from tree_sitter import Parser
+
+        self.text = document.text
+        self.dialect = dialect
+        prepared = dialect.prepare(_narrow(self.text))
+        self.root = Parser(_language(dialect.grammar)).parse(prepared.encode("ascii")).root_node
+
+    def __getitem__(self, node: Node | None) -> str:
+        return "" if node is None else self.text[node.start_byte : node.end_byte]
+
+    def field(self, node: Node, name: str) -> str:
+        return self[node.child_by_field_name(name)]
+
+    def find(self, types: Iterable[str]) -> list[Node]:
+        """Every node of these types, in order, outer ones first."""
+        from tree_sitter import QueryCursor
+
+        query = _query(self.dialect.grammar, frozenset(types))
+        found = QueryCursor(query).captures(self.root).get("node", [])
+        found.sort(key=lambda node: (node.start_byte, -node.end_byte))
+        return found
+
+
+def parse(document: Document, dialect: Dialect) -> Source:
+    with _lock:
+        if (source := _recent.get(document)) is not None:
+            _recent.move_to_end(document)
+            return source
+    source = Source(document, dialect)
+    document.memo["syntax.errors"] = source.root.has_error
+    with _lock:
+        _recent[document] = source
+        # Each tree has a fixed cost too, which keeps the number of tiny files down.
+        size = sum(len(kept.text) + 2000 for kept in _recent)
+        while size > _KEPT_CHARACTERS and len(_recent) > 1:
+            size -= len(_recent.popitem(last=False)[0].text) + 2000
+    return source
+
+
+def _narrow(text: str) -> str:
+    """The text in ASCII, one character for one, so that the parser's bytes count code points."""
+    if not text.isascii() or "\0" in text:
+        text = _FOREIGN.sub(lambda found: _stand_in(found[0]), text)
+    return _LONE_CR.sub("\n", text) if "\r" in text else text
+
+
+@lru_cache(maxsize=4096)
+def _stand_in(character: str) -> str:
+    if ("a" + character).isidentifier():
+        return "Z"
+    return " " if character.isspace() or character in "\0\ufeff" else "?"
+
+
+@cache
+def _language(grammar: str) -> Language:
+    from tree_sitter import Language
+
+    module, _, function = grammar.partition(":")
+    return Language(getattr(import_module(module), function or "language")())
+
+
+@cache
+def _query(grammar: str, types: frozenset[str]) -> Query:
+    from tree_sitter import Query
+
+    language = _language(grammar)
+    # Related grammars share a dialect, and each lacks some of its node types.
+    known = [f"({name})" for name in sorted(types) if language.id_for_node_kind(name, True) is not None]
+    return Query(language, f"[{' '.join(known)}] @node")

@@ -1,0 +1,101 @@
+"""Words in plain text: for files with no grammar, and for code that a grammar leaves unparsed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from truename.syntax.facts import Site
+
+# How far a receiver is read. Longer ones keep their end, which says most about the value.
+RECEIVER_REACH = 400
+_RECEIVER_LENGTH = 80
+_CALLED = re.compile(r"[ \t]*\(")
+_ACCESS = re.compile(r"(?<!\.)(?:\?\.|\.|->|::)\s*\Z")
+_BREAK = re.compile(r"\s*\\?[\r\n]\s*")
+_OPENER = {")": "(", "]": "[", "}": "{"}
+
+
+def continues_name(character: str) -> bool:
+    return bool(character) and ("a" + character).isidentifier()
+
+
+def whole_words(text: str, word: str) -> Iterator[int]:
+    offset = text.find(word) if word else -1
+    while offset >= 0:
+        end = offset + len(word)
+        joined = continues_name(word[0]) and continues_name(text[max(offset - 1, 0) : offset])
+        if not joined and not (continues_name(word[-1]) and continues_name(text[end : end + 1])):
+            yield offset
+        offset = text.find(word, offset + 1)
+
+
+@cache
+def _word_pattern(extras: str) -> re.Pattern[str]:
+    return re.compile(rf"[\w{re.escape(extras)}\u0300-\u036f\u0900-\u0dff]+")
+
+
+def words_in(text: str, start: int, end: int, extras: str = "") -> Iterator[tuple[int, str]]:
+    """The names that overlap a span, each whole."""
+    pattern = _word_pattern(extras)
+    start = max(start, 0)
+    while start and pattern.match(text, start - 1, start) and pattern.match(text, start, start + 1):
+        start -= 1
+    for found in pattern.finditer(text, start):
+        if found.start() >= end:
+            return
+        if not found[0][0].isdigit():
+            yield found.start(), found[0]
+
+
+def site(text: str, word: str, offset: int) -> Site:
+    return Site(
+        word, offset, "call" if _CALLED.match(text, offset + len(word)) else "use", receiver(text, offset)
+    )
+
+
+def receiver(text: str, offset: int) -> str:
+    """The chain of names, calls and subscripts that the word at an offset is a member of."""
+    access = _ACCESS.search(text, max(0, offset - 40), offset)
+    if access is None:
+        return ""
+    before = text[max(0, access.start() - RECEIVER_REACH) : access.start()].rstrip()
+    start, depth = len(before), 0
+    while start:
+        character = before[start - 1]
+        if character in ")]":
+            depth += 1
+        elif character in "([" and depth:
+            depth -= 1
+        elif not depth and before.endswith(("->", "::"), 0, start):
+            start -= 1
+        elif not depth and character not in ".$" and not continues_name(character):
+            break
+        start -= 1
+    return shorten(before[start:])
+
+
+def shorten(expression: str) -> str:
+    """On one line, with what stands between brackets elided."""
+    if expression.replace(".", "_").isidentifier():
+        return expression[-_RECEIVER_LENGTH:]
+    kept: list[str] = []
+    depth = 0
+    # From the end, as the start may have been cut off.
+    for character in reversed(_BREAK.sub("", expression)):
+        if character in _OPENER:
+            depth += 1
+            if depth == 1:
+                kept.append(character)
+        elif character in "([{" and depth:
+            depth -= 1
+            if not depth:
+                kept.append(character)
+        elif not depth:
+            kept.append(character)
+        elif kept[-1] in _OPENER and not character.isspace():
+            kept.append("...")
+    if depth:
+        kept.append(_OPENER.get(kept[-2 if kept[-1] == "..." else -1], ""))
+    return "".join(reversed(kept))[-_RECEIVER_LENGTH:]
