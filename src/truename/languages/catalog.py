@@ -1,0 +1,161 @@
+"""The built-in languages, with the user's overrides laid over them."""
+
+from __future__ import annotations
+
+import fnmatch
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from truename.languages.spec import Language, Server
+
+
+class Catalog:
+    def __init__(self, overrides: Mapping[str, Mapping[str, Any]] | None = None) -> None:
+        overrides = overrides or {}
+        self._languages = dict(_languages())
+        for language_id, override in overrides.items():
+            base = self._languages.get(language_id) or Language(language_id, language_id)
+            self._languages[language_id] = _overridden(base, override)
+        every = self._languages.values()
+        self._by_extension = {key: language.id for language in every for key in language.extensions}
+        self._by_name = {key: language.id for language in every for key in language.file_names}
+        for language_id, override in overrides.items():
+            self._by_extension |= dict.fromkeys(map(_dotted, override.get("extensions", ())), language_id)
+        patterns = {pattern for one in every for pattern in (*one.root_markers, *one.manifests)}
+        self._manifest = re.compile("|".join(map(fnmatch.translate, sorted(patterns))))
+
+    def __getitem__(self, language_id: str) -> Language:
+        return self._languages[language_id]
+
+    def __contains__(self, language_id: object) -> bool:
+        return language_id in self._languages
+
+    def ids(self) -> list[str]:
+        return list(self._languages)
+
+    def language_of(self, path: str) -> str:
+        """The id of a file's language, or ""."""
+        name = path[path.rfind("/") + 1 :]
+        if found := self._by_name.get(name):
+            return found
+        dot = name.rfind(".")
+        if dot <= 0:
+            return ""
+        return self._by_extension.get(name[dot:]) or self._by_extension.get(name[dot:].lower(), "")
+
+    def is_manifest(self, path: str) -> bool:
+        """Whether a file describes a project or its dependencies, in any language."""
+        return self._manifest.match(path[path.rfind("/") + 1 :]) is not None
+
+    def depends_on(self, language: Language, folder: str) -> bool:
+        """Whether a dependency folder holds this language's packages."""
+        name = folder[folder.rfind("/") + 1 :]
+        if name in language.dependency_folders:
+            return True
+        named = any(name in other.dependency_folders for other in self._languages.values())
+        return "*" in language.dependency_folders and not named
+
+
+def merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """Nested tables joined, the second winning."""
+    result = dict(base)
+    for key, value in over.items():
+        both = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+        result[key] = merged(result[key], value) if both else value
+    return result
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+
+
+@cache
+def known_servers() -> dict[str, Server]:
+    tables = _read("servers.toml")
+    for name, table in tables.items():
+        if "like" in table:
+            tables[name] = merged(tables[table.pop("like")], table)
+    return {name: Server(name=name, **table) for name, table in tables.items()}
+
+
+@cache
+def _languages() -> dict[str, Language]:
+    found = {}
+    for language_id, table in _read("languages.toml").items():
+        for key in ("servers", "companions"):
+            table[key] = tuple(known_servers()[name] for name in table.get(key, ()))
+        for key in ("extensions", "file_names"):
+            table[key] = {name: lsp_id for lsp_id, names in table.get(key, {}).items() for name in names}
+        found[language_id] = Language(id=language_id, **table)
+    return found
+
+
+def _dotted(extension: str) -> str:
+    return "." + extension.lstrip("*.")
+
+
+def _overridden(base: Language, override: Mapping[str, Any]) -> Language:
+    servers = list(base.servers)
+    if override.get("command"):
+        # A server that the user chose is never swapped for another behind their back.
+        servers = [_configured(override)]
+    elif servers and override.get("args"):
+        servers[0] = replace(servers[0], args=tuple(override["args"]))
+    if "fallbacks" in override:
+        servers[1:] = map(_configured, override["fallbacks"])
+    companions = base.companions
+    if "companions" in override:
+        companions = tuple(map(_configured, override["companions"]))
+    return replace(
+        base,
+        extensions=dict.fromkeys(map(_dotted, override.get("extensions", ())), base.id) | {**base.extensions},
+        root_markers=tuple(override.get("root_markers", base.root_markers)),
+        servers=tuple(_tuned(server, override) for server in servers),
+        companions=companions,
+        fingerprint=json.dumps(override, sort_keys=True, default=str),
+    )
+
+
+def _tuned(server: Server, override: Mapping[str, Any]) -> Server:
+    options = override.get("initialization_options", {})
+    return replace(
+        server,
+        env={**server.env, **override.get("env", {})},
+        settings=merged(server.settings, override.get("settings", {})),
+        initialization_options=merged(server.initialization_options, options),
+    )
+
+
+def _configured(entry: Mapping[str, Any]) -> Server:
+    """The user's command, with what is known of the server that it runs."""
+    command, args = entry["command"], tuple(entry.get("args") or ())
+    if known := _recognised(command):
+        if command == known.name and not args:
+            return known
+        # Our options lift the server's silent caps, so they stay unless the user sets the same ones.
+        given = {arg.partition("=")[0] for arg in args}
+        kept = [arg for arg in known.args if "=" in arg and arg.partition("=")[0] not in given]
+        args = (*args, *kept) if args else tuple(known.args)
+        return replace(known, programs=(command,), args=args, configured=True, accept="")
+    # A launcher, such as `npx NAME` or `python -m NAME`.
+    known = next(filter(None, map(_recognised, args)), None)
+    base = known or Server(name=_program_name(command), programs=())
+    return replace(base, programs=(command,), args=args, configured=True, accept="")
+
+
+def _program_name(command: str) -> str:
+    return re.sub(r"\.(exe|cmd|bat)$", "", re.split(r"[\\/]", command)[-1], flags=re.IGNORECASE)
+
+
+def _recognised(command: str) -> Server | None:
+    name = _program_name(command)
+    for server in known_servers().values():
+        if name == server.name or any(fnmatch.fnmatchcase(name, program) for program in server.programs):
+            return server
+    return None

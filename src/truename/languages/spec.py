@@ -1,0 +1,115 @@
+"""The shape of `languages.toml` and `servers.toml`. Every default is the cautious one."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from truename.text import globs
+
+
+@dataclass(frozen=True, eq=False)
+class Server:
+    """How to start one language server, and how it behaves.
+
+    Strings in `args`, `env`, `settings` and `initialization_options` may hold `{root}`, `{state}` (a
+    folder of its own outside the checkout), `{home}` (the executable's folder) and whatever the
+    language's layout adds, such as `{interpreter}`.
+    """
+
+    name: str
+    # Names of the executable, best first. A final `*` stands for a version number.
+    programs: Sequence[str]
+    args: Sequence[str] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    initialization_options: Mapping[str, Any] = field(default_factory=dict)
+    # Client capabilities beyond the standard ones.
+    capabilities: Mapping[str, Any] = field(default_factory=dict)
+    # Install commands. The first whose program this machine has is offered; else `homepage`.
+    install: Sequence[str] = ()
+    homepage: str = ""
+    # From the user's config, so it may be a path, and git may track it.
+    configured: bool = False
+    # A hook that tells whether an executable of the right name really is this server.
+    accept: str = ""
+    startup_timeout_ms: int = 15_000
+
+    # The keys of `lsp.readiness.Signals`. Left empty, the server counts as ready once it is quiet.
+    ready: Mapping[str, Any] = field(default_factory=dict)
+    # It loads a project only once a file of it is open.
+    needs_open_file: bool = True
+    # It answers position requests for files that are not open.
+    closed_files: bool = False
+    # How it learns of a change on disk. "events": it is told. "open": the file is opened as well.
+    # "reopen": and so is every open file that may depend on it.
+    sync: Literal["events", "open", "reopen"] = "open"
+    # Kinds of change that only a restart makes it see: "created", "deleted".
+    restart_on: Sequence[str] = ()
+    # Its first request on a file compiles that file, which may take as long as indexing does.
+    slow_open: bool = False
+    max_open: int = 48
+    max_requests: int = 16
+
+    # "auto" pulls if the server offers that. Anything else but "pull" and "push" names a hook.
+    diagnostics: str = "auto"
+    # Whether pushed diagnostics may come in stages, so that the first report is not the last.
+    staged: bool = True
+    # It can try in memory a file that is not on disk; a changed file's effect on other files.
+    overlay_adds: bool = False
+    overlay_dependents: bool = True
+
+    # In a file that it reads from disk, a byte order mark takes a column.
+    counts_bom: bool = False
+    # The column unit that it uses, whatever it has agreed to.
+    columns: str = ""
+    # The `workspace/executeCommand` commands that may be run. They only propose edits.
+    commands: Sequence[str] = ()
+    # Methods that work though it does not say so, and the reverse.
+    provides: Sequence[str] = ()
+    lacks: Sequence[str] = ()
+    # Its references are whole for the files of one build.
+    exact: bool = False
+    # What every project-wide answer from it may lack.
+    blind_spot: str = ""
+    # A log line that means that its inner process has died.
+    dead_log: str = ""
+    # An error message that only means "nothing here".
+    empty_error: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    id: str
+    name: str
+    # Each extension or file name, with the id by which LSP knows such a file.
+    extensions: Mapping[str, str] = field(default_factory=dict)
+    file_names: Mapping[str, str] = field(default_factory=dict)
+    # Globs for the names of files that mark a project's folder, and of others that configure it.
+    root_markers: Sequence[str] = ()
+    manifests: Sequence[str] = ()
+    # Names of its dependency folders. `*` stands for those that no other language names.
+    dependency_folders: Sequence[str] = ()
+    # Extensions of files that others do not include, so that a change to one affects it alone.
+    leaves: Sequence[str] = ()
+    # How projects are shared out. "one": a server at the root finds them. "folders": one server gets
+    # each as a workspace folder. "each": a server per outermost project. Anything else names a hook.
+    layout: str = "each"
+    servers: Sequence[Server] = ()
+    companions: Sequence[Server] = ()
+    # The user's overrides as text: servers started under other overrides are not reused.
+    fingerprint: str = ""
+    # A few lines that declare `greet` and use it, for `doctor` and the self-test: {path: text}.
+    sample: Mapping[str, str] = field(default_factory=dict)
+
+    def lsp_id(self, path: str) -> str:
+        name = posixpath.basename(path)
+        extension = posixpath.splitext(name)[1]
+        found = self.file_names.get(name) or self.extensions.get(extension)
+        return found or self.extensions.get(extension.lower(), self.id)
+
+    def is_manifest(self, path: str) -> bool:
+        name = posixpath.basename(path)
+        return any(globs.matches(pattern, name) for pattern in (*self.root_markers, *self.manifests))
