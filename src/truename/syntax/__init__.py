@@ -16,7 +16,7 @@ from truename.syntax.facts import (
     Role,
     Site,
 )
-from truename.syntax.files import has_errors, imports, package, ranges
+from truename.syntax.files import has_errors, imports, module_paths, package, ranges
 from truename.syntax.occurrences import identifiers, sites
 from truename.syntax.outlines import declaration_at, declarations, doc_text, enclosing, outline
 
@@ -41,6 +41,7 @@ __all__ = [
     "imports",
     "is_identifier",
     "is_keyword",
+    "module_paths",
     "outline",
     "package",
     "ranges",

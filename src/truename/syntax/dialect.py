@@ -42,10 +42,22 @@ def part(node: Node, key: str) -> Node | None:
     return named[int(key)] if -len(named) <= int(key) < len(named) else None
 
 
+def without_repeats(found: list[Declaration], hosted: set[Declaration]) -> list[Declaration]:
+    """Keep only the first assignment to a field, and none if the class's body declares the name."""
+    named = {(each.parent, each.name): each for each in found if each not in hosted}
+    return [
+        each
+        for each in found
+        if each not in hosted or named.setdefault((each.parent, each.name), each) is each
+    ]
+
+
 class Dialect:
     # "module" or "module:function"
     grammar = ""
     keywords = words("")
+    # Words that the grammar takes for names, and that no reader would ask about.
+    builtin_types = words("")
     # Characters of a name beyond letters, digits and `_`.
     name_extras = ""
 
@@ -69,6 +81,8 @@ class Dialect:
     writes = table("")
     # Nodes that may give a thing another name: the new name, and the thing.
     aliases = pairs()
+    # Nodes that list the names or the things of several aliases at once.
+    lists = words("")
     # Statements whose identifiers are imported.
     import_statements = words("")
 
@@ -87,8 +101,8 @@ class Dialect:
         """What a node of one of the types in `declaring` declares."""
         return ()
 
-    def finish(self, found: list[Declaration]) -> list[Declaration]:
-        """A last look at all of a file's declarations, before they become their parents' children."""
+    def finish(self, found: list[Declaration], hosted: set[Declaration]) -> list[Declaration]:
+        """A last look at a file's declarations. The `hosted` ones were given a parent by `declare`."""
         return found
 
     def refine(self, site: Site, source: Source, trail: Trail) -> Site:
@@ -100,6 +114,9 @@ class Dialect:
         return None
 
     def imports(self, source: Source) -> Iterable[Import]:
+        return ()
+
+    def paths(self, source: Source) -> Iterable[Import]:
         return ()
 
     def package(self, source: Source) -> str:
@@ -167,6 +184,17 @@ class Place:
         while stop > name.end_byte and (text[stop - 1].isspace() or text[stop - 1] in ";,:={"):
             stop -= 1
         return Declaration(self.source[name], kind, name.start_byte, start, end, (head, stop), **facts)
+
+    def take_leading(self, found: Declaration, mark: str) -> None:
+        """Add the decorators or attributes that the grammar makes the node's elder siblings."""
+        marks: list[Node] = []
+        before = self.node.prev_named_sibling
+        while before is not None and (before.type == mark or before.is_extra):
+            if before.type == mark:
+                marks.insert(0, before)
+            before = before.prev_named_sibling
+        if marks:
+            found.start, found.decorators = marks[0].start_byte, self.decorators(marks) + found.decorators
 
     def bases(self, nodes: Iterable[Node | None]) -> tuple[Base, ...]:
         named = ((node, self.source.dialect.last_name(node)) for node in nodes if node is not None)

@@ -110,3 +110,8 @@ class Import:
     system: bool = False
     # Inside a function, or for types only: it does not run when the file is loaded.
     deferred: bool = False
+    # The inline modules that it stands in: ("tests",) inside Rust's `mod tests { ... }`.
+    scope: tuple[str, ...] = ()
+    # It makes a file part of this module, as `mod name;` does, and that file if an attribute names it.
+    declares: bool = False
+    file: str = ""

@@ -17,6 +17,14 @@ def imports(document: Document) -> list[Import]:
     return list(document.memo["syntax.imports"])
 
 
+def module_paths(document: Document) -> list[Import]:
+    """The distinct paths in code that may reach another module with no import: Rust's `crate::a::f()`."""
+    if "syntax.paths" not in document.memo:
+        dialect = dialect_of(document.path)
+        document.memo["syntax.paths"] = tuple(dialect.paths(parse(document, dialect)) if dialect else ())
+    return list(document.memo["syntax.paths"])
+
+
 def package(document: Document) -> str:
     """The name in a Go or Java `package` clause, else empty."""
     if "syntax.package" not in document.memo:

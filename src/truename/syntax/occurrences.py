@@ -11,7 +11,7 @@ from truename.syntax.dialects import dialect_of
 from truename.syntax.facts import CODE_ROLES, Role, Site
 from truename.syntax.outlines import outline_of
 from truename.syntax.source import parse
-from truename.syntax.trail import Trail
+from truename.syntax.trail import Trail, children
 from truename.text.document import Document
 
 _REMEMBERED_WORDS = 64
@@ -47,7 +47,11 @@ def identifiers(document: Document, start: int, end: int) -> list[Site]:
         return [textual.site(text, word, offset) for offset, word in textual.words_in(text, start, end)]
     reader = _Reader(document, dialect)
     found = (reader.read(word, at) for at, word in textual.words_in(text, start, end, dialect.name_extras))
-    return [site for site in found if site and site.role in CODE_ROLES]
+    return [site for site in found if site and site.role in CODE_ROLES and not _is_builtin(dialect, site)]
+
+
+def _is_builtin(dialect: Dialect, site: Site) -> bool:
+    return site.word in dialect.builtin_types and site.role == "use" and not site.receiver
 
 
 class _Reader:
@@ -67,7 +71,7 @@ class _Reader:
         declares = declared is not None and declared.offset == offset and declared.name == word
         if node.type in dialect.identifiers and node.byte_range == (offset, end):
             site = self._identifier(word, offset, declares)
-            return site if declares else dialect.refine(site, self.source, trail)
+            return dialect.refine(site, self.source, trail)
         if declares:
             return Site(word, offset, "declaration")
         if node.type in dialect.identifiers:
@@ -86,12 +90,14 @@ class _Reader:
     def _is_raw_code(self, offset: int) -> bool:
         """Whether text that is no identifier to the grammar may be one to the compiler."""
         node = self.trail[0]
-        if node.type in self.dialect.raw_code:
-            start = max(node.start_byte, self.text.rfind("\n", node.start_byte, offset))
-            literals = _RAW_TEXT.finditer(self.text, start, min(node.end_byte, offset + 1000))
-            return not any(found.start() < offset < found.end() for found in literals)
-        # Text between the children of a node was blanked out, or skipped to recover from an error.
-        return node.child_count > 0 or node.is_error or self.trail[1].is_error or len(self.trail.nodes) == 1
+        # Text between a node's children was blanked out, or skipped to recover from an error.
+        unparsed = node.child_count > 0 or node.is_error or self.trail[1].is_error or node == self.source.root
+        if not unparsed and node.type not in self.dialect.raw_code:
+            return False
+        reach = max(offset - 400, 0)
+        start = max(reach, self.text.rfind("\n", reach, offset))
+        literals = _RAW_TEXT.finditer(self.text, start, offset + 400)
+        return not any(found.start() < offset < found.end() for found in literals)
 
     def _string(self, word: str, offset: int, level: int) -> Site:
         end = offset + len(word)
@@ -117,18 +123,27 @@ class _Reader:
             role = "import"
         elif self._is(level, dialect.calls):
             role = "call"
-        elif self._is(0, dialect.keys):
+        elif not receiver and self._is(level, dialect.keys):
             role, write = "keyword", False
         elif not receiver and self._is(target, dialect.bindings):
             role = "binding"
-        alias = None
-        if (fields := dialect.aliases.get(trail.type(level + 1))) is not None:
-            name = dialect.last_name(part(trail[level + 1], fields[0]))
-            if name is not None and part(trail[level + 1], fields[1]) == trail[level]:
-                alias = (self.source[name], name.start_byte)
-            elif role == "import" and name == trail[0]:
-                role = "binding"
-        return Site(word, offset, role, receiver, alias, write)
+        if role == "import" and (fields := dialect.aliases.get(trail.type(1))):
+            role = "binding" if part(trail[1], fields[0]) == trail[0] else role
+        return Site(word, offset, role, receiver, self._alias(level), write)
+
+    def _alias(self, level: int) -> tuple[str, int] | None:
+        dialect, trail = self.dialect, self.trail
+        listed = trail.type(level + 1) in dialect.lists
+        holder = trail[level + 1 + listed]
+        fields = dialect.aliases.get(holder.type)
+        if fields is None or part(holder, fields[1]) != trail[level + listed]:
+            return None
+        target = part(holder, fields[0])
+        if listed and trail[level + 1].named_child_count < 32:
+            names = children(target) if target and target.type in dialect.lists else [target]
+            target = dict(zip(children(trail[level + 1]), names, strict=False)).get(trail[level])
+        name = dialect.last_name(target)
+        return (self.source[name], name.start_byte) if name and self.source[name] != "_" else None
 
     def _expression(self) -> tuple[int, str]:
         """The level of the largest expression that means the identifier, and the identifier's receiver."""

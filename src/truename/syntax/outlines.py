@@ -17,6 +17,7 @@ from truename.text.document import LINE_END, Document
 
 # Deeper declarations become siblings, so that callers may recurse over `children`.
 _MAX_DEPTH = 64
+_LEAVES = FIELD_KINDS | {"type"}
 _DOCSTRING = re.compile(r"[rRuU]?(\"\"\"|'''|\"|')(.*)\1", re.DOTALL)
 _BLOCK_COMMENT = re.compile(r"/\*[*!]*<?(.*?)\*+/|--\[=*\[(.*?)\]=*\]", re.DOTALL)
 _LINE_MARK = re.compile(r"^[ \t]*(?://[/!]*<?|#+|--+)", re.MULTILINE)
@@ -32,11 +33,13 @@ class Outline:
     # Those that lie directly in their parent, in the order of their starts.
     nested: list[Declaration] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)
+    hosted: set[Declaration] = field(default_factory=set)
 
     def at(self, offset: int) -> Declaration | None:
         index = bisect_right(self.offsets, offset) - 1
         found = self.flat[index] if index >= 0 else None
-        return found if found and offset < found.offset + len(found.name) else None
+        # An `impl` block bears a name that is declared elsewhere.
+        return found if found and found.kind != "impl" and offset < found.offset + len(found.name) else None
 
 
 def outline(document: Document) -> list[Declaration]:
@@ -60,13 +63,14 @@ def enclosing(document: Document, offset: int) -> Declaration | None:
     A field that a method declares by assigning it encloses nothing: that code belongs to the method.
     """
     known = outline_of(document)
+    # Several names may share one statement.
+    if (named := known.at(offset)) is not None and named not in known.hosted:
+        return named
     index = bisect_right(known.starts, offset) - 1
     found = known.nested[index] if index >= 0 else None
     while found is not None and found.end <= offset:
         found = found.parent
-    named = known.at(offset)
-    # Several names may share one statement.
-    return named if found and named and named.start == found.start else found
+    return found
 
 
 def doc_text(document: Document, declaration: Declaration) -> str:
@@ -129,22 +133,23 @@ def _build(source: Source) -> Outline:
                 declared.parent, declared.local = frame.declaration, frame.local
                 runs = declared.kind in CALLABLE_KINDS
                 parent = declared if len(frames) < _MAX_DEPTH else frame.declaration
-                if dialect.values_nest or declared.kind not in FIELD_KINDS:
+                if dialect.values_nest or declared.kind not in _LEAVES:
                     inner = _Frame(min(end, declared.end), parent, runs, runs or frame.local)
             else:
                 declared.local = declared.parent.local
                 hosted.add(declared)
-            if declared.parent is not None:
+            # The preprocessor knows no scopes.
+            if declared.parent is not None and declared.kind != "macro":
                 declared.scope = (*declared.parent.scope, declared.parent.name, *declared.scope)
             declared.docs = declared.docs or _comment_above(source.text, comments, declared.start)
         if inner is not None:
             frames.append(inner)
-    flat = sorted(dialect.finish(found), key=lambda declared: declared.offset)
+    flat = sorted(dialect.finish(found, hosted), key=lambda declared: declared.offset)
     top: list[Declaration] = []
     for declared in flat:
         (declared.parent.children if declared.parent else top).append(declared)
     nested = sorted((each for each in flat if each not in hosted), key=lambda each: (each.start, -each.end))
-    return Outline(top, flat, [each.offset for each in flat], nested, [each.start for each in nested])
+    return Outline(top, flat, [each.offset for each in flat], nested, [each.start for each in nested], hosted)
 
 
 def _comment_above(text: str, comments: dict[int, int], start: int) -> tuple[int, int] | None:

@@ -10,7 +10,17 @@ if TYPE_CHECKING:
     from truename.syntax.dialect import Dialect
 
 # The module and class of each dialect, its family, and its extensions.
-_DIALECTS = (("python.Python", "python", "py pyi pyw"),)
+_DIALECTS = (
+    ("python.Python", "python", "py pyi pyw"),
+    ("javascript.JavaScript", "javascript", "js jsx mjs cjs"),
+    ("javascript.TypeScript", "javascript", "ts mts cts"),
+    ("javascript.Tsx", "javascript", "tsx"),
+    ("go.Go", "go", "go"),
+    ("rust.Rust", "rust", "rs"),
+    ("c.C", "c", "c"),
+    ("c.Header", "c", "h"),
+    ("c.Cpp", "c", "C cc cpp cxx c++ cppm ixx hh hpp hxx h++ inl ipp tpp tcc cu cuh"),
+)
 _BY_EXTENSION = {
     extension: (name, kin) for name, kin, extensions in _DIALECTS for extension in extensions.split()
 }

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from truename.syntax.dialect import Dialect, Place, pairs, table, words
-from truename.syntax.facts import FIELD_KINDS, Declaration, Import, Kind, Role, Site
+from truename.syntax.dialect import Dialect, Place, pairs, table, without_repeats, words
+from truename.syntax.facts import Declaration, Import, Kind, Role, Site
 from truename.syntax.trail import Trail, child, children, field
 
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ class Python(Dialect):
             if target.type in _TARGET_LISTS:
                 pending += reversed(target.named_children)
             elif target.type == "identifier" and not place.in_body:
-                if self._is_first(place, place.parent, target):
+                if place.state.setdefault((place.parent, source[target]), target) == target:
                     yield self._variable(place, target)
             elif target.type == "attribute" and place.in_body:
                 method, name = place.parent, field(target, "attribute")
@@ -112,13 +112,7 @@ class Python(Dialect):
                     method = method.parent
                 if not method or not name or place.state.get(method) != source.field(target, "object"):
                     continue
-                if self._is_first(place, method.parent, name, "assigned"):
-                    yield place.new(name, "field", parent=method.parent)
-
-    @staticmethod
-    def _is_first(place: Place, owner: Declaration | None, name: Node, way: str = "") -> bool:
-        key = (owner, place.source[name], way)
-        return place.state.setdefault(key, name.start_byte) == name.start_byte
+                yield place.new(name, "field", parent=method.parent)
 
     def _variable(self, place: Place, name: Node) -> Declaration:
         source, owner, trail = place.source, place.parent, place.trail
@@ -133,17 +127,8 @@ class Python(Dialect):
         found.abstract = owner is not None and _is_protocol(owner)
         return found
 
-    def finish(self, found: list[Declaration]) -> list[Declaration]:
-        """An attribute that the class body declares is not declared again by a method."""
-        inside: set[Declaration] = set()
-        latest: dict[Declaration | None, Declaration] = {}
-        for each in found:
-            if each.kind not in FIELD_KINDS:
-                latest[each.parent] = each
-            elif (method := latest.get(each.parent)) and each.start < method.end:
-                inside.add(each)
-        named = {(each.parent, each.name) for each in found if each not in inside}
-        return [each for each in found if each not in inside or (each.parent, each.name) not in named]
+    def finish(self, found: list[Declaration], hosted: set[Declaration]) -> list[Declaration]:
+        return without_repeats(found, hosted)
 
     def refine(self, site: Site, source: Source, trail: Trail) -> Site:
         if site.role == "import":
