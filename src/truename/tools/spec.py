@@ -203,5 +203,13 @@ def _parameter(name: str, hint: Any, required: bool, default: Any = None) -> Par
         json_type = "string" if choices else _JSON_TYPES[kind]
     default = None if required else default
     return Parameter(
-        name, json_type, description, required, default, choices, members, Verbatim in marks, Unlisted in marks
+        name,
+        json_type,
+        description,
+        required,
+        default,
+        choices,
+        members,
+        Verbatim in marks,
+        Unlisted in marks,
     )

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from truename.model import Note
+from truename.model import NOTE_CODES, Note, Status
 from truename.text.document import Document
 from truename.workspace import confine
 from truename.workspace.settings import Settings
-from truename.workspace.snapshot import Snapshot
+from truename.workspace.snapshot import Snapshot, is_under
 
 if TYPE_CHECKING:
     from truename.languages import Catalog
@@ -43,6 +43,11 @@ class Call:
     def remaining(self) -> float:
         return max(0.0, self.deadline - time.monotonic())
 
+    @property
+    def whole(self) -> bool:
+        """Whether no note so far says that something is lacking."""
+        return all(NOTE_CODES[note.code][0] is Status.COMPLETE for note in self.notes)
+
     def note(self, code: str, message: str) -> None:
         """Say what the answer lacks, or what else is worth knowing. The code decides the status."""
         note = Note(code, message)
@@ -52,7 +57,10 @@ class Call:
     def resolve(self, given: str, *, must_exist: bool = True) -> str:
         """A path from the caller, held to the root, in the form that answers use. The root is ""."""
         anywhere = self.settings.allow_outside_workspace
-        return confine.resolve(self.root, given, self.returned, anywhere=anywhere, must_exist=must_exist)
+        path = confine.resolve(self.root, given, self.returned, anywhere=anywhere, must_exist=must_exist)
+        if any(is_under(path, folder) for folder in self.snapshot.dependency_folders):
+            return (self.root / path).as_posix()
+        return path
 
     def document(self, path: str) -> Document:
         """The text of a resolved path. Raises `InputError` if it is missing, binary or too large."""

@@ -37,7 +37,7 @@ class Snapshot:
     files: Mapping[str, File]
     # The dependency folders, which are not walked.
     dependency_folders: frozenset[str]
-    # Folders that could not be walked, and why.
+    # Folders that could not be walked and links that leave the root, each with a sentence on why.
     skipped: Mapping[str, str]
     _contents: Contents
     _words: WordSearch
@@ -76,11 +76,27 @@ class Snapshot:
 
     def containing(self, word: str) -> list[str]:
         """Source files, ignored ones too, that hold a whole word. Sorted. Blocks at first."""
-        return self._words.containing(self, word)
+        return [path for path in self.mentioning(word) if self.files[path].language]
 
-    def unsearched(self) -> dict[str, str]:
-        """Source files and folders that `containing` could not look into, and why."""
-        return {**self.skipped, **self._words.unreadable(self)}
+    def mentioning(self, word: str) -> list[str]:
+        """As `containing`, with templates, configs and the like."""
+        return self.memo(("word", word), lambda: self._words.containing(self, word))
+
+    def vocabulary(self) -> frozenset[str]:
+        """Every ASCII word of the files that are searched. Blocks."""
+        return self.memo("vocabulary", lambda: self._words.vocabulary(self))
+
+    def unsearched(self, word: str = "") -> dict[str, str]:
+        """Source files and folders that are not searched, and why. With a word: those that may hold it."""
+        return {**self.skipped, **self._words.unreadable(self, word)}
+
+    def real(self, path: str) -> str:
+        """The path of the project file that a link stands for. Any other path stays as it is."""
+        if self.is_project(path) or os.path.isabs(path):
+            return path
+        real = Path(os.path.realpath(self.root / path))
+        inside = real.relative_to(self.root).as_posix() if real.is_relative_to(self.root) else path
+        return inside if self.is_project(inside) else path
 
     def changes_since(self, generation: int) -> Changes | None:
         """The net changes since an earlier generation. None if that is too long ago to tell."""
@@ -109,6 +125,9 @@ class Snapshot:
         while len(self._memo) > _MEMO_ENTRIES:
             self._memo.popitem(last=False)
         return value
+
+    def forget(self) -> None:
+        self._memo.clear()
 
     def memo(self, key: Any, compute: Callable[[], T]) -> T:
         found: T | None = self.recall(key)

@@ -1,0 +1,188 @@
+"""The background process that owns one root's servers. It never writes to the checkout, and never delegates."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import hmac
+import os
+import signal
+import socket
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from truename import version
+from truename.api import read_arguments
+from truename.errors import TruenameError
+from truename.frontends import cli
+from truename.link import frames, wire
+from truename.link.launch import READY
+from truename.system import channel
+from truename.tools import table
+from truename.tools.dispatch import Dispatcher
+from truename.workspace import edits, neighbours
+from truename.workspace.call import Progress
+from truename.workspace.contents import stamp_at
+from truename.workspace.engine import Engine
+from truename.workspace.settings import Settings
+
+# Nothing signals that the root or our own address is gone, so they are looked at this often.
+_PATROL_SECONDS = 10
+_REQUEST_SECONDS = 30
+
+
+class Daemon:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._dispatcher = Dispatcher(Engine(root))
+        self._address = frames.address(str(root))
+        self._installed = stamp_at(version.__file__)
+        self._began = self._last_call = time.monotonic()
+        self._calls = 0
+        self._running: set[asyncio.Task[Any]] = set()
+        self._ending = asyncio.Event()
+        self._ended = asyncio.Event()
+
+    async def serve(self) -> None:
+        listener, self._secret = channel.listen(self._address)
+        self._bound = stamp_at(self._address)
+        self._server = await asyncio.start_server(
+            self._connected, sock=socket.socket(fileno=listener.detach()), backlog=256
+        )
+        loop = asyncio.get_running_loop()
+        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(self._retire))
+        _announce()
+        self._dispatcher.log.write("daemon started", version=version.__version__)
+        while not self._ending.is_set():
+            idle = self._idle_seconds()
+            left = idle if self._running else self._last_call + idle - time.monotonic()
+            if left <= 0 or not self._root.is_dir() or stamp_at(self._address) != self._bound:
+                self._retire()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._ending.wait(), min(left, _PATROL_SECONDS))
+        if self._running:
+            await asyncio.wait(self._running)
+        await self._dispatcher.engine.close()
+        self._dispatcher.log.write("daemon ended", calls=self._calls)
+        self._ended.set()
+        # Whoever asked us to stop is still to be told.
+        if waiting := asyncio.all_tasks() - {asyncio.current_task()}:
+            await asyncio.wait(waiting, timeout=1)
+
+    def _retire(self) -> None:
+        """Take no more calls, and leave the address to a successor. Running calls finish."""
+        if not self._ending.is_set() and stamp_at(self._address) == self._bound:
+            os.unlink(self._address)
+        self._server.close()
+        self._ending.set()
+
+    def _idle_seconds(self) -> float:
+        try:
+            return self._dispatcher.engine.config.current().daemon_idle_ms / 1000
+        except TruenameError:
+            return Settings().daemon_idle_ms / 1000
+
+    async def _connected(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with contextlib.closing(writer), contextlib.suppress(OSError, EOFError, ValueError):
+            async with asyncio.timeout(_REQUEST_SECONDS):
+                request = await wire.receive(reader)
+            if not (
+                isinstance(request, dict) and hmac.compare_digest(str(request.get("secret")), self._secret)
+            ):
+                return
+            if "control" in request:
+                writer.write(frames.frame(("reply", await self._control(request["control"]))))
+            elif self._ending.is_set() or stamp_at(version.__file__) != self._installed:
+                # After an upgrade the client finds nobody here, and starts the new version.
+                self._retire()
+            elif (request["identity"], request["version"]) != (
+                frames.identity(str(self._root)),
+                version.__version__,
+            ):
+                writer.write(frames.frame(("refused", "it is newer than this process; restart the client")))
+            else:
+                await self._attend(request, reader, writer)
+            await writer.drain()
+
+    async def _attend(
+        self, request: dict[str, Any], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        def progress(message: str, fraction: float | None) -> None:
+            if not writer.is_closing():
+                writer.write(frames.frame(("progress", message, fraction)))
+
+        handler = self._command if "argv" in request else self._tool
+        work = asyncio.create_task(handler(request, progress))
+        hangup = asyncio.create_task(reader.read(1))
+        self._running.add(work)
+        self._calls += 1
+        try:
+            await asyncio.wait((work, hangup), return_when=asyncio.FIRST_COMPLETED)
+            if work.done():
+                writer.write(frames.frame(("reply", work.result())))
+        finally:
+            work.cancel()
+            hangup.cancel()
+            await asyncio.gather(work, hangup, return_exceptions=True)
+            self._running.discard(work)
+            self._last_call = time.monotonic()
+
+    async def _control(self, action: str) -> dict[str, Any]:
+        if action == "stop":
+            self._retire()
+            await self._ended.wait()
+        return {
+            "pid": os.getpid(),
+            "version": version.__version__,
+            "calls": self._calls,
+            "seconds": round(time.monotonic() - self._began),
+            "log": str(self._dispatcher.log.path),
+        }
+
+    async def _tool(self, request: dict[str, Any], progress: Progress) -> Any:
+        tool = table.named(request["tool"])
+        if tool.local:
+            raise ValueError(f"{tool.name} runs in the client")
+        return wire.pack(await self._dispatcher.execute(tool, request["arguments"], request["env"], progress))
+
+    async def _command(self, request: dict[str, Any], progress: Progress) -> tuple[str, bool, int] | None:
+        """Run a whole command line, which spares the client its imports. None: the client must run it."""
+        argv, engine = request["argv"], self._dispatcher.engine
+        if (
+            any(word.startswith(("-h", "--help", "--version", "--root=")) for word in argv)
+            or argv.count("--root") > 1
+        ):
+            return None
+        try:
+            namespace = cli.build_parser().parse_args(argv)
+            if not hasattr(namespace, "tool") or namespace.declared.stdin or namespace.command == "doctor":
+                return None
+            name, given = cli.request_of(namespace, self._root, request["cwd"])
+            arguments = read_arguments(self._root, namespace.tool, given)
+            settings = engine.config.current()
+            elsewhere = settings.workspace_root or neighbours.other_root(self._root, settings, arguments)
+        except TruenameError:
+            return None
+        if elsewhere or namespace.tool.local or arguments.get("apply") or edits.pending(self._root):
+            return None
+        answer = await self._dispatcher.execute(namespace.tool, arguments, request["env"], progress)
+        return cli.output_of(namespace, name, given, answer, request["colour"])
+
+
+def _announce() -> None:
+    """Tell the starter that we listen, and let go of its pipe."""
+    os.write(1, READY)
+    null = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, 1)
+    os.dup2(null, 2)
+    os.close(null)
+
+
+async def _main(root: Path) -> None:
+    await Daemon(root).serve()
+
+
+if __name__ == "__main__":
+    asyncio.run(_main(Path(sys.argv[1])))

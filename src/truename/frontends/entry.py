@@ -1,0 +1,62 @@
+"""The `truename` command. If a daemon is running it gets the command line as it is, and all else is skipped."""
+
+import marshal
+import os
+import sys
+
+from truename.frontends import terminal
+from truename.link import frames
+from truename.system import channel
+from truename.workspace.root import walk_up
+
+_LOCAL = ("mcp", "hook", "setup", "agent", "daemon", "install", "trust", "completion")
+# The daemon ends a call by itself and says so. This only guards against one that has stopped running.
+_SILENT_SECONDS = 60
+
+
+def main() -> None:
+    argv = sys.argv[1:]
+    try:
+        code = _through_daemon(argv)
+        if code is None:
+            from truename.frontends import cli
+
+            code = cli.main(argv)
+    except KeyboardInterrupt:
+        terminal.show_progress("", None)
+        code = 130
+    sys.exit(code)
+
+
+def _through_daemon(argv: list[str]) -> int | None:
+    """The exit code, or None if this process has to do the work."""
+    if not argv or argv[0] in _LOCAL or "--no-daemon" in argv or os.environ.get("TRUENAME_NO_DAEMON"):
+        return None
+    try:
+        cwd = os.getcwd()
+        root = os.path.realpath(argv[argv.index("--root") + 1]) if "--root" in argv[:-1] else walk_up(cwd)
+        connection, secret = channel.connect(frames.address(root))
+    except OSError:
+        return None
+    try:
+        connection.settimeout(_SILENT_SECONDS)
+        connection.sendall(frames.request(root, secret, argv=argv, cwd=cwd, colour=terminal.wants_colour()))
+        received = bytearray()
+        while chunk := connection.recv(1 << 18):
+            received += chunk
+            while len(received) >= (
+                end := frames.HEADER_BYTES + int.from_bytes(received[: frames.HEADER_BYTES])
+            ):
+                kind, *rest = marshal.loads(received[frames.HEADER_BYTES : end])
+                del received[:end]
+                if kind == "progress":
+                    terminal.show_progress(*rest)
+                elif kind == "reply" and rest[0] is not None:
+                    text, refusal, code = rest[0]
+                    terminal.show(text, refusal=refusal)
+                    return int(code)
+    except OSError:
+        pass
+    finally:
+        connection.close()
+    return None

@@ -1,0 +1,37 @@
+"""The daemon's address and framing. A warm command runs this, so it imports next to nothing.
+
+A connection carries one request, any number of progress messages and one reply. Closing it cancels the
+call. Both ends are one installation, so `marshal`, which needs no import time, can carry the plain data.
+"""
+
+import marshal
+import os
+import sys
+import zlib
+
+from truename import version
+from truename.system import channel
+
+# What decides where the config and the state are. Clients that differ in these share no daemon.
+_FOLDER_VARIABLES = ("TRUENAME_CONFIG_DIR", "TRUENAME_STATE_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+HEADER_BYTES = 4
+
+
+def identity(root: str) -> str:
+    folders = (os.environ.get(name, "") for name in _FOLDER_VARIABLES)
+    return "\0".join((root, sys.prefix, version.__file__, os.path.expanduser("~"), *folders))
+
+
+def address(root: str) -> str:
+    key = os.fsencode(identity(root))
+    return os.path.join(channel.folder(), f"{zlib.crc32(key):08x}{zlib.adler32(key):08x}")
+
+
+def request(root: str, secret: str, **fields: object) -> bytes:
+    sender = {"identity": identity(root), "version": version.__version__, "secret": secret}
+    return frame({**sender, "env": dict(os.environ), **fields})
+
+
+def frame(message: object) -> bytes:
+    body = marshal.dumps(message)  # type: ignore[arg-type]
+    return len(body).to_bytes(HEADER_BYTES) + body

@@ -1,0 +1,110 @@
+"""Running a tool in an engine: caching, paging and the log."""
+
+from __future__ import annotations
+
+import copy
+import os
+import time
+import traceback
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from truename.errors import TruenameError
+from truename.logs import Log
+from truename.model import Answer, Location, Status
+from truename.tools.spec import Tool
+from truename.workspace.call import Call, Progress
+from truename.workspace.engine import Engine
+
+# What decides which servers and interpreters a client gets, and so its answers.
+_ENVIRONMENT = ("PATH", "VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "GOFLAGS", "GOOS", "GOARCH")
+_LARGEST_KEPT = 2000
+_GROUPS = 6
+
+
+class Dispatcher:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.log = Log(engine.root)
+
+    async def execute(
+        self, tool: Tool[..., Any], arguments: Mapping[str, Any], env: Mapping[str, str], progress: Progress
+    ) -> Answer[Any]:
+        """Takes coerced arguments. A fault of ours becomes an answer, and its traceback goes to the log."""
+        own = {name: value for name, value in arguments.items() if name not in ("limit", "offset")}
+
+        async def work(call: Call) -> Answer[Any]:
+            whole = await _recalled(tool, own, call) if tool.cached else await tool.run(call, **own)
+            if own.get("restart"):
+                call.snapshot.forget()
+            return page(whole, arguments.get("limit", call.settings.max_results), arguments.get("offset", 0))
+
+        call_id, began = os.urandom(4).hex(), time.monotonic()
+        try:
+            answer = await self.engine.run(work, env, progress)
+        except Exception as error:
+            self.log.write("fault", id=call_id, tool=tool.name, traceback=traceback.format_exc())
+            message = f"Truename failed ({error!r:.200}); see call {call_id} in {self.log.path}."
+            answer = TruenameError("internal", message).answer()
+        # The user's own text (edits, file contents) is never logged.
+        logged = {
+            p.name: own[p.name] for p in tool.parameters if p.name in own and not (p.verbatim or p.members)
+        }
+        self.log.write(
+            "call",
+            id=call_id,
+            tool=tool.name,
+            arguments=logged,
+            status=answer.status,
+            codes=[note.code for note in answer.notes] + ([answer.error.code] if answer.error else []),
+            total=answer.total,
+            ms=round((time.monotonic() - began) * 1000, 1),
+        )
+        return answer
+
+
+async def _recalled(tool: Tool[..., Any], arguments: dict[str, Any], call: Call) -> Answer[Any]:
+    """Only a complete answer is kept, and only for its generation."""
+    # Text outside the sweep can change without a new generation.
+    if any(os.path.isabs(str(value)) or ".." in str(value) for value in arguments.values()):
+        unswept: Answer[Any] = await tool.run(call, **arguments)
+        return unswept
+    key = ("answer", tool.name, repr(sorted(arguments.items())), *map(call.env.get, _ENVIRONMENT))
+    answer: Answer[Any] | None = call.snapshot.recall(key)
+    if answer is None:
+        answer = await tool.run(call, **arguments)
+        answer.notes = [*answer.notes, *call.notes]
+        small = len(answer.results) + len(answer.possible) < _LARGEST_KEPT
+        swept = answer.symbol is None or answer.symbol.path in call.snapshot.files
+        if small and swept and answer.status is Status.COMPLETE and call.whole:
+            call.snapshot.remember(key, answer)
+    return answer
+
+
+def page(whole: Answer[Any], limit: int, offset: int) -> Answer[Any]:
+    """A copy in which each list is cut to the same window, with the true totals."""
+    window = slice(offset, offset + limit if limit else None)
+    answer = copy.copy(whole)
+    answer.results, answer.total = whole.results[window], max(whole.total, len(whole.results))
+    answer.possible = whole.possible[window]
+    answer.possible_total = max(whole.possible_total, len(whole.possible))
+    answer.sections = {name: items[window] for name, items in whole.sections.items()}
+    answer.details = {f"{name}_total": len(items) for name, items in whole.sections.items()} | whole.details
+    if len(whole.possible) > _GROUPS:
+        answer.details["possible_groups"] = _groups(whole.possible)
+    lists = (whole.results, whole.possible, *whole.sections.values())
+    answer.truncated = whole.truncated or any(len(items[window]) < len(items) for items in lists)
+    answer.offset = offset
+    return answer
+
+
+def _groups(possible: list[Location]) -> list[dict[str, Any]]:
+    """The commonest reasons and receivers, so that a cut list still shows what kind of site it holds."""
+
+    def shape(receiver: str) -> str:
+        head, dot, last = receiver.rpartition(".")
+        return f"*.{last}" if dot and head else receiver
+
+    counts = Counter((site.reason, shape(site.receiver)) for site in possible).most_common(_GROUPS)
+    return [{"reason": reason, "receiver": receiver, "count": count} for (reason, receiver), count in counts]

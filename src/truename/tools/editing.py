@@ -1,0 +1,111 @@
+"""Tools that change code. In the engine they only preview; `apply` and `force` act in the caller."""
+
+from typing import Annotated, Any, Literal, Unpack
+
+from truename.model import Answer
+from truename.tools.host import Host
+from truename.tools.shared import Paged, Targeted
+from truename.tools.spec import Command, Unlisted, Verbatim, tool
+from truename.workspace.call import Call
+
+FilePath = Annotated[str, "Path"]
+Apply = Annotated[bool, "Write it"]
+Force = Annotated[bool, "Despite risks"]
+Action = Literal["replace", "insert_before", "insert_after", "delete"]
+
+
+@tool("core", Command("rename", ("TARGET", "new_name")), writes=True)
+async def rename_symbol(
+    call: Call,
+    *,
+    new_name: Annotated[str, "New name"],
+    apply: Apply = False,
+    force: Force = False,
+    limit: Annotated[int | None, "0: all", Unlisted] = None,
+    offset: Annotated[int | None, "Skip", Unlisted] = None,
+    **target: Unpack[Targeted],
+) -> Answer[Any]:
+    """Rename a symbol everywhere, overrides included. Previews unless apply."""
+    from truename.features import locate
+    from truename.features.refactor import rename
+
+    return await rename.preview(call, locate.Target(**target), new_name)
+
+
+@tool("edit", Command("edit", ("TARGET",), stdin="text"), writes=True)
+async def edit_symbol(
+    call: Call,
+    *,
+    action: Annotated[Action, "Default first"] = "replace",
+    text: Annotated[str | None, "The whole declaration", Verbatim] = None,
+    apply: Apply = False,
+    force: Force = False,
+    **target: Unpack[Targeted],
+) -> Answer[Any]:
+    """Replace, insert beside or delete a whole declaration. Previews unless apply."""
+    from truename.features import locate
+    from truename.features.refactor import declaration
+
+    return await declaration.preview(call, locate.Target(**target), action, text)
+
+
+@tool("edit", Command("move", ("file_path", "new_path")), writes=True)
+async def move_file(
+    call: Call, file_path: FilePath, new_path: FilePath, *, apply: Apply = False, force: Force = False
+) -> Answer[Any]:
+    """Move a file and rewrite its imports. Previews unless apply."""
+    from truename.features.refactor import move
+
+    return await move.preview(call, file_path, new_path)
+
+
+@tool("edit", Command("fix", ("PATH:LINE",)), writes=True)
+async def code_action(
+    call: Call,
+    file_path: FilePath,
+    *,
+    line: Annotated[int | None, "From 1"] = None,
+    end_line: Annotated[int | None, "Inclusive"] = None,
+    title: Annotated[str | None, "The action to preview"] = None,
+    apply: Apply = False,
+    force: Force = False,
+    **_: Unpack[Paged],
+) -> Answer[Any]:
+    """List the server's fixes and refactorings, or preview the one named by title."""
+    from truename.features.refactor import actions
+
+    return await actions.preview(call, file_path, line, end_line, title)
+
+
+@tool("edit", Command("format", ("file_path",)), writes=True)
+async def format_file(
+    call: Call,
+    file_path: FilePath,
+    *,
+    line_start: Annotated[int | None, "From 1"] = None,
+    line_end: Annotated[int | None, "Inclusive"] = None,
+    apply: Apply = False,
+) -> Answer[Any]:
+    """Format a file, or some of its lines. Previews unless apply."""
+    from truename.features.refactor import formatting
+
+    return await formatting.preview(call, file_path, line_start, line_end)
+
+
+@tool("edit", Command("apply", ("edit_id",)), writes=True, local=True)
+async def apply_edit(
+    host: Host, edit_id: Annotated[str, "From a preview"], *, force: Force = False
+) -> Answer[Any]:
+    """Write a previewed edit, and report the errors that it introduced."""
+    raise NotImplementedError
+
+
+@tool("edit", Command("undo", ("edit_id?",)), writes=True, local=True)
+async def undo_edit(host: Host, edit_id: Annotated[str | None, "Default: the latest"] = None) -> Answer[Any]:
+    """Reverse an applied edit, unless its files have changed since."""
+    raise NotImplementedError
+
+
+async def apply_preview(host: Host, preview: Answer[Any], force: bool) -> Answer[Any]:
+    """What `apply=true` does with the preview that a tool has just made."""
+    raise NotImplementedError

@@ -1,0 +1,48 @@
+"""Paths from a caller are resolved, links included, and held to the root."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from truename.errors import InputError
+from truename.text.uri import to_path
+
+_LONGEST = 4096
+
+
+def real_path(root: Path, given: str) -> Path:
+    """Where a relative path, an absolute one or a `file://` URI really leads."""
+    if "\0" in given or len(given) > _LONGEST:
+        raise InputError("bad_argument", f"{given[:60]!r} is no path; give one relative to the root.")
+    if given.startswith("file:"):
+        given = str(to_path(given) or given)
+    joined = os.path.join(root, given)
+    if "\\" in given and not os.path.lexists(joined):
+        joined = os.path.join(root, given.replace("\\", "/"))
+    try:
+        return Path(os.path.realpath(joined))
+    except ValueError as error:
+        raise InputError("bad_argument", f"{given[:60]!r} is no path; check its characters.") from error
+
+
+def resolve(
+    root: Path, given: str, returned: Collection[str] = (), *, anywhere: bool = False, must_exist: bool = True
+) -> str:
+    """A path in the form that answers use. Outside the root, only those that a server has `returned`."""
+    real = real_path(root, given)
+    if real.is_relative_to(root):
+        path = "" if real == root else real.relative_to(root).as_posix()
+    elif given in returned:
+        path = given
+    elif anywhere or real.as_posix() in returned:
+        path = real.as_posix()
+    else:
+        raise InputError(
+            "outside_root",
+            f"{given} leads outside the root {root}; give a path inside it, or add its folder to extraRoots.",
+        )
+    if must_exist and not os.path.exists(real):
+        raise InputError("no_such_file", f"{given} does not exist; paths are relative to the root {root}.")
+    return path

@@ -1,0 +1,128 @@
+"""The text of files, read when first needed and kept within a budget."""
+
+from __future__ import annotations
+
+import os
+import stat
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from truename.errors import InputError, Stale
+from truename.text.document import Document
+
+# "project": the project's own. "ignored": ignored by git, yet searched, as generated code calls things
+# too. "built": build output or a second name of another file, watched only so that servers hear of it.
+Standing = Literal["project", "ignored", "built"]
+Stamp = tuple[int, int, int, int]
+
+_KEPT_CHARACTERS = 16 * 1024 * 1024
+_KEPT_UNWATCHED = 512
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    """Compared for inequality only: a restored file has an older time."""
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def stamp_at(path: str) -> Stamp | None:
+    try:
+        return stamp_of(os.stat(path))
+    except OSError:
+        return None
+
+
+@dataclass(slots=True, eq=False)
+class File:
+    """One version of a file. Any change to it makes a new `File`."""
+
+    path: str
+    stamp: Stamp
+    language: str = ""
+    standing: Standing = "project"
+    # Of the content, while the file is so young that another write could leave the stamp as it is.
+    digest: int | None = None
+    # Small facts about this version, which outlive its text in memory.
+    memo: dict[Any, Any] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        return self.stamp[2]
+
+
+class Contents:
+    def __init__(self, root: Path, max_bytes: int) -> None:
+        self.root = root
+        self.max_bytes = max_bytes
+        self._lock = threading.Lock()
+        self._documents: OrderedDict[File, Document] = OrderedDict()
+        self._characters = 0
+        self._unwatched: dict[str, File] = {}
+
+    def document(self, file: File) -> Document:
+        with self._lock:
+            if (kept := self._documents.get(file)) is not None:
+                self._documents.move_to_end(file)
+                return kept
+        document = Document.from_bytes(file.path, self.read(file))
+        if document is None:
+            raise InputError("unreadable_file", f"{file.path} is a binary file; give a source file.")
+        with self._lock:
+            kept = self._documents.setdefault(file, document)
+            if kept is document:
+                self._characters += len(document.text)
+            while self._characters > _KEPT_CHARACTERS and len(self._documents) > 1:
+                self._characters -= len(self._documents.popitem(last=False)[1].text)
+        return kept
+
+    def read(self, file: File) -> bytes:
+        """The bytes of this version. Raises `Stale` if the disk holds another by now."""
+        if file.size > self.max_bytes:
+            raise InputError(
+                "unreadable_file",
+                f"{file.path} has {file.size} bytes, over the limit of {self.max_bytes}; raise maxFileBytes.",
+            )
+        location = os.path.join(self.root, file.path)
+        try:
+            with open(location, "rb", buffering=0) as stream:
+                data = stream.readall()
+            # By name, as on Windows a handle's times differ from those that the sweep saw.
+            if stamp_of(os.stat(location)) != file.stamp:
+                raise Stale(file.path)
+        except (FileNotFoundError, NotADirectoryError) as error:
+            raise Stale(file.path) from error
+        except OSError as error:
+            raise _unreadable(file.path, error) from error
+        return data
+
+    def forget(self, file: File) -> None:
+        """Let an outdated version's text be the first to go. Running calls may still need it."""
+        with self._lock:
+            if file in self._documents:
+                self._documents.move_to_end(file, last=False)
+
+    def unwatched(self, path: str) -> File:
+        """A file outside the sweep, as it is now."""
+        try:
+            status = os.stat(os.path.join(self.root, path))
+        except (FileNotFoundError, NotADirectoryError, ValueError) as error:
+            raise InputError("no_such_file", f"{path} does not exist; check the path.") from error
+        except OSError as error:
+            raise _unreadable(path, error) from error
+        if not stat.S_ISREG(status.st_mode):
+            what = "a folder" if stat.S_ISDIR(status.st_mode) else "no regular file"
+            raise InputError("unreadable_file", f"{path or '.'} is {what}; give a source file.")
+        with self._lock:
+            file = self._unwatched.pop(path, None)
+            if file is None or file.stamp != stamp_of(status):
+                file = File(path, stamp_of(status), standing="built")
+            self._unwatched[path] = file
+            if len(self._unwatched) > _KEPT_UNWATCHED:
+                del self._unwatched[next(iter(self._unwatched))]
+        return file
+
+
+def _unreadable(path: str, error: OSError) -> InputError:
+    return InputError("unreadable_file", f"{path} cannot be read ({error.strerror}); check its permissions.")

@@ -1,0 +1,118 @@
+"""One root's files and servers, and the frame in which every call runs."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from truename.errors import InputError, ServerError, Stale, TruenameError
+from truename.languages import Catalog
+from truename.model import NOTE_CODES, Answer, worst
+from truename.workspace.call import Call, Progress
+from truename.workspace.config import Config
+from truename.workspace.files import Files
+from truename.workspace.pool import Pool
+from truename.workspace.settings import Settings
+from truename.workspace.snapshot import Snapshot
+
+Work = Callable[[Call], Awaitable[Answer[Any]]]
+_ATTEMPTS = 6
+# Past the deadline, a feature has this long to hand over what it has.
+_GRACE_SECONDS = 5
+
+
+class Engine:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.config = Config(root)
+        self._settings = Settings()
+        self._catalog = Catalog({})
+        self._files = Files(root, self._settings, self._catalog)
+        self._pool = Pool(root)
+        self._returned: set[str] = set()
+        # Held while a snapshot is taken, and by a call that must not be overtaken again.
+        self._advancing = asyncio.Lock()
+        self._check: asyncio.Task[Snapshot] | None = None
+
+    async def run(self, work: Work, env: Mapping[str, str], progress: Progress) -> Answer[Any]:
+        """Run a feature on a fresh snapshot. Whatever it raises or notes ends up in the answer."""
+        try:
+            self._configure(env)
+            seconds = self._settings.call_timeout_ms / 1000
+            async with asyncio.timeout(seconds + _GRACE_SECONDS):
+                return await self._attempts(work, env, progress, time.monotonic() + seconds)
+        except TimeoutError:
+            message = "The call ran out of time before it had an answer; ask again, or raise callTimeoutMs."
+            return ServerError("timeout", message).answer()
+        except TruenameError as error:
+            return error.answer()
+        finally:
+            if self._files.check_due and (self._check is None or self._check.done()):
+                self._check = asyncio.create_task(self._checked())
+
+    async def close(self) -> None:
+        if self._check:
+            await asyncio.wait([self._check])
+        await self._pool.close()
+        await asyncio.to_thread(self._files.close)
+
+    def _configure(self, env: Mapping[str, str]) -> None:
+        if not self.root.is_dir():
+            raise InputError("bad_root", f"The root {self.root} is gone; start again in another folder.")
+        settings = self.config.current()
+        if settings is not self._settings:
+            self._catalog = Catalog(settings.servers)
+            self._settings = settings
+            self._files.configure(settings, self._catalog)
+        for name in ("VIRTUAL_ENV", "CONDA_PREFIX"):
+            if env.get(name):
+                self._files.watch_environment(env[name])
+
+    async def _attempts(
+        self, work: Work, env: Mapping[str, str], progress: Progress, end: float
+    ) -> Answer[Any]:
+        def attempt(snapshot: Snapshot) -> Awaitable[Answer[Any]]:
+            call = Call(self.root, self._settings, self._catalog, snapshot, self._pool, env, end, progress)
+            call.returned = self._returned
+            return _answer(work, call)
+
+        for number in range(_ATTEMPTS):
+            try:
+                async with self._advancing:
+                    snapshot = await self._snapshot(sweep=number == _ATTEMPTS // 2)
+                    # Other calls' snapshots have outdated this one's twice, so now they wait.
+                    if number >= 2:
+                        return await attempt(snapshot)
+                return await attempt(snapshot)
+            except* Stale:
+                pass
+        raise ServerError("stale", "Files kept changing while the answer was worked out; ask again.")
+
+    async def _snapshot(self, *, sweep: bool) -> Snapshot:
+        quick = None if sweep else self._files.unchanged()
+        return quick or await asyncio.to_thread(self._files.refresh, sweep=sweep)
+
+    async def _checked(self) -> Snapshot:
+        async with self._advancing:
+            return await self._snapshot(sweep=True)
+
+
+async def _answer(work: Work, call: Call) -> Answer[Any]:
+    try:
+        answer = await work(call)
+    except TruenameError as error:
+        answer = error.answer()
+    except ExceptionGroup as group:
+        ours, others = group.split(TruenameError)
+        if others or not ours:
+            raise
+        first: Any = ours
+        while isinstance(first, ExceptionGroup):
+            first = first.exceptions[0]
+        answer = first.answer()
+    answer.notes = list(dict.fromkeys((*answer.notes, *call.notes, *call.settings.notes)))
+    answer.status = worst(answer.status, *(NOTE_CODES[note.code][0] for note in answer.notes))
+    return answer
