@@ -116,6 +116,10 @@ class Dialect:
     def imports(self, source: Source) -> Iterable[Import]:
         return ()
 
+    def imports_end(self, text: str) -> int:
+        """An offset past the last import, so that the rest need not be parsed."""
+        return len(text)
+
     def paths(self, source: Source) -> Iterable[Import]:
         return ()
 

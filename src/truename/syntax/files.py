@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from truename.syntax.dialect import Dialect
 from truename.syntax.dialects import dialect_of
 from truename.syntax.facts import Import
-from truename.syntax.source import parse
+from truename.syntax.source import Source, parse
 from truename.syntax.trail import Trail
 from truename.text.document import Document
 
@@ -13,8 +14,18 @@ def imports(document: Document) -> list[Import]:
     """Every import, in order."""
     if "syntax.imports" not in document.memo:
         dialect = dialect_of(document.path)
-        document.memo["syntax.imports"] = tuple(dialect.imports(parse(document, dialect)) if dialect else ())
+        document.memo["syntax.imports"] = tuple(dialect.imports(_head(document, dialect)) if dialect else ())
     return list(document.memo["syntax.imports"])
+
+
+def _head(document: Document, dialect: Dialect) -> Source:
+    """As little of the file as holds its imports. A cut inside a string or a comment shows as an error."""
+    end = dialect.imports_end(document.text)
+    if end < len(document.text) // 2:
+        head = Source(document.with_text(document.text[:end]), dialect)
+        if not head.root.has_error:
+            return head
+    return parse(document, dialect)
 
 
 def module_paths(document: Document) -> list[Import]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -97,6 +98,10 @@ class Go(Dialect):
         else:
             found.implicit = found.name in ("main", "init")
         return found
+
+    def imports_end(self, text: str) -> int:
+        first = re.search(r"\n(?:func|type|var|const) ", text)
+        return first.start() + 1 if first else len(text)
 
     def imports(self, source: Source) -> Iterator[Import]:
         for statement in children(source.root, "import_declaration"):

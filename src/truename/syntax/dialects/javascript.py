@@ -234,10 +234,8 @@ class JavaScript(Dialect):
             if name := _plain(field(holder, "key")):
                 yield self._new(place, name, "method" if kind == "function" else kind, holder, node)
         elif kind == "class" and not (place.parent and place.parent.start == _start_of(trail)):
-            if name := field(node, "name") or child(node, "class"):
-                found = self._new(place, name, kind, node, node)
-                found.name = found.name if field(node, "name") else "class"
-                yield found
+            # A class with no name goes by its keyword, which keeps its members out of the outer scope.
+            yield self._new(place, field(node, "name") or child(node, "class") or node, kind, node, node)
 
     def finish(self, found: list[Declaration], hosted: set[Declaration]) -> list[Declaration]:
         return without_repeats(found, hosted)
@@ -287,6 +285,8 @@ class JavaScript(Dialect):
             elif trail.type(2) == "arguments" and _LOADERS.fullmatch(
                 loader := source.field(trail[3], "function")
             ):
+                if _is_bundled(source, trail):
+                    continue
                 late = loader != "require" or trail.above({"statement_block"}, 16) is not None
                 found.append(Import(module, offset, _destructured(source, trail), deferred=late))
             elif trail[2].is_error or trail[3].is_error:
@@ -333,6 +333,12 @@ def _is_loaded(source: Source, value: Node | None) -> bool:
         value = value.named_child(0)
     called = field(value, "function") if value is not None and value.type == "call_expression" else None
     return called is not None and not called.child_count and source[called] in ("require", "import")
+
+
+def _is_bundled(source: Source, trail: Trail) -> bool:
+    """A bundle hands each of its modules a `require` of its own, which names no files."""
+    functions = (node for node in trail.nodes[:64] if node.type == "function_expression")
+    return any(source.field(node, "parameters").startswith("(require") for node in functions)
 
 
 def _relative(path: str) -> str:

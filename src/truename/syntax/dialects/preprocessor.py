@@ -63,16 +63,20 @@ def _directives(bare: str) -> tuple[list[tuple[int, int]], list[tuple[int, int]]
     directives: list[tuple[int, int]] = []
     # For each open condition: where its branch starts, and whether that branch is to go.
     branches: list[tuple[int, bool]] = []
+    listing = False
     for line in _LINE_DIRECTIVE.finditer(bare):
         found = DIRECTIVE.match(bare, line.end())
         if found is None or (directives and found.start() < directives[-1][1]):
             continue
         start, end = found.span()
         directives.append((start, end))
-        if found[1] == "define":
-            hidden.append((found.end(2), end))
-        elif found[1] != "include":
-            hidden.append((start, end))
+        code = _back(bare, start)
+        # The grammar takes no directive among an enum's members or a call's arguments.
+        listing = (
+            listing if len(directives) > 1 and code <= directives[-2][1] else bare[code - 1 : code] == ","
+        )
+        if found[1] != "include" or listing:
+            hidden.append((found.end(2) if found[1] == "define" and not listing else start, end))
         if found[1] in ("if", "ifdef", "ifndef"):
             branches.append((end, False))
         elif branches and found[1].startswith(("el", "endif")):
@@ -109,11 +113,11 @@ def _is_noise(bare: str, before: int, macro: re.Match[str], end: int) -> bool:
     after = _forward(bare, end)
     last, word = bare[before - 1 : before], _word_before(bare, before)
     called = end > macro.end()
-    if last == ")" or word in _TRAILERS:
-        if _AFTER_ANNOTATION.match(bare, after) and _ends_parameters(bare, before):
-            return True
+    trails = last == ")" or word in _TRAILERS
+    if trails and _AFTER_ANNOTATION.match(bare, after) and _ends_parameters(bare, before):
+        return True
     if macro[0].startswith("__") and macro[0][2].islower():
-        return macro[0] in ("__extension__", "__restrict", "__inline")
+        return macro[0] in ("__extension__", "__restrict", "__inline", "__extern_inline", "__always_inline")
     if word in ("class", "struct", "union", "enum"):
         return bool(_CLASS_NAME.match(bare, after) or (word == "class" and _FORWARD_NAME.match(bare, after)))
     if word in _NO_TYPE or last in ("", ";", "{", "}", ":", ">", '"', "]"):

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 _ACCESSORS = words("property cached_property abstractproperty classproperty getter setter deleter")
 _ENUMS = words("Enum IntEnum StrEnum Flag IntFlag ReprEnum TextChoices IntegerChoices")
 _TARGET_LISTS = words("pattern_list tuple_pattern list_pattern list_splat_pattern")
+_BEFORE_IMPORT = re.compile(r"(?:[\r\n;:]|\bfrom[\s.][\w. ]*)[ \t\f]*\Z")
+_TOP_DEFINITION = re.compile(r"\n(?:def |class |@)")
 _SCOPES = words("function_definition lambda class_definition module")
 _FROM_IMPORTS = words("import_from_statement future_import_statement")
 _IN_ANNOTATION = words("subscript generic_type type_parameter type binary_operator union_type list tuple")
@@ -171,6 +173,17 @@ class Python(Dialect):
             if statement is not None and source.text.startswith("__all__", trail[statement].start_byte):
                 return "export"
         return None
+
+    def imports_end(self, text: str) -> int:
+        last = len(text)
+        while (last := text.rfind("import", 0, last)) > 0:
+            if (
+                _BEFORE_IMPORT.search(text, max(last - 300, 0), last)
+                and not text[last + 6 : last + 7].isalnum()
+            ):
+                break
+        following = _TOP_DEFINITION.search(text, max(last, 0))
+        return following.start() if following else len(text)
 
     def imports(self, source: Source) -> Iterator[Import]:
         trail = Trail(source.root)
