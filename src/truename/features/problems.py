@@ -1,0 +1,130 @@
+"""From a server's diagnostics to ours: read tolerantly, folded, and shown with their place."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from truename import syntax
+from truename.model import SEVERITIES, Diagnostic, Severity, count
+from truename.text.document import Document
+from truename.text.encoding import printable
+
+_MESSAGE_LENGTH = 400
+_LINE_LENGTH = 200
+# A parser that has lost its place says so many times over.
+_SYNTAX_CODE = re.compile(r"syntax|^expected", re.IGNORECASE)
+_SYNTAX_MESSAGE = re.compile(r"^syntax error|^[^\n]{1,40} expected\.$", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A diagnostic with its whole message, in the text that it was reported for."""
+
+    document: Document
+    start: int
+    end: int
+    severity: Severity
+    message: str
+    code: str = ""
+    source: str = ""
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    @property
+    def line(self) -> int:
+        return self.document.line_of(self.start)
+
+    @property
+    def container(self) -> str:
+        declaration = syntax.enclosing(self.document, self.start)
+        return declaration.qualified if declaration else ""
+
+
+def read(document: Document, raw: Mapping[str, Any], span: tuple[int, int]) -> Problem:
+    """A missing or unknown severity counts as an error, so that nothing is hidden by it."""
+    level, message, code = raw.get("severity"), raw.get("message"), raw.get("code")
+    if isinstance(message, dict):
+        message = message.get("value")
+    return Problem(
+        document,
+        *span,
+        severity=SEVERITIES[level - 1] if isinstance(level, int) and 1 <= level <= 4 else "error",
+        message=printable(str(message or "")),
+        code=printable(str(code)) if isinstance(code, str | int) else "",
+        source=printable(str(raw.get("source") or "")),
+    )
+
+
+def at_least(severity: Severity, found: Problem | Diagnostic) -> bool:
+    return SEVERITIES.index(found.severity) <= SEVERITIES.index(severity)
+
+
+def shown(problems: Iterable[Problem]) -> list[Diagnostic]:
+    """Folded, and in the order of path, line and column. Parses, so it blocks."""
+    ordered = sorted(
+        problems, key=lambda p: (p.path, p.start, SEVERITIES.index(p.severity), p.code, p.message)
+    )
+    diagnostics: list[Diagnostic] = []
+    kept: dict[object, int] = {}
+    for problem in ordered:
+        line = problem.line
+        keys: list[object] = [(problem.path, line, problem.severity, problem.message)]
+        known = keys.copy()
+        if problem.severity == "error" and _is_syntax(problem):
+            known += [(problem.path, line), (problem.path, line - 1)]
+            keys.append((problem.path, line))
+        index = next((kept[key] for key in known if key in kept), None)
+        if index is None:
+            index = len(diagnostics)
+            diagnostics.append(_diagnostic(problem))
+        else:
+            diagnostics[index] = replace(diagnostics[index], folded=diagnostics[index].folded + 1)
+        kept |= dict.fromkeys(keys, index)
+    return diagnostics
+
+
+def _is_syntax(problem: Problem) -> bool:
+    named = _SYNTAX_CODE.search(problem.code) or problem.source == "syntax"
+    return bool(named or _SYNTAX_MESSAGE.search(problem.message))
+
+
+def _diagnostic(problem: Problem) -> Diagnostic:
+    document = problem.document
+    message = " ".join(problem.message[: _MESSAGE_LENGTH * 4].split())
+    if len(message) > _MESSAGE_LENGTH:
+        message = message[: _MESSAGE_LENGTH - 1] + "…"
+    line, column = document.position(problem.start)
+    end_line, end_column = document.position(problem.end)
+    return Diagnostic(
+        problem.path,
+        line,
+        column,
+        problem.severity,
+        message,
+        problem.code,
+        problem.source,
+        end_line,
+        end_column,
+        problem.container,
+        _source_line(document, line, problem.start),
+    )
+
+
+def _source_line(document: Document, line: int, offset: int) -> str:
+    start, end = document.line_span(line)
+    left = max(start, offset - _LINE_LENGTH // 4) if end - start > _LINE_LENGTH else start
+    right = min(end, left + _LINE_LENGTH)
+    return "…" * (left > start) + printable(document.text[left:right].strip()) + "…" * (right < end)
+
+
+def tally(diagnostics: Sequence[Diagnostic], adjective: str = "") -> str:
+    """ "2 new errors, 1 new warning"; empty for none."""
+    counts = Counter(diagnostic.severity for diagnostic in diagnostics)
+    nouns = {severity: "info message" if severity == "info" else severity for severity in SEVERITIES}
+    return ", ".join(count(counts[s], f"{adjective} {nouns[s]}".strip()) for s in SEVERITIES if counts[s])
