@@ -66,16 +66,17 @@ def put(text: str, keys: Keys, value: Any) -> str:
 def delete(text: str, keys: Keys) -> str:
     """Take a member out of a valid text, if it is there. Comments outside it stay."""
     source = _Source(text)
-    container = source.top()
-    for key in keys[:-1]:
-        if (member := container.find(key)) is None:
-            return text
-        container = source.container(member.value)
-    if (member := container.find(keys[-1])) is None:
+    if (found := source.find(keys)) is None:
         return text
-    text = source.cut(container, member)
+    text = source.cut(*found)
     # An earlier member of the same name would come to light.
     return delete(text, keys) if isinstance(keys[-1], str) else text
+
+
+def source_of(text: str, keys: Keys) -> str:
+    """A value as it is written in a valid text. Empty if it is not there."""
+    found = _Source(text).find(keys)
+    return text[found[1].value : found[1].end] if found else ""
 
 
 def _without_comments(text: str) -> str:
@@ -134,6 +135,15 @@ class _Source:
 
     def top(self) -> _Container:
         return self.container(self.skip(0))
+
+    def find(self, keys: Keys) -> tuple[_Container, _Member] | None:
+        container = self.top()
+        for key in keys[:-1]:
+            if (member := container.find(key)) is None:
+                return None
+            container = self.container(member.value)
+        member = container.find(keys[-1])
+        return (container, member) if member else None
 
     def container(self, start: int) -> _Container:
         if self.code[start : start + 1] not in ("{", "["):
