@@ -46,7 +46,16 @@ def identifiers(document: Document, start: int, end: int) -> list[Site]:
     if dialect is None:
         return [textual.site(text, word, offset) for offset, word in textual.words_in(text, start, end)]
     reader = _Reader(document, dialect)
-    found = (reader.read(word, at) for at, word in textual.words_in(text, start, end, dialect.name_extras))
+    found: list[Site | None] = []
+    for offset, word in textual.words_in(text, start, end, dialect.name_extras):
+        site = reader.read(word, offset)
+        if site is not None and site.role == "prose" and not word.isidentifier():
+            # What may be part of a name can also be an operator, as in the shell's `${name:-default}`.
+            found += (
+                reader.read(each, at) for at, each in textual.words_in(text, offset, offset + len(word))
+            )
+        else:
+            found.append(site)
     return [site for site in found if site and site.role in CODE_ROLES and not _is_builtin(dialect, site)]
 
 

@@ -68,7 +68,7 @@ def receiver(text: str, offset: int) -> str:
             depth += 1
         elif character in "([" and depth:
             depth -= 1
-        elif not depth and before.endswith(("->", "::"), 0, start):
+        elif not depth and before.endswith(("->", "::", "?."), 0, start):
             start -= 1
         elif not depth and character not in ".$" and not continues_name(character):
             break

@@ -20,6 +20,11 @@ _DIALECTS = (
     ("c.C", "c", "c"),
     ("c.Header", "c", "h"),
     ("c.Cpp", "c", "C cc cpp cxx c++ cppm ixx hh hpp hxx h++ inl ipp tpp tcc cu cuh"),
+    ("java.Java", "java", "java"),
+    ("csharp.CSharp", "csharp", "cs csx"),
+    ("swift.Swift", "swift", "swift"),
+    ("bash.Bash", "bash", "sh bash bashrc bash_profile"),
+    ("lua.Lua", "lua", "lua"),
 )
 _BY_EXTENSION = {
     extension: (name, kin) for name, kin, extensions in _DIALECTS for extension in extensions.split()

@@ -143,7 +143,7 @@ class Rust(Dialect):
         return "use" if opened and after in (("}", ":") if opened[0].endswith("{") else ("$",)) else None
 
     def imports(self, source: Source) -> Iterator[Import]:
-        """Read from the text, since macros such as `cfg_if!` hold imports that the grammar leaves as tokens."""
+        """Read from the text, as the grammar leaves the imports in a macro such as `cfg_if!` unparsed."""
         trail = Trail(source.root)
         for found in _STATEMENT.finditer(source.text):
             if trail.seek(found.start(), found.start() + 1).type not in ("mod", "use", "extern"):
