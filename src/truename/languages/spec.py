@@ -15,7 +15,7 @@ class Server:
     """How to start one language server, and how it behaves.
 
     Strings in `args`, `env`, `settings` and `initialization_options` may hold `{root}`, `{state}` (a
-    folder of its own outside the checkout), `{home}` (the executable's folder) and whatever the
+    folder of its own outside the checkout), `{pid}` (ours) and whatever the
     language's layout adds, such as `{interpreter}`.
     """
 
@@ -50,6 +50,8 @@ class Server:
     restart_on: Sequence[str] = ()
     # Its first request on a file compiles that file, which may take as long as indexing does.
     slow_open: bool = False
+    # It mishandles a change that replaces the whole text without a range.
+    ranged_changes: bool = False
     max_open: int = 48
     max_requests: int = 16
 
@@ -57,6 +59,10 @@ class Server:
     diagnostics: str = "auto"
     # Whether pushed diagnostics may come in stages, so that the first report is not the last.
     staged: bool = True
+    # Its pushes carry the version of the text.
+    versioned: bool = False
+    # A hook that checks the files on disk with the compiler, where the server's own check is incomplete.
+    checker: str = ""
     # It can try in memory a file that is not on disk; a changed file's effect on other files.
     overlay_adds: bool = False
     overlay_dependents: bool = True
@@ -74,8 +80,8 @@ class Server:
     exact: bool = False
     # What every project-wide answer from it may lack.
     blind_spot: str = ""
-    # A log line that means that its inner process has died.
-    dead_log: str = ""
+    # It is a wrapper, and the command line of the process that does the work matches this.
+    inner: str = ""
     # An error message that only means "nothing here".
     empty_error: str = ""
 
@@ -92,6 +98,10 @@ class Language:
     manifests: Sequence[str] = ()
     # Names of its dependency folders. `*` stands for those that no other language names.
     dependency_folders: Sequence[str] = ()
+    # Globs for the names of other files that its sources may include.
+    included: Sequence[str] = ()
+    # Environment variables that change its answers. Clients that differ in one get a server each.
+    environment: Sequence[str] = ()
     # Extensions of files that others do not include, so that a change to one affects it alone.
     leaves: Sequence[str] = ()
     # How projects are shared out. "one": a server at the root finds them. "folders": one server gets
@@ -109,6 +119,9 @@ class Language:
         extension = posixpath.splitext(name)[1]
         found = self.file_names.get(name) or self.extensions.get(extension)
         return found or self.extensions.get(extension.lower(), self.id)
+
+    def includes(self, path: str) -> bool:
+        return any(globs.matches(pattern, posixpath.basename(path)) for pattern in self.included)
 
     def is_manifest(self, path: str) -> bool:
         name = posixpath.basename(path)

@@ -1,0 +1,135 @@
+"""Finding a server's executable where users have it, and saying how to get one where they do not."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import re
+import shlex
+import sys
+import sysconfig
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+from truename import git
+from truename.languages.layout import ancestors
+from truename.languages.spec import Language, Server
+from truename.system import processes
+
+# Package managers that belong to one platform, and are worth naming there even if they are missing.
+_PLATFORMS = {"apt-get": "linux", "brew": "macos", "xcode-select": "macos", "winget": "windows"}
+_ONLY_IF_PRESENT = ("micromamba", "conda")
+
+
+def path_folders(env: Mapping[str, str]) -> list[Path]:
+    """The folders of PATH. A relative one would mean the checkout."""
+    return [Path(entry) for entry in env.get("PATH", "").split(os.pathsep) if os.path.isabs(entry)]
+
+
+def search_folders(root: Path, projects: Sequence[str], env: Mapping[str, str]) -> list[Path]:
+    """Where executables are looked for, best first."""
+    local = [root / above for folder in projects for above in ancestors(folder)]
+    folders = [
+        *_own_folders(),
+        *(processes.scripts_folder(folder / name) for folder in local for name in (".venv", "venv")),
+        *(folder / "node_modules/.bin" for folder in local),
+        *path_folders(env),
+        *processes.usual_folders(env),
+    ]
+    return [folder for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
+
+
+@cache
+def _own_folders() -> list[Path]:
+    """Where the packages installed with Truename have their programs: also with `--user` or `--target`."""
+    site = Path(__file__).parents[2]
+    folders = [Path(sysconfig.get_path("scripts")), site / "bin"]
+    if site == Path(sysconfig.get_path("purelib", user := sysconfig.get_preferred_scheme("user"))):
+        folders.insert(0, Path(sysconfig.get_path("scripts", user)))
+    return folders
+
+
+def executables(server: Server, root: Path, folders: Sequence[Path]) -> list[str]:
+    """Every match, best first: a shim that cannot start must not hide the real one behind it."""
+    found: dict[str, str] = {}
+    for program in server.programs:
+        if os.path.dirname(program):
+            path = root / os.path.expanduser(program)
+            matches = [processes.executable(path.parent, path.name)]
+        else:
+            matches = [
+                match
+                for folder in folders
+                for name in _names(folder, program)
+                if (match := processes.executable(folder, name)) and may_run(root, match)
+            ]
+        for match in filter(None, matches):
+            found.setdefault(os.path.realpath(match), match)
+    return list(found.values())
+
+
+def _names(folder: Path, program: str) -> Sequence[str]:
+    if not program.endswith("*"):
+        return [program]
+    try:
+        return _versioned(folder, program[:-1], folder.stat().st_mtime_ns)
+    except OSError:
+        return []
+
+
+@lru_cache(maxsize=256)
+def _versioned(folder: Path, stem: str, stamp: int) -> list[str]:
+    """`clangd-19` and the like, the newest first."""
+    names = [name for name in os.listdir(folder) if re.fullmatch(re.escape(stem) + r"\d+(\.\d+)*", name)]
+    return sorted(names, key=lambda name: [int(part) for part in name[len(stem) :].split(".")], reverse=True)
+
+
+def may_run(root: Path, program: str) -> bool:
+    """A checkout does not get to choose what runs: inside the root, only what git does not track."""
+    for path in {Path(program), Path(os.path.realpath(program))}:
+        if path.is_relative_to(root):
+            try:
+                # Asked from the file's own folder, git also knows a submodule's files, and sees through links.
+                path = path.parent.resolve() / path.name
+                if _tracked(path, path.lstat().st_ctime_ns):
+                    return False
+            except OSError:
+                return False
+    return True
+
+
+@lru_cache(maxsize=256)
+def _tracked(path: Path, stamp: int) -> bool:
+    return git.tracks(path.parent, path)
+
+
+def install_command(language: Language, env: Mapping[str, str]) -> list[str]:
+    """The command that gets the language's preferred server on this machine. Empty if there is none."""
+    folders = [*path_folders(env), *processes.usual_folders(env)]
+    commands = [shlex.split(command) for server in language.servers[:1] for command in server.install]
+    for command in commands:
+        if command[0] == "{pip}":
+            return [*_pip(folders), *command[1:]]
+        if any(processes.executable(folder, command[0]) for folder in folders):
+            return command
+    here = (command for command in commands if command[0] not in _ONLY_IF_PRESENT)
+    return next((one for one in here if _PLATFORMS.get(one[0], processes.PLATFORM) == processes.PLATFORM), [])
+
+
+def _pip(folders: Sequence[Path]) -> list[str]:
+    """Installs beside Truename, where it looks first. An environment made by uv or pipx has no pip."""
+    if importlib.util.find_spec("pip") is None:
+        if any(processes.executable(folder, "uv") for folder in folders):
+            return ["uv", "pip", "install", "--python", sys.executable]
+        return ["pip", "--python", sys.executable, "install"]
+    return [sys.executable, "-m", "pip", "install"]
+
+
+def advice(language: Language, env: Mapping[str, str]) -> str:
+    """One sentence on how to get a server."""
+    if command := install_command(language, env):
+        return f"Install one with: {shlex.join(command)}"
+    if language.servers and language.servers[0].homepage:
+        return f"Get {language.servers[0].name} from {language.servers[0].homepage} and put it on PATH."
+    return f"Set servers.{language.id}.command in the configuration to a server that runs."

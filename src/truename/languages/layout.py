@@ -1,0 +1,96 @@
+"""How the projects in one repository are shared out among server instances."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from truename.model import Note
+
+
+@dataclass(frozen=True)
+class Tree:
+    """One language's files in a repository. Paths are relative to the root."""
+
+    root: Path
+    sources: Sequence[str]
+    markers: Sequence[str]
+    dependency_folders: Collection[str]
+    env: Mapping[str, str]
+
+    @property
+    def projects(self) -> list[str]:
+        """The folders that hold a marker, parents first."""
+        return sorted({posixpath.dirname(path) for path in self.markers})
+
+    def read(self, path: str) -> str:
+        """A manifest's text, or "" if it cannot be read: the server will have more to say about that."""
+        try:
+            return (self.root / path).read_text(encoding="utf-8-sig", errors="replace")
+        except OSError:
+            return ""
+
+
+@dataclass(frozen=True)
+class Unit:
+    """What one server instance serves: a folder, less the units below it. A change here restarts it."""
+
+    folder: str = ""
+    # Its workspace folders, if there are several.
+    folders: tuple[str, ...] = ()
+    # For the placeholders in the server's data. A setting whose value is None is left out.
+    values: Mapping[str, Any] = field(default_factory=dict)
+    # What answers from it lack.
+    notes: tuple[Note, ...] = ()
+    # Files that the server needs in its state folder: {name: content}. Called off the loop at each start.
+    files: Callable[[], Mapping[str, str]] = field(default=dict, compare=False)
+    # Anything else whose change must restart it.
+    stamp: object = None
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """A folder, then each above it, up to the root, which is ""."""
+    while folder:
+        yield folder
+        folder = folder.rpartition("/")[0]
+    yield ""
+
+
+def nearest(path: str, folders: Collection[str]) -> str:
+    """The deepest of these folders that holds a file; else the root."""
+    return next((folder for folder in ancestors(path.rpartition("/")[0]) if folder in folders), "")
+
+
+def by_project(paths: Iterable[str], folders: Collection[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in paths:
+        found.setdefault(nearest(path, folders), []).append(path)
+    return found
+
+
+def one(tree: Tree) -> list[Unit]:
+    return [Unit()]
+
+
+def folders(tree: Tree) -> list[Unit]:
+    return [Unit(folders=tuple(tree.projects))]
+
+
+def each(tree: Tree) -> list[Unit]:
+    projects = set(tree.projects)
+    outermost = {folder for folder in projects if len(projects.intersection(ancestors(folder))) == 1}
+    return [Unit(folder) for folder in sorted(outermost | {""})]
+
+
+def representatives(tree: Tree) -> list[str]:
+    """One file of each project: the one most likely to be part of its build."""
+
+    def rank(path: str) -> tuple[bool, bool, bool, int, str]:
+        name = posixpath.basename(path)
+        aside = name.count(".") > 1 or any(word in path for word in ("test", "spec", "example"))
+        return aside, "src/" not in path, name.endswith("js"), path.count("/"), path
+
+    return [min(paths, key=rank) for paths in by_project(tree.sources, set(tree.projects)).values()]

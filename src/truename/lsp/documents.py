@@ -1,0 +1,77 @@
+"""The documents that a server has open, and the diagnostics that it has pushed for them."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from truename.text import columns, uri
+from truename.text.document import LINE_END
+
+
+@dataclass(slots=True)
+class OpenDocument:
+    text: str
+    version: int
+    # The latest push since this text was sent, and when it came. None is silence, which is not "clean".
+    pushed: list[dict[str, Any]] | None = None
+    pushed_at: float = 0
+    # Another file has changed since this text was sent, so what was pushed may no longer hold.
+    outdated: bool = False
+
+
+class Documents:
+    """By absolute path with `/`, the least recently used first. Versions only rise, across closes too."""
+
+    def __init__(self, notify: Callable[[str, Any], None]) -> None:
+        self._notify = notify
+        self._version = 0
+        self.open: dict[str, OpenDocument] = {}
+        # If set, a change is sent as a range that covers the old text, with columns in this encoding.
+        self.ranged = ""
+        # A document was closed, and the empty push that answers that may still be on its way.
+        self.closes_unheard = False
+        # The server dates its pushes, so one without a version only answers a close.
+        self.versioned = False
+
+    def show(self, path: str, language_id: str, text: str) -> bool:
+        """Open a document, or bring it to this text. False if it was so already."""
+        old = self.open.pop(path, None)
+        if old and old.text == text:
+            self.open[path] = old
+            return False
+        self._version += 1
+        self.open[path] = OpenDocument(text, self._version)
+        identity = {"uri": uri.from_path(path), "version": self._version}
+        if old is None:
+            item = identity | {"languageId": language_id, "text": text}
+            self._notify("textDocument/didOpen", {"textDocument": item})
+            return True
+        change: dict[str, Any] = {"text": text}
+        if self.ranged:
+            lines = LINE_END.split(old.text)
+            end = {"line": len(lines) - 1, "character": columns.width(lines[-1], self.ranged)}
+            change["range"] = {"start": {"line": 0, "character": 0}, "end": end}
+        self._notify("textDocument/didChange", {"textDocument": identity, "contentChanges": [change]})
+        return True
+
+    def save(self, path: str, *, with_text: bool = False) -> None:
+        text = {"text": self.open[path].text} if with_text else {}
+        self._notify("textDocument/didSave", {"textDocument": {"uri": uri.from_path(path)}, **text})
+
+    def close(self, path: str) -> None:
+        if self.open.pop(path, None):
+            self.closes_unheard = True
+            self._notify("textDocument/didClose", {"textDocument": {"uri": uri.from_path(path)}})
+
+    def published(self, params: Any) -> None:
+        """Keep a push, unless it is for an older text. Those for closed files cannot be dated."""
+        document = self.open.get(uri.to_path(params["uri"]) or "")
+        if document and params.get("version") in (
+            (document.version,) if self.versioned else (None, document.version)
+        ):
+            found = params["diagnostics"]
+            if isinstance(found, list) and all(isinstance(item, dict) for item in found):
+                document.pushed, document.pushed_at = found, time.monotonic()

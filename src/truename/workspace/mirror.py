@@ -1,0 +1,315 @@
+"""The second half of the barrier: one running server, and its picture of the files."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import math
+import os
+import posixpath
+import re
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from truename.errors import InputError, Stale
+from truename.languages import Language, Server, layout
+from truename.languages.layout import Unit
+from truename.lsp import ResponseError
+from truename.lsp.capabilities import dig
+from truename.system import processes
+from truename.text.document import Document
+from truename.workspace.launch import Launch, tree_of
+from truename.workspace.locks import SharedLock
+from truename.workspace.snapshot import ChangeKind, Changes, Snapshot
+
+if TYPE_CHECKING:
+    import psutil
+
+    from truename.workspace.call import Call
+
+Diagnostics = list[dict[str, Any]]
+_EVENT_TYPES = {"created": 1, "changed": 2, "deleted": 3}
+# Past this many changes, a restart is quicker than hearing of each, and surer.
+_MANY_EVENTS = 1000
+MAX_PROJECTS = 40
+
+
+class Mirror:
+    """Every change here is a few notifications and waits for nothing, so it cannot be cut in half."""
+
+    def __init__(self, launch: Launch, spec: Server, language: Language, unit: Unit, call: Call) -> None:
+        self.client = launch.client
+        self.env = launch.env
+        self.spec = spec
+        self.language = language
+        self.unit = unit
+        self.snapshot = call.snapshot
+        self.started_at = time.monotonic()
+        self.lock = SharedLock()
+        self.encoding = spec.columns or self.client.encoding
+        self.client.documents.versioned = spec.versioned
+        if spec.ranged_changes:
+            self.client.documents.ranged = self.encoding
+        # Texts that stand in for the disk's. None hides a file.
+        self.overlay: Mapping[str, Document | None] = {}
+        # Open files that it has been sent, and has not yet shown that it has read.
+        self.unsettled: set[str] = set()
+        # Finished diagnostics of the present texts, and the compiler's check of the disk.
+        self.reports: dict[str, Diagnostics] = {}
+        self.disk_check: asyncio.Task[Mapping[str, Diagnostics | str]] | None = None
+        # It has answered a question about meaning, so it has loaded something.
+        self.answered = False
+        self._prefix = call.root.as_posix().rstrip("/") + "/"
+        self._pins: Counter[str] = Counter()
+        self._foreign: set[str] = set()
+        self._seeds: list[str] | None = None
+        self._inner: list[psutil.Process] = []
+
+    def absolute(self, path: str) -> str:
+        return path if os.path.isabs(path) else self._prefix + path
+
+    def open_paths(self) -> list[str]:
+        """The least recently used first."""
+        names = ((path, path.removeprefix(self._prefix)) for path in self.client.documents.open)
+        return [
+            short if short in self.snapshot.files or short in self.overlay else path for path, short in names
+        ]
+
+    def is_open(self, path: str) -> bool:
+        return self.absolute(path) in self.client.documents.open
+
+    def show(self, document: Document) -> bool:
+        """Have the server see this text. False if it did already."""
+        mark = "\ufeff" if self.spec.counts_bom and document.encoding.bom else ""
+        language_id = self.language.lsp_id(document.path)
+        return self.client.documents.show(self.absolute(document.path), language_id, mark + document.text)
+
+    def close(self, path: str) -> None:
+        self.client.documents.close(self.absolute(path))
+
+    @contextlib.contextmanager
+    def holding(self, documents: Iterable[Document]) -> Iterator[None]:
+        """Keep these open for a while. Others make room, unless they are in use or must stay."""
+        held = list(documents)
+        self._pins.update(document.path for document in held)
+        try:
+            if sum(map(self.show, held)):
+                self._trim()
+            yield
+        finally:
+            self._pins -= Counter(document.path for document in held)
+
+    def _trim(self) -> None:
+        if len(self.client.documents.open) > self.spec.max_open:
+            staying = {*self._pins, *self.overlay, *self.unsettled, *self._foreign, *(self._seeds or ())}
+            spare = [path for path in self.open_paths() if path not in staying]
+            for path in spare[: max(0, len(spare) + len(self._pins) - self.spec.max_open)]:
+                self.close(path)
+
+    def open_foreign(self, paths: Iterable[str]) -> None:
+        """Keep open the files that are not UTF-8, which the server would skip or misread on disk."""
+        for path in paths:
+            if (document := self._document(path)) and document.encoding.codec != "utf-8":
+                self._foreign.add(path)
+                self.show(document)
+
+    def seed(self, call: Call) -> None:
+        """Open a file of each project, for a server that loads a project only then."""
+        signals = self.client.readiness.signals
+        if self._seeds is not None or not self.spec.needs_open_file or self.client.readiness.signalled:
+            return
+        paths = [path for path in layout.representatives(tree_of(call, self.language)) if self._serves(path)]
+        # One that announces its index builds all of it.
+        self._seeds = paths[: 1 if signals.declared and not signals.blocks else MAX_PROJECTS]
+        for path in self._seeds:
+            if path not in self.overlay and (document := self._document(path)):
+                self.show(document)
+
+    def concerns(self, call: Call, changes: Changes) -> bool:
+        """Whether these changes can alter this server's answers."""
+        return self._reloads(call, changes) or any(self._reads(call, path) for path in changes.files)
+
+    def catch_up(self, call: Call) -> bool:
+        """Tell the server what differs in the call's snapshot. False if only a restart will do."""
+        changes = call.snapshot.changes_since(self.snapshot.generation)
+        if changes is None or self._reloads(call, changes):
+            return False
+        spec, watches = self.spec, self.client.capabilities.watches
+        own = {path: kind for path, kind in changes.files.items() if self._reads(call, path)}
+        limit = _MANY_EVENTS if spec.sync == "events" else spec.max_open
+        if len(own.keys() | self.unsettled) > limit or any(kind in spec.restart_on for kind in own.values()):
+            return False
+        sources = [path for path in own if call.catalog.language_of(path) == self.language.id]
+        # Read first: this may raise `Stale`, and the server must not be left between two snapshots.
+        documents = {path: _readable(call.snapshot, path) for path in sources}
+        self.snapshot = call.snapshot
+        watched = {
+            path: kind
+            for path, kind in changes.files.items()
+            if path in own or watches(self.absolute(path), path)
+        }
+        if watched:
+            self._outdate(own)
+            self._forget_check()
+            self._announce(watched)
+        for path, document in documents.items():
+            self._update(path, document)
+        if any(own[path] != "changed" for path in sources):
+            self._seeds = None
+        if self.client.readiness.signals.again_on_created and "created" in map(own.get, sources):
+            self.client.readiness.signalled = False
+        return True
+
+    def lay(self, overlay: Mapping[str, Document | None]) -> None:
+        self._outdate(overlay)
+        self.overlay = overlay
+        for path, document in overlay.items():
+            self.show(document or Document(path, ""))
+            if self.spec.sync != "events":
+                self.unsettled.add(path)
+
+    def lift(self, originals: Mapping[str, Document | None], reports: dict[str, Diagnostics]) -> None:
+        """End an overlay. `reports` are those from before it, which hold again."""
+        self._outdate(originals)
+        for path, document in originals.items():
+            if document is None and self.spec.sync == "events":
+                self.close(path)
+                continue
+            # A server may remember a closed file's last text, so a file that never was ends up empty.
+            self.show(document or Document(path, ""))
+            if self.spec.sync != "events":
+                self.unsettled.add(path)
+        self.overlay, self.reports = {}, reports
+
+    async def settle(self) -> None:
+        """Wait until the server has read every file that it was sent."""
+
+        async def read(path: str) -> None:
+            if opened := self.client.documents.open.get(self.absolute(path)):
+                if self.spec.diagnostics == "push" and self.spec.sync == "reopen":
+                    await self.client.until(lambda: 0 if opened.pushed is not None else math.inf)
+                elif self.client.supports("textDocument/documentSymbol"):
+                    await self.round_trip(path)
+            self.unsettled.discard(path)
+            if not os.path.isabs(path) and path not in self.snapshot.files and path not in self.overlay:
+                self.close(path)
+
+        for path in sorted(self.unsettled):
+            await read(path)
+
+    async def round_trip(self, path: str) -> None:
+        """Any reply, an error too, shows that what was sent before has been handled."""
+        with contextlib.suppress(ResponseError):
+            params = {"textDocument": {"uri": self.client.uri(path)}}
+            await self.client.request("textDocument/documentSymbol", params, timeout=math.inf)
+
+    async def flush(self, seconds: float) -> None:
+        """Let the pushes that answer earlier closes arrive, where they cannot be told from later ones."""
+        self.client.documents.closes_unheard = False
+        if not self.spec.versioned:
+            with contextlib.suppress(ResponseError):
+                await self.client.request("$/truename/ping", {}, timeout=seconds)
+
+    def check_inner(self) -> None:
+        """A wrapper whose worker has died goes on answering, with empty lists."""
+        if not self.spec.inner or self.client.closed:
+            return
+        if not self._inner:
+            family = processes.tree(self.client.pid)[1:]
+            self._inner = [one for one in family if re.search(self.spec.inner, processes.command_line(one))]
+        if not self._inner or not all(map(processes.alive, self._inner)):
+            self.client.abort("lost its inner process")
+
+    def _serves(self, path: str) -> bool:
+        return not self.unit.folder or path.startswith(self.unit.folder + "/")
+
+    def _reads(self, call: Call, path: str) -> bool:
+        return call.catalog.language_of(path) == self.language.id or self.language.includes(path)
+
+    def _reloads(self, call: Call, changes: Changes) -> bool:
+        if any(call.catalog.depends_on(self.language, folder) for folder in changes.dependencies):
+            return True
+        return any(map(self.language.is_manifest, filter(call.catalog.is_manifest, changes.files)))
+
+    def _document(self, path: str) -> Document | None:
+        try:
+            return _readable(self.snapshot, path)
+        except Stale:
+            # The next snapshot brings the file's new text.
+            return None
+
+    def _forget_check(self) -> None:
+        if self.disk_check:
+            self.disk_check.cancel()
+        self.disk_check = None
+
+    def _outdate(self, paths: Iterable[str]) -> None:
+        """Drop what was worked out from texts that are about to change."""
+        self.reports = {}
+        changed = set(paths)
+        names = [posixpath.basename(path) for path in changed]
+        only_leaves = all(name.endswith(tuple(self.language.leaves)) for name in names)
+        for path in self.open_paths():
+            opened = self.client.documents.open[self.absolute(path)]
+            if not changed or (
+                only_leaves and path not in changed and not any(n in opened.text for n in names)
+            ):
+                continue
+            opened.outdated = True
+            if self.spec.sync == "reopen":
+                self.close(path)
+                stays = path in self.unsettled or path in self._foreign
+                if stays and path not in changed:
+                    self.client.documents.show(self.absolute(path), self.language.lsp_id(path), opened.text)
+
+    def _announce(self, changes: Mapping[str, ChangeKind]) -> None:
+        events = [
+            {"uri": self.client.uri(path), "type": _EVENT_TYPES[kind]} for path, kind in changes.items()
+        ]
+        self.client.notify("workspace/didChangeWatchedFiles", {"changes": events})
+
+    def _update(self, path: str, document: Document | None) -> None:
+        """An open file hides the disk, so an event alone does nothing for it."""
+        self._foreign.discard(path)
+        if document is None:
+            self.unsettled.discard(path)
+            self.close(path)
+            return
+        if document.encoding.codec != "utf-8":
+            self._foreign.add(path)
+        if self.spec.sync != "events":
+            self.unsettled.add(path)
+        elif not self.is_open(path) and path not in self._foreign:
+            return
+        self.show(document)
+        save = dig(self.client.capabilities.static, "textDocumentSync.save")
+        if self.spec.sync == "open" and save not in (None, False):
+            self.client.documents.save(self.absolute(path), with_text=bool(dig(save, "includeText")))
+        self._trim()
+
+
+def _readable(snapshot: Snapshot, path: str) -> Document | None:
+    try:
+        return snapshot.document(path) if path in snapshot.files else None
+    except InputError:
+        return None
+
+
+def not_utf8(snapshot: Snapshot, language_id: str, max_bytes: int) -> list[str]:
+    """The language's files that may be in another encoding. Blocks."""
+    found = []
+    for path, file in snapshot.files.items():
+        if file.language != language_id or file.standing == "built" or file.size > max_bytes:
+            continue
+        if "utf-8" not in file.memo:
+            try:
+                with open(os.path.join(snapshot.root, path), "rb", buffering=0) as stream:
+                    data = stream.readall()
+                file.memo["utf-8"] = b"\0" not in data[:512] and (data.isascii() or bool(data.decode()))
+            except (OSError, UnicodeDecodeError):
+                file.memo["utf-8"] = False
+        if not file.memo["utf-8"]:
+            found.append(path)
+    return found

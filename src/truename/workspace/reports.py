@@ -1,0 +1,195 @@
+"""Diagnostics for the present text, in each way that servers give them. Silence is never "clean"."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from truename.errors import InputError, ServerError
+from truename.languages import hooks
+from truename.languages.layout import ancestors
+from truename.lsp.capabilities import dig
+from truename.text.document import Document
+from truename.workspace.mirror import Diagnostics, Mirror
+
+if TYPE_CHECKING:
+    from truename.workspace.session import Session
+
+# A server that may publish in stages has this long to follow up an empty report, and any other.
+_AFTER_EMPTY, _AFTER_FINDINGS = 4.0, 0.5
+
+
+@dataclass
+class Report:
+    # The server's own diagnostics, only for files that it has answered for.
+    found: dict[str, Diagnostics] = field(default_factory=dict)
+    # Every other file that was asked about, with the reason.
+    pending: dict[str, str] = field(default_factory=dict)
+
+
+async def collect(session: Session, paths: Sequence[str]) -> Report:
+    report, size = Report(), session.spec.max_requests
+    wanted = list(dict.fromkeys(paths))
+    try:
+        async with session.turn("file") as mirror:
+            if session.spec.checker and not session.in_overlay:
+                _begin_disk_check(session, mirror)
+            report.found = {path: mirror.reports[path] for path in wanted if path in mirror.reports}
+        missing = [path for path in wanted if path not in report.found]
+        # Each batch takes a turn of its own, so that other calls get theirs in between.
+        for start in range(0, len(missing), size):
+            batch = missing[start : start + size]
+            if start:
+                session.call.progress(f"{session.name}: checking files", start / len(missing))
+            await session.attempt("file", partial(_batch, session, batch, report))
+        if session.spec.checker:
+            await _add_disk_check(session, report)
+    except ServerError as error:
+        done = {} if session.spec.checker else report.found
+        report.found = done
+        report.pending = {
+            path: report.pending.get(path, error.message) for path in wanted if path not in done
+        }
+    return report
+
+
+async def _batch(session: Session, paths: Sequence[str], report: Report, mirror: Mirror) -> None:
+    """All are opened before any is asked about, as opening one can cancel the work on the others."""
+    documents = []
+    for path in paths:
+        try:
+            documents.append(session.document(path))
+        except InputError as error:
+            report.pending[path] = error.message
+    way = session.spec.diagnostics
+    if way == "auto":
+        way = "pull" if session.supports("textDocument/diagnostic") else "push"
+    if way == "push":
+        await _close_outdated(session, mirror, documents)
+    with mirror.holding(documents):
+        asked = (_one(session, mirror, way, document.path) for document in documents)
+        results = await asyncio.gather(*asked, return_exceptions=True)
+    errors = []
+    for document, result in zip(documents, results, strict=True):
+        if isinstance(result, ServerError):
+            errors.append(result)
+            report.pending[document.path] = result.message
+        elif isinstance(result, BaseException):
+            raise result
+        else:
+            report.pending.pop(document.path, None)
+            report.found[document.path] = result
+            if not mirror.client.readiness.work or mirror.client.readiness.signals.declared:
+                mirror.reports[document.path] = result
+    # A server that says nothing for a whole batch would use up the call on the next ones.
+    silent = len(errors) == len(documents) and all(error.code != "server_error" for error in errors)
+    if errors and (silent or mirror.client.closed or not session.call.remaining):
+        raise errors[0]
+
+
+async def _one(session: Session, mirror: Mirror, way: str, path: str) -> Diagnostics:
+    async def request(method: str, params: Any) -> Any:
+        return await session.send(method, params, "file", cold=True)
+
+    if way == "push":
+        return await _pushed(session, mirror, path)
+    if way != "pull":
+        return await hooks.DIAGNOSTICS[way](request, session.uri(path))
+    found: Diagnostics = []
+    for identifier in mirror.client.capabilities.diagnostic_identifiers():
+        params = {"textDocument": {"uri": session.uri(path)}} | (
+            {"identifier": identifier} if identifier else {}
+        )
+        items = dig(await request("textDocument/diagnostic", params), "items")
+        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+            raise ServerError("server_error", f"{session.name} gave no list of diagnostics for {path}.")
+        found += items
+    return found
+
+
+async def _close_outdated(session: Session, mirror: Mirror, documents: Sequence[Document]) -> None:
+    """Servers do not push again for a file whose neighbours changed, but all do for one that is opened."""
+    opened = mirror.client.documents.open
+    outdated = [
+        one.path for one in documents if (old := opened.get(mirror.absolute(one.path))) and old.outdated
+    ]
+    for path in outdated:
+        mirror.close(path)
+    if mirror.client.documents.closes_unheard:
+        # A close is answered with an empty push, which must not be taken for the next text's.
+        await mirror.flush(session.patience("file", cold=True))
+
+
+async def _pushed(session: Session, mirror: Mirror, path: str) -> Diagnostics:
+    client = mirror.client
+    opened = client.documents.open[mirror.absolute(path)]
+
+    def delay() -> float:
+        if opened.pushed is None or (session.spec.staged and client.readiness.work):
+            return math.inf
+        quiet = (_AFTER_FINDINGS if opened.pushed else _AFTER_EMPTY) if session.spec.staged else 0
+        return max(0.0, opened.pushed_at + quiet - time.monotonic())
+
+    try:
+        async with asyncio.timeout(session.patience("file", cold=True)):
+            await client.until(lambda: math.inf if opened.pushed is None else 0)
+        async with asyncio.timeout_at(session.call.deadline):
+            await client.until(delay)
+    except TimeoutError:
+        raise ServerError("timeout", f"{session.name} has not reported on it yet; ask again.") from None
+    session.slot.failures = 0
+    return opened.pushed or []
+
+
+def _begin_disk_check(session: Session, mirror: Mirror) -> asyncio.Task[Mapping[str, Diagnostics | str]]:
+    if mirror.disk_check is None:
+        check = hooks.CHECKERS[session.spec.checker]
+        mirror.disk_check = session.call.pool.spawn(check(mirror.unit.values, mirror.env))
+    return mirror.disk_check
+
+
+async def _add_disk_check(session: Session, report: Report) -> None:
+    """Add the compiler's findings, in place of the server's copies of them. They are of the disk's text."""
+    call, checker = session.call, session.spec.checker
+    async with session.turn("file") as mirror:
+        task = _begin_disk_check(session, mirror)
+    if not task.done():
+        call.progress(f"{checker}: checking", None)
+        await asyncio.wait([task], timeout=call.remaining)
+    if not task.done() or task.cancelled():
+        async with session.turn("file"):
+            raise ServerError("indexing", f"The check by {checker} has not finished. It goes on: ask again.")
+    checked = task.result()
+    if session.in_overlay:
+        call.note(
+            "overlay_limit",
+            f"{checker} reads only the disk, so some errors, such as borrows, show only later.",
+        )
+    for path, found in list(report.found.items()):
+        entries = (checked.get(place) for place in ancestors(mirror.absolute(path)))
+        own = checked.get(mirror.absolute(path))
+        why = next((entry for entry in entries if isinstance(entry, str)), None)
+        if isinstance(own, list):
+            report.found[path] = _joined(session, path, found, own)
+        elif why and not found:
+            report.pending[path] = why
+            del report.found[path]
+
+
+def _joined(session: Session, path: str, found: Diagnostics, compiled: Diagnostics) -> Diagnostics:
+    disk, document = session.call.document(path), session.document(path)
+    if document.text != disk.text:
+        return found
+    seen = {(dig(item, "range.start.line"), item.get("code")) for item in found}
+    added = []
+    for item in compiled:
+        ends = (item["range"]["start"], item["range"]["end"])
+        if (ends[0]["line"], item["code"]) not in seen:
+            start, end = (disk.offset(at["line"] + 1, at["character"] + 1) for at in ends)
+            added.append(item | {"range": session.range(disk, start, end)})
+    return found + added
