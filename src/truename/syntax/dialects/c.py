@@ -177,6 +177,9 @@ class C(Dialect):
         name, owners = self._split(inner)
         if name is None or name.is_missing or name.type == "structured_binding_declarator":
             return None
+        # `MACRO(argument);` also reads as a declaration of the argument.
+        if declarator.type == "parenthesized_declarator" and source.field(node, "type").isupper():
+            return None
         trail = place.trail
         if trail.type(1) == "friend_declaration" and node.type != "function_definition":
             return None
