@@ -20,7 +20,9 @@ def run(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     # A repository's config can name a program as its file monitor.
     command = ["git", "-c", "core.fsmonitor=false", *arguments]
     try:
-        done = subprocess.run(command, cwd=folder, env=env, input=stdin, capture_output=True, timeout=_TIMEOUT)
+        done = subprocess.run(
+            command, cwd=folder, env=env, input=stdin, capture_output=True, timeout=_TIMEOUT
+        )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise InputError("git", f"git could not be run ({error}); check that it is installed.") from error
     if done.returncode:

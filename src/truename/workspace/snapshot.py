@@ -82,6 +82,10 @@ class Snapshot:
         """As `containing`, with templates, configs and the like."""
         return self.memo(("word", word), lambda: self._words.containing(self, word))
 
+    def spelling(self, fragment: str) -> list[str]:
+        """Source files that may hold some text within a word, in any case. Sorted. Blocks."""
+        return [path for path in self._words.spelling(self, fragment) if self.files[path].language]
+
     def vocabulary(self) -> frozenset[str]:
         """Every ASCII word of the files that are searched. Blocks."""
         return self.memo("vocabulary", lambda: self._words.vocabulary(self))

@@ -55,7 +55,7 @@ class WordSearch:
         self._vocabularies: dict[str, bytes] = {}
         self._unreadable: dict[str, str] = {}
 
-    def matching(self, snapshot: Snapshot, needles: list[bytes]) -> list[str]:
+    def _matching(self, snapshot: Snapshot, needles: list[bytes]) -> list[str]:
         """The files whose vocabulary has all of these substrings."""
         with self._lock:
             self._follow(snapshot)
@@ -67,12 +67,19 @@ class WordSearch:
 
     def containing(self, snapshot: Snapshot, word: str) -> list[str]:
         parts = word.encode(errors="replace").translate(_WORD_BYTES).split()
-        found = self.matching(snapshot, [b" %s " % part for part in parts])
+        found = self._matching(snapshot, [b" %s " % part for part in parts])
         if parts == [word.encode(errors="replace")]:
             return found
         # Vocabularies split at `$` and at every letter outside ASCII, so they only narrow this search.
         pattern = whole_word(word)
         return [path for path in found if pattern.search(snapshot.document(path).text)]
+
+    def spelling(self, snapshot: Snapshot, fragment: str) -> list[str]:
+        parts = fragment.encode(errors="replace").translate(_WORD_BYTES).lower().split()
+        longest = max(parts, key=len, default=b"")
+        with self._lock:
+            self._follow(snapshot)
+            return sorted(path for path, words in self._vocabularies.items() if longest in words.lower())
 
     def vocabulary(self, snapshot: Snapshot) -> frozenset[str]:
         with self._lock:

@@ -1,0 +1,189 @@
+"""Which types extend which. Syntax names the bases and the server resolves them.
+
+That works on every server, where the type hierarchy of the protocol is missing from half of them, and it
+shows which bases could not be resolved.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import dataclass, field
+
+from truename import syntax
+from truename.errors import Unavailable
+from truename.features import names, places, resolve
+from truename.features.places import Place
+from truename.syntax import TYPE_KINDS, Base
+from truename.text.document import Document
+from truename.workspace.call import Call
+
+# A walk down a hierarchy stops after this many types.
+MOST_TYPES = 2000
+_ALIAS_STEPS = 4
+
+
+@dataclass
+class Bases:
+    found: list[Place] = field(default_factory=list)
+    # Those that are computed, or that the server cannot resolve.
+    unknown: list[Base] = field(default_factory=list)
+
+
+@dataclass
+class Subtypes:
+    found: list[Place] = field(default_factory=list)
+    # Types that name this one as a base, where the server cannot confirm it.
+    unsure: list[Place] = field(default_factory=list)
+
+
+class Lineage:
+    """Methods raise `ServerError`. With no server at all, a base is matched by its name."""
+
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._bases: dict[Place, Bases] = {}
+        self._subtypes: dict[Place, Subtypes] = {}
+        # The reason, if a base had to be matched by name.
+        self.guessed: Unavailable | None = None
+
+    async def owner(self, member: Place) -> Place | None:
+        """The type, or the Rust `impl`, to which a member belongs."""
+        found = member.declaration
+        if found is None:
+            return None
+        if found.parent and found.parent.kind in (*TYPE_KINDS, "impl"):
+            return Place.of(member.document, found.parent)
+        if found.owner_offset is None:
+            return None
+        return next(iter(await self._types_at(member.document, found.owner_offset)), None)
+
+    async def members(self, owner: Place, word: str) -> list[Place]:
+        """The members of a name that a type itself declares."""
+        children = owner.declaration.children if owner.declaration else []
+        return [Place.of(owner.document, child) for child in children if child.name == word]
+
+    async def bases(self, kind: Place) -> Bases:
+        if kind not in self._bases:
+            result = Bases()
+            for block in (kind, *await self._implementing_blocks(kind)):
+                for base in block.declaration.bases if block.declaration else ():
+                    found = await self._types_at(block.document, base.offset) if base.name else []
+                    result.found += [place for place in found if place != kind]
+                    result.unknown += [base] * (not found and block is kind)
+            self._bases[kind] = result
+        return self._bases[kind]
+
+    async def ancestors(self, kind: Place) -> list[Place]:
+        """Nearest first, and leftmost first among equals."""
+        found = [kind]
+        for current in found:
+            found += [base for base in dict.fromkeys((await self.bases(current)).found) if base not in found]
+        return found[1:]
+
+    async def unknown_bases(self, kind: Place) -> list[Base]:
+        own = [kind, *(other for other in await self.ancestors(kind) if self._is_ours(other))]
+        return [base for other in own for base in (await self.bases(other)).unknown]
+
+    async def subtypes(self, kind: Place) -> Subtypes:
+        """The project's types that name this one, or an alias of it, as a base."""
+        if kind not in self._subtypes:
+            naming = await asyncio.to_thread(self._naming, kind.name)
+            result = Subtypes()
+            for (child, base), bases in zip(
+                naming, await resolve.each(naming, lambda pair: self.bases(pair[0])), strict=True
+            ):
+                if kind in bases.found or any(_twins(kind, other) for other in bases.found):
+                    result.found += [child] * (child not in result.found)
+                elif base in bases.unknown and child != kind:
+                    result.unsure += [child] * (child not in result.unsure)
+            self._subtypes[kind] = result
+        return self._subtypes[kind]
+
+    async def descendants(self, kind: Place) -> list[Place]:
+        """The unsure ones too. At most `MOST_TYPES`, and then the answer is marked."""
+        found = {kind: None}
+        level = [kind]
+        while level:
+            if len(found) > MOST_TYPES:
+                message = f"{kind.qualified} has over {MOST_TYPES} subtypes, and only those were followed."
+                self._call.note("not_covered", message)
+                break
+            below = await resolve.each([place for place in level if place.kind != "impl"], self.subtypes)
+            level = [*{c: None for some in below for c in (*some.found, *some.unsure) if c not in found}]
+            found |= dict.fromkeys(level)
+        return list(found)[1:]
+
+    def _is_ours(self, place: Place) -> bool:
+        return self._call.snapshot.is_project(place.path)
+
+    def _naming(self, word: str) -> list[tuple[Place, Base]]:
+        """Declarations with a base that is spelt as the word, or as another name that it is given."""
+        spellings = [(word, self._call.snapshot.containing(word))]
+        found = []
+        for spelling, paths in spellings:
+            for path in paths:
+                document = self._call.document(path)
+                for declaration in places.declarations(document):
+                    for base in declaration.bases:
+                        if base.name == spelling or (not base.name and _mentions(document, base, spelling)):
+                            found.append((Place.of(document, declaration), base))
+                for site in places.sites(document, spelling) if spelling == word else ():
+                    if site.alias and site.alias[0] not in (word, "default"):
+                        local = places.enclosing_callable(document, site.offset)
+                        where = [path] if local else self._call.snapshot.containing(site.alias[0])
+                        spellings += [(site.alias[0], where)] * ((site.alias[0], where) not in spellings)
+        return found
+
+    async def _implementing_blocks(self, kind: Place) -> list[Place]:
+        """Rust's `impl Trait for Type` blocks, which give a type its bases."""
+        if kind.kind not in ("struct", "enum", "type") or syntax.family(kind.path) != "rust":
+            return []
+
+        def blocks() -> list[Place]:
+            documents = map(self._call.document, self._call.snapshot.containing(kind.name))
+            declared = (
+                Place.of(document, d) for document in documents for d in places.declarations(document)
+            )
+            return [place for place in declared if place.kind == "impl" and place.name == kind.name]
+
+        found = await asyncio.to_thread(blocks)
+        return [block for block in found if kind in await self._types_at(block.document, block.offset)]
+
+    async def _types_at(self, document: Document, offset: int, steps: int = _ALIAS_STEPS) -> list[Place]:
+        try:
+            found = await resolve.definitions(self._call, document, offset)
+        except Unavailable as error:
+            self.guessed = error
+            return await asyncio.to_thread(self._by_name, document, places.word_at(document, offset))
+        types = []
+        for place in found:
+            # `Base = Real`, `using Base = Real`
+            giving = [site for site in _sites_in(place) if site.alias and site.alias[1] == place.offset]
+            if giving and steps:
+                types += await self._types_at(place.document, giving[0].offset, steps - 1)
+            elif place.kind in TYPE_KINDS:
+                types.append(place)
+        return types
+
+    def _by_name(self, document: Document, word: str) -> list[Place]:
+        found = names.declared(self._call, self._call.snapshot.containing(word), word)
+        types = [group[0] for group in names.grouped(place for place in found if place.kind in TYPE_KINDS)]
+        types = [place for place in types if place.path == document.path] or types
+        return types if len(types) == 1 else []
+
+
+def _sites_in(place: Place) -> list[syntax.Site]:
+    if place.kind not in ("variable", "constant", "field", "type"):
+        return []
+    return syntax.identifiers(place.document, *place.document.line_span(place.document.line_of(place.offset)))
+
+
+def _mentions(document: Document, base: Base, word: str) -> bool:
+    """Whether a computed base, such as `with_metaclass(Meta, Base)`, has the word on its line."""
+    end = document.line_span(document.line_of(base.offset))[1]
+    return any(site.word == word for site in syntax.identifiers(document, base.offset, end))
+
+
+def _twins(one: Place, other: Place) -> bool:
+    """A class and its stub, or its forward declaration."""
+    return one.qualified == other.qualified and len(names.grouped([one, other])) == 1

@@ -1,0 +1,341 @@
+"""From a target to the one symbol that the caller meant."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from truename.errors import InputError, ServerError, Unavailable
+from truename.features import names, places, position, resolve, served
+from truename.features.lineage import Lineage
+from truename.features.names import Name
+from truename.features.places import Place
+from truename.features.traits import stem_of, traits_of
+from truename.model import Symbol, count
+from truename.syntax import CALLABLE_KINDS, CODE_ROLES, TYPE_KINDS, Declaration, Site
+from truename.text.document import Document
+from truename.workspace.call import Call
+from truename.workspace.snapshot import is_under
+
+# How many uses are followed to find a name that the project does not declare.
+_USES_FOLLOWED = 60
+_SNAPS_TRIED = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    symbol_name: str | None = None
+    file_path: str | None = None
+    line: int | None = None
+    character: int | None = None
+
+    @classmethod
+    def of(cls, arguments: Mapping[str, Any]) -> Target:
+        return cls(**{field.name: arguments.get(field.name) for field in fields(cls)})
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """A symbol: its declarations, the main one first."""
+
+    places: tuple[Place, ...]
+    # The use that led here, if the target was no declaration. A server knows that file for sure.
+    use: tuple[Document, Site] | None = None
+
+    @property
+    def place(self) -> Place:
+        return self.places[0]
+
+    @property
+    def name(self) -> str:
+        return self.place.name
+
+    @property
+    def document(self) -> Document:
+        return self.place.document
+
+    @property
+    def declaration(self) -> Declaration | None:
+        return self.place.declaration
+
+    @property
+    def symbol(self) -> Symbol:
+        return places.symbol_of(self.place)
+
+    @property
+    def asked_at(self) -> tuple[Document, int]:
+        return (self.use[0], self.use[1].offset) if self.use else (self.document, self.place.offset)
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """What a target can mean. With no subject, it is a use that the server cannot resolve."""
+
+    subjects: list[Subject]
+    use: tuple[Document, Site] | None = None
+
+
+async def locate(call: Call, target: Target, *, write: bool = False) -> Subject:
+    """The one symbol. Raises `InputError` if there are several or none. `write` forbids any guess."""
+    meaning = await interpret(call, target, write=write)
+    if not meaning.subjects:
+        assert meaning.use
+        document, site = meaning.use
+        alike = [group[0] for group in await by_name(call, Name((), site.word), "")]
+        raise InputError(
+            "not_found",
+            f"The server cannot tell what {site.word} means at {document.path}:{document.line_of(site.offset)}; "
+            + ("give one of its declarations." if alike else "check that its package is installed."),
+            [names.candidate(place, alike) for place in alike],
+        )
+    if len(meaning.subjects) > 1:
+        raise _ambiguous([subject.place for subject in meaning.subjects])
+    subject = meaning.subjects[0]
+    if overloads := names.overloads(subject.places):
+        if write:
+            raise _ambiguous(overloads)
+        lines = ", ".join(str(place.document.line_of(place.offset)) for place in overloads)
+        call.note("overloads", f"{len(overloads)} overloads are merged (lines {lines}); give a line for one.")
+    return subject
+
+
+async def interpret(call: Call, target: Target, *, write: bool = False) -> Meaning:
+    name = None if target.symbol_name is None else Name.parse(target.symbol_name)
+    if name is None and not (target.file_path and target.line is not None):
+        raise InputError("bad_argument", "No symbol is given; give symbol_name, or file_path with line.")
+    path = call.resolve(target.file_path) if target.file_path else ""
+    if name and not (target.line and path):
+        return await _named(call, name, path)
+    document = call.document(path)
+    await served.outlines(call, [path])
+    line = target.line or 0
+    if name is None:
+        choices = await asyncio.to_thread(position.at_position, document, line, target.character)
+    elif near := await asyncio.to_thread(position.named_near, document, name.word, line, target.character):
+        choices = near
+    else:
+        found = await asyncio.to_thread(names.declared, call, [path], name.word)
+        raise InputError(
+            "not_found",
+            f"{name.word} is not within 2 lines of {path}:{line}; give the name without a line.",
+            [names.candidate(place, found) for place in found],
+        )
+    if write:
+        choices = _for_writing(document, line, choices, named=name is not None)
+    return await _chosen(call, document, choices, every=write)
+
+
+async def by_name(call: Call, name: Name, under: str) -> list[list[Place]]:
+    """The symbols of a name that are declared in a file or below a folder."""
+    if under and call.snapshot.exists(under):
+        paths = [call.snapshot.real(under)]
+        call.document(paths[0])
+    else:
+        paths = [
+            path for path in await asyncio.to_thread(names.files_for, call, name) if is_under(path, under)
+        ]
+        note_unsearched(call, name.word, under)
+    await served.outlines(call, paths)
+    return await asyncio.to_thread(lambda: names.best(call, name, names.declared(call, paths, name.word)))
+
+
+def note_unsearched(call: Call, word: str, under: str = "") -> None:
+    """Name the files that could hold a word and were not searched."""
+    skipped = call.snapshot.memo(("unsearched", word), lambda: call.snapshot.unsearched(word))
+    reasons = [why for path, why in sorted(skipped.items()) if is_under(path, under)]
+    if reasons:
+        more = f" So for {count(len(reasons) - 3, 'more path')}." * (len(reasons) > 3)
+        call.note("skipped_file", f"Not searched: {' '.join(reasons[:3])}{more} `exclude` silences this.")
+
+
+def note_no_server(call: Call, error: Unavailable) -> None:
+    call.note("no_server", f"From syntax alone. {error.message}")
+
+
+def note_if_serverless(call: Call, path: str) -> None:
+    """For an answer that needs no server, but that nothing could confirm without one."""
+    if error := call.pool.lacks(call, path):
+        note_no_server(call, error)
+
+
+async def _named(call: Call, name: Name, under: str) -> Meaning:
+    if groups := await by_name(call, name, under):
+        return Meaning(
+            [await _completed(call, group) if under else Subject(tuple(group)) for group in groups]
+        )
+    found = await _inherited(call, name, under) or await _used(call, name, under)
+    if found:
+        return found
+    where = f" in {under}" if under else ""
+    near = await asyncio.to_thread(names.nearest, call, name)
+    given = ".".join((*name.qualifiers, name.word))
+    way = "the nearest names follow." if near else "check its spelling, or search with workspace_symbols."
+    raise InputError("not_found", f"No symbol named {given} was found{where}; {way}", near)
+
+
+async def _inherited(call: Call, name: Name, under: str) -> Meaning | None:
+    """`Child.member`, where only a base declares the member."""
+    if not name.qualifiers:
+        return None
+    groups = await by_name(call, Name(name.qualifiers[:-1], name.qualifiers[-1]), under)
+    lineage, subjects = Lineage(call), {}
+    for owner in (group[0] for group in groups if group[0].kind in TYPE_KINDS):
+        for base in await lineage.ancestors(owner):
+            if members := await lineage.members(base, name.word):
+                call.note("info", f"{owner.qualified} inherits {name.word} from {base.qualified}.")
+                subjects[members[0]] = Subject(tuple(members))
+                break
+    return Meaning(list(subjects.values())) if subjects else None
+
+
+async def _used(call: Call, name: Name, under: str) -> Meaning | None:
+    """What the uses of a name lead to: a dependency's symbol, or a local one if a file is given."""
+    in_file = bool(under) and call.snapshot.exists(under)
+
+    def uses() -> list[tuple[Document, Site]]:
+        paths = [under] if in_file else [p for p in call.snapshot.containing(name.word) if is_under(p, under)]
+        owner = name.qualifiers[-1] if name.qualifiers else ""
+        near = set(call.snapshot.containing(owner)) if owner else set()
+        found: dict[object, tuple[Document, Site]] = {}
+        for path in sorted(paths, key=lambda path: path not in near)[: 4 * _USES_FOLLOWED]:
+            document = call.document(path)
+            for site in places.sites(document, name.word):
+                if site.role in CODE_ROLES and (in_file or site.role not in ("binding", "keyword")):
+                    found.setdefault((path, site.offset if in_file else site.receiver), (document, site))
+        return sorted(found.values(), key=lambda use: not use[1].receiver.endswith(owner))[:_USES_FOLLOWED]
+
+    tried = await asyncio.to_thread(uses)
+    subjects: dict[Place, Subject] = {}
+    for (_, site), found in zip(tried, await resolve.each(tried, lambda use: _at(call, *use)), strict=True):
+        spelt = f".{site.receiver}".endswith("." + ".".join(name.qualifiers))
+        for subject in found:
+            local = subject.declaration is None and not subject.place.is_module
+            if (spelt or name.fit(subject.place)) and (in_file or not local):
+                subjects.setdefault(subject.place, subject)
+    if subjects:
+        declared = [subject for subject in subjects.values() if subject.declaration]
+        return Meaning(declared or list(subjects.values()))
+    return Meaning([], tried[0]) if tried and not name.qualifiers and under else None
+
+
+def _for_writing(
+    document: Document, line: int, choices: position.Choices, *, named: bool
+) -> position.Choices:
+    if named or choices.exact:
+        return choices
+    here = [site for site in choices.sites if document.line_of(site.offset) == line]
+    declaring = [site for site in here if places.declaration_at(document, site.offset)]
+    declaring = declaring or [site for site in here if site.role == "binding"]
+    if len(declaring) != 1:
+        raise InputError(
+            "ambiguous",
+            f"Line {line} of {document.path} does not declare one symbol; give symbol_name or the exact column.",
+            [names.candidate(Place(document, site.offset, None)) for site in here],
+        )
+    return position.Choices(declaring, exact=False)
+
+
+async def _chosen(call: Call, document: Document, choices: position.Choices, *, every: bool) -> Meaning:
+    """The first identifier that resolves; with `every`, all of them, so that a doubt shows."""
+    site = choices.sites[0]
+    subjects: dict[Place, Subject] = {}
+    for tried in choices.sites[:_SNAPS_TRIED]:
+        found = await _at(call, document, tried)
+        site = tried if found and not subjects else site
+        subjects |= {subject.place: subject for subject in found if subject.place not in subjects}
+        if subjects and not every:
+            break
+    if not choices.exact:
+        line, column = document.position(site.offset)
+        call.note("snapped", f"Snapped to {site.word} at {line}:{column}.")
+    return Meaning(list(subjects.values()), (document, site))
+
+
+async def _at(call: Call, document: Document, site: Site) -> list[Subject]:
+    """The symbols that one identifier can mean."""
+    here = Place.at(document, site.offset)
+    if here.declaration and here.kind != "impl":
+        return [await _completed(call, [here])]
+    try:
+        found = await resolve.definitions(call, document, site.offset)
+    except Unavailable as error:
+        note_no_server(call, error)
+        return await _guessed(call, document, site)
+    if site.role == "binding" and not found:
+        found = [here]
+    await served.outlines(call, {place.path for place in found if call.snapshot.is_project(place.path)})
+    found = [Place.at(place.document, place.offset) for place in found if not resolve.is_dead_end(place)]
+    # `Cart()` leads to the class and to its constructor; `total()` to a local and to what it holds.
+    found = [place for place in found if place.name == site.word] or found
+    found = [place for place in found if place.kind in TYPE_KINDS] or found
+    if found and all(place.kind == "constructor" and place.name != site.word for place in found):
+        found = [owner for owner in await resolve.each(found, Lineage(call).owner) if owner] or found
+    declared = [place for place in found if place.declaration]
+    groups = names.grouped(declared) if declared else [found] * bool(found)
+    return [Subject((await _completed(call, group)).places, (document, site)) for group in groups]
+
+
+async def _guessed(call: Call, document: Document, site: Site) -> list[Subject]:
+    """With no server: a local of the same function, else a declaration in this file, else any."""
+    around = places.enclosing_callable(document, site.offset)
+    if around and not site.receiver:
+        for other in places.sites(document, site.word):
+            if other.role == "binding" and around.start <= other.offset <= site.offset:
+                return [Subject((Place(document, other.offset, None),), (document, site))]
+    groups = await by_name(call, Name((), site.word), "")
+    owner = Name(tuple(site.receiver.replace("::", ".").split(".")[-1:]), site.word)
+    for likelier in (
+        lambda place: bool(site.receiver) and owner.fit(place) > 0,
+        lambda place: place.is_member == bool(site.receiver),
+        lambda place: place.path == document.path,
+    ):
+        groups = [group for group in groups if any(map(likelier, group))] or groups
+    return [Subject(tuple(group), (document, site)) for group in groups]
+
+
+async def _completed(call: Call, group: Sequence[Place]) -> Subject:
+    """With the symbol's other declarations: a stub, a setter, a prototype, another platform's body."""
+    first = group[0]
+    traits = traits_of(first.path)
+    if first.declaration is None:
+        return Subject(tuple(group))
+    if traits.overloads and first.kind in CALLABLE_KINDS:
+        return Subject(tuple(await _linked(call, group)))
+
+    def siblings() -> list[Place]:
+        paths = [first.path]
+        if call.snapshot.is_project(first.path):
+            near = first.path.rpartition("/")[0] if traits.unit == "folder" else stem_of(first.path)
+            paths += [
+                p for p in call.snapshot.containing(first.name) if p.startswith(near) and p != first.path
+            ]
+        found = dict.fromkeys((*group, *names.declared(call, paths, first.name)))
+        if first.declaration and first.declaration.local:
+            return [p for p in found if p.declaration and p.declaration.parent is first.declaration.parent]
+        return next(others for others in names.grouped(found) if first in others)
+
+    return Subject(tuple(await asyncio.to_thread(siblings)))
+
+
+async def _linked(call: Call, group: Sequence[Place]) -> list[Place]:
+    """Where names are overloaded, only the server knows which prototype goes with which body."""
+    first = group[0]
+    if traits_of(first.path).unit != "project":
+        return list(group)
+    try:
+        found = await resolve.definitions(call, first.document, first.offset)
+    except ServerError:
+        found = []  # The feature that needs the server reports it.
+    linked = dict.fromkeys((*group, *(place for place in found if place.qualified == first.qualified)))
+    return sorted(linked, key=lambda place: bool(place.declaration and place.declaration.prototype))
+
+
+def _ambiguous(found: Sequence[Place]) -> InputError:
+    found = sorted(found, key=lambda place: place.key)
+    return InputError(
+        "ambiguous",
+        f"{len(found)} symbols are named {found[0].name}; give one of these as the name.",
+        [names.candidate(place, found) for place in found],
+    )

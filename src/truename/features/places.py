@@ -1,0 +1,179 @@
+"""Places in documents, and how they are shown in answers."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from truename import syntax
+from truename.model import Location, Symbol
+from truename.syntax import CALLABLE_KINDS, TYPE_KINDS, Declaration, Site
+from truename.text.document import Document
+
+Key = tuple[str, int]
+# Where `served.py` keeps the server's outline of a file that has no grammar.
+SERVED = "features.served"
+WORD = re.compile(r"[\w$]+")
+_EXCERPT = 160
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Place:
+    """Where a name is introduced. A parameter, a local variable or a module has no `declaration`."""
+
+    document: Document
+    offset: int
+    declaration: Declaration | None
+
+    @classmethod
+    def at(cls, document: Document, offset: int) -> Place:
+        declaration = declaration_at(document, offset)
+        return cls(document, declaration.offset if declaration else offset, declaration)
+
+    @classmethod
+    def of(cls, document: Document, declaration: Declaration) -> Place:
+        return cls(document, declaration.offset, declaration)
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    @property
+    def key(self) -> Key:
+        return self.document.path, self.offset
+
+    @property
+    def name(self) -> str:
+        if self.declaration:
+            return self.declaration.name
+        if self.is_module:
+            parts = self.path.rpartition(".")[0].split("/")
+            return parts[-2] if parts[-1] in ("__init__", "index", "mod") and len(parts) > 1 else parts[-1]
+        return word_at(self.document, self.offset)
+
+    @property
+    def qualified(self) -> str:
+        return self.declaration.qualified if self.declaration else self.name
+
+    @property
+    def is_module(self) -> bool:
+        """Servers give the start of a file as the definition of its module."""
+        if self.declaration or self.offset:
+            return False
+        return not any(site.role == "binding" for site in syntax.identifiers(self.document, 0, 1))
+
+    @property
+    def kind(self) -> str:
+        return self.declaration.kind if self.declaration else "module" if self.is_module else "variable"
+
+    @property
+    def is_member(self) -> bool:
+        found = self.declaration
+        if found is None or found.kind in TYPE_KINDS:
+            return False
+        inside = found.parent is not None and found.parent.kind in (*TYPE_KINDS, "impl")
+        return inside or found.kind in ("method", "property", "field", "constructor")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Place) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+
+def declarations(document: Document) -> list[Declaration]:
+    served: list[Declaration] | None = document.memo.get(SERVED)
+    return syntax.declarations(document) if served is None else served
+
+
+def declaration_at(document: Document, offset: int) -> Declaration | None:
+    if SERVED not in document.memo:
+        return syntax.declaration_at(document, offset)
+    return next((d for d in declarations(document) if d.offset <= offset < d.offset + len(d.name)), None)
+
+
+def enclosing(document: Document, offset: int) -> Declaration | None:
+    if SERVED not in document.memo:
+        return syntax.enclosing(document, offset)
+    return next((d for d in reversed(declarations(document)) if d.start <= offset < d.end), None)
+
+
+def enclosing_callable(document: Document, offset: int) -> Declaration | None:
+    found = enclosing(document, offset)
+    while found and found.kind not in CALLABLE_KINDS:
+        found = found.parent
+    return found
+
+
+def sites(document: Document, word: str) -> list[Site]:
+    found = syntax.sites(document, word)
+    if SERVED not in document.memo:
+        return found
+    declared = {declaration.offset for declaration in declarations(document)}
+    return [replace(site, role="declaration") if site.offset in declared else site for site in found]
+
+
+def site_at(document: Document, offset: int) -> Site | None:
+    """The identifier that starts at an offset."""
+    word = word_at(document, offset)
+    return next((site for site in sites(document, word) if site.offset == offset), None) if word else None
+
+
+def word_at(document: Document, offset: int) -> str:
+    found = WORD.match(document.text, offset)
+    return found[0] if found else ""
+
+
+def symbol_of(place: Place, **more: Any) -> Symbol:
+    line, column = place.document.position(place.offset)
+    found = place.declaration
+    end_line = place.document.line_of(max(found.end - 1, found.offset)) if found else 0
+    return Symbol(place.qualified, place.kind, place.path, line, column, end_line, **more)
+
+
+def location_of(document: Document, offset: int, **more: Any) -> Location:
+    """With its source line, and the symbol around it. A declaration is not its own container."""
+    line, column = document.position(offset)
+    around = enclosing(document, offset)
+    container = (
+        "" if around is None else ".".join(around.scope) if around.offset == offset else around.qualified
+    )
+    return Location(document.path, line, column, container, excerpt(document, offset), **more)
+
+
+def excerpt(document: Document, offset: int) -> str:
+    """The line of an offset; of a long one, the part around it."""
+    start, end = document.line_span(document.line_of(offset))
+    text = document.text[max(start, offset - 4 * _EXCERPT) : min(end, offset + 4 * _EXCERPT)].strip()
+    if len(text) <= _EXCERPT:
+        return text
+    left = max(start, offset - _EXCERPT // 3)
+    right = min(end, left + _EXCERPT)
+    lead = "…" * bool(document.text[max(start, left - _EXCERPT) : left].strip())
+    return lead + document.text[left:right].strip() + "…" * (right < end)
+
+
+def snippet(document: Document, first: int, last: int) -> str:
+    """Some lines, without their common indentation and with long ones cut."""
+    lines = [document.line_text(line) for line in range(max(first, 1), min(last, document.line_count) + 1)]
+    return dedented("\n".join(line if len(line) <= _EXCERPT else line[:_EXCERPT] + "…" for line in lines))
+
+
+def dedented(text: str) -> str:
+    lines = text.split("\n")
+    indent = min((len(line) - len(line.lstrip(" \t")) for line in lines if line.strip()), default=0)
+    return "\n".join(line[indent:] for line in lines).strip("\n")
+
+
+def signature_of(place: Place) -> str:
+    if place.declaration is None:
+        return excerpt(place.document, place.offset)
+    start, end = place.declaration.signature
+    text = " ".join(place.document.text[start : min(end, start + 4000)].split())
+    text = text.replace("( ", "(").replace(", )", ")").replace(" )", ")")
+    return text if len(text) <= 600 else text[:600] + "…"
+
+
+def ordered(location: Location | Symbol) -> tuple[str, int, int]:
+    return location.path, location.line, location.column
