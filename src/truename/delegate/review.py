@@ -1,0 +1,95 @@
+"""The callers of each symbol that a diff changes, for a reviewer who sees only the diff."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import truename
+from truename.api import Workspace
+from truename.delegate.job import Job
+from truename.errors import TruenameError
+from truename.model import Answer, Location, Status, Symbol
+
+CALLERS_SECONDS = 90
+_SYMBOLS = 60
+_SITES = 15
+_CALLED = ("function", "method", "constructor")
+
+
+class Callers:
+    """Keeps what it has found so far, as the search may be cut short."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._sections: list[str] = []
+        self._gaps: list[str] = []
+        self._finished = False
+
+    async def find(self) -> None:
+        try:
+            async with truename.open(self._job.task.root, daemon=self._job.daemon) as workspace:
+                symbols = await self._changed(workspace)
+                if len(symbols) > _SYMBOLS:
+                    self._gaps.append(f"Only {_SYMBOLS} of {len(symbols)} changed symbols were looked up.")
+                for name, symbol in symbols[:_SYMBOLS]:
+                    await self._look_up(workspace, name, symbol)
+        except TruenameError as error:
+            self._gaps.append(error.message)
+        self._finished = True
+
+    def notes(self) -> list[str]:
+        gaps = [*dict.fromkeys(self._gaps), *([] if self._finished else ["The search ran out of time."])]
+        return [f"The callers given to the reviewer are not complete. {' '.join(gaps[-5:])}"] if gaps else []
+
+    def text(self) -> str:
+        if not self._sections and not self.notes():
+            return ""
+        head = (
+            "Callers and uses of the changed symbols, from the language server. Check that each still works."
+        )
+        return "\n\n".join(["", head, *self._sections, *self.notes()])
+
+    async def _changed(self, workspace: Workspace) -> list[tuple[str, Symbol]]:
+        found: list[tuple[str, Symbol]] = []
+        for path, lines in self._job.changed_lines.items():
+            if path:
+                outline = await workspace.document_symbols(path, include_fields=True, limit=0)
+                found += _touched(outline.results, sorted(lines), "")
+        # Within the cap, what can be called comes first.
+        return sorted(found, key=lambda named: named[1].kind not in _CALLED)
+
+    async def _look_up(self, workspace: Workspace, name: str, symbol: Symbol) -> None:
+        target: dict[str, Any] = {"file_path": symbol.path, "line": symbol.line, "character": symbol.column}
+        if symbol.kind in _CALLED:
+            answer = await workspace.call_hierarchy(**target, limit=_SITES)
+        else:
+            answer = await workspace.find_references(**target, include_declaration=False, limit=_SITES)
+        self._add(f"{name} ({symbol.path}:{symbol.line})", answer)
+
+    def _add(self, title: str, answer: Answer[Location]) -> None:
+        lines = [f"{title}: {answer.total} found, {answer.possible_total} possible"]
+        if answer.status is not Status.COMPLETE:
+            lines[0] += f" ({answer.status}: there may be more)"
+            reasons = [answer.error.message] if answer.error else [note.message for note in answer.notes]
+            self._gaps += reasons[:1]
+        for mark, sites in (("", answer.results), ("possibly ", answer.possible)):
+            for site in sites:
+                inside = f" in {site.container}" if site.container else ""
+                lines.append(f"  {mark}{site.path}:{site.line}{inside}: {site.text}")
+        if answer.truncated:
+            lines.append(f"  (the first {_SITES} of each are shown)")
+        self._sections.append("\n".join(lines))
+
+
+def _touched(symbols: Sequence[Symbol], lines: list[int], prefix: str) -> Iterator[tuple[str, Symbol]]:
+    """The innermost symbols that hold one of the lines. A function's locals count as the function."""
+    for symbol in symbols:
+        first = min(symbol.source_line or symbol.line, symbol.line)
+        held = lines[bisect_left(lines, first) : bisect_left(lines, max(symbol.end_line, symbol.line) + 1)]
+        name = symbol.name if symbol.name.startswith(prefix) else prefix + symbol.name
+        inner = [] if symbol.kind in _CALLED else list(_touched(symbol.children, held, f"{name}."))
+        if held and (not inner or symbol.line in held):
+            yield name, symbol
+        yield from inner
