@@ -12,7 +12,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from truename.errors import InputError
 from truename.languages.spec import Language, Server
+
+_ALIASES = {"c": "cpp", "c++": "cpp", "objective-c": "cpp", "c#": "csharp", "javascript": "typescript"}
 
 
 class Catalog:
@@ -38,6 +41,14 @@ class Catalog:
 
     def ids(self) -> list[str]:
         return list(self._languages)
+
+    def known(self, given: str) -> str:
+        """The id that a user means by a language's id or common name. Raises `InputError`."""
+        for language_id in (given, given.lower(), _ALIASES.get(given.lower())):
+            if language_id in self._languages:
+                return language_id
+        ids = ", ".join(self._languages)
+        raise InputError("bad_argument", f"{given[:60]!r} is no known language; give one of {ids}.")
 
     def language_of(self, path: str) -> str:
         """The id of a file's language, or ""."""

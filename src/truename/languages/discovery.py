@@ -13,12 +13,14 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from truename import git
+from truename.languages import typescript
 from truename.languages.layout import ancestors
 from truename.languages.spec import Language, Server
 from truename.system import processes
 
 # Package managers that belong to one platform, and are worth naming there even if they are missing.
 _PLATFORMS = {"apt-get": "linux", "brew": "macos", "xcode-select": "macos", "winget": "windows"}
+_ACCEPT = {"typescript_7": typescript.is_version_7}
 _ONLY_IF_PRESENT = ("micromamba", "conda")
 
 
@@ -66,7 +68,7 @@ def executables(server: Server, root: Path, folders: Sequence[Path]) -> list[str
             ]
         for match in filter(None, matches):
             found.setdefault(os.path.realpath(match), match)
-    return list(found.values())
+    return [match for match in found.values() if not server.accept or _ACCEPT[server.accept](match)]
 
 
 def _names(folder: Path, program: str) -> Sequence[str]:
@@ -90,7 +92,7 @@ def may_run(root: Path, program: str) -> bool:
     for path in {Path(program), Path(os.path.realpath(program))}:
         if path.is_relative_to(root):
             try:
-                # Asked from the file's own folder, git also knows a submodule's files, and sees through links.
+                # Asked from the file's real folder, git also knows a submodule's files.
                 path = path.parent.resolve() / path.name
                 if _tracked(path, path.lstat().st_ctime_ns):
                     return False

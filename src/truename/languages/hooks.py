@@ -19,7 +19,6 @@ LAYOUTS: dict[str, Callable[[Tree], list[Unit]]] = {
 }
 # Layouts that read files which are not watched, and so are worked out for every call.
 UNWATCHED_LAYOUTS = ("cpp",)
-ACCEPT = {"typescript_7": typescript.is_version_7}
 DIAGNOSTICS = {"tsserver": typescript.diagnostics}
 CHECKERS = {"cargo": rust.check}
 

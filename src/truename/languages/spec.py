@@ -104,6 +104,8 @@ class Language:
     environment: Sequence[str] = ()
     # Extensions of files that others do not include, so that a change to one affects it alone.
     leaves: Sequence[str] = ()
+    # What must stay of a file that an overlay hides, for its neighbours to be checked at all.
+    preamble: str = ""
     # How projects are shared out. "one": a server at the root finds them. "folders": one server gets
     # each as a workspace folder. "each": a server per outermost project. Anything else names a hook.
     layout: str = "each"
@@ -111,8 +113,6 @@ class Language:
     companions: Sequence[Server] = ()
     # The user's overrides as text: servers started under other overrides are not reused.
     fingerprint: str = ""
-    # A few lines that declare `greet` and use it, for `doctor` and the self-test: {path: text}.
-    sample: Mapping[str, str] = field(default_factory=dict)
 
     def lsp_id(self, path: str) -> str:
         name = posixpath.basename(path)

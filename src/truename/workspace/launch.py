@@ -95,7 +95,6 @@ def candidates(call: Call, language: Language, unit: Unit, servers: Sequence[Ser
         Candidate(spec, program)
         for spec in servers
         for program in discovery.executables(spec, call.root, places)
-        if not spec.accept or hooks.ACCEPT[spec.accept](program)
     ]
 
 

@@ -166,7 +166,7 @@ class Mirror:
         self._outdate(overlay)
         self.overlay = overlay
         for path, document in overlay.items():
-            self.show(document or Document(path, ""))
+            self.show(document or self._hollow(path))
             if self.spec.sync != "events":
                 self.unsettled.add(path)
 
@@ -239,6 +239,12 @@ class Mirror:
         except Stale:
             # The next snapshot brings the file's new text.
             return None
+
+    def _hollow(self, path: str) -> Document:
+        """The nearest thing to a file's absence that LSP can express."""
+        original = self._document(path) if self.language.preamble else None
+        kept = original and re.search(self.language.preamble, original.text)
+        return Document(path, kept[0] + "\n" if kept else "")
 
     def _forget_check(self) -> None:
         if self.disk_check:

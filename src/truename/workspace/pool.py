@@ -5,13 +5,12 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import os
-import time
-from collections.abc import Coroutine, Hashable, Iterable, Sequence
+from collections.abc import Coroutine, Hashable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from truename.errors import InputError, ServerError, Unavailable
+from truename.errors import ServerError, Unavailable
 from truename.languages import Language, Server, discovery, layout
 from truename.languages.layout import Unit
 from truename.workspace import launch
@@ -47,50 +46,44 @@ class Pool:
 
     async def session(self, call: Call, path: str) -> Session:
         """The server for a file, started if need be. Raises `Unavailable` or `ServerError`."""
-        language_id, folder = self._place(call, path)
-        if not language_id:
-            raise Unavailable(
-                "unsupported",
-                f"No language is known for {path}; add its extension to servers.LANGUAGE.extensions.",
-            )
-        return await self.session_for(call, language_id, folder)
+        return await self.session_for(call, *self.place(call, path, required=True))
 
     async def session_for(self, call: Call, language_id: str, folder: str = "") -> Session:
         """The server for one of the folders in `units`."""
-        if language_id in call.settings.disabled:
-            raise Unavailable(
-                "disabled", f"{language_id} is switched off; take it out of `disabled` to use it."
-            )
-        language = call.catalog[language_id]
-        session = await self._session(call, language, folder, None)
-        if session is None:
-            names = ", ".join(server.programs[0] for server in language.servers) or "nothing"
-            advice = discovery.advice(language, call.env)
-            raise Unavailable(
-                "not_installed", f"No {language.name} server was found (looked for {names}). {advice}"
-            )
+        session = self._session(call, language_id, folder)
+        await session.start()
         return session
+
+    def lacks(self, call: Call, path: str) -> Unavailable | None:
+        """Why a file has no server, as far as can be told without starting one."""
+        try:
+            slot = self._session(call, *self.place(call, path, required=True)).slot
+        except Unavailable as error:
+            return error
+        return slot.refusal(call) if slot.unstartable else None
 
     async def companions(self, call: Call, path: str) -> list[Session]:
         """The linters for a file that are installed. One that will not start gets a note."""
-        language_id, folder = self._place(call, path)
+        language_id, folder = self.place(call, path)
         if not language_id or language_id in call.settings.disabled:
             return []
-        language, found = call.catalog[language_id], []
-        for spec in language.companions:
+        found = []
+        for spec in call.catalog[language_id].companions:
             try:
-                found.append(await self._session(call, language, folder, spec))
+                if session := self._handle(call, call.catalog[language_id], folder, spec):
+                    await session.start()
+                    found.append(session)
             except Unavailable:
                 call.note("info", f"{spec.name} is installed but does not start; run `truename doctor`.")
             except ServerError as error:
                 call.note(error.code, error.message)
-        return [session for session in found if session]
+        return found
 
     def group(self, call: Call, paths: Iterable[str]) -> list[list[str]]:
         """The paths, split by the server instance that serves them. Starts nothing."""
         groups: dict[tuple[str, str], list[str]] = {}
         for path in paths:
-            groups.setdefault(self._place(call, path), []).append(path)
+            groups.setdefault(self.place(call, path), []).append(path)
         return list(groups.values())
 
     def units(self, call: Call, language_id: str) -> list[Unit]:
@@ -111,7 +104,7 @@ class Pool:
             except ServerError as error:
                 call.note(error.code, error.message)
 
-        wanted = [known(call, language_id) for language_id in languages]
+        wanted = [call.catalog.known(language_id) for language_id in languages]
         await asyncio.gather(*map(warm_one, wanted[: call.settings.max_servers]))
 
     async def restart(self, call: Call, language_id: str = "") -> list[Slot]:
@@ -204,43 +197,46 @@ class Pool:
         self.counts.last_start_ms = round(seconds * 1000)
         asyncio.get_running_loop().call_soon(self.wake)
 
-    def _place(self, call: Call, path: str) -> tuple[str, str]:
+    def place(self, call: Call, path: str, *, required: bool = False) -> tuple[str, str]:
+        """The language and the folder of a file's server. Both are "" for a file of no language."""
         language_id, folder = call.catalog.language_of(path), None
         if os.path.isabs(path):
             origin = self._origins.get(path)
             if origin and language_id in ("", origin[0]) and origin[0] in call.catalog:
                 language_id, folder = origin
             path = path.removeprefix(self.root.as_posix() + "/")
+        if not language_id and required:
+            message = (
+                f"No language is known for {path or '.'}; add its extension to servers.LANGUAGE.extensions."
+            )
+            raise Unavailable("unsupported", message)
         if not language_id:
             return "", ""
         units = launch.units_of(call, call.catalog[language_id])
         return language_id, folder if folder is not None and folder in units else layout.nearest(path, units)
 
-    async def _session(
+    def _session(self, call: Call, language_id: str, folder: str) -> Session:
+        if language_id in call.settings.disabled:
+            raise Unavailable(
+                "disabled", f"{language_id} is switched off; take it out of `disabled` to use it."
+            )
+        language = call.catalog[language_id]
+        if session := self._handle(call, language, folder, None):
+            return session
+        names = ", ".join(server.programs[0] for server in language.servers) or "nothing"
+        advice = discovery.advice(language, call.env)
+        raise Unavailable(
+            "not_installed", f"No {language.name} server was found (looked for {names}). {advice}"
+        )
+
+    def _handle(
         self, call: Call, language: Language, folder: str, companion: Server | None
     ) -> Session | None:
-        """One per call and instance. A start that failed is not tried again within the call."""
+        """One per call and instance, so a start that failed is not tried again within the call."""
         kept, key = launch.scratch(call), ("session", language.id, folder, companion)
         if key not in kept:
             unit = launch.units_of(call, language)[folder]
             slot = self.slot(call, language, unit, companion)
             kept[key] = slot and Session(call, slot, unit)
-            if slot and slot.mirror:
-                self.counts.reuses += 1
-                slot.used_at = time.monotonic()
         session: Session | None = kept[key]
-        if session:
-            await session.start()
         return session
-
-
-def known(call: Call, language_id: str) -> str:
-    """A language id from the user, checked."""
-    ids: Sequence[str] = call.catalog.ids()
-    found = language_id.lower()
-    found = {"c": "cpp", "c++": "cpp", "c#": "csharp", "javascript": "typescript"}.get(found, found)
-    if language_id in ids or found in ids:
-        return language_id if language_id in ids else found
-    raise InputError(
-        "bad_argument", f"{language_id[:60]!r} is no known language; give one of {', '.join(ids)}."
-    )

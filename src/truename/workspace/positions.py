@@ -88,7 +88,7 @@ class Positions:
         start = self.offset(document, range.get("start"))
         return start, max(start, self.offset(document, range.get("end")))
 
-    def spot(self, address: str, range: Any) -> Spot:
+    def spot(self, address: Any, range: Any) -> Spot:
         path = self.path(address)
         try:
             return Spot(path, *self.span(self.document(path), range))

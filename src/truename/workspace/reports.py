@@ -30,6 +30,12 @@ class Report:
     found: dict[str, Diagnostics] = field(default_factory=dict)
     # Every other file that was asked about, with the reason.
     pending: dict[str, str] = field(default_factory=dict)
+    # For each pending file, the code of the note that its reason deserves.
+    codes: dict[str, str] = field(default_factory=dict)
+
+    def postpone(self, path: str, code: str, why: str) -> None:
+        self.found.pop(path, None)
+        self.pending[path], self.codes[path] = why, code
 
 
 async def collect(session: Session, paths: Sequence[str]) -> Report:
@@ -50,11 +56,9 @@ async def collect(session: Session, paths: Sequence[str]) -> Report:
         if session.spec.checker:
             await _add_disk_check(session, report)
     except ServerError as error:
-        done = {} if session.spec.checker else report.found
-        report.found = done
-        report.pending = {
-            path: report.pending.get(path, error.message) for path in wanted if path not in done
-        }
+        for path in wanted:
+            if path not in report.pending and (session.spec.checker or path not in report.found):
+                report.postpone(path, error.code, error.message)
     return report
 
 
@@ -65,7 +69,7 @@ async def _batch(session: Session, paths: Sequence[str], report: Report, mirror:
         try:
             documents.append(session.document(path))
         except InputError as error:
-            report.pending[path] = error.message
+            report.postpone(path, "skipped_file", error.message)
     way = session.spec.diagnostics
     if way == "auto":
         way = "pull" if session.supports("textDocument/diagnostic") else "push"
@@ -78,11 +82,12 @@ async def _batch(session: Session, paths: Sequence[str], report: Report, mirror:
     for document, result in zip(documents, results, strict=True):
         if isinstance(result, ServerError):
             errors.append(result)
-            report.pending[document.path] = result.message
+            report.postpone(document.path, result.code, result.message)
         elif isinstance(result, BaseException):
             raise result
         else:
             report.pending.pop(document.path, None)
+            report.codes.pop(document.path, None)
             report.found[document.path] = result
             if not mirror.client.readiness.work or mirror.client.readiness.signals.declared:
                 mirror.reports[document.path] = result
@@ -177,8 +182,7 @@ async def _add_disk_check(session: Session, report: Report) -> None:
         if isinstance(own, list):
             report.found[path] = _joined(session, path, found, own)
         elif why and not found:
-            report.pending[path] = why
-            del report.found[path]
+            report.postpone(path, "not_covered", why)
 
 
 def _joined(session: Session, path: str, found: Diagnostics, compiled: Diagnostics) -> Diagnostics:

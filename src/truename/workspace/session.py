@@ -71,6 +71,7 @@ class Session(Positions):
 
     async def start(self) -> None:
         if self._mirror is None:
+            self.call.pool.counts.reuses += self.slot.mirror is not None
             with self._in_use():
                 await self._running()
 
@@ -344,6 +345,8 @@ class Session(Positions):
     def _reporting(self, mirror: Mirror) -> Iterator[None]:
         """Pass the server's progress on for as long as the block takes."""
         loop, readiness = asyncio.get_running_loop(), mirror.client.readiness
+
+        timer: asyncio.TimerHandle
 
         def report() -> None:
             nonlocal timer

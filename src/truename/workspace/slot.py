@@ -83,6 +83,12 @@ class Slot:
         pause: int = min(LONGEST_BACK_OFF, 2 ** max(0, self.failures - 2))
         return max(0.0, self.failed_at + pause - time.monotonic())
 
+    def refusal(self, call: Call) -> Unavailable:
+        advice = discovery.advice(self.language, call.env)
+        return Unavailable(
+            "not_installed", f"No {self.language.name} server starts. {self.last_error} {advice}"
+        )
+
     async def running(self, call: Call, unit: Unit) -> Mirror:
         """The running server. A start goes on even if the caller stops waiting for it."""
         if self._examining and not self._examining.done():
@@ -147,10 +153,7 @@ class Slot:
         # Trying a stub again costs nothing, and it may be the real thing by then.
         self.unstartable = all(error.code == "crashed" for error in errors)
         if self.unstartable:
-            advice = discovery.advice(self.language, call.env)
-            raise Unavailable(
-                "not_installed", f"No {self.language.name} server starts. {self.last_error} {advice}"
-            )
+            raise self.refusal(call)
         self._fail(self.last_error)
         code = next(error.code for error in errors if error.code != "crashed")
         hint = " If it is only slow, raise serverStartupTimeoutMs." if code == "timeout" else ""
