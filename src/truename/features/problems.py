@@ -9,12 +9,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from truename import syntax
-from truename.model import SEVERITIES, Diagnostic, Severity, count
+from truename.model import SEVERITIES, Answer, Diagnostic, Severity, count
 from truename.text.document import Document
 from truename.text.encoding import printable
 
 _MESSAGE_LENGTH = 400
 _LINE_LENGTH = 200
+# So many rows fit the smallest output.
+_FIRST_PAGE = 10
+# Search paths, rule names and the like, which would crowd out the next problem.
+_ASIDES = re.compile(r"\n\ninfo: ")
 # A parser that has lost its place says so many times over.
 _SYNTAX_CODE = re.compile(r"syntax|^expected", re.IGNORECASE)
 _SYNTAX_MESSAGE = re.compile(r"^syntax error|^[^\n]{1,40} expected\.$", re.IGNORECASE)
@@ -31,6 +35,8 @@ class Problem:
     message: str
     code: str = ""
     source: str = ""
+    # From a compiler that reads the disk, whatever texts the server was given.
+    of_disk: bool = False
 
     @property
     def path(self) -> str:
@@ -46,7 +52,7 @@ class Problem:
         return declaration.qualified if declaration else ""
 
 
-def read(document: Document, raw: Mapping[str, Any], span: tuple[int, int]) -> Problem:
+def read(document: Document, raw: Mapping[str, Any], span: tuple[int, int], of_disk: bool = False) -> Problem:
     """A missing or unknown severity counts as an error, so that nothing is hidden by it."""
     level, message, code = raw.get("severity"), raw.get("message"), raw.get("code")
     if isinstance(message, dict):
@@ -55,9 +61,10 @@ def read(document: Document, raw: Mapping[str, Any], span: tuple[int, int]) -> P
         document,
         *span,
         severity=SEVERITIES[level - 1] if isinstance(level, int) and 1 <= level <= 4 else "error",
-        message=printable(str(message or "")),
+        message=printable(_ASIDES.split(str(message or ""), 1)[0]),
         code=printable(str(code)) if isinstance(code, str | int) else "",
         source=printable(str(raw.get("source") or "")),
+        of_disk=of_disk,
     )
 
 
@@ -123,8 +130,37 @@ def _source_line(document: Document, line: int, offset: int) -> str:
     return "…" * (left > start) + printable(document.text[left:right].strip()) + "…" * (right < end)
 
 
+def listed(paths: Iterable[str]) -> str:
+    """A few paths, and how many more there are."""
+    every = sorted(set(paths))
+    more = f" and {count(len(every) - 3, 'more file')}" if len(every) > 3 else ""
+    return ", ".join(every[:3]) + more
+
+
 def tally(diagnostics: Sequence[Diagnostic], adjective: str = "") -> str:
-    """ "2 new errors, 1 new warning"; empty for none."""
+    """Such as "2 new errors, 1 new warning". Empty for none."""
     counts = Counter(diagnostic.severity for diagnostic in diagnostics)
     nouns = {severity: "info message" if severity == "info" else severity for severity in SEVERITIES}
     return ", ".join(count(counts[s], f"{adjective} {nouns[s]}".strip()) for s in SEVERITIES if counts[s])
+
+
+def answer(
+    found: list[Diagnostic], files: dict[str, int], limit: int, adjective: str = ""
+) -> Answer[Diagnostic]:
+    """A list of problems under its counts. `limit` is the default one."""
+    checked = files["clean"] + files["issues"]
+    nothing = f"no {adjective} problems".replace("  ", " ")
+    if files["pending"] + files["skipped"] and not checked:
+        summary = "nothing was checked"
+    elif found:
+        summary = f"{tally(found, adjective)} in {files['issues']} of {count(checked, 'file')} checked"
+    else:
+        summary = f"{nothing} in {count(checked, 'file')} checked" if checked else "no source file to check"
+    summary += "".join(f", {files[state]} {state}" for state in ("pending", "skipped") if files[state])
+    errors = [index for index, diagnostic in enumerate(found) if diagnostic.severity == "error"]
+    # Any page may end before the errors, whatever the limit, as output is also cut for size.
+    if errors and errors[-1] >= max(len(errors), min(limit or _FIRST_PAGE, _FIRST_PAGE)):
+        summary += "; some errors come after many warnings, and severity=error lists them alone"
+    return Answer(
+        results=found, summary=summary, files=files, details={"errors": len(errors)} if errors else {}
+    )
