@@ -53,7 +53,7 @@ NOTE_CODES: dict[str, tuple[Status, str]] = {
 
 # Why a site is listed under `possible`.
 REASONS: dict[str, str] = {
-    "untyped": "The server cannot tell what the name means here: an untyped receiver, or code outside the build.",
+    "untyped": "The server cannot resolve the name here: an untyped receiver, or code outside the build.",
     "indirect": "A variable or parameter of this name is used, and may hold the symbol.",
     "protocol": "It resolves to a protocol, abstract or mixin member that the symbol could stand in for.",
     "value": "The symbol is passed or stored here, so it may be called from elsewhere.",

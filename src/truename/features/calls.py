@@ -70,6 +70,7 @@ async def walk(call: Call, subject: Subject, direction: str, depth: int, most: i
                 ]
             whole.sites += [replace(site, depth=distance * (depth > 1)) for site in step.sites]
             whole.possible += [replace(site, depth=distance * (depth > 1)) for site in step.possible]
+            whole.onward += step.onward
             onward += [place for place in step.onward if call.snapshot.is_project(place.path)]
         fresh = [place for place in dict.fromkeys(onward) if place not in seen]
         room = max(0, most - len(seen))

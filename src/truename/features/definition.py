@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import html
 import re
 from dataclasses import replace
 from typing import Any
@@ -28,7 +29,6 @@ from truename.syntax import TYPE_KINDS
 from truename.workspace.call import Call
 
 _METHODS = {"declaration": "textDocument/declaration", "type": "textDocument/typeDefinition"}
-_SNIPPET_BYTES = 240
 
 
 async def find(call: Call, target: Target, kind: str, include_snippet: bool | None) -> Answer[Location]:
@@ -60,7 +60,7 @@ async def _definitions(call: Call, target: Target, kind: str) -> Answer[Location
             found = served if kind == "type" else served or found
     else:
         note_if_serverless(call, document.path)
-        found = [place for place in found if not (place.declaration and place.declaration.prototype)] or found
+        found = [place for place in found if not place.is_prototype] or found
     answer.results = sorted((places.location_of(p.document, p.offset) for p in found), key=places.ordered)
     if not found and call.whole:
         # An archive or a virtual document: it can be named, not opened.
@@ -82,11 +82,7 @@ async def _implementations(call: Call, subject: Subject) -> Answer[Location]:
         answer.results = [places.location_of(d, d.offset(found.line, found.column)) for d, found in documents]
         return answer
     usage = await audit(call, subject)
-    bodies = [
-        p
-        for p in subject.places
-        if not (p.declaration and (p.declaration.abstract or p.declaration.prototype))
-    ]
+    bodies = [p for p in subject.places if not (p.is_abstract or p.is_prototype)]
     found = [*(bodies if not usage.overrides else ()), *usage.overrides]
 
     def shown() -> None:
@@ -131,7 +127,9 @@ async def hover(call: Call, target: Target) -> Answer[Record]:
     line, column = document.position(offset)
     fields = {"path": document.path, "line": line, "column": column, "text": text}
     summary = "" if subject else word if text else f"The server knows nothing of {word} here."
-    return Answer([Record(text, fields)] * bool(text), symbol=subject and subject.symbol, summary=summary)
+    return Answer(
+        [Record(text, fields)] * bool(text), symbol=subject.symbol if subject else None, summary=summary
+    )
 
 
 def markup(contents: Any) -> str:
@@ -141,6 +139,14 @@ def markup(contents: Any) -> str:
     text = contents.get("value") if isinstance(contents, dict) else contents
     if not isinstance(text, str):
         return ""
-    lines = (line.rstrip() for line in text.replace("&nbsp;", " ").replace("\r\n", "\n").split("\n"))
-    kept = "\n".join(line for line in lines if not re.fullmatch(r"```+\w*|-{3,}", line))
+    plain = isinstance(contents, dict) and contents.get("kind") != "markdown"
+    lines, fenced = [], False
+    for line in text.replace("\r\n", "\n").split("\n"):
+        if re.fullmatch(r"```+\w*", line.strip()):
+            fenced = not fenced
+        elif plain or fenced:
+            lines.append(line.rstrip())
+        elif not re.fullmatch(r"-{3,}", line.strip()):
+            lines.append(html.unescape(re.sub(r"\\([^\w\s]|_)", r"\1", line)).replace("\xa0", " ").rstrip())
+    kept = "\n".join(lines)
     return re.sub(r"\n{3,}", "\n\n", kept).strip()

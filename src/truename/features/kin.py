@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 from truename.features import resolve
 from truename.features.lineage import Lineage
-from truename.features.places import Place
+from truename.features.places import Place, members_of
 from truename.features.traits import traits_of
 from truename.syntax import CALLABLE_KINDS
 from truename.workspace.call import Call
@@ -34,27 +34,24 @@ class Kin:
         self._cousins: set[Place] | None = None
         self.bases: list[Place] = []
 
-    async def load(self) -> Kin:
+    async def load(self) -> None:
         """Find the members above ours, and those that the server relates to it."""
         self._owner = await self._lineage.owner(self._member)
         if self._owner and self._traits.overrides:
             self.ancestors = await self._lineage.ancestors(self._owner)
             for ancestor in self.ancestors:
-                self.bases += filter(self._fits, await self._lineage.members(ancestor, self._member.name))
+                self.bases += filter(self._fits, members_of(ancestor, self._member.name))
         session = await self._call.server(self._member.path)
         # Servers give an error, not an empty list, for a field.
-        if self._member.kind in CALLABLE_KINDS and session.supports(resolve.IMPLEMENTATION):
+        if self._member.kind in ("method", "property") and session.supports(resolve.IMPLEMENTATION):
             found = await resolve.definitions(
                 self._call, self._member.document, self._member.offset, resolve.IMPLEMENTATION
             )
             self.served = [
                 place for place in found if place not in self._own and place.name == self._member.name
             ]
-        if not _is_abstract(self._member):
-            self.bases += [
-                place for place in self.served if _is_abstract(place) and not self._traits.overrides
-            ]
-        return self
+        if not self._member.is_abstract:
+            self.bases += [place for place in self.served if place.is_abstract and not self._traits.overrides]
 
     async def relations(self, others: Iterable[Place]) -> dict[Place, Relation]:
         found = list(others)
@@ -87,7 +84,7 @@ class Kin:
         if owner and self._owner in await self._lineage.ancestors(owner):
             return "override"
         # Where names say who overrides whom, a server's further finds are siblings, or duck types.
-        if other in self.served and (_is_abstract(self._member) or not self._owner):
+        if other in self.served and (self._member.is_abstract or not self._owner):
             return "override"
         return None
 
@@ -96,10 +93,10 @@ class Kin:
             return None
         owner = await self._lineage.owner(other)
         if owner is None or owner == self._owner:
-            return "protocol" if owner is None and _is_abstract(self._member) else None
+            return "protocol" if owner is None and self._member.is_abstract else None
         if await self.shares_a_subtype(owner):
             return "mixin"
-        if _is_abstract(other) or _is_abstract(self._member):
+        if other.is_abstract or self._member.is_abstract:
             return "protocol"
         if self._owner and self._call.snapshot.is_project(other.path):
             unknown = await self._lineage.unknown_bases(owner)
@@ -112,8 +109,31 @@ class Kin:
         return not self._traits.overloads or any(_arity(other) == _arity(own) for own in self._own)
 
 
-def _is_abstract(place: Place) -> bool:
-    return bool(place.declaration and place.declaration.abstract)
+async def close_family(
+    call: Call,
+    lineage: Lineage,
+    relations: dict[Place, Relation],
+    others: Sequence[Place],
+    is_own: Callable[[Place], bool],
+) -> None:
+    """Add to `relations` every member that overriding ties to one of them, however far away."""
+    tied = ("base", "override", "mixin")
+    known = dict.fromkeys(others)
+    members = [place for place, relation in relations.items() if relation in tied]
+    for member in members:
+        if relations[member] == "mixin":
+            relations[member] = "override"
+        if not call.snapshot.is_project(member.path):
+            continue
+        kin = Kin(call, lineage, [member])
+        await kin.load()
+        known |= dict.fromkeys((*kin.bases, *kin.served))
+        rest = [place for place in known if place not in members and not is_own(place)]
+        for place, relation in (await kin.relations(rest)).items():
+            if relation in tied:
+                members.append(place)
+            if relation in tied or place not in relations:
+                relations[place] = relation
 
 
 def _arity(place: Place) -> int:

@@ -57,11 +57,6 @@ class Lineage:
             return None
         return next(iter(await self._types_at(member.document, found.owner_offset)), None)
 
-    async def members(self, owner: Place, word: str) -> list[Place]:
-        """The members of a name that a type itself declares."""
-        children = owner.declaration.children if owner.declaration else []
-        return [Place.of(owner.document, child) for child in children if child.name == word]
-
     async def bases(self, kind: Place) -> Bases:
         if kind not in self._bases:
             result = Bases()

@@ -83,10 +83,11 @@ async def locate(call: Call, target: Target, *, write: bool = False) -> Subject:
     if not meaning.subjects:
         assert meaning.use
         document, site = meaning.use
+        line = document.line_of(site.offset)
         alike = [group[0] for group in await by_name(call, Name((), site.word), "")]
         raise InputError(
             "not_found",
-            f"The server cannot tell what {site.word} means at {document.path}:{document.line_of(site.offset)}; "
+            f"The server cannot tell what {site.word} means at {document.path}:{line}; "
             + ("give one of its declarations." if alike else "check that its package is installed."),
             [names.candidate(place, alike) for place in alike],
         )
@@ -183,7 +184,7 @@ async def _inherited(call: Call, name: Name, under: str) -> Meaning | None:
     lineage, subjects = Lineage(call), {}
     for owner in (group[0] for group in groups if group[0].kind in TYPE_KINDS):
         for base in await lineage.ancestors(owner):
-            if members := await lineage.members(base, name.word):
+            if members := places.members_of(base, name.word):
                 call.note("info", f"{owner.qualified} inherits {name.word} from {base.qualified}.")
                 subjects[members[0]] = Subject(tuple(members))
                 break
@@ -231,7 +232,7 @@ def _for_writing(
     if len(declaring) != 1:
         raise InputError(
             "ambiguous",
-            f"Line {line} of {document.path} does not declare one symbol; give symbol_name or the exact column.",
+            f"{document.path}:{line} does not declare one symbol; give symbol_name or the exact column.",
             [names.candidate(Place(document, site.offset, None)) for site in here],
         )
     return position.Choices(declaring, exact=False)
@@ -329,7 +330,7 @@ async def _linked(call: Call, group: Sequence[Place]) -> list[Place]:
     except ServerError:
         found = []  # The feature that needs the server reports it.
     linked = dict.fromkeys((*group, *(place for place in found if place.qualified == first.qualified)))
-    return sorted(linked, key=lambda place: bool(place.declaration and place.declaration.prototype))
+    return sorted(linked, key=lambda place: place.is_prototype)
 
 
 def _ambiguous(found: Sequence[Place]) -> InputError:

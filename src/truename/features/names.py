@@ -70,7 +70,7 @@ def declared(call: Call, paths: Iterable[str], word: str) -> list[Place]:
 
 
 def files_for(call: Call, name: Name) -> list[str]:
-    """The files that could declare a name: they hold its word, and its owner's too unless that is a module."""
+    """The files that could declare a name: they hold its word, and its owner's unless that is a module."""
     paths = call.snapshot.containing(name.word)
     if not name.qualifiers:
         return paths
@@ -104,19 +104,19 @@ def grouped(found: Iterable[Place]) -> list[list[Place]]:
         groups.setdefault((unit_of(place.path), place.qualified) if member else place.key, []).append(place)
     symbols = []
     for group in groups.values():
-        bodies = {place.path for place in group if not _is_prototype(place)}
+        bodies = {place.path for place in group if not place.is_prototype}
         # Bodies in several files that belong to no type are file-local functions, or rival builds.
         rivals = traits_of(group[0].path).unit == "project" and len(bodies) > 1
         if rivals and not group[0].is_member and syntax.family(group[0].path) == "c":
             symbols += [[place for place in group if place.path == path] for path in sorted(bodies)]
         else:
             symbols.append(group)
-    return [sorted(group, key=lambda place: (_is_prototype(place), place.key)) for group in symbols]
+    return [sorted(group, key=lambda place: (place.is_prototype, place.key)) for group in symbols]
 
 
 def overloads(group: Sequence[Place]) -> list[Place]:
     """The different functions among one name's declarations. Empty if there is only one."""
-    bodies = [place for place in group if place.kind in CALLABLE_KINDS and not _is_prototype(place)]
+    bodies = [place for place in group if place.kind in CALLABLE_KINDS and not place.is_prototype]
     found = bodies or [
         place for place in group if place.kind in CALLABLE_KINDS and place.path == group[0].path
     ]
@@ -150,11 +150,6 @@ def nearest(call: Call, name: Name) -> list[Symbol]:
                 found += [group[0] for group in grouped(declared(call, paths, spelling))]
     found.sort(key=lambda place: not name.fit(place))
     return [candidate(place, found) for place in found[:_SUGGESTIONS]]
-
-
-def _is_prototype(place: Place) -> bool:
-    stub = place.path.endswith((".pyi", ".d.ts", ".d.mts", ".d.cts"))
-    return stub or bool(place.declaration and place.declaration.prototype)
 
 
 def _is_reexport(place: Place) -> bool:

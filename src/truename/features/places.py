@@ -75,6 +75,16 @@ class Place:
         inside = found.parent is not None and found.parent.kind in (*TYPE_KINDS, "impl")
         return inside or found.kind in ("method", "property", "field", "constructor")
 
+    @property
+    def is_abstract(self) -> bool:
+        return bool(self.declaration and self.declaration.abstract)
+
+    @property
+    def is_prototype(self) -> bool:
+        """Whether the body is elsewhere: a prototype, an overload's signature, anything in a stub."""
+        stub = self.path.endswith((".pyi", ".d.ts", ".d.mts", ".d.cts"))
+        return stub or bool(self.declaration and self.declaration.prototype)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Place) and self.key == other.key
 
@@ -177,3 +187,9 @@ def signature_of(place: Place) -> str:
 
 def ordered(location: Location | Symbol) -> tuple[str, int, int]:
     return location.path, location.line, location.column
+
+
+def members_of(owner: Place, word: str) -> list[Place]:
+    """The members of a name that a type itself declares."""
+    children = owner.declaration.children if owner.declaration else []
+    return [Place.of(owner.document, child) for child in children if child.name == word]

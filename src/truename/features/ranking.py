@@ -2,41 +2,43 @@
 
 from __future__ import annotations
 
-import os
 import re
+from functools import cached_property
 
 from truename.features.places import Place
 from truename.features.traits import stem_of
 from truename.syntax import Site
 from truename.text.document import Document
 from truename.workspace.call import Call
+from truename.workspace.snapshot import is_under
 
 _PENALTIES = {"protocol": 2, "indirect": 3, "string": 5, "other_language": 7}
 
 
 class Ranking:
-    """Blocks when it is made."""
-
     def __init__(self, call: Call, place: Place) -> None:
         scope = place.declaration.scope if place.declaration else ()
-        owner = scope[-1] if place.is_member and scope else stem_of(place.path).rpartition("/")[2]
+        self._call = call
         self._place = place
-        self._owner_words = _words(owner) - {"base", "abstract", "mixin", "impl"}
-        self._knowing = set(call.snapshot.containing(owner)) if owner else set()
-        self._folders = place.path.split("/")[:-1]
+        self._owner = scope[-1] if place.is_member and scope else stem_of(place.path).rpartition("/")[2]
+        self._owner_words = _words(self._owner) - {"base", "abstract", "mixin", "impl"}
+        self._folder = place.path.rpartition("/")[0]
+
+    @cached_property
+    def _knowing(self) -> set[str]:
+        """The files that name the owner, as one that imports it does."""
+        return {self._place.path, *(self._call.snapshot.containing(self._owner) if self._owner else ())}
 
     def score(self, document: Document, site: Site, reason: str = "") -> int:
-        place, folders = self._place, document.path.split("/")[:-1]
-        near = len(os.path.commonprefix([self._folders, folders])) >= max(len(self._folders) - 1, 1)
-        receiver = _words(site.receiver.rpartition(".")[2])
-        called = place.kind in ("function", "method")
+        place = self._place
+        receiver = _words(site.receiver.replace("...", "").rpartition(".")[2])
         return (
             5 * bool(receiver & self._owner_words)
-            + 3 * (document.path in self._knowing or document.path == place.path)
-            + 2 * (folders == self._folders)
-            + near
+            + 3 * (document.path in self._knowing)
+            + 2 * (document.path.rpartition("/")[0] == self._folder)
+            + is_under(document.path, self._folder.rpartition("/")[0] or self._folder)
             + 2 * (bool(site.receiver) == place.is_member)
-            + 2 * ((site.role == "call") == called)
+            + 2 * ((site.role == "call") == (place.kind in ("function", "method")))
             - _PENALTIES.get(reason, 0)
         )
 

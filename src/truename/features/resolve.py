@@ -85,7 +85,7 @@ def is_dead_end(place: Place) -> bool:
 
 
 async def each(items: Iterable[T], work: Callable[[T], Awaitable[R]]) -> list[R]:
-    """Work on several items at a time, starting them in order. The first error ends the rest, and is raised."""
+    """Work on several items at a time, in order. The first error ends the rest, and is raised."""
     numbered = list(enumerate(items))
     results: dict[int, R] = {}
     pending = iter(numbered)

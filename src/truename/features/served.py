@@ -73,7 +73,7 @@ def _declaration(session: Session, document: Document, raw: dict[str, Any]) -> D
 
 
 def _by_indentation(document: Document, offset: int) -> tuple[int, int]:
-    """The extent of a declaration whose server gave only its name: what is indented below it, and a closer."""
+    """A declaration's extent, if the server gave only its name: what is indented below it, and a closer."""
 
     def depth(line: int) -> int:
         text = document.line_text(line)

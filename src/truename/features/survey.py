@@ -96,7 +96,7 @@ def _local(call: Call, place: Place) -> Survey:
 
 
 def _names(site: Site, place: Place) -> bool:
-    """Whether a string could stand for the symbol. A dotted one must end in its owner, or a module above it."""
+    """Whether a string could stand for the symbol. For a member, a dotted one must be a path."""
     last = re.split(r"[.:]", site.receiver.rstrip(".:"))[-1]
     if not last or site.role == "export":
         return True

@@ -16,7 +16,11 @@ from truename.model import Answer, Location, Record, Symbol, count
 from truename.text.document import Document
 from truename.workspace.call import Call
 
-_COMPLETION_KINDS = ["text", "method", "function", "constructor", "field", "variable", "class", "interface", "module", "property", "unit", "value", "enum", "keyword", "snippet", "color", "file", "reference", "folder", "enum_member", "constant", "struct", "event", "operator", "type_parameter"]
+_COMPLETION_KINDS = (
+    "text", "method", "function", "constructor", "field", "variable", "class", "interface", "module",
+    "property", "unit", "value", "enum", "keyword", "snippet", "color", "file", "reference", "folder",
+    "enum_member", "constant", "struct", "event", "operator", "type_parameter",
+)  # fmt: skip
 _ACCESS = {2: "read", 3: "write"}
 
 

@@ -31,7 +31,7 @@ class Judge:
     crossing: set[Key] = field(default_factory=set)
 
     def verdict(self, use: Use, targets: list[Place], listed: bool) -> Hit | None:
-        """`targets` is what the server resolves the site to; `listed`, whether it counts it as a reference."""
+        """`targets`: what the server resolves the site to. `listed`: it counts the site as a reference."""
         document, site = use
         here = Place.at(document, site.offset)
         if here.declaration and here.offset == site.offset and here.kind != "impl":
@@ -59,6 +59,16 @@ class Judge:
         reason = self._doubt(use, targets)
         return Hit(document, site, reason=reason) if reason else None
 
+    def as_listed(self, use: Use) -> Hit:
+        """A site that the server lists, taken at its word."""
+        document, site = use
+        if site.word != self.own[0].name:
+            link: Link = "constructor" if self.own[0].kind == "constructor" else "alias"
+            return Hit(document, site, link, site.word or "implicit use", alone=False)
+        place = Place.at(document, site.offset)
+        declares = place.kind != "impl" and self.is_own(place)
+        return Hit(document, site, alone=declares or not self.family, declaration=declares)
+
     def is_own(self, place: Place) -> bool:
         main = self.own[0]
         if place in self.own:
@@ -80,7 +90,7 @@ class Judge:
         relation = self.relations.get(here)
         if relation in ("base", "override"):
             return Hit(document, site, relation, relation) if relation == "override" or self.family else None
-        if relation in ("unknown", "mixin") or (relation == "protocol" and not _is_abstract(here)):
+        if relation in ("unknown", "mixin") or (relation == "protocol" and not here.is_abstract):
             return Hit(document, site, reason="untyped" if relation == "unknown" else "protocol")
         if relation == "protocol" and self.family:
             return Hit(document, site, reason="protocol")
@@ -121,9 +131,10 @@ class Judge:
                 if named and (site.role != "keyword" or main.kind in (*FIELD_KINDS, "property"))
                 else ""
             )
+        if (document.path, site.offset) in self.crossing:
+            return "protocol"
         if any(place in self.relations for place in targets):
-            leaves = site.receiver.startswith("super") and (document.path, site.offset) not in self.crossing
-            return "" if leaves and not self.family else "protocol"
+            return "" if site.receiver.startswith("super") and not self.family else "protocol"
         if any(self._is_installed_copy(place) for place in targets):
             return "indirect"
         holds = any(place.kind in FIELD_KINDS for place in targets)
@@ -135,7 +146,7 @@ class Judge:
         hit = Hit(document, site, "related", targets[0].qualified if targets else "", alone=False)
         if site.word != self.own[0].name:
             return replace(hit, link="alias", via=site.word or "implicit use")
-        # The server has said that it is ours, and knows no other meaning: a shorthand key, a keyword argument.
+        # The server says that it is ours, and knows no other meaning: a shorthand key, a keyword argument.
         unclaimed = all(place.key == hit.key and not place.declaration for place in targets)
         return replace(hit, link="own", via="", alone=True) if unclaimed else hit
 
@@ -157,34 +168,19 @@ class Judge:
         main, file = self.own[0], self.call.snapshot.files.get(place.path)
         if file is None or file.standing == "project" or place.qualified != main.qualified:
             return False
-        ours, theirs = main.path.split("/"), place.path.split("/")
-        shared = next((n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b), 0)
-        package = "".join(f"{part}/" for part in ours[:shared])
-        return (
-            ".d." in theirs[-1]
-            and f"{package}package.json" in self.call.snapshot.files
-            and (
-                f"{package}{theirs[shared]}/package.json" not in self.call.snapshot.files
-                and not any(
-                    f"{'/'.join(theirs[:n])}/package.json" in self.call.snapshot.files
-                    for n in range(shared + 1, len(theirs))
-                )
-            )
-        )
+        return place.is_prototype and self._package_of(place.path) == self._package_of(main.path)
+
+    def _package_of(self, path: str) -> str:
+        while path and f"{path}/package.json" not in self.call.snapshot.files:
+            path = path.rpartition("/")[0]
+        return path
 
     def _is_installed_copy(self, place: Place) -> bool:
         """The project's own code, installed or built: the same name in a module of the same name."""
-        main = self.own[0]
-        if self.call.snapshot.is_project(place.path) and ".d." not in place.path:
+        main, is_project = self.own[0], self.call.snapshot.is_project
+        if place.qualified != main.qualified or not is_project(main.path):
             return False
         ours, theirs = stem_of(main.path).split("/"), stem_of(place.path).split("/")
-        inside = self.call.snapshot.is_project(main.path)
-        return (
-            inside
-            and place.qualified == main.qualified
-            and (ours[-2:] == theirs[-2:] or (".d." in place.path and ours[-1] == theirs[-1]))
-        )
-
-
-def _is_abstract(place: Place) -> bool:
-    return bool(place.declaration and place.declaration.abstract)
+        if place.path.endswith((".d.ts", ".d.mts", ".d.cts")):
+            return ours[-1] == theirs[-1] or theirs[-1] == "index"
+        return ours[-2:] == theirs[-2:] and not is_project(place.path)

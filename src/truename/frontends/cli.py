@@ -21,7 +21,7 @@ from truename.version import __version__
 from truename.workspace.config import choose_root
 
 # Commands with a parser of their own: each one's module has `main(argv)`.
-_HANDED_OVER = {
+HANDED_OVER = {
     "mcp": ("mcp_command", "Serve the tools to an agent"),
     "setup": ("setup", "Put Truename into your agents"),
     "hook": ("hook", "Tell an agent what its last edit broke"),
@@ -54,7 +54,7 @@ def build_parser() -> argparse.ArgumentParser:
     call.add_argument("name", metavar="TOOL")
     call.add_argument("arguments", metavar="JSON", nargs="?", default="{}")
     options.add_common(call)
-    for name, (_, summary) in _HANDED_OVER.items():
+    for name, (_, summary) in HANDED_OVER.items():
         commands.add_parser(name, help=summary)
     return parser
 
@@ -62,8 +62,8 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: list[str]) -> int:
     argv = _command_first(argv)
     try:
-        if argv and argv[0] in _HANDED_OVER:
-            code: int = import_module(f"truename.frontends.{_HANDED_OVER[argv[0]][0]}").main(argv[1:])
+        if argv and argv[0] in HANDED_OVER:
+            code: int = import_module(f"truename.frontends.{HANDED_OVER[argv[0]][0]}").main(argv[1:])
             return code
         return asyncio.run(_run(build_parser().parse_args(argv or ["--help"])))
     except TruenameError as error:

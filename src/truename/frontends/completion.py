@@ -68,9 +68,9 @@ def commands(parser: argparse.ArgumentParser, path: str = "truename") -> Iterato
 
 
 def _own_parser(name: str) -> argparse.ArgumentParser | None:
-    if name not in cli._HANDED_OVER:
+    if name not in cli.HANDED_OVER:
         return None
-    build = getattr(import_module(f"truename.frontends.{cli._HANDED_OVER[name][0]}"), "build_parser", None)
+    build = getattr(import_module(f"truename.frontends.{cli.HANDED_OVER[name][0]}"), "build_parser", None)
     return build() if build else None
 
 

@@ -1,4 +1,4 @@
-"""The background process that owns one root's servers. It never writes to the checkout, and never delegates."""
+"""The process that keeps one root's servers warm. It never writes to the checkout, and never delegates."""
 
 from __future__ import annotations
 

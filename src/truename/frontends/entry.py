@@ -1,4 +1,4 @@
-"""The `truename` command. If a daemon is running it gets the command line as it is, and all else is skipped."""
+"""The `truename` command. A running daemon gets the command line as it is, which spares all imports."""
 
 import marshal
 import os
@@ -9,7 +9,7 @@ from truename.link import frames
 from truename.system import channel
 from truename.workspace.root import walk_up
 
-_LOCAL = ("mcp", "hook", "setup", "agent", "daemon", "install", "trust", "completion")
+_LOCAL = ("mcp", "setup", "agent", "daemon", "install", "trust", "completion")
 # The daemon ends a call by itself and says so. This only guards against one that has stopped running.
 _SILENT_SECONDS = 60
 
@@ -17,6 +17,10 @@ _SILENT_SECONDS = 60
 def main() -> None:
     argv = sys.argv[1:]
     try:
+        if argv[:1] == ["hook"]:
+            from truename.frontends import hook
+
+            sys.exit(hook.main(argv[1:]))
         code = _through_daemon(argv)
         if code is None:
             from truename.frontends import cli

@@ -48,14 +48,18 @@ class Endpoint:
         self._workspace: Workspace | None = None
         self._opening = asyncio.Lock()
         self.likely_root = _first_root(options.root, _folders_from_environment())
-        self._writes = options.write or _configured_to_write(self.likely_root)
-        toolsets = options.toolsets or (("core", "edit") if self._writes else ("core",))
+        writes = options.write or _configured_to_write(self.likely_root)
+        # Where the root is not known yet, neither is its `writeChanges`.
+        self._may_write = writes or self.likely_root is None
+        toolsets = options.toolsets or (("core", "edit") if writes else ("core",))
         self._tools = {name: tool for name, tool in table.TOOLS.items() if tool.toolset in toolsets}
         self._agent: AgentEndpoint | None = None
         if "agent" in toolsets:
             from truename.frontends import agent
 
-            self._agent = agent.AgentEndpoint(self.workspace, as_json=options.json)
+            self._agent = agent.AgentEndpoint(
+                self.workspace, as_json=options.json, may_write=self._may_write, daemon=not options.no_daemon
+            )
             self._tools |= {tool.name: tool for tool in agent.TOOLS}
 
     def server(self) -> Server[Any]:
@@ -97,8 +101,7 @@ class Endpoint:
         return types.ListToolsResult(tools=[self._listed(tool) for tool in self._tools.values()])
 
     def _listed(self, tool: Tool[..., Any]) -> types.Tool:
-        # Where the root is not known yet, neither is its `writeChanges`.
-        if tool.writes and (self._writes or self.likely_root is None):
+        if tool.writes and self._may_write:
             hints = types.ToolAnnotations(read_only_hint=False, destructive_hint=True)
         else:
             hints = types.ToolAnnotations(read_only_hint=True)
@@ -133,11 +136,11 @@ class Endpoint:
                 raise InputError("bad_argument", f"The tool {name} is not switched on; {way}.")
             workspace = await self.workspace()
             # The tools were listed as read-only, which a later change of the config must not belie.
-            if self._tools[name].writes and self.likely_root and not self._writes and workspace.writable:
-                if self._tools[name].local or str(arguments.get("apply")).strip().lower() == "true":
-                    raise InputError(
-                        "read_only", "Writing was off when this server started; restart it to write."
-                    )
+            applies = self._tools[name].local or str(arguments.get("apply")).strip().lower() == "true"
+            if applies and not self._may_write and workspace.writable:
+                raise InputError(
+                    "read_only", "Writing was off when this server started; restart it to write."
+                )
             return await workspace.call_with_progress(name, arguments, progress)
         except TruenameError as error:
             return error.answer()

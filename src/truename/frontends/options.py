@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from truename.errors import InputError
+from truename.frontends.common import add_common as add_common
 from truename.text.encoding import decode
 from truename.tools import targets
 from truename.tools.shared import Paged, Targeted
@@ -17,13 +18,6 @@ from truename.tools.spec import Command, Tool
 _STANDS_FOR = {"TARGET": tuple(Targeted.__annotations__), "PATH:LINE": ("file_path", "line")}
 _SHOWN = {"file_path": "PATH", "paths": "PATH", "new_path": "NEW", "new_name": "NEW", "restart": "LANGUAGE"}
 _PATHS = ("file_path", "new_path")
-
-
-def add_common(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("every command")
-    group.add_argument("--root", metavar="DIR", help="the project; default: the one around this folder")
-    group.add_argument("--json", action="store_true", help="answer in JSON")
-    group.add_argument("--no-daemon", action="store_true", help="run the servers in this process")
 
 
 def add_command(subparsers: Any, tool: Tool[..., Any], command: Command) -> argparse.ArgumentParser:

@@ -46,7 +46,7 @@ def coerce(owner: str, parameters: Sequence[Parameter], given: Mapping[str, Any]
 
 
 def _parse(parameter: Parameter, value: Any) -> Any:
-    parsed = _PARSERS[parameter.type](value)
+    parsed: Any = _PARSERS[parameter.type](value)
     if parsed is None:
         wanted = _WANTED[parameter.type]
         raise InputError("bad_argument", f"{parameter.name} must be {wanted}, not {_shown(value)}.")

@@ -103,8 +103,8 @@ def _groups(possible: list[Location]) -> list[dict[str, Any]]:
     """The commonest reasons and receivers, so that a cut list still shows what kind of site it holds."""
 
     def shape(receiver: str) -> str:
-        head, dot, last = receiver.rpartition(".")
-        return f"*.{last}" if dot and head else receiver
+        head, dot, last = receiver.replace("...", "").rpartition(".")
+        return f"*.{last}" if dot and head else last
 
     counts = Counter((site.reason, shape(site.receiver)) for site in possible).most_common(_GROUPS)
     return [{"reason": reason, "receiver": receiver, "count": count} for (reason, receiver), count in counts]

@@ -72,6 +72,7 @@ class Sweep:
         self._known = known
         self._ignores = Ignores(root)
         self._young = time.time_ns() - _YOUNG_NS
+        self._given_up: set[str] = set()
         self.tree = tree
 
     def walk(self, watch: Callable[[str, str], None]) -> None:
@@ -136,11 +137,11 @@ class Sweep:
             return
         file = File(path, stamp_of(status), language, standing)
         young = max(status.st_mtime_ns, status.st_ctime_ns) > self._young
-        if known and not written and (known.stamp, known.standing) == (file.stamp, standing):
-            if known.digest is None or known.digest == self._digest(file):
-                known.digest = known.digest if young else None
-                self.tree.files[path] = known
-                return
+        same = known and not written and (known.stamp, known.standing) == (file.stamp, standing)
+        if known and same and (known.digest is None or known.digest == self._digest(file)):
+            known.digest = known.digest if young else None
+            self.tree.files[path] = known
+            return
         if young and (language or self._catalog.is_manifest(path)):
             file.digest = self._digest(file)
         self.tree.files[path] = file
@@ -172,9 +173,11 @@ class Sweep:
 
     def _give_up(self, folder: Folder) -> None:
         top = folder.charged
-        if folder.standing == "ignored" and top not in self.tree.skipped:
-            if any(file.language and path.startswith(top + "/") for path, file in self.tree.files.items()):
-                self.tree.skipped[top] = f"The ignored folder {top} is too large to be searched whole."
+        if folder.standing != "ignored" or top in self._given_up:
+            return
+        self._given_up.add(top)
+        if any(file.language and path.startswith(top + "/") for path, file in self.tree.files.items()):
+            self.tree.skipped[top] = f"The ignored folder {top} is too large to be searched whole."
 
     def _ignored(self, path: str, folder: Folder, *, is_folder: bool) -> bool:
         key = path + "/" * is_folder

@@ -1,0 +1,40 @@
+"""Callers that no text shows: the language itself, a framework, a dependency's own code."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from truename.features.places import Place
+from truename.workspace.call import Call
+
+# Decorators and annotations that register nothing.
+_PLAIN = frozenset({
+    "staticmethod", "classmethod", "property", "cached_property", "abstractmethod", "overload", "override",
+    "final", "setter", "getter", "deleter", "dataclass", "cache", "lru_cache", "wraps", "contextmanager",
+    "asynccontextmanager", "deprecated", "Override", "Deprecated", "SuppressWarnings", "derive", "inline",
+    "must_use", "allow", "doc", "cfg",
+})  # fmt: skip
+
+
+def note_unseen_callers(call: Call, place: Place, bases: Sequence[Place]) -> None:
+    found = place.declaration
+    if found is None:
+        return
+    foreign = [base.qualified for base in bases if not call.snapshot.is_project(base.path)]
+    marks = [name for name in found.decorators if name.rpartition(".")[2] not in _PLAIN]
+    if found.kind == "constructor":
+        message = "A constructor also runs when its class is called through a variable."
+    elif found.implicit:
+        message = f"The language calls {found.name} without naming it; such uses may be missing."
+    elif foreign:
+        message = f"It overrides {foreign[0]} of a dependency, whose own code may call it."
+    elif marks:
+        message = f"It is marked @{marks[0]}, so a framework may call it without naming it."
+    elif (
+        found.name.startswith(("test", "Test", "Benchmark", "Fuzz", "Example"))
+        and "test" in place.path.lower()
+    ):
+        message = "A test runner may find it by its name."
+    else:
+        return
+    call.note("implicit", message)
