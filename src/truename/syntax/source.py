@@ -32,6 +32,7 @@ class Source:
 
         self.text = document.text
         self.dialect = dialect
+        self._matches: dict[re.Pattern[str], list[re.Match[str]]] = {}
         prepared = dialect.prepare(_narrow(self.text))
         self.root = Parser(_language(dialect.grammar)).parse(prepared.encode("ascii")).root_node
 
@@ -40,6 +41,12 @@ class Source:
 
     def field(self, node: Node, name: str) -> str:
         return self[node.child_by_field_name(name)]
+
+    def matches(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        """Searched for once, however many sites ask."""
+        if pattern not in self._matches:
+            self._matches[pattern] = list(pattern.finditer(self.text))
+        return self._matches[pattern]
 
     def find(self, types: Iterable[str]) -> list[Node]:
         """Every node of these types, in order, outer ones first."""

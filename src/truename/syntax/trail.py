@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Container
 from typing import TYPE_CHECKING
 
@@ -14,10 +15,18 @@ class Trail:
 
     def __init__(self, root: Node) -> None:
         self.nodes = [root]
+        self._errors: dict[int, list[Node]] = {}
 
     def seek(self, start: int, end: int) -> Node:
         """Go to the smallest node that spans the offsets."""
         self._retreat(start, end)
+        top = self.nodes[-1]
+        # Other long lists are balanced trees inside the parser, but an error's children are scanned in turn.
+        if top.is_error and top.child_count > 100:
+            listed = self._errors.get(top.id) or self._errors.setdefault(top.id, top.children)
+            found = listed[max(bisect_right(listed, start, key=lambda node: node.start_byte) - 1, 0)]
+            if found.start_byte <= start and end <= found.end_byte:
+                self.nodes.append(found)
         return self._descend(self.nodes[-1].descendant_for_byte_range(start, end) or self.nodes[-1])
 
     def visit(self, node: Node) -> None:

@@ -23,7 +23,7 @@ _FORWARDS = re.compile(r"(^|/)(__init__\.pyi?|index\.[cm]?[jt]sx?|mod\.rs|lib\.r
 _PROSE = re.compile(r'//.*|/\*[\s\S]*?\*/|"(?:[^"\\\n]|\\.)*"')
 _WORD = re.compile(r"\.?\w+")
 # The families in which every name from another file is imported, or follows an imported one.
-_EXPLICIT = ("python", "javascript")
+_EXPLICIT = ("python", "javascript", "rust")
 
 # A file and a name in it. A member's name starts with a dot.
 Use = tuple[str, str]
@@ -106,27 +106,29 @@ def _visible(graph: Graph, path: str) -> set[str]:
 
 def _spelt(snapshot: Snapshot, graph: Graph, path: str) -> tuple[str, list[set[str]]]:
     """The words by which a file may mean others' symbols, and the names that it takes through each import."""
-    memo = snapshot.files[path].memo
+    memo, family = snapshot.files[path].memo, syntax.family(path)
     if "spelt" not in memo:
         with suppress(InputError):
             text = snapshot.document(path).text
-            if syntax.family(path) not in _EXPLICIT:
-                memo["spelt"] = (" ".join(set(_WORD.findall(_PROSE.sub(" ", text).replace("->", ".")))), [])
-            else:
-                links = graph.links.get(path, ())
-                starred = any(("*", "*") in link.source.names for link in links)
-                words = {word for word in set(_WORD.findall(text)) if starred or word[0] == "."}
-                memo["spelt"] = (" ".join(words), [_taken(text, link) for link in links])
+            text = text if family in ("python", "javascript") else _PROSE.sub(" ", text).replace("->", ".")
+            words = set(_WORD.findall(text))
+            taken = []
+            if family in _EXPLICIT:
+                text = text.replace("::", ".")
+                taken = [_taken(text, words, link) for link in graph.links.get(path, ())]
+                words = {word for word in words if word[0] == "."}
+            memo["spelt"] = (" ".join(words), taken)
     found: tuple[str, list[set[str]]] = memo.get("spelt", ("", []))
     return found
 
 
-def _taken(text: str, link: Link) -> set[str]:
+def _taken(text: str, words: set[str], link: Link) -> set[str]:
     """What an import names, and what follows those names, in case they are modules."""
-    taken = set()
-    for name, local in link.source.names or [("*", link.source.module)]:
-        taken.add(local if name == "default" else name)
+    source = link.source
+    taken = set() if source.names or source.declares else set(source.module.split("::")[1:])
+    for name, local in source.names or [("*", source.module)]:
+        taken.update(words if local == "*" else [local if name == "default" else name])
         if name == "*" or name.islower():
             following = (_WORD.match(part) for part in text.split(f"{local}.")[1:])
             taken.update(found[0] for found in following if found)
-    return taken
+    return {name for name in taken if name[0] != "."}

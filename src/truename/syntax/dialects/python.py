@@ -22,6 +22,7 @@ _ENUMS = words("Enum IntEnum StrEnum Flag IntFlag ReprEnum TextChoices IntegerCh
 _TARGET_LISTS = words("pattern_list tuple_pattern list_pattern list_splat_pattern")
 _BEFORE_IMPORT = re.compile(r"(?:[\r\n;:]|\bfrom[\s.][\w. ]*)[ \t\f]*\Z")
 _TOP_DEFINITION = re.compile(r"\n(?:def |class |@)")
+_SHARED = re.compile(r"(?:global|nonlocal)[ \t]((?:[\w \t,]|\\\r?\n)+)")
 _SCOPES = words("function_definition lambda class_definition module")
 _FROM_IMPORTS = words("import_from_statement future_import_statement")
 _IN_ANNOTATION = words("subscript generic_type type_parameter type binary_operator union_type list tuple")
@@ -138,9 +139,9 @@ class Python(Dialect):
         if site.write and site.role == "use" and not site.receiver:
             level = trail.above(_SCOPES, 64)
             if level is not None and trail.type(level) in ("function_definition", "lambda"):
-                scope = trail[level]
-                shared = re.compile(rf"(?:global|nonlocal)\s[\w \t,]*\b{re.escape(site.word)}\b")
-                if not shared.search(source.text, scope.start_byte, site.offset):
+                start = trail[level].start_byte
+                shared = (each[1] for each in source.matches(_SHARED) if start < each.start() < site.offset)
+                if not any(site.word in names.replace(",", " ").split() for names in shared):
                     return replace(site, role="binding")
         if trail.type(1) == "dotted_name":
             receiver = source.text[trail[1].start_byte : site.offset].rstrip(". ")

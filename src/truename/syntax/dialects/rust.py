@@ -44,6 +44,7 @@ _USE_TOKEN = re.compile(r"//.*|/\*[\s\S]*?\*/|(?:r#)?(\w+|[{},*;])|[^\s:$]")
 _PATH = re.compile(r"(?<![\w:.$])[a-z_][a-z0-9_]*(?:::\w+)+")
 _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)"')
 _CAPTURE = re.compile(r"(?<!\{)(?:\{\{)*\{(?:[^{}]*:[^{}]*)?\Z")
+_ITEM_MACRO = re.compile(r"^([ \t]*)(?:cfg_(?!if\b)\w+|pin_project|thread_local)! ?\{(?=\r?\n)", re.MULTILINE)
 _NO_FORMAT = words("include_str include_bytes env concat json stringify")
 
 
@@ -84,6 +85,15 @@ class Rust(Dialect):
     declaring = frozenset(_ITEMS)
     closures = words("closure_expression")
     values_nest = True
+
+    def prepare(self, text: str) -> str:
+        """Some macros only wrap plain items, which the grammar can read once the wrapper is gone."""
+        characters = bytearray(text, "ascii")
+        for found in _ITEM_MACRO.finditer(text):
+            if (closing := text.find(f"\n{found[1]}}}", found.end())) >= 0:
+                characters[found.start() : found.end()] = b" " * len(found[0])
+                characters[closing + len(found[1]) + 1] = ord(" ")
+        return characters.decode("ascii")
 
     def spells_name(self, word: str) -> bool:
         return word != "_" and word.removeprefix("r#").isidentifier()
