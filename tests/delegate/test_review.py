@@ -1,5 +1,6 @@
 """A review sees one diff, with its callers, and cannot write."""
 
+import os
 import shutil
 
 from truename.delegate import diffs
@@ -77,5 +78,7 @@ def test_odd_names_and_configs_before_the_first_commit(project):
     diff = diffs.read(project.root, staged=True)
     assert diff.lines == {"é x.py": [3, 4], "a b.py": [1]}
     assert diff.notes == ["Not reviewed: 1 binary file: logo.png.", "Not reviewed: the unstaged changes."]
-    assert diffs.read(project.root, staged=False).lines == {"é x.py": [1, 2]}
+    os.utime(project.root / "logo.png", (1, 1))
+    unstaged = diffs.read(project.root, staged=False)
+    assert (unstaged.lines, unstaged.notes) == ({"é x.py": [1, 2]}, ["Not reviewed: the staged changes."])
     assert (project.root / ".git/index").read_bytes() == index

@@ -1,10 +1,14 @@
 """Health, models, quota, resources, prompts and the command line."""
 
 import json
+import re
+import shlex
+from pathlib import Path
 
 import pytest
 from mcp import MCPError
 
+from truename.delegate import outcome, records
 from truename.frontends import agent
 
 NEEDS = {
@@ -119,3 +123,15 @@ def test_the_command_line(shop, agy, monkeypatch, capfd):
     code, text = run("cancel", task_id)
     assert (code, text.split(":")[0]) == (0, "cancelled")
     assert [run(name)[0] for name in ("ping", "models", "quota", "review", "ask")] == [0, 0, 0, 2, 2]
+
+
+def test_the_manual_is_true_and_its_command_needs_no_project(agy, monkeypatch, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/delegation.md").read_text(encoding="utf-8")
+    for name in (*outcome.ERROR_CODES, *(tool.name for tool in agent.TOOLS), f'"format": {records.FORMAT}'):
+        assert f"`{name}`" in manual
+    monkeypatch.chdir(tmp_path)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    (command,) = re.findall(r"^truename agent (.*)", manual, re.MULTILINE)
+    assert agent.main(shlex.split(command)) == 0
+    assert "command(*)" in agy.runs[0]["flags"]["settings"]

@@ -96,7 +96,8 @@ def report(task: Task, offset: int = 0, *, always_log: bool = False) -> TaskRepo
     unclear = task.error and task.error["code"] in ("agy_failed", "no_answer", "interrupted", "internal")
     silent = task.status in FAILED and task.steps and not task.response
     shown = not offset and (always_log or task.status == "running" or unclear or silent)
-    return TaskReport(task, log.tail(records.folder_of(task.task_id), _TAIL_BYTES) if shown else "", offset)
+    size = _TAIL_BYTES // 4 if task.status == "succeeded" else _TAIL_BYTES
+    return TaskReport(task, log.tail(records.folder_of(task.task_id), size) if shown else "", offset)
 
 
 def last_conversation(job: Job) -> str:

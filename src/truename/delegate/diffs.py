@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +15,13 @@ from truename.model import count
 
 # Whatever the user's config says, a plain patch, and no program of the repository's choosing.
 _PLAIN = ("--relative", "--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
+_BARE = ("-U0", "--inter-hunk-context=0", "--no-renames")
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
-_NEW_PATH = re.compile(rb"^\+\+\+ (.+?)\t?$", re.MULTILINE)
+_NAMES = re.compile(rb"^--- (.+?)\t?\n\+\+\+ (.+?)\t?$", re.MULTILINE)
+# Not from `--numstat`, which also lists a binary file that was only touched.
+_BINARY = re.compile(
+    rb'^Binary files (?:("?a/.+) and (?:"?b/.+|/dev/null)|/dev/null and (.+)) differ$', re.MULTILINE
+)
 _NAMED = 30
 
 
@@ -31,6 +37,7 @@ class Diff:
     text: str
     # The changed lines of each file, numbered as on disk.
     lines: dict[str, list[int]]
+    removed_words: dict[str, list[str]]
     # What was not reviewed.
     notes: list[str]
 
@@ -39,17 +46,21 @@ def read(root: Path, staged: bool) -> Diff:
     """Blocks. Raises `InputError` in git's words: a failure must not pass for an empty diff."""
     untracked = git.paths(root, "ls-files", "-z", "--others", "--exclude-standard")
     text = _diff(root, staged, "-p").decode(errors="replace")
-    later = _hunks(root, False) if staged else {}
-    lines = {
-        path: [_on_disk(line, later.get(path, [])) for hunk in hunks for line in _touched(hunk)]
-        for path, hunks in _hunks(root, staged).items()
-    }
-    counted = _diff(root, staged, "--numstat", "--no-renames", "-z").split(b"\0")
-    binary = [os.fsdecode(row[4:]) for row in counted if row.startswith(b"-\t-\t")]
+    ours, others = (_diff(root, side, *_BARE) for side in (staged, not staged))
+    later = {path: _hunks(body) for path, _, body in _sections(others)} if staged else {}
+    lines, removed = {}, {}
+    for path, exists, body in _sections(ours):
+        if exists:
+            lines[path] = [
+                _on_disk(line, later.get(path, [])) for hunk in _hunks(body) for line in _touched(hunk)
+            ]
+        if words := _words(body, "-") - _words(body, "+"):
+            removed[path] = sorted(words)
+    binary = [_path(next(filter(None, names))) for names in _BINARY.findall(ours)]
     notes = [_named(paths, kind) for paths, kind in ((untracked, "untracked"), (binary, "binary")) if paths]
-    if later if staged else _diff(root, True, "--name-only"):
+    if others.strip():
         notes.append(f"Not reviewed: the {'unstaged' if staged else 'staged'} changes.")
-    return Diff(text, lines, notes)
+    return Diff(text, lines, removed, notes)
 
 
 def _diff(root: Path, staged: bool, *options: str) -> bytes:
@@ -57,20 +68,28 @@ def _diff(root: Path, staged: bool, *options: str) -> bytes:
     return git.run(root, *(("diff", "--cached") if staged else ("diff-files",)), *_PLAIN, *options)
 
 
-def _hunks(root: Path, staged: bool) -> dict[str, list[_Hunk]]:
-    found = {}
-    for section in (b"\n" + _diff(root, staged, "-U0", "--inter-hunk-context=0")).split(b"\ndiff --"):
-        if name := _NEW_PATH.search(section):
-            path = os.fsdecode(ast.literal_eval("b" + _escaped(name[1])) if name[1][:1] == b'"' else name[1])
-            hunks = [_Hunk(*(int(number or 1) for number in numbers)) for numbers in _HUNK.findall(section)]
-            # A deleted file has no name on the new side.
-            found[path[2:] if path.startswith("b/") else ""] = hunks
-    return found
+def _sections(patch: bytes) -> Iterator[tuple[str, bool, bytes]]:
+    """Each file's path, whether it still exists, and its hunks."""
+    for section in (b"\n" + patch).split(b"\ndiff --"):
+        if names := _NAMES.search(section):
+            exists = names[2] != b"/dev/null"
+            yield _path(names[2 if exists else 1]), exists, section[names.end() :]
 
 
-def _escaped(quoted: bytes) -> str:
-    """git quotes an unusual name as C does, which Python can read once it is all ASCII."""
-    return quoted.decode("ascii", "backslashreplace")
+def _path(name: bytes) -> str:
+    """Without its `a/` or `b/`. git quotes an unusual name as C does, which Python reads once it is ASCII."""
+    if name.startswith(b'"'):
+        name = ast.literal_eval("b" + name.decode("ascii", "backslashreplace"))
+    return os.fsdecode(name[2:])
+
+
+def _hunks(body: bytes) -> list[_Hunk]:
+    return [_Hunk(*(int(number or 1) for number in numbers)) for numbers in _HUNK.findall(body)]
+
+
+def _words(body: bytes, sign: str) -> set[str]:
+    lines = body.decode(errors="replace").split("\n")
+    return {word for line in lines if line.startswith(sign) for word in re.findall(r"[\w$]+", line)}
 
 
 def _touched(hunk: _Hunk) -> range:

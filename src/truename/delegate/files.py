@@ -1,4 +1,4 @@
-"""The files that we ourselves read and write for a task: prompts, and the saved answer."""
+"""The paths that a request names, held to the root, and the prompt files among them."""
 
 from __future__ import annotations
 
@@ -9,16 +9,12 @@ from typing import NamedTuple
 
 from truename import git
 from truename.api import Workspace
-from truename.delegate.job import Job
-from truename.delegate.outcome import TaskStatus
 from truename.errors import InputError
-from truename.system.files import write_new
 from truename.text.encoding import decode
 from truename.workspace import confine, neighbours
 from truename.workspace.edits.plan import guard
 
 PROMPT_LIMIT = 8 * 1024 * 1024
-_ARTIFACTS = ".antigravity/artifacts"
 
 
 class Place(NamedTuple):
@@ -76,42 +72,3 @@ def check_deletable(file: PromptFile) -> None:
     path, root = file.place
     if root:
         guard(root, path.relative_to(root).as_posix())
-
-
-def artifact_folder(root: Path) -> Path:
-    """Raises if a link would lead it elsewhere."""
-    folder = confine.real_path(root, _ARTIFACTS)
-    if folder != root / _ARTIFACTS:
-        raise InputError(
-            "outside_root", f"{_ARTIFACTS} is behind a link; make it a plain folder, or do not save."
-        )
-    return folder
-
-
-def finish(job: Job, status: TaskStatus) -> None:
-    """Save the answer, and delete the prompt files. A failure here is a note: the answer still stands."""
-    task = job.task
-    if job.artifact_root and task.response:
-        try:
-            folder = artifact_folder(Path(job.artifact_root))
-            folder.mkdir(parents=True, exist_ok=True)
-            write_new(folder / f"{task.task_id}.md", task.response.encode())
-            task.artifact = f"{_ARTIFACTS}/{task.task_id}.md"
-        except (OSError, InputError) as error:
-            task.notes.append(f"The response was not saved as an artifact: {error}")
-    if job.cleanup and status not in ("succeeded", "partial"):
-        task.notes.append("The prompt files were kept, so that the task can be given again.")
-        return
-    for path, digest in job.cleanup.items():
-        try:
-            if (
-                os.path.realpath(path) == path
-                and hashlib.sha256(Path(path).read_bytes()).hexdigest() == digest
-            ):
-                os.unlink(path)
-            else:
-                task.notes.append(f"{path} was kept, as it has changed since it was read.")
-        except FileNotFoundError:
-            continue
-        except OSError as error:
-            task.notes.append(f"{path} could not be deleted ({error.strerror}).")

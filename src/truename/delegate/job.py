@@ -32,7 +32,8 @@ class Job:
     artifact_root: str = ""
     # Of a review: the changed lines of each file as it is on disk.
     changed_lines: dict[str, list[int]] = field(default_factory=dict)
-    staged: bool = False
+    # Of a review: the words that each file has lost, among which are the names of removed symbols.
+    removed_words: dict[str, list[str]] = field(default_factory=dict)
 
     def encode(self) -> bytes:
         return json.dumps(dataclasses.asdict(self)).encode() + b"\n"

@@ -91,8 +91,11 @@ def judge(heard: Transcript, exit_code: int | None, timeout: float) -> tuple[Tas
 
 def denied_actions(heard: Transcript) -> list[dict[str, Any]]:
     given = (heard.result or {}).get("denied_actions")
-    actions = given[:50] if isinstance(given, list) else []
-    return [action if isinstance(action, dict) else {"action": action} for action in actions]
+    listed = given[:20] if isinstance(given, list) else []
+    actions = (action if isinstance(action, dict) else {"action": action} for action in listed)
+    return [
+        {key: str(each[key])[:100] for key in ("action", "display_name") if key in each} for each in actions
+    ]
 
 
 def explain(errors: str, result: dict[str, Any], exit_code: int | None) -> Failure:
@@ -112,7 +115,7 @@ def explain(errors: str, result: dict[str, Any], exit_code: int | None) -> Failu
     ending = (
         f"was killed by signal {-exit_code}" if exit_code and exit_code < 0 else f"exited with {exit_code}"
     )
-    state = result.get("finished_reason") or result.get("status") or "no result"
+    state = str(result.get("finished_reason") or result.get("status") or "no result")[:60]
     return failure("agy_failed", f"agy {ending} ({state})" + (f": {words}" if words else "."))
 
 

@@ -101,7 +101,14 @@ def new_id() -> str:
 
 def save(task: Task) -> None:
     data = json.dumps({"format": FORMAT, **vars(task)}).encode()
-    write_whole(folder_of(task.task_id) / "task.json", data, durable=task.status != "running")
+    for attempts_left in reversed(range(50)):
+        try:
+            return write_whole(folder_of(task.task_id) / "task.json", data, durable=task.status != "running")
+        except PermissionError:  # Windows replaces no file that a reader has open.
+            if not attempts_left:
+                raise
+            time.sleep(0.02)
+    return None
 
 
 def is_recorded(task_id: str) -> bool:

@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from truename.delegate.records import Task
+from truename.delegate.records import Task, folder_of
 from truename.model import count
 from truename.text.encoding import printable
 
@@ -98,7 +98,7 @@ class TaskReport:
         if end < len(task.response):
             lines.append(f"[{len(task.response) - end} more characters: task-status with offset={end}]")
         if self.log_tail:
-            lines += ["", "End of the log:", self.log_tail]
+            lines += ["", f"End of the log in {folder_of(task.task_id)}:", self.log_tail]
         return printable("\n".join(lines))
 
 

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import truename
-from truename.api import Workspace
 from truename.delegate.job import Job
 from truename.errors import TruenameError
 from truename.model import Answer, Location, Status, Symbol
+
+if TYPE_CHECKING:
+    from truename.api import Workspace
 
 CALLERS_SECONDS = 90
 _SYMBOLS = 60
@@ -35,6 +38,8 @@ class Callers:
                     self._gaps.append(f"Only {_SYMBOLS} of {len(symbols)} changed symbols were looked up.")
                 for name, symbol in symbols[:_SYMBOLS]:
                     await self._look_up(workspace, name, symbol)
+                if self._job.removed_words:
+                    await self._look_up_removed(workspace)
         except TruenameError as error:
             self._gaps.append(error.message)
         self._finished = True
@@ -54,9 +59,8 @@ class Callers:
     async def _changed(self, workspace: Workspace) -> list[tuple[str, Symbol]]:
         found: list[tuple[str, Symbol]] = []
         for path, lines in self._job.changed_lines.items():
-            if path:
-                outline = await workspace.document_symbols(path, include_fields=True, limit=0)
-                found += _touched(outline.results, sorted(lines), "")
+            outline = await workspace.document_symbols(path, include_fields=True, limit=0)
+            found += _touched(outline.results, sorted(lines), "")
         # Within the cap, what can be called comes first.
         return sorted(found, key=lambda named: named[1].kind not in _CALLED)
 
@@ -67,6 +71,23 @@ class Callers:
         else:
             answer = await workspace.find_references(**target, include_declaration=False, limit=_SITES)
         self._add(f"{name} ({symbol.path}:{symbol.line})", answer)
+
+    async def _look_up_removed(self, workspace: Workspace) -> None:
+        """No server can resolve a name that is gone. `impact` finds the code that still spells it."""
+        answer = await workspace.impact(base="HEAD", limit=0)
+        if answer.error and answer.error.code != "git":  # Before the first commit there is no HEAD.
+            self._gaps.append(answer.error.message)
+        removed = [item for item in answer.sections.get("removed", ()) if isinstance(item, Symbol)]
+        if answer.status is not Status.COMPLETE and not answer.error and "removed" not in answer.sections:
+            self._gaps.append("The uses of removed symbols could not be found.")
+        for symbol in removed:
+            name = symbol.name.rpartition(".")[2]
+            if name in self._job.removed_words.get(symbol.path, ()):
+                word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+                sites = [site for site in answer.possible if word.search(site.text)]
+                left: Answer[Location] = Answer(possible=sites[:_SITES], possible_total=len(sites))
+                left.truncated = len(sites) > _SITES
+                self._add(f"{symbol.name} (removed from {symbol.path})", left)
 
     def _add(self, title: str, answer: Answer[Location]) -> None:
         lines = [f"{title}: {answer.total} found, {answer.possible_total} possible"]

@@ -16,7 +16,7 @@ import time
 import traceback
 from pathlib import Path
 
-from truename.delegate import agy, files, outcome, prompts, records, review, service, tasks, verify
+from truename.delegate import agy, artifacts, outcome, prompts, records, review, service, tasks, verify
 from truename.delegate.agy import AgyError
 from truename.delegate.baseline import Baseline
 from truename.delegate.job import GO_ON, Job
@@ -99,12 +99,12 @@ class Runner:
             with contextlib.suppress(AgyError):
                 names = ", ".join(row["id"] for row in await service.model_list(job.executable))
                 task.error["message"] += f" Set `model` or AGY_MODEL to one of: {names}."
-        files.finish(job, self._status)
+        artifacts.finish(job, self._status)
 
     async def _callers(self) -> str:
         """A review's addition to its prompt. It may use up half of the time, and gives way to a stop."""
         job = self._job
-        if not job.changed_lines:
+        if not job.changed_lines and not job.removed_words:
             return ""
         self._announce("finding callers")
         finding = review.Callers(job)

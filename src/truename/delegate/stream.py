@@ -140,15 +140,15 @@ class Transcript:
         kind = _text(event.get("event"))
         body = _object(event.get(kind))
         if kind == "init":
-            self.conversation_id = _text(event.get("conversation_id"))
-            self.model = _text(body.get("model"))
+            self.conversation_id = _name(event.get("conversation_id"))
+            self.model = _name(body.get("model"))
             return Heard(f"\n[conversation {self.conversation_id}]\n")
         if kind == "step_update":
             return self._update(body)
         if kind == "result":
             self.result = body
-            self.usage = _object(body.get("usage")) or self.usage
-            self.conversation_id = self.conversation_id or _text(body.get("conversation_id"))
+            self.usage = _counts(body.get("usage")) or self.usage
+            self.conversation_id = self.conversation_id or _name(body.get("conversation_id"))
             return Heard(f"\n[result {_text(body.get('status'))}]\n")
         return Heard()
 
@@ -156,7 +156,7 @@ class Transcript:
         index, kind = update.get("step_index"), _text(update.get("step_type"))
         details = _object(update.get("tool_info"))
         tool = _text(update.get("tool_name")) or _text(details.get("name"))
-        self.usage = _object(update.get("usage")) or self.usage
+        self.usage = _counts(update.get("usage")) or self.usage
         log = step = ""
         if (index, kind) != self._step:
             self._step = index, kind
@@ -171,7 +171,7 @@ class Transcript:
         elif text and not re.search("user|think|thought", kind, re.IGNORECASE):
             self._keep(text, index)
             log += text
-        return Heard(log, step)
+        return Heard(log + "\n" * (update.get("state") == "DONE"), step)
 
     def _keep(self, text: str, index: Any) -> None:
         self.ends_in_text |= not text.isspace()
@@ -184,6 +184,15 @@ class Transcript:
 
 def _text(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+def _name(value: Any) -> str:
+    return _text(value)[:200]
+
+
+def _counts(value: Any) -> dict[str, Any]:
+    numbers = [(key[:60], number) for key, number in _object(value).items() if isinstance(number, int)]
+    return dict(numbers[:20])
 
 
 def _object(value: Any) -> dict[str, Any]:

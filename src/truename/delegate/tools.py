@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from truename.delegate import agy, diffs, files, prompts, records, service, tasks
+from truename.delegate import agy, artifacts, diffs, files, prompts, records, service, tasks
 from truename.delegate.agent import Agent, last_conversation, plain_word, report
 from truename.delegate.report import Report, TaskReport
 from truename.errors import InputError
@@ -76,7 +76,7 @@ async def ask(
     await agent.place(job, workspace or _default_workspace(), read_only=read_only)
     if save_artifact:
         job.artifact_root = job.task.root or str((await agent.open_workspace()).root)
-        files.artifact_folder(Path(job.artifact_root))
+        artifacts.artifact_folder(Path(job.artifact_root))
     if resume:
         job.conversation, job.task.resume_latest = await asyncio.to_thread(last_conversation, job), True
     elif conversation_id:
@@ -114,7 +114,7 @@ async def review_diff(
         raise InputError("not_found", " ".join([f"There are no {side} changes to review.", way, *diff.notes]))
     files.check_size(len(diff.text.encode()), "The diff", "stage a part of it, and review that")
     job.prompt = prompts.review(diff.text, side, focus or "")
-    job.changed_lines, job.staged, job.task.notes = diff.lines, staged, diff.notes
+    job.changed_lines, job.removed_words, job.task.notes = diff.lines, diff.removed_words, diff.notes
     return await agent.run(job, f"the {side} changes{f': {focus}' if focus else ''}", background=background)
 
 

@@ -13,6 +13,7 @@ from truename.model import NOTE_CODES, Answer, Note, Status, count, worst
 
 # How many rows of each list are stored. The totals are exact.
 _KEPT = 2000
+_NOTES_KEPT = 20
 # A cold server may need several calls' time to load a large project.
 _PATIENCE_SECONDS = 300
 _ATTEMPTS = 8
@@ -42,7 +43,7 @@ async def verify(baseline: Baseline, *, daemon: bool) -> dict[str, Any]:
         "errors": answer.to_dict()["results"],
         "errors_total": max(answer.total, len(answer.results)),
         "git_changed": moved,
-        "notes": [{"code": note.code, "message": note.message} for note in notes],
+        "notes": [{"code": note.code, "message": note.message} for note in notes[-_NOTES_KEPT:]],
     }
 
 

@@ -5,9 +5,12 @@ from __future__ import annotations
 import argparse
 import asyncio
 import contextlib
+import os
 import time
+import traceback
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 from truename.api import Workspace
@@ -88,7 +91,12 @@ class AgentEndpoint:
             async with asyncio.timeout(_WAIT_SECONDS + _GRACE_SECONDS):
                 found = await _run(agent, name, arguments)
         except TimeoutError:
-            found = _refusal(TruenameError("timeout", f"{name} could not begin in time; try it again."))
+            found = _refusal(
+                TruenameError("timeout", f"{name} ran out of time before any task began; try again.")
+            )
+        except Exception as error:
+            traceback.print_exc()
+            found = _refusal(TruenameError("internal", f"Truename failed ({error!r:.200})."))
         is_record = as_json and isinstance(found, TaskReport)
         return found.render(as_json, _MOST_BYTES), found.failed and not is_record
 
@@ -191,6 +199,8 @@ def main(argv: list[str]) -> int:
     except InputError:
         root = None  # The commands that need one say so.
     arguments = options.arguments_of(namespace, root)
+    for key in arguments.keys() & {"prompt_file", "system_file", "workspace"}:
+        arguments[key] = _from_here(arguments[key], root)
     as_json = _wants_json(arguments, namespace.json)
     found = asyncio.run(_run_command(namespace, arguments))
     terminal.show(found.render(as_json), refusal=isinstance(found, Report) and found.failed and not as_json)
@@ -219,6 +229,14 @@ async def _run_command(namespace: argparse.Namespace, arguments: dict[str, Any])
 
         agent = Agent(workspace, terminal.show_progress, daemon=not namespace.no_daemon)
         return await _run(agent, namespace.tool.name, arguments)
+
+
+def _from_here(path: str, root: Path | None) -> str:
+    """As in every command: relative to the root, unless it starts with `./` or exists only from here."""
+    if root is None or path.lower() == "none" or not os.path.exists(path):
+        return path
+    explicit = path.replace("\\", "/").partition("/")[0] in (".", "..") and Path.cwd().is_relative_to(root)
+    return os.path.abspath(path) if explicit or not os.path.exists(root / path) else path
 
 
 def _command_first(argv: list[str]) -> list[str]:
