@@ -95,7 +95,7 @@ def test_an_old_error_in_the_edited_file_is_not_the_edits(shop):
 
 
 def test_a_flood_is_cut_and_counted(shop):
-    shop.write({"shop/new.py": "".join(f"print(missing_{'x' * 300}_{n})\n" for n in range(200))})
+    shop.write({"shop/new.py": "".join(f"print(len.missing_{'x' * 300}_{n})\n" for n in range(200))})
     report = hook(shop, "claude", write_event(shop, "shop/new.py", tool_response={"type": "create"}))
     assert "introduced 200 errors" in report
     assert f"{200 - report.count('shop/new.py')} more" in report
@@ -110,6 +110,18 @@ def test_a_patch_that_moves_or_deletes_a_file_breaks_its_importers(shop):
         event = {"cwd": str(shop.root), "tool_name": "apply_patch", "tool_input": patch}
         state = {"TRUENAME_STATE_DIR": str(shop.root.parent / f"state{len(body)}")}
         assert "shop/api.py:1:" in hook(shop, "codex", event, env=state)
+
+
+def test_a_moved_files_old_errors_stay_old(shop):
+    (shop.root / "shop/old.py").rename(shop.root / "shop/older.py")
+    patch = "*** Begin Patch\n*** Update File: shop/old.py\n*** Move to: shop/older.py\n*** End Patch"
+    assert hook(shop, "codex", {"cwd": str(shop.root), "tool_input": {"command": patch}}) == ""
+
+
+def test_an_empty_old_text_is_a_text(shop):
+    shop.write({"shop/__init__.py": "number: int = ''\n"})
+    event = write_event(shop, "shop/__init__.py", tool_response={"originalFile": ""})
+    assert "introduced 1 error.\nshop/__init__.py:1:" in hook(shop, "claude", event)
 
 
 def test_the_severity_is_the_configs(shop):
@@ -222,7 +234,7 @@ def test_the_opencode_plugin_adds_the_report_to_the_tools_output(shop):
         const hooks = await Truename({ directory: process.cwd() });
         const input = { tool: "write", sessionID: "s", callID: "c", args: { filePath: "shop/old.py" } };
         await hooks["tool.execute.before"](input, { args: input.args });
-        writeFileSync("shop/old.py", "number: int = 'text'\\nmissing()\\n");
+        writeFileSync("shop/old.py", "number: int = 'text'\\nlen.missing()\\n");
         const output = { output: "Wrote file." };
         await hooks["tool.execute.after"](input, output);
         console.log(output.output);

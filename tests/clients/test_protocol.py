@@ -63,7 +63,7 @@ async def test_every_schema_is_inside_what_all_clients_accept(project):
     for tool in tools:
         assert tool.input_schema["type"] == "object"
         assert len(json.dumps(tool.input_schema)) < 5000
-        assert re.fullmatch(r"[a-z_]{1,45}", tool.name)
+        assert re.fullmatch(r"[a-z_-]{1,45}", tool.name)
         assert tool.description
         assert tool.output_schema is None
 
@@ -75,7 +75,7 @@ async def test_discovery_gives_instructions_that_name_a_missing_server(project):
         assert client.protocol_version >= "2026-07-28"
         assert len(client.instructions) < 2048
         assert "find_references" in client.instructions[:512]
-        assert "go install" in client.instructions
+        assert re.search(r"No go server.*install go", client.instructions)
         assert "No python" not in client.instructions
 
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 
 from truename.frontends import cli
-from truename.frontends.options import add_common
+from truename.frontends.common import add_common
 
 
 @dataclass

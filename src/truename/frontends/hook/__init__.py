@@ -15,8 +15,8 @@ import time
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from truename.frontends.common import add_common
 from truename.frontends.hook.payloads import Event
-from truename.frontends.options import add_common
 
 CLIENTS = ("claude", "codex", "gemini", "antigravity", "cursor", "vscode", "opencode")
 # Clients end a hook after 30 s. Ours must have spoken by then.

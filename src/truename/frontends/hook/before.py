@@ -25,15 +25,16 @@ class Before:
     text: str | None
     # False if the text may be older than the edit, so that earlier changes could be laid at its door.
     exact: bool
+    moved_to: str = ""
 
 
-def before(edit: Edit, root: Path, file: Path, moved_to: Path | None, memory: Memory) -> list[Before]:
-    """The old state of each file that the edit changed. Remembers the new state for the next edit."""
+def before(edit: Edit, root: Path, file: Path, moved_to: Path | None, memory: Memory) -> Before | None:
+    """The file's old state, or None if it is as it was. Remembers the new state for the next edit."""
     path = file.relative_to(root).as_posix()
     now = _read(moved_to or file)
     if now is None and (moved_to or file).exists():
         # Binary or huge: the check will pass it over, or say that it had to.
-        return [Before(str(root), path, None, exact=True)]
+        return Before(str(root), path, None, exact=True)
     staged = _staged(root, path)
     # A checkout or a commit since the last sight makes git's text the newer one.
     stamp = hashlib.sha256((staged or "").encode(errors="replace")).hexdigest()
@@ -52,9 +53,8 @@ def before(edit: Edit, root: Path, file: Path, moved_to: Path | None, memory: Me
         # Clients and git hand over text with line feeds, whatever the file has.
         old = old.replace("\n", Document(path, now).newline)
     if moved_to and moved_to.is_relative_to(root):
-        arrival = Before(str(root), moved_to.relative_to(root).as_posix(), None, exact)
-        return [Before(str(root), path, old, exact), arrival]
-    return [Before(str(root), path, old, exact)] if old != now or moved_to else []
+        return Before(str(root), path, old, exact, moved_to.relative_to(root).as_posix())
+    return Before(str(root), path, old, exact) if old != now or moved_to else None
 
 
 def undo(text: str, swaps: Sequence[Swap]) -> str | None:

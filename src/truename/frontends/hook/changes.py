@@ -24,12 +24,13 @@ def changes(event: Event, root: str | None, memory: Memory) -> list[Before]:
     folders = [os.environ.get("CLAUDE_PROJECT_DIR", ""), *event.folders, str(base)]
     around = (_project_around(folder) for folder in dict.fromkeys(folders) if folder)
     projects = [choose_root(root)] if root else list(filter(None, around))
-    found: list[Before] = []
+    found: list[Before | None] = []
     for edit in event.edits:
         file = _real(base, edit.path)
         if not file.is_dir() and (top := _root_of(file, projects)):
-            found += before(edit, top, file, _real(base, edit.moved_to) if edit.moved_to else None, memory)
-    return found
+            moved_to = _real(base, edit.moved_to) if edit.moved_to else None
+            found.append(before(edit, top, file, moved_to, memory))
+    return list(filter(None, found))
 
 
 def _real(base: Path, path: str) -> Path:

@@ -27,9 +27,7 @@ async def _check(changes: Sequence[Before], daemon: bool, seconds: float) -> str
         async with asyncio.timeout(seconds):
             for root in roots:
                 here = [change for change in changes if change.root == root]
-                files = [
-                    {"file_path": c.path} | ({} if c.text is None else {"content": c.text}) for c in here
-                ]
+                files = list(map(_earlier_file, here))
                 async with api.open(root, daemon=daemon) as workspace:
                     severity = workspace.settings.hook_severity
                     answer = await workspace.call(
@@ -40,6 +38,11 @@ async def _check(changes: Sequence[Before], daemon: bool, seconds: float) -> str
         if len(reports) < len(roots):
             reports.append("Truename could not check this edit in time. Call get_diagnostics.")
     return "\n".join(filter(None, reports))
+
+
+def _earlier_file(change: Before) -> dict[str, str]:
+    file = {"file_path": change.path, "content": change.text, "moved_to": change.moved_to or None}
+    return {key: value for key, value in file.items() if value is not None}
 
 
 def wording(answer: Answer[Any], *, exact: bool) -> str:

@@ -14,7 +14,7 @@ from typing import Any
 
 from truename.errors import InputError
 from truename.frontends.cli import Parser
-from truename.frontends.options import add_common
+from truename.frontends.common import add_common
 from truename.frontends.setup.clients import Client, clients
 from truename.frontends.setup.plan import Plan, Wish
 from truename.system import launcher
