@@ -49,7 +49,7 @@ def identifiers(document: Document, start: int, end: int) -> list[Site]:
     found: list[Site | None] = []
     for offset, word in textual.words_in(text, start, end, dialect.name_extras):
         site = reader.read(word, offset)
-        if site is not None and site.role == "prose" and not word.isidentifier():
+        if not word.isidentifier() and reader.trail[0].type not in dialect.identifiers:
             # What may be part of a name can also be an operator, as in the shell's `${name:-default}`.
             found += (
                 reader.read(each, at) for at, each in textual.words_in(text, offset, offset + len(word))

@@ -13,6 +13,7 @@ from truename.model import Answer, Record, count
 
 # For each unit, the units that it imports, each with the file and the offset of one such import.
 Edges = dict[str, dict[str, tuple[str, int]]]
+_SHOWN_STEPS = 12
 
 
 def cycles(graph: Graph, area: Area) -> View:
@@ -31,7 +32,8 @@ def cycles(graph: Graph, area: Area) -> View:
         steps = list(zip(cycle, [*cycle[1:], cycle[0]], strict=True))
         places = [edges[importer][imported] for importer, imported in steps]
         lines = [{"path": path, "line": area.line(path, offset)} for path, offset in places]
-        text = " -> ".join("{path}:{line}".format(**line) for line in lines)
+        text = " -> ".join("{path}:{line}".format(**line) for line in lines[:_SHOWN_STEPS])
+        text += f" -> {len(lines) - _SHOWN_STEPS} more" * (len(lines) > _SHOWN_STEPS)
         view.answer.results.append(Record(text, {"paths": cycle, "imports": lines}))
         arrows |= {(importer, imported, ""): None for importer, imported in steps}
     view.arrows = list(arrows)

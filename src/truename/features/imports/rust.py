@@ -80,7 +80,7 @@ class Rust(Resolver):
             seen.add(path)
             # The graph reports a file that cannot be read.
             with suppress(InputError):
-                for found in self.layout.imports(path):
+                for found in self._statements(path):
                     for depth in range(len(found.scope)):
                         self._file_of.setdefault((*module, *found.scope[: depth + 1]), path)
                     if found.declares and (file := self._declared(path, found)):
@@ -88,11 +88,27 @@ class Rust(Resolver):
                         if found.file:
                             self._placed.add(file)
 
-    def _declared(self, path: str, found: Import) -> str | None:
+    def _statements(self, path: str) -> Sequence[Import]:
+        """A file that is gone is taken to have declared the modules that lie where its own would."""
+        if path in self.layout.snapshot.files:
+            return self.layout.imports(path)
+        modules = (
+            each.removesuffix(".rs").removesuffix("/mod")
+            for each in sorted(self.paths)
+            if each.endswith(".rs")
+        )
+        names = (each.rpartition("/")[2] for each in modules if folder_of(each) == self._home(path))
+        return [Import(name, 0, declares=True) for name in names if name not in ("lib", "main")]
+
+    def _home(self, path: str) -> str:
+        """The folder of a file's submodules."""
         beside = (
             path.rpartition("/")[2] == "mod.rs" or len(self._module_of[path]) == 1 or path in self._placed
         )
-        home = join(folder_of(path) if beside else path.removesuffix(".rs"), *found.scope)
+        return folder_of(path) if beside else path.removesuffix(".rs")
+
+    def _declared(self, path: str, found: Import) -> str | None:
+        home = join(self._home(path), *found.scope)
         spellings = [join(home, f"{found.module}.rs"), join(home, found.module, "mod.rs")]
         if found.file:
             spellings.insert(0, join(home if found.scope else folder_of(path), found.file))

@@ -134,7 +134,7 @@ def _is_noise(bare: str, before: int, macro: re.Match[str], end: int) -> bool:
         )
     if not called and (word or last in "*&") and _FUNCTION_NAME.match(bare, after):
         return True
-    if word and bare[after : after + 1] in (";", "=", "{"):
+    if word and bare[after : after + 1] in (";", "=", "{", ","):
         # `int count GUARDED_BY(lock);`
         earlier = _back(bare, before - len(word))
         typed = bare[earlier - 1 : earlier] in ("*", "&", ">") or _word_before(
