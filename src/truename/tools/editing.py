@@ -1,8 +1,9 @@
 """Tools that change code. In the engine they only preview; `apply` and `force` act in the caller."""
 
+import asyncio
 from typing import Annotated, Any, Literal, Unpack
 
-from truename.model import Answer
+from truename.model import Answer, Record
 from truename.tools.host import Host
 from truename.tools.shared import Paged, Targeted
 from truename.tools.spec import Command, Unlisted, Verbatim, tool
@@ -96,16 +97,32 @@ async def format_file(
 async def apply_edit(
     host: Host, edit_id: Annotated[str, "From a preview"], *, force: Force = False
 ) -> Answer[Any]:
-    """Write a previewed edit, and report the errors that it introduced."""
-    raise NotImplementedError
+    """Write a previewed edit, and report the errors that it introduced.
+
+    It is refused if a file has changed since the preview; `force` does not override that.
+    """
+    from truename.tools import writing
+
+    return await writing.apply(host, edit_id.strip(), force)
 
 
 @tool("edit", Command("undo", ("edit_id?",)), writes=True, local=True)
 async def undo_edit(host: Host, edit_id: Annotated[str | None, "Default: the latest"] = None) -> Answer[Any]:
     """Reverse an applied edit, unless its files have changed since."""
-    raise NotImplementedError
+    from truename.tools import writing
+
+    return await writing.undo(host, (edit_id or "").strip())
+
+
+@tool("internal")
+async def files_spelling(call: Call, word: Annotated[str, "A name"], **_: Unpack[Paged]) -> Answer[Record]:
+    """The source files that hold a word. A plan is stale once one of them is new to it."""
+    paths = await asyncio.to_thread(call.snapshot.containing, word)
+    return Answer([Record(path, {"path": path}) for path in paths])
 
 
 async def apply_preview(host: Host, preview: Answer[Any], force: bool) -> Answer[Any]:
     """What `apply=true` does with the preview that a tool has just made."""
-    raise NotImplementedError
+    from truename.tools import writing
+
+    return await writing.apply_preview(host, preview, force)

@@ -38,7 +38,8 @@ def preview(
     try:
         changes, moves = _changes(call, texts, moves)
         changed = {change.path for change in changes}
-        digests = {path: _digest(call, path) for path in reads if path not in changed}
+        spelling = call.snapshot.containing(word) if word else []
+        digests = {path: _digest(call, path) for path in {*reads, *spelling} - changed}
     except OSError as error:
         raise InputError(
             "unreadable_file", f"{error.filename} cannot be edited: {error.strerror}."
@@ -164,7 +165,10 @@ def _rewritten(call: Call, path: str, old: Content | None, text: str) -> Content
 
 
 def _digest(call: Call, path: str) -> str:
-    content = Content((call.root / path).read_bytes())
+    try:
+        content = Content((call.root / path).read_bytes())
+    except FileNotFoundError:
+        raise Stale from None
     if content.text != call.document(path).text:
         raise Stale
     return content.digest

@@ -1,0 +1,194 @@
+"""Putting text in place of a declaration, or beside it, so that the file keeps its shape."""
+
+from __future__ import annotations
+
+import re
+
+from truename import syntax
+from truename.errors import InputError
+from truename.syntax import FIELD_KINDS, Declaration
+from truename.text.document import LINE_END, Document
+from truename.text.splice import Edit
+
+# What may follow a declaration on its last line, and still belong to it.
+_TAIL = re.compile(r"[ \t]*([;,]?)[ \t]*(?:(?:#|//|--).*|/\*.*?\*/[ \t]*)?")
+_COMMENT = re.compile(r"//|/\*|--|#(?![\[!]|\s*(?:define|if|include|pragma))")
+# Lines that stand as deep as a declaration's first: its closer, and what follows a decorator or comment.
+_CLOSER = re.compile(r"[})\]]|end\b")
+_PREFIX = re.compile(r"@|#|//|/\*|--|\[|template\b")
+
+
+def replace(document: Document, declaration: Declaration, text: str) -> Edit:
+    """The comment above stays, unless the new text brings its own."""
+    _refuse_shared(document, declaration)
+    start = _top(declaration) if _COMMENT.match(text.lstrip()) else declaration.start
+    indent = _indent_at(document, start)
+    fitted = _fitted(document, declaration, text).removeprefix(indent)
+    end = declaration.end
+    if fitted[-1] in ";," and document.text.startswith(fitted[-1], end):
+        end += 1
+    return Edit(start, end, fitted)
+
+
+def insert(document: Document, declaration: Declaration, text: str, *, after: bool) -> list[Edit]:
+    first, last = _own_lines(document, declaration)
+    newline = _newline(document, first)
+    gap = newline * (1 + _spacing(document, declaration, first, last))
+    fitted = _fitted(document, declaration, text)
+    if not after:
+        start = document.line_span(first)[0]
+        return [Edit(start, start, fitted + gap)]
+    end = document.line_span(last)[1]
+    return [Edit(end, end, gap + fitted)]
+
+
+def delete(document: Document, declaration: Declaration) -> Edit:
+    """With the comment above it, and with the blank lines on one side."""
+    _refuse_shared(document, declaration)
+    if not _stands_alone(document, declaration):
+        after = re.compile(r"[ \t]*[;,]?[ \t]*").match(document.text, declaration.end)
+        return Edit(declaration.start, after.end() if after else declaration.end, "")
+    first, last = _own_lines(document, declaration)
+    if _is_whole_block(document, first, last):
+        return Edit(_top(declaration), document.line_span(last)[1], "pass")
+    above, below = _blanks(document, first, -1), _blanks(document, last, 1)
+    depth = len(_indent_of(document, first))
+    opens = first - above == 1 or len(_indent_of(document, first - above - 1)) < depth
+    closes = last + below >= document.line_count or len(_indent_of(document, last + below + 1)) < depth
+    if closes or (above < below and not opens):
+        first -= above
+    else:
+        last += below
+    return Edit(document.line_span(first)[0], document.line_span(last + 1)[0], "")
+
+
+def _top(declaration: Declaration) -> int:
+    return min(declaration.start, declaration.docs[0]) if declaration.docs else declaration.start
+
+
+def _bottom(declaration: Declaration) -> int:
+    return max(declaration.end, declaration.docs[1]) if declaration.docs else declaration.end
+
+
+def _stands_alone(document: Document, declaration: Declaration) -> bool:
+    top, bottom = _top(declaration), _bottom(declaration)
+    before = document.text[document.line_span(document.line_of(top))[0] : top]
+    after = document.text[bottom : document.line_span(document.line_of(bottom - 1))[1]]
+    return not before.strip() and bool(_TAIL.fullmatch(after))
+
+
+def _own_lines(document: Document, declaration: Declaration) -> tuple[int, int]:
+    if not _stands_alone(document, declaration):
+        message = f"{declaration.name} shares its line with other code, so nothing can be put beside it."
+        raise InputError("refused", f"{message} Replace the enclosing declaration instead.")
+    return document.line_of(_top(declaration)), document.line_of(_bottom(declaration) - 1)
+
+
+def _refuse_shared(document: Document, declaration: Declaration) -> None:
+    """`a, b = pair` and `int a, b;` declare two names, and neither can go without the other."""
+    for other in syntax.declarations(document):
+        beside = other is not declaration and other.parent is declaration.parent
+        if beside and other.start == declaration.start:
+            message = f"{declaration.name} is declared in one statement with {other.name}."
+            raise InputError("refused", f"{message} Edit that statement as text.")
+
+
+def _indent_of(document: Document, line: int) -> str:
+    return _leading(document.line_text(line))
+
+
+def _indent_at(document: Document, offset: int) -> str:
+    return _indent_of(document, document.line_of(offset))
+
+
+def _leading(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _newline(document: Document, line: int) -> str:
+    """The terminator used at this line, which in a mixed file need not be the first line's."""
+    found = LINE_END.match(document.text, document.line_span(line)[1])
+    return found[0] if found else document.newline
+
+
+def _blanks(document: Document, line: int, step: int) -> int:
+    """How many blank lines lie next to a line, upwards (-1) or downwards (1)."""
+    at = line + step
+    while 1 <= at <= document.line_count and not document.line_text(at).strip(" \t"):
+        at += step
+    return abs(at - line) - 1
+
+
+def _spacing(document: Document, declaration: Declaration, first: int, last: int) -> int:
+    """The blank lines between neighbours here."""
+    above, below = _blanks(document, first, -1), _blanks(document, last, 1)
+    if declaration.kind in FIELD_KINDS:
+        return min(above, below, 1)
+    if syntax.family(document.path) == "python" and not _indent_of(document, first):
+        return 2
+    return int(bool(above or below or last > first))
+
+
+def _is_whole_block(document: Document, first: int, last: int) -> bool:
+    """Whether these lines are all that an indented Python block holds."""
+    depth = len(_indent_of(document, first))
+    if not depth or syntax.family(document.path) != "python":
+        return False
+    for lines in (range(first - 1, 0, -1), range(last + 1, document.line_count + 1)):
+        code = next((line for line in lines if document.line_text(line).strip()[:1] not in ("", "#")), 0)
+        if code and not _ends_block(document, code, depth, first):
+            return False
+    return True
+
+
+def _ends_block(document: Document, line: int, depth: int, first: int) -> bool:
+    """Whether a neighbouring line of code lies outside the block that has this depth."""
+    if line > first:
+        return len(_indent_of(document, line)) < depth
+    return bool(re.search(r":\s*(#.*)?$", document.line_text(line)))
+
+
+def _fitted(document: Document, declaration: Declaration, text: str) -> str:
+    """The text at the declaration's depth, with the file's line ends, and no blank line at either end."""
+    lines = LINE_END.split(text.rstrip())
+    while not lines[0].strip():
+        del lines[0]
+    literal = _inside_strings(document.path, lines)
+    indent = _indent_at(document, declaration.start)
+    rest = [line for number, line in enumerate(lines) if number and line.strip() and number not in literal]
+    if not _leading(lines[0]) and _lost_first_indent(document, declaration, lines[0], rest):
+        lines[0] = indent + lines[0]
+    own = _leading(lines[0])
+    fitted = [
+        line if number in literal or not line.strip() else indent + line.removeprefix(own)
+        for number, line in enumerate(lines)
+    ]
+    return _newline(document, document.line_of(declaration.start)).join(fitted)
+
+
+def _lost_first_indent(document: Document, declaration: Declaration, first: str, rest: list[str]) -> bool:
+    """Whether the text was copied from the file, starting at its first character and not at its line."""
+    indent = _indent_at(document, declaration.start)
+    if not indent or not rest or not all(line.startswith(indent) for line in rest):
+        return False
+    shallowest = min(rest, key=lambda line: len(_leading(line)))
+    if _leading(shallowest) == indent:
+        return bool(_PREFIX.match(first) or _CLOSER.match(shallowest.lstrip()))
+    lines = range(document.line_of(declaration.start), document.line_of(declaration.end) + 1)
+    body = [_indent_of(document, line) for line in lines if document.line_text(line).strip()]
+    return _leading(shallowest) == min((own for own in body if len(own) > len(indent)), key=len, default="")
+
+
+def _inside_strings(path: str, lines: list[str]) -> set[int]:
+    """The lines that begin inside a string, whose value another indentation would change."""
+    snippet = Document(path, "\n".join(lines))
+    if not re.search(r"\"\"\"|'''|`|\[=*\[|[rR@]#*\"|<<|\\\n", snippet.text):
+        return set()
+    docs = {declaration.docs for declaration in syntax.declarations(snippet)}
+    found = set()
+    for number, offset in enumerate(snippet.line_starts):
+        around = syntax.ranges(snippet, offset)
+        spans = [(start, end) for kind, start, end in around if "string" in kind or "heredoc" in kind]
+        if any(start < offset for start, _ in spans) and docs.isdisjoint(spans):
+            found.add(number)
+    return found

@@ -1,0 +1,101 @@
+"""Applying and undoing, in the caller's own process and so under its permissions and sandbox."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from truename import git
+from truename.errors import InputError
+from truename.model import NOTE_CODES, Answer, Note, Refusal, Status, count, worst
+from truename.tools.host import Host
+from truename.workspace.edits import store, transaction
+from truename.workspace.edits.plan import Plan
+from truename.workspace.edits.preview import describe
+
+
+async def apply_preview(host: Host, preview: Answer[Any], force: bool) -> Answer[Any]:
+    """A refusal keeps the preview's lists, as they are what the caller must look at."""
+    if not preview.edit_id:
+        return preview
+    try:
+        plan = await asyncio.to_thread(transaction.apply, host.root, preview.edit_id, force=force)
+    except InputError as error:
+        notes = [note for note in preview.notes if note.message not in error.message]
+        return replace(preview, status=Status.ERROR, error=Refusal(error.code, error.message), notes=notes)
+    notes = [_forced(note.message) if note.code == "needs_force" else note for note in preview.notes]
+    return await _checked(host, plan, replace(preview, notes=notes))
+
+
+async def apply(host: Host, edit_id: str, force: bool) -> Answer[Any]:
+    root = await asyncio.to_thread(_root_of, host, edit_id)
+    plan = await asyncio.to_thread(store.load, root, edit_id)
+    if plan.word and root == host.root:
+        known = {*plan.reads, *(change.path for change in plan.changes)}
+        spelling = await host.call("files_spelling", word=plan.word, limit=0)
+        if newcomers := [row.text for row in spelling.results if row.text not in known]:
+            raise transaction.stale(newcomers)
+    plan = await asyncio.to_thread(transaction.apply, root, edit_id, force=force)
+    answer = _bounded(host, describe(plan))
+    answer.notes += [_forced(blocker) for blocker in plan.blockers]
+    return await _checked(host, plan, answer)
+
+
+async def undo(host: Host, edit_id: str) -> Answer[Any]:
+    root = await asyncio.to_thread(_root_of, host, edit_id)
+    answer = _bounded(host, describe(await asyncio.to_thread(transaction.undo, root, edit_id)))
+    answer.summary = f"undid {answer.summary}"
+    answer.details |= {"undone": answer.edit_id}
+    answer.edit_id = ""
+    return answer
+
+
+def _root_of(host: Host, edit_id: str) -> Path:
+    """A preview that was moved to another worktree or root is stored with that one."""
+    if not edit_id or store.holds(host.root, edit_id):
+        return host.root
+    extra = (Path(os.path.realpath(host.root / os.path.expanduser(one))) for one in host.settings.extra_roots)
+    return next(
+        (root for root in (*extra, *git.worktrees(host.root)) if store.holds(root, edit_id)), host.root
+    )
+
+
+def _bounded(host: Host, answer: Answer[Any]) -> Answer[Any]:
+    answer.results = answer.results[: host.settings.max_results or None]
+    answer.truncated = len(answer.results) < answer.total
+    return answer
+
+
+def _forced(blocker: str) -> Note:
+    return Note("info", f"Applied with force. {blocker}")
+
+
+async def _checked(host: Host, plan: Plan, answer: Answer[Any]) -> Answer[Any]:
+    """Add the errors that the written files have brought. Whatever the check does, the edit is applied."""
+    files = []
+    for path, new_path, old, new in plan.files():
+        if all(side is None or side.text is not None for side in (old, new)):
+            moved = {"moved_to": str(plan.root / new_path)} if new_path != path else {}
+            files.append({"file_path": str(plan.root / path), "content": old and old.text, **moved})
+    names = {"old_name": plan.word, "new_name": plan.new_word} if plan.new_word else {}
+    check = await host.call("problems_since", files=files, **names) if files else Answer()
+    notes = list(check.notes)
+    if check.error:
+        notes.append(Note("not_covered", f"The written files could not be checked: {check.error.message}"))
+    # A missing server must not make a write that happened look like a call that failed.
+    notes = [
+        n if NOTE_CODES[n.code][0] is not Status.UNAVAILABLE else Note("not_covered", n.message)
+        for n in notes
+    ]
+    whole = check.status is Status.COMPLETE
+    verdict = count(check.total, "new error") if check.total or whole else "not fully checked"
+    answer.applied = True
+    answer.summary = f"{answer.summary.partition(';')[0]}; {verdict}"
+    answer.status = worst(answer.status, Status.COMPLETE if whole else Status.PARTIAL)
+    answer.sections = {**answer.sections, "new_errors": check.results}
+    answer.details = {**answer.details, "new_errors_total": check.total}
+    answer.notes += [note for note in notes if note not in answer.notes]
+    return answer
