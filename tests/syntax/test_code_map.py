@@ -136,6 +136,7 @@ async def test_what_is_missing_is_said(project):
     [
         ({"file_path": "no"}, "no_such_file"),
         ({"file_path": "docs"}, "bad_argument"),
+        ({"file_path": "docs/a.txt"}, "bad_argument"),
         ({"depth": -1}, "bad_argument"),
     ],
 )

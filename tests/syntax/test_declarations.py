@@ -247,6 +247,9 @@ CASES = {
         #define ONE ONE
           TWO };
         extern int count;
+        PublicAPI_FUNC(node_t *) first(int);
+        PUBLIC(int)
+        last(void) { return 1; }
         BOOL
         is_open(struct node *this);
         #ifdef __cplusplus
@@ -263,6 +266,8 @@ CASES = {
         enum_member ONE
         enum_member TWO
         variable count prototype
+        function first prototype
+        function last
         function is_open prototype
         """,
     ),

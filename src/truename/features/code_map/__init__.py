@@ -26,6 +26,8 @@ async def code_map(
     if depth is not None and depth < 0:
         raise InputError("bad_argument", f"depth is {depth}; give 1 or more, or 0 for no limit.")
     area = Area.of(call, call.resolve(file_path) if file_path else "")
+    if area.is_file and view != "dependents" and not call.snapshot.files[area.path].language:
+        raise InputError("bad_argument", f"{area.path} is no source file; give one, or a folder.")
     graph = await imports.graph(call)
     drawn = format == "mermaid"
     if view == "outline" and not drawn:

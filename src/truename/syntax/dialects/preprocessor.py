@@ -17,7 +17,9 @@ _LITERAL = re.compile(
 # The keyword, and a first name.
 DIRECTIVE = re.compile(r"#[ \t]*(\w*)[ \t]*(\w*)(?:[^\\\n]+|\\\r?\n|\\)*")
 _LINE_DIRECTIVE = re.compile(r"^[ \t]*(?=#)", re.MULTILINE)
-_MACRO = re.compile(r"\b(?:_*[A-Z][A-Z0-9_]{2,}|__[a-z]\w+|_[A-Z][a-z]\w*_)\b")
+_MACRO = re.compile(
+    r"\b(?:_*[A-Z][A-Z0-9_]{2,}|__[a-z]\w+|_[A-Z][a-z]\w*_|_?[A-Z][A-Za-z]*_[A-Z][A-Z_]{3,})\b"
+)
 _SPACE = re.compile(r"\s*")
 _BRACKET = re.compile(r"[();{]")
 _CLASS_NAME = re.compile(r"(?:[A-Z_][A-Z0-9_]+\s+)*\w+(?:::\w+)*\s*(?:final\s*)?(?:\{|:(?!:)|<)")
@@ -27,6 +29,10 @@ _TYPE_AND_NAME = re.compile(
 )
 _FUNCTION_NAME = re.compile(r"[A-Za-z_][\w:~]*\s*\(")
 _AFTER_ANNOTATION = re.compile(r"[;{=:,]|[A-Z_]|(?:const|noexcept|override|final)\b")
+# `API_FUNC(int) name(`: without its arguments, the macro passes for the type.
+_WRAPPED_TYPE = re.compile(
+    r"^(?:static |extern )?\w*[A-Z]{2}\w*(\([^()\n;]*\))\s+(?![A-Z0-9_]+\b)\**\w+\s*[(;=\[]", re.MULTILINE
+)
 _TRAILERS = words("const noexcept override final volatile")
 _NO_TYPE = words("""
     static const extern inline virtual explicit constexpr volatile typedef struct class union enum friend
@@ -39,6 +45,7 @@ def blank(text: str) -> str:
         lambda found: " " * len(found[0]) if found[0][0] == "/" else '"' * len(found[0]), text
     )
     hidden, directives = _directives(bare)
+    hidden += [found.span(1) for found in _WRAPPED_TYPE.finditer(_without(bare, directives + hidden))]
     hidden += _macros(_without(bare, directives + hidden))
     return _without(text, hidden)
 
