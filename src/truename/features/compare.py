@@ -65,8 +65,8 @@ async def introduced(
     def relevant(found: Inspection, path: str) -> list[Problem]:
         return [problem for problem in found.found.get(path, ()) if problems.at_least(severity, problem)]
 
-    # Half of the time is kept for the other side, as a file counts only once both have answered.
-    new = await inspect(replace(call, deadline=time.monotonic() + call.remaining / 2), now, after, versions)
+    # Time is kept for the other side, as a file counts only once both have answered.
+    new = await inspect(_hurried(call, call.remaining * (0.5 if removals else 0.7)), now, after, versions)
     doubtful = [path for path in new.found if removals or relevant(new, path)]
     # Code may have moved out of any changed file, and its problems with it.
     donors = [p for p in scope if p in versions and versions[p][0] and (doubtful or removals)]
@@ -92,6 +92,11 @@ async def introduced(
     gone = [p for p in matched.removed if removals and not p.of_disk and p.path not in new.unlinted]
     added, removed = await asyncio.to_thread(lambda: (problems.shown(matched.added), problems.shown(gone)))
     return Comparison(added, removed, new.files(added))
+
+
+def _hurried(call: Call, seconds: float) -> Call:
+    """The same call, notes included, with an earlier deadline."""
+    return replace(call, deadline=min(call.deadline, time.monotonic() + seconds))
 
 
 def _without_old_build(
@@ -168,8 +173,11 @@ async def since(
     old_name: str | None,
     new_name: str | None,
     severity: Severity,
+    seconds: float | None,
 ) -> Answer[Diagnostic]:
     """The problems that the disk has, and had not when these files had these texts."""
+    if seconds:
+        call = _hurried(call, seconds)
     before: dict[str, str | None] = {}
     moves: dict[str, str] = {}
     for file in files:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from truename.errors import InputError, ServerError, Unavailable
@@ -112,7 +112,7 @@ async def _inspect_group(
             more, pending = {}, dict.fromkeys(paths, error.note)
         result.unlinted |= pending
         for path, own in more.items():
-            found[path] += own
+            found[path] += (replace(problem, of_companion=True) for problem in own)
 
 
 async def _ask(session: Session, paths: list[str], texts: Texts) -> tuple[_Found, dict[str, Note]]:

@@ -96,7 +96,7 @@ _PASSES: tuple[Callable[[_Seen], Hashable], ...] = (
     # The line moved within its file, or the diff paired it with a twin.
     lambda seen: (seen.path, seen.says, seen.text, seen.container),
     # The line was edited, and is as wrong as it was.
-    lambda seen: seen.stretch is not None and (seen.path, seen.stretch, seen.says, seen.container),
+    lambda seen: seen.stretch is not None and (seen.path, seen.stretch, seen.says),
     lambda seen: not seen.line and seen.container and (seen.path, seen.says, seen.container),
     # The code moved to another function or file.
     lambda seen: not seen.line and (seen.says, seen.text),

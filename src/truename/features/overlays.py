@@ -62,10 +62,15 @@ def corrected(
     return kept
 
 
+def module_name(path: str) -> str:
+    """The word by which an import names a file."""
+    stem = posixpath.basename(path).split(".")[0]
+    return posixpath.basename(posixpath.dirname(path)) if stem in _INDEXES else stem
+
+
 def _lines_using(document: Document, path: str) -> set[int]:
     """The lines that import a file, going by its name alone."""
-    stem = posixpath.basename(path).split(".")[0]
-    stem = posixpath.basename(posixpath.dirname(path)) if stem in _INDEXES else stem
+    stem = module_name(path)
     if not imports.covers(path):
         return {document.line_of(site.offset) for site in syntax.sites(document, stem)}
     lines = set()

@@ -19,6 +19,7 @@ _LINE_LENGTH = 200
 _FIRST_PAGE = 10
 # Search paths, rule names and the like, which would crowd out the next problem.
 _ASIDES = re.compile(r"\n\ninfo: ")
+_ECHO = re.compile(r"In included file: ")
 # A parser that has lost its place says so many times over.
 _SYNTAX_CODE = re.compile(r"syntax|^expected", re.IGNORECASE)
 _SYNTAX_MESSAGE = re.compile(r"^syntax error|^[^\n]{1,40} expected\.$", re.IGNORECASE)
@@ -37,6 +38,7 @@ class Problem:
     source: str = ""
     # From a compiler that reads the disk, whatever texts the server was given.
     of_disk: bool = False
+    of_companion: bool = False
 
     @property
     def path(self) -> str:
@@ -75,17 +77,28 @@ def at_least(severity: Severity, found: Problem | Diagnostic) -> bool:
 def shown(problems: Iterable[Problem]) -> list[Diagnostic]:
     """Folded, and in the order of path, line and column. Parses, so it blocks."""
     ordered = sorted(
-        problems, key=lambda p: (p.path, p.start, SEVERITIES.index(p.severity), p.code, p.message)
+        problems,
+        key=lambda p: (p.path, p.start, p.of_companion, SEVERITIES.index(p.severity), p.code, p.message),
     )
+    # An error in an included file comes again at each `#include`. Those go last, to find their cause.
+    ordered.sort(key=lambda problem: bool(_echoed(problem)))
     diagnostics: list[Diagnostic] = []
     kept: dict[object, int] = {}
     for problem in ordered:
         line = problem.line
         keys: list[object] = [(problem.path, line, problem.severity, problem.message)]
         known = keys.copy()
+        # A linter repeats the compiler's finding in its own words.
+        (known if problem.of_companion else keys).append(
+            (problem.path, problem.start, problem.end, problem.severity)
+        )
         if problem.severity == "error" and _is_syntax(problem):
             known += [(problem.path, line), (problem.path, line - 1)]
             keys.append((problem.path, line))
+        if echoed := _echoed(problem):
+            known.append((problem.code, echoed))
+        elif problem.severity == "error":
+            keys.append((problem.code, _gist(problem.message)))
         index = next((kept[key] for key in known if key in kept), None)
         if index is None:
             index = len(diagnostics)
@@ -93,7 +106,17 @@ def shown(problems: Iterable[Problem]) -> list[Diagnostic]:
         else:
             diagnostics[index] = replace(diagnostics[index], folded=diagnostics[index].folded + 1)
         kept |= dict.fromkeys(keys, index)
-    return diagnostics
+    return sorted(diagnostics, key=lambda diagnostic: (diagnostic.path, diagnostic.line, diagnostic.column))
+
+
+def _gist(message: str) -> str:
+    return message.partition("\n")[0].partition(" (fix")[0].casefold()
+
+
+def _echoed(problem: Problem) -> str:
+    """The gist of the message that this one passes on from an included file."""
+    found = _ECHO.match(problem.message)
+    return _gist(problem.message[found.end() :]) if found else ""
 
 
 def _is_syntax(problem: Problem) -> bool:

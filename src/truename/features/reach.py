@@ -12,12 +12,14 @@ import asyncio
 import posixpath
 import re
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from truename import syntax
 from truename.errors import InputError
 from truename.features import imports
+from truename.features.overlays import module_name
 from truename.model import count
 from truename.syntax import Declaration
 from truename.text.diff import LineMap
@@ -25,11 +27,14 @@ from truename.text.document import Document
 from truename.workspace.call import Call
 
 Versions = Mapping[str, tuple[Document | None, Document | None]]
+# A file, the file from which changed names come to it, and those names.
+_Arrival = tuple[str, str, set[str]]
 
 # Up to this many dependents, checking them all is as quick as choosing among them.
 FEW_DEPENDENTS = 16
-# A change that has spread to this many names touches about everything that depends on it.
+# A change of this many names, or that has reached this many files, touches most of what depends on it.
 _MANY_NAMES = 200
+_MANY_FILES = 200
 _TRANSPARENT = ("namespace", "module")
 _COMMENT = re.compile(r"//|/\*|\*|--|#(?![ \t]*(?:if|el|endif|define|undef|include|import|pragma)|!?\[)")
 _WORD = re.compile(r"[^\W\d]\w*")
@@ -46,13 +51,15 @@ _INFERRED = {
 
 @dataclass
 class _Change:
-    """What the edits of one language's files mean for other files."""
+    """What the edit of one file means for others."""
 
-    # The files whose importers must be checked: more than the inside of a typed function has changed.
-    outward: set[str] = field(default_factory=set)
+    # More than the inside of a typed function has changed, so its importers must be checked.
+    outward: bool = False
     names: set[str] = field(default_factory=set)
-    # The files whose change cannot be put in names, such as a removed `#include` or `export *`.
-    wide: set[str] = field(default_factory=set)
+    # Names whose import has changed. They mean something else here, and in whoever takes them from here.
+    rebound: set[str] = field(default_factory=set)
+    # The change cannot be put in names, such as a removed `#include` or `export *`.
+    wide: bool = False
 
 
 async def affected(call: Call, versions: Versions) -> list[str]:
@@ -64,18 +71,18 @@ async def affected(call: Call, versions: Versions) -> list[str]:
             languages.setdefault(language, {})[path] = sides
             found[path] = None
     for language, own in languages.items():
-        change = await asyncio.to_thread(_read_change, own)
-        if not change.outward:
+        changes = await asyncio.to_thread(_read_changes, own)
+        if not changes:
             continue
-        traced = any(map(imports.covers, own))
-        graph = await imports.graph(call) if traced else imports.Graph()
-        direct: set[str] = set()
-        for path in sorted(change.outward):
-            direct |= await _importers(call, graph, path)
+        graph = await imports.graph(call) if any(map(imports.covers, own)) else None
+        direct = {path: await _importers(call, graph, path) if graph else set() for path in changes}
         leaves = tuple(call.catalog[language].leaves)
-        if direct or not all(path.endswith(leaves) for path in change.outward):
-            spread = _Spread(call, language, graph if traced else None, own)
-            found |= dict.fromkeys(await asyncio.to_thread(spread.follow, change, direct))
+        changes = {
+            path: change for path, change in changes.items() if direct[path] or not path.endswith(leaves)
+        }
+        if changes:
+            spread = _Spread(call, language, graph, own)
+            found |= dict.fromkeys(await asyncio.to_thread(spread.follow, changes, direct))
     return list(found)
 
 
@@ -90,27 +97,29 @@ async def _importers(call: Call, graph: imports.Graph, path: str) -> set[str]:
     return found
 
 
-def _read_change(versions: Versions) -> _Change:
+def _read_changes(versions: Versions) -> dict[str, _Change]:
+    """Only those that other files can feel."""
+    changes = {path: _read_change(path, old, new) for path, (old, new) in versions.items()}
+    return {path: change for path, change in changes.items() if change.outward or change.wide}
+
+
+def _read_change(path: str, old: Document | None, new: Document | None) -> _Change:
+    if not syntax.supports(path):
+        return _Change(wide=True)
     change = _Change()
-    for path, (old, new) in versions.items():
-        if not syntax.supports(path):
-            change.wide.add(path)
-        elif old is None or new is None:
-            change.outward.add(path)
-            for document in filter(None, (old, new)):
-                change.names.update(*map(_offered, _units(syntax.outline(document))))
-                _note_imports(change, path, _bindings(document))
-        else:
-            differences = LineMap(old.text, new.text).differences
-            for document, first in (old, 0), (new, 2):
-                lines = (n + 1 for each in differences for n in range(each[first], each[first + 1]))
-                _read_lines(change, document, lines)
-            _note_imports(change, path, _bindings(old) ^ _bindings(new))
-            if syntax.has_errors(old) != syntax.has_errors(new):
-                change.wide.add(path)
-            elif syntax.has_errors(new):
-                change.outward.add(path)
-    change.outward |= change.wide
+    if old is None or new is None:
+        change.outward = True
+        for document in filter(None, (old, new)):
+            change.names.update(*map(_offered, _units(syntax.outline(document))))
+            change.wide = any(alias == "*" for _, _, alias in _bindings(document))
+        return change
+    differences = LineMap(old.text, new.text).differences
+    _read_lines(change, old, (n + 1 for each in differences for n in range(each.old_start, each.old_end)))
+    _read_lines(change, new, (n + 1 for each in differences for n in range(each.new_start, each.new_end)))
+    aliases = {alias for _, _, alias in _bindings(old) ^ _bindings(new)}
+    change.rebound = aliases - {"*"}
+    change.wide |= "*" in aliases or syntax.has_errors(old) != syntax.has_errors(new)
+    change.outward |= bool(aliases) or syntax.has_errors(new)
     return change
 
 
@@ -121,15 +130,6 @@ def _bindings(document: Document) -> set[tuple[str, str, str]]:
         whole = "*" if syntax.family(document.path) == "c" else each.module.split("/")[-1].split(".")[0]
         found |= {(each.module, name, alias) for name, alias in each.names or (("", whole or "*"),)}
     return found
-
-
-def _note_imports(change: _Change, path: str, bindings: set[tuple[str, str, str]]) -> None:
-    for _, _, alias in bindings:
-        change.outward.add(path)
-        if alias == "*":
-            change.wide.add(path)
-        else:
-            change.names.add(alias)
 
 
 def _read_lines(change: _Change, document: Document, lines: Iterable[int]) -> None:
@@ -145,7 +145,7 @@ def _read_lines(change: _Change, document: Document, lines: Iterable[int]) -> No
         start = document.text.find(text, start)
         if not text or _hidden(document, start, start + len(text)):
             continue
-        change.outward.add(path)
+        change.outward = True
         words = {word for word in _WORD.findall(text) if not syntax.is_keyword(path, word)}
         touched = [unit for unit in units if min(unit.start, *unit.docs or (end,)) < end and start < unit.end]
         for unit in touched:
@@ -154,7 +154,7 @@ def _read_lines(change: _Change, document: Document, lines: Iterable[int]) -> No
                 change.names |= words & own
         listed = bindings and words <= imported and text.endswith((",", "{", "(", ")", *words))
         if not (touched or _COMMENT.match(text) or line in import_lines or (listed and text[0] != "#")):
-            change.wide.add(path)
+            change.wide = True
 
 
 def _units(declarations: Iterable[Declaration]) -> Iterator[Declaration]:
@@ -213,57 +213,72 @@ class _Spread:
         self._versions = versions
         self._sources = set(call.snapshot.sources(language))
 
-    def follow(self, change: _Change, direct: set[str]) -> list[str]:
+    def follow(self, changes: Mapping[str, _Change], direct: Mapping[str, set[str]]) -> list[str]:
         """Blocks."""
-        if len(change.names) > _MANY_NAMES:
-            return self._ordered(direct, self._sources)
+        wide = {path for path, change in changes.items() if change.wide}
+        names = {name for change in changes.values() for name in change.names}
+        if (
+            self._graph is None
+            and len(self._sources) > FEW_DEPENDENTS
+            and not all(map(syntax.supports, wide))
+        ):
+            return self._without_grammar()
+        near = set().union(*direct.values())
+        if len(names) > _MANY_NAMES or (wide and self._graph is None):
+            return self._ordered(near, self._sources)
         # These too, as not every import is traced, and not every use needs one.
-        naming = {path for name in change.names for path in self._containing(name)}
-        near = direct | naming
-        if self._graph is None:
-            if len(self._sources) > FEW_DEPENDENTS and not all(map(syntax.supports, change.wide)):
-                return self._without_grammar()
-            dependents = self._sources
-            everything = dependents if change.wide else set()
-        else:
-            dependents = {*near, *self._graph.dependents({*change.outward, *near})}
-            gone = direct if change.wide - self._call.snapshot.files.keys() else set()
-            everything = {*gone, *self._graph.dependents(change.wide | gone)}
-        if len(dependents) <= FEW_DEPENDENTS or everything >= dependents:
+        naming = {name: self._sources.intersection(self._call.snapshot.containing(name)) for name in names}
+        near = near.union(*naming.values())
+        dependents = self._sources if self._graph is None else {*self._graph.dependents({*changes, *near})}
+        if len(near | dependents) <= FEW_DEPENDENTS:
             return self._ordered(near, dependents)
-        return self._ordered(near, everything | self._reached(change, dependents))
+        everything: set[str] = set()
+        if self._graph is not None:
+            everything = {*self._graph.dependents(wide.union(*(direct[path] for path in wide)))}
+        arrivals: deque[_Arrival] = deque()
+        for path, change in changes.items():
+            users = set().union(*(naming[name] for name in change.names))
+            carried = change.names | change.rebound
+            untraced = (user for user in users - direct[path] if self._may_use(user, path, change.names))
+            arrivals += ((user, path, carried) for user in (path, *sorted({*direct[path], *untraced})))
+        reached = everything if everything >= dependents else self._reached(arrivals, everything)
+        return self._ordered(near, dependents if reached is None else everything | reached)
 
     def _ordered(self, near: set[str], far: set[str]) -> list[str]:
         return [*sorted(near & self._sources), *sorted((far - near) & self._sources)]
 
-    def _containing(self, name: str) -> set[str]:
-        return self._sources.intersection(self._call.snapshot.containing(name))
+    def _may_use(self, user: str, path: str, names: set[str]) -> bool:
+        """Whether a file that spells a name may mean that of `path`, which it is not known to import."""
+        if self._graph is None or syntax.family(path) == "c":
+            return True
+        loose = (link.source for link in self._graph.links.get(user, ()) if not link.targets)
+        is_script = syntax.family(path) == "javascript" and not self._graph.importers[path]
+        return is_script or any(name in names for each in loose for name, _ in each.names)
 
-    def _reached(self, change: _Change, dependents: set[str]) -> set[str]:
-        names = set(change.names)
-        # Files that offer something changed, which a default or namespace import takes under any name.
-        offering: set[str] = set()
+    def _reached(self, arrivals: deque[_Arrival], settled: set[str]) -> set[str] | None:
+        """The files that spell a name which reaches them. None if there are too many to follow."""
+        seen: dict[str, set[str]] = {}
+        offered: dict[str, set[str]] = {}
         reached: set[str] = set()
-        fresh = names | {alias for path in change.outward for alias in self._whole_imports(path, offering)}
-        while fresh:
-            names |= fresh
-            if len(names) > _MANY_NAMES or time.monotonic() > self._call.deadline:
-                return dependents
-            holding: dict[str, list[str]] = {}
-            for name in fresh:
-                for path in self._containing(name) & dependents | self._versions.keys():
-                    holding.setdefault(path, []).append(name)
-            fresh = set()
-            for path, held in holding.items():
-                for document in self._documents(path):
-                    sites = [site for name in held for site in syntax.sites(document, name)]
-                    # In JavaScript, comments give types.
-                    if not path.endswith((".js", ".jsx", ".mjs", ".cjs")):
-                        sites = [site for site in sites if site.role != "prose" or _annotates(document, site)]
-                    reached.update([path] if sites else ())
-                    if made := {name for site in sites for name in _made_from(document, site)}:
-                        fresh |= made | self._whole_imports(path, offering)
-            fresh -= names
+        while arrivals:
+            if len(reached) > _MANY_FILES or time.monotonic() > self._call.deadline:
+                return None
+            path, origin, names = arrivals.popleft()
+            if path in settled:
+                continue
+            visible, passed = self._taken(path, origin, names)
+            todo = visible - seen.setdefault(path, set())
+            made = set(passed)
+            while todo:
+                seen[path] |= todo
+                uses = [use for document in self._documents(path) for use in _uses(document, todo)]
+                reached.update([path] if uses else ())
+                made.update(*(_made_from(*use) for use in uses))
+                todo = made - passed - seen[path]
+            if fresh := made - offered.setdefault(path, set()):
+                offered[path] |= fresh
+                users = self._sources if self._graph is None else self._graph.importers[path]
+                arrivals += ((user, path, fresh) for user in sorted(users))
         return reached
 
     def _documents(self, path: str) -> list[Document]:
@@ -272,19 +287,21 @@ class _Spread:
         except InputError:  # Its check will say so.
             return []
 
-    def _whole_imports(self, path: str, offering: set[str]) -> set[str]:
-        if path in offering or self._graph is None or syntax.family(path) != "javascript":
-            return set()
-        offering.add(path)
-        aliases: set[str] = set()
-        for importer in self._graph.importers[path]:
-            links = (link for link in self._graph.links.get(importer, ()) if path in link.targets)
-            for name, alias in (pair for link in links for pair in link.source.names):
-                if alias in ("default", "*"):
-                    aliases |= self._whole_imports(importer, offering)
-                elif name in ("default", "*"):
-                    aliases.add(alias)
-        return aliases
+    def _taken(self, path: str, origin: str, names: set[str]) -> tuple[set[str], set[str]]:
+        """What a file calls the names that come from `origin`, and those that it hands on unspelt."""
+        family = syntax.family(path)
+        links = self._graph.links.get(path, ()) if self._graph else ()
+        found = [link.source for link in links if origin in link.targets]
+        if family not in ("python", "javascript") or not found:
+            return names, names if family in ("c", "rust") else set()
+        pairs = [pair for each in found for pair in each.names or (("*", ""),)]
+        wholes = {alias for name, alias in pairs if name in ("*", "default", module_name(origin))}
+        if not wholes:
+            return names & {name for name, _ in pairs}, set()
+        # A package has its modules as members.
+        hands_on = posixpath.basename(path).startswith("__init__.") or wholes & {"*", "default"}
+        own = wholes - {"*", "default", ""} if family == "javascript" else set()
+        return names | own, names if hands_on else set()
 
     def _without_grammar(self) -> list[str]:
         words: set[str] = set()
@@ -294,7 +311,10 @@ class _Spread:
             words.update(_WORD.findall(" ".join(before ^ after)))
         # The rarest words are the likeliest to be the names of what changed.
         found: set[str] = set()
-        for paths in sorted(map(self._containing, sorted(words)[:_MANY_NAMES]), key=len):
+        for paths in sorted(
+            map(set, map(self._call.snapshot.containing, sorted(words)[:_MANY_NAMES])), key=len
+        ):
+            paths &= self._sources
             if len(found | paths) <= 4 * FEW_DEPENDENTS:
                 found |= paths
         if left := len(self._sources - found - self._versions.keys()):
@@ -305,6 +325,15 @@ class _Spread:
                 f" checked, and {count(left, 'file')} not. Check the workspace to be sure.",
             )
         return sorted(found)
+
+
+def _uses(document: Document, names: set[str]) -> Iterator[tuple[Document, syntax.Site]]:
+    # In JavaScript, comments give types.
+    prose_counts = document.path.endswith((".js", ".jsx", ".mjs", ".cjs"))
+    for name in names:
+        for site in syntax.sites(document, name) if name in document.text else ():
+            if site.role != "prose" or prose_counts or _annotates(document, site):
+                yield document, site
 
 
 def _annotates(document: Document, site: syntax.Site) -> bool:
@@ -326,7 +355,7 @@ def _made_from(document: Document, site: syntax.Site) -> set[str]:
             unit = unit.parent
         return _offered(unit)
     if site.alias or site.role == "import":
-        return {site.alias[0]} if site.alias else set()
+        return {site.alias[0] if site.alias else site.word}
     if site.role == "prose":
         after = (each for each in _units(syntax.outline(document)) if each.end > site.offset)
         return next(map(_offered, after), set())

@@ -74,9 +74,10 @@ async def problems_since(
     old_name: Annotated[str | None, "A symbol's name then"] = None,
     new_name: Annotated[str | None, "Its name now"] = None,
     severity: Annotated[Severity, "Minimum"] = "error",
+    seconds: Annotated[float | None, "Answer within this time, with what has been found by then"] = None,
     **_: Unpack[Paged],
 ) -> Answer[Diagnostic]:
     """The problems that the disk has now, and had not when these files had these texts."""
     from truename.features import compare
 
-    return await compare.since(call, files, old_name, new_name, severity)
+    return await compare.since(call, files, old_name, new_name, severity, seconds)

@@ -1,0 +1,186 @@
+"""`scope=new` and `problems_since`."""
+
+import json
+
+import pytest
+
+from support import codes, lines
+from truename.features import reach
+
+# Each has an old error in `old`, a direct caller in `near`, and in `far` a user of the function's result
+# that never names it. `idle` depends on the library, and cannot be broken by it.
+PROJECTS = {
+    "python": {
+        "lib/__init__.py": "from .core import *\n",
+        "lib/core.py": "def total(n: int) -> int:\n    return 0\n\n\ndef other() -> None: ...\n",
+        "near.py": "from lib import other, total as sum_up\n\nDUE = sum_up(1)\n\n\ndef calm() -> None: ...\n",
+        "far.py": "from near import DUE\n\nn: int = DUE\n",
+        "old.py": "from lib import total\n\nbad: int = ''\n",
+        "idle.py": "from near import calm\n",
+    },
+    "typescript": {
+        "tsconfig.json": '{"compilerOptions": {"strict": true, "noEmit": true}}',
+        "lib/index.ts": "export * from './core';\n",
+        "lib/core.ts": "export function total(n: number): number {\n  return 0;\n}\n",
+        "near.ts": "import { total as sumUp } from './lib';\n\nexport default sumUp(1);\n",
+        "far.ts": "import due from './near';\n\nexport const n: number = due;\n",
+        "old.ts": "import { total } from './lib';\n\nexport const bad: number = '';\n",
+        "idle.ts": "import './far';\n",
+    },
+    "go": {
+        "go.mod": "module m\n\ngo 1.21\n",
+        "lib/core.go": "package lib\n\nfunc Total(n int) int {\n\treturn 0\n}\n",
+        "lib/near.go": "package lib\n\nvar Due = Total(1)\n",
+        "far/far.go": 'package far\nimport "m/lib"\nvar N int = lib.Due\n',
+        "old/old.go": 'package old\nimport "m/lib"\nvar Bad int = ""\nvar _ = lib.Total\n',
+        "idle/idle.go": 'package idle\nimport _ "m/far"\n',
+    },
+    "cpp": {
+        "core.h": "#pragma once\nint total(int n);\nint other();\n",
+        "near.h": '#pragma once\n#include "core.h"\ninline auto due() { return total(1); }\n',
+        "far.cpp": '#include "near.h"\n\nint n = due();\n',
+        "old.cpp": '#include "core.h"\n\nint bad = "";\nint o = other();\n',
+        "idle.cpp": '#include "near.h"\nint i = other();\n',
+    },
+}
+# The programs, the library's file, and the edits that add a parameter and change the result's type.
+CHANGES = {
+    "python": (
+        (),
+        "lib/core.py",
+        ("n: int", "n: int, m: int"),
+        ("int:\n    return 0", "str:\n    return ''"),
+    ),
+    "typescript": (
+        ("node", "tsc"),
+        "lib/core.ts",
+        ("n: number", "n: number, m: number"),
+        ("number {\n  return 0", "string {\n  return ''"),
+    ),
+    "go": (
+        ("gopls", "go"),
+        "lib/core.go",
+        ("n int", "n, m int"),
+        ("int {\n\treturn 0", 'string {\n\treturn ""'),
+    ),
+    "cpp": (("clangd",), "core.h", ("int n", "int n, int m"), ("int total", "char *total")),
+}
+BROKEN = "x: int = 'a'\n"
+
+
+def named(answer):
+    return [place.rpartition("/")[2].split(".")[0] + place[-2:] for place in lines(answer.results)]
+
+
+@pytest.mark.parametrize("language", PROJECTS)
+async def test_only_what_a_change_broke_is_reported(project, needs, monkeypatch, language):
+    programs, library, parameter, result = CHANGES[language]
+    needs(*programs)
+    # As in a large project, where the dependents are too many to check them all.
+    monkeypatch.setattr(reach, "FEW_DEPENDENTS", 0)
+    project.write(PROJECTS[language] | {".gitignore": ".cache\n"})
+    if language == "cpp":
+        units = [path for path in PROJECTS[language] if path.endswith(".cpp")]
+        entries = [
+            {"directory": str(project.root), "file": u, "command": f"c++ -std=c++17 -c {u}"} for u in units
+        ]
+        project.write({"compile_commands.json": json.dumps(entries)})
+    ws = await project.commit().open()
+
+    for (old, new), expected in (parameter, "near:3"), (result, "far:3"):
+        tried = await ws.check_edit([{"file_path": library, "old_text": old, "new_text": new}])
+        project.replace(library, old, new)
+        tree, index = project.tree(), (project.root / ".git/index").read_bytes()
+        answer = await ws.get_diagnostics(scope="new", severity="error")
+
+        assert (answer.status, named(answer)) == ("complete", [expected]), answer
+        assert [one for one in tried.results if one.severity == "error"] == answer.results
+        sources = [path for path in PROJECTS[language] if path not in ("go.mod", "tsconfig.json")]
+        assert answer.files["clean"] + answer.files["issues"] < len(sources)
+        assert (project.tree(), (project.root / ".git/index").read_bytes()) == (tree, index)
+        project.git("checkout", ".")
+
+
+async def test_old_errors_stay_old_wherever_they_go(project):
+    first, second = f"def first():\n    {BROKEN}", "def second():\n    return len(1, 2)\n"
+    body = "".join(f"v{n} = {n}\n" for n in range(9))
+    project.write({"a.py": f"{first}\n\n{second}", "from.py": body + BROKEN, "b.py": BROKEN}).commit()
+    ws = await project.open()
+
+    project.write({"a.py": f"# more\n{second}\n\n{first}".replace("x: int", "renamed: int")})
+    (project.root / "from.py").rename(project.root / "to.py")
+    answer = await ws.get_diagnostics(scope="new")
+    assert (answer.status, answer.results) == ("complete", [])
+
+    project.write({"a.py": first, "c.py": second, "b.py": BROKEN * 2})
+    assert lines((await ws.get_diagnostics(scope="new")).results) == ["b.py:2"]
+    project.commit()
+    assert (await ws.get_diagnostics(scope="new")).results == []
+    assert lines((await ws.get_diagnostics("b.py", scope="new", base="HEAD~")).results) == ["b.py:2"]
+
+
+async def test_a_subclass_and_its_users_are_reached(project, monkeypatch):
+    monkeypatch.setattr(reach, "FEW_DEPENDENTS", 0)
+    project.write(
+        {
+            "base.py": "class Base:\n    def setup(self) -> None:\n        self.size = 1\n"
+            "def f() -> int:\n    return 1\n",
+            "child.py": "import base\n\n\nclass Child(base.Base): ...\n",
+            "make.py": "from child import Child\n\n\ndef make() -> 'list[Child]':\n    return []\n",
+            "user.py": "from make import make\n\nmake()[0].size\n",
+        }
+    )
+    ws = await project.commit().open()
+    project.replace("base.py", "return 1", "return 2")
+    assert (await ws.get_diagnostics(scope="new")).files["clean"] == 1
+    project.replace("base.py", "self.size", "self.length")
+    assert lines((await ws.get_diagnostics(scope="new")).results) == ["user.py:3"]
+
+
+async def test_a_deleted_module_breaks_its_importers(project):
+    project.write({"gone.py": "def f(): ...\n", "a.py": f"from gone import f\n{BROKEN}"})
+    ws = await project.commit().open()
+    (project.root / "gone.py").unlink()
+    answer = await ws.get_diagnostics(scope="new")
+    assert (lines(answer.results), codes(answer)) == (["a.py:1"], ["overlay_limit"])
+
+
+async def test_a_new_go_file_leaves_the_old_errors_of_its_package_old(project, needs):
+    needs("gopls", "go")
+    project.write({"go.mod": "module m\n\ngo 1.21\n", "a.go": 'package m\nvar Bad int = ""\n'})
+    ws = (
+        await project.write({"b.go": "package m\nfunc B() {}\n", "c.go": "package m\nvar C = B\n"})
+        .commit()
+        .open()
+    )
+    project.write({"new.go": "package m\nvar New string = 1\n"})
+    (project.root / "b.go").unlink()
+    answer = await ws.get_diagnostics(scope="new")
+    assert (answer.status, lines(answer.results)) == ("complete", ["c.go:2", "new.go:2"])
+
+
+async def test_a_changed_manifest_is_not_passed_over(project):
+    ws = await project.write({"a.py": "", "pyproject.toml": "", "README.md": ""}).commit().open()
+    project.write({"README.md": "more"})
+    assert (await ws.get_diagnostics(scope="new")).status == "complete"
+    project.write({"pyproject.toml": "[project]\nname = 'a'\n"})
+    answer = await ws.get_diagnostics(scope="new")
+    assert (answer.status, codes(answer)) == ("partial", ["overlay_limit"])
+
+
+async def test_a_file_whose_old_text_got_no_answer_is_pending(project, reporter):
+    reporter("held", "request_timeout_ms = 500")
+    ws = await project.write({"a.toy": "HOLD\nBAD\n"}).commit().open()
+    project.write({"a.toy": "BAD\n"})
+    answer = await ws.get_diagnostics(scope="new")
+    assert (answer.status, answer.results, answer.files["pending"]) == ("partial", [], 1)
+
+
+async def test_problems_since_knows_of_renames_and_moves(project):
+    old = "def old(n: int): ...\n\n\nold()\n"
+    project.write({"b.py": old.replace("old", "new"), "user.py": "from b import new\nimport os\nnew(1, 2)\n"})
+    ws = await project.open()
+    files = [{"file_path": "a.py", "content": old, "moved_to": "b.py"}, {"file_path": "user.py"}]
+    answer = await ws.call("problems_since", files=files, old_name="old", new_name="new", seconds=30)
+    assert (answer.status, lines(answer.results)) == ("complete", ["user.py:3"])
+    assert lines((await ws.call("problems_since", files=files)).results) == ["b.py:4", "user.py:3"]
