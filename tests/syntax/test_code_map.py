@@ -140,7 +140,6 @@ async def test_what_is_missing_is_said(project):
         ({"depth": -1}, "bad_argument"),
     ],
 )
-def test_bad_input(project, arguments, code):
-    project.write({"a.py": "", "docs/a.txt": ""})
-    words = [f"--depth={value}" if name == "depth" else value for name, value in arguments.items()]
-    assert project.json("map", *words)["error"]["code"] == code
+async def test_bad_input(project, arguments, code):
+    workspace = await project.write({"a.py": "", "docs/a.txt": ""}).open()
+    assert (await workspace.call("code_map", **arguments)).error.code == code

@@ -20,7 +20,7 @@ from truename.syntax import Import
 from truename.workspace.call import Call
 from truename.workspace.snapshot import Snapshot, is_under
 
-_RESOLVERS: dict[str, type[Resolver]] = {
+RESOLVERS: dict[str, type[Resolver]] = {
     "python": Python,
     "javascript": JavaScript,
     "go": Go,
@@ -82,7 +82,7 @@ def reach(edges: Mapping[str, Iterable[str]], starts: Iterable[str], depth: int 
 
 def covers(path: str) -> bool:
     """Whether the imports of the file's language are traced."""
-    return syntax.family(path) in _RESOLVERS
+    return syntax.family(path) in RESOLVERS
 
 
 async def graph(call: Call) -> Graph:
@@ -119,12 +119,11 @@ def _note_gaps(call: Call, found: Graph) -> None:
 class _Tracer:
     def __init__(self, snapshot: Snapshot, gone: str = "") -> None:
         self.layout = Layout(snapshot, gone)
-        self._gone = gone
         self._resolvers: dict[str, Resolver] = {}
 
     def resolver(self, family: str) -> Resolver:
         if family not in self._resolvers:
-            self._resolvers[family] = _RESOLVERS[family](self.layout)
+            self._resolvers[family] = RESOLVERS[family](self.layout)
         return self._resolvers[family]
 
     def trace(self, paths: Iterable[str], deadline: float) -> Graph:
@@ -146,7 +145,7 @@ class _Tracer:
             return kept[1]
         resolved = ((each, resolver.resolve(path, each)) for each in self.layout.imports(path))
         links = tuple(Link(each, targets or (), targets is None) for each, targets in resolved)
-        if resolver.stable and not self._gone:
+        if resolver.stable and not self.layout.gone:
             memo["links"] = (self.layout.key, links)
         return links
 
@@ -186,7 +185,7 @@ def _around(snapshot: Snapshot, target: str, deadline: float) -> Graph:
     family = syntax.family(target)
     candidates: list[str] = []
     # Scripts import data and styles, and an include may name any file.
-    for each in [family] if family in _RESOLVERS else ["javascript", "c"]:
+    for each in [family] if family in RESOLVERS else ["javascript", "c"]:
         if sources := [path for path in _sources(snapshot) if syntax.family(path) == each]:
             clues, folder = tracer.resolver(each).clues(target)
             words = {longest_word(clue) for clue in clues if clue}

@@ -23,6 +23,7 @@ class Layout:
 
     def __init__(self, snapshot: Snapshot, gone: str = "") -> None:
         self.snapshot = snapshot
+        self.gone = gone
         own = {path for path, file in snapshot.files.items() if file.standing != "built"}
         self.paths = frozenset(own | {gone} if gone else own)
 

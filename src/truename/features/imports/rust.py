@@ -90,7 +90,7 @@ class Rust(Resolver):
 
     def _statements(self, path: str) -> Sequence[Import]:
         """A file that is gone is taken to have declared the modules that lie where its own would."""
-        if path in self.layout.snapshot.files:
+        if path != self.layout.gone:
             return self.layout.imports(path)
         modules = (
             each.removesuffix(".rs").removesuffix("/mod")

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from truename import syntax
 from truename.features import imports, places
-from truename.features.imports.graphs import _RESOLVERS
+from truename.features.imports.graphs import RESOLVERS
 from truename.features.imports.layout import Layout, Resolver
 from truename.features.refactor.draft import Draft
 from truename.features.traits import stem_of
@@ -50,7 +50,7 @@ def find(call: Call, graph: imports.Graph, draft: Draft, source: str) -> tuple[l
             continue
         reads.add(path)
         family, new_path = syntax.family(path), draft.moves.get(path, path)
-        resolver = resolvers[family] = resolvers.get(family) or _RESOLVERS[family](after)
+        resolver = resolvers[family] = resolvers.get(family) or RESOLVERS[family](after)
         reached = {
             (one.module, one.names): resolver.resolve(new_path, one) or () for one in after.imports(new_path)
         }
