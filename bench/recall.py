@@ -52,7 +52,11 @@ def trace(root: Path, output: Path, workload: list[str]) -> None:
         sys.setprofile(None)
     calls: dict[str, set[tuple[str, int, int]]] = {}
     for callee, caller, instruction in list(seen.values()):
-        if caller.co_filename.startswith(prefix) and (site := _spelling(callee.co_name, caller, instruction)):
+        ours = (
+            caller.co_filename.startswith(prefix)
+            and "site-packages" not in caller.co_filename + callee.co_filename
+        )
+        if ours and (site := _spelling(callee.co_name, caller, instruction)):
             line = _definitions(callee.co_filename).get((callee.co_name, callee.co_firstlineno))
             if line:
                 key = f"{callee.co_filename.removeprefix(prefix)}:{line}:{callee.co_name}"
@@ -132,9 +136,8 @@ async def judge(root: Path, recorded: Path, functions: int, seed: int) -> int:
         ("with possible", "accounted"),
     ):
         print(f"{label}: {sums[name]} ({sums[name] / total:.1%})")
-    print(
-        f"possible: {sums['possible']} against {sums['grep']} lines of grep ({sums['possible'] / sums['grep']:.1%})"
-    )
+    share = sums["possible"] / sums["grep"]
+    print(f"possible: {sums['possible']} against {sums['grep']} lines of grep ({share:.1%})")
     print({name: number for name, number in sums.items() if name.startswith("status")})
     return int(sums["accounted"] < total)
 

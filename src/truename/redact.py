@@ -14,7 +14,7 @@ _PATTERNS = [
     for pattern in (
         r"(?s)()-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)",
         r"(?i)(\b(?:bearer|authorization: basic) +)[\w.~+/=-]{8,}",
-        rf"""(?i)({_SECRET_NAME}\\?["']? *[=:] *\\?["']?)[^\s"'\\,;&(){{}}\[\]]{{6,}}""",
+        rf"""(?i)({_SECRET_NAME}\\?["']? *[=:] *\\?["']?)[^\s"'\\,;&(){{}}\[\]]{{6,}}+(?![(\[])""",
         r"(://[^\s/:@]{1,256}:)[^\s/@]{1,256}(?=@)",
         r"()\b(?:AIza|ya29\.|sk-|gh[pousr]_|github_pat_|xox[abprs]-|AKIA|eyJ)[\w.-]{16,}",
     )

@@ -73,7 +73,10 @@ def is_local(place: Place) -> bool:
     """Whether only the function around it can name it."""
     if place.declaration is None:
         return not place.is_module and places.enclosing_callable(place.document, place.offset) is not None
-    return place.declaration.local and not place.is_member
+    if not place.declaration.local or place.is_member:
+        return False
+    # A nested function that is handed on is often called by the same name, as a parameter.
+    return not any(site.role == "use" for site in places.sites(place.document, place.name))
 
 
 def _local(call: Call, place: Place) -> Survey:

@@ -1,0 +1,146 @@
+"""The barrier's first half: a snapshot holds every change, with the feed and without it."""
+
+import os
+import random
+import shutil
+
+import pytest
+
+from support import lines
+from truename.languages import Catalog
+from truename.workspace import sweep
+from truename.workspace.files import Files
+from truename.workspace.settings import Settings
+
+
+@pytest.fixture(params=["feed", "sweep"])
+def watch(request, monkeypatch, project):
+    if request.param == "sweep":
+        monkeypatch.setenv("TRUENAME_NO_FEED", "1")
+    made = []
+
+    def start(**settings):
+        made.append(files := Files(project.root, Settings(**settings), Catalog({})))
+        return lambda: files.unchanged() or files.refresh()
+
+    yield start
+    for files in made:
+        files.close()
+
+
+def test_random_changes_match_the_disk(project, watch):
+    rng, now = random.Random(3), watch()
+    folders = ["", "a/", "a/b/", "c/"]
+    snapshot, texts = now(), {}
+    for step in range(250):
+        for _ in range(rng.randint(1, 3)):
+            path = project.root / f"{rng.choice(folders)}f{rng.randrange(3)}.py"
+            other = project.root / rng.choice(["a", "c", "d"])
+            action = rng.randrange(8)
+            if action < 5:
+                project.write({path: f"word{step:04} = {rng.randrange(10)}\n"})
+            elif action == 5:
+                path.unlink(missing_ok=True)
+            elif action == 6:
+                shutil.rmtree(other, ignore_errors=True)
+            elif (project.root / "a").exists() and not other.exists():
+                (project.root / "a").rename(other)
+        earlier, before, snapshot, texts = snapshot, texts, now(), project.tree()
+        assert {path: snapshot.document(path).text.encode() for path in snapshot.files} == texts
+        differing = {path for path in before | texts if before.get(path) != texts.get(path)}
+        assert differing <= snapshot.changes_since(earlier.generation).files.keys()
+        word = f"word{step:04}"
+        assert snapshot.containing(word) == sorted(path for path in texts if word.encode() in texts[path])
+
+
+def test_a_rewrite_that_leaves_the_stamp_alone_is_seen(project, watch, monkeypatch):
+    # As on a file system whose clock ticks once a second.
+    monkeypatch.setattr(sweep, "stamp_of", lambda status: (0, 0, status.st_size, status.st_ino))
+    now = watch()
+    project.write({"a.py": "one\n"})
+    first = now()
+    assert now() is first
+    project.write({"a.py": "two\n"})
+    assert now().changes_since(first.generation).files == {"a.py": "changed"}
+
+
+def test_an_overflow_of_the_feed_loses_nothing(project, watch):
+    now = watch()
+    now()
+    for _ in range(9000):
+        (project.root / "x").touch()
+        (project.root / "x").unlink()
+    project.write({"late.py": "x\n"})
+    assert list(now().files) == ["late.py"]
+
+
+def test_a_write_through_another_link_is_seen(project, watch):
+    project.write({"a.py": "one\n"})
+    os.link(project.root / "a.py", project.root.parent / "elsewhere.py")
+    (project.root / "soft.py").symlink_to("a.py")
+    now = watch()
+    first = now()
+    (project.root.parent / "elsewhere.py").write_text("three\n")
+    assert now().changes_since(first.generation).files == {"a.py": "changed", "soft.py": "changed"}
+    assert (now().containing("three"), now().real("soft.py")) == (["a.py"], "a.py")
+
+
+@pytest.mark.parametrize("git", [True, False])
+def test_what_is_searched_watched_and_left_alone(project, watch, git):
+    names = [
+        "own.py",
+        "gen/a.py",
+        "dist/a.py",
+        "env/a.py",
+        "web/node_modules/a.js",
+        "skip/a.py",
+        ".cache/a.py",
+    ]
+    project.write(dict.fromkeys(names, "word\n") | {"env/pyvenv.cfg": "", "run.log": ""})
+    project.write({".gitignore": "gen/\ndist/\n.cache/\n*.log\n"})
+    if not git:
+        shutil.rmtree(project.root / ".git")
+    now = watch(exclude=("skip",))
+    first = now()
+    assert (first.sources(), first.containing("word")) == (["own.py"], ["gen/a.py", "own.py"])
+    assert (first.dependency_folders, first.is_project("dist/a.py")) == ({"env", "web/node_modules"}, False)
+    project.write({"run.log": "more", "__pycache__/a.pyc": ""})
+    assert now() is first
+    project.write({".gitignore": "own.py\ndist/\n.cache/\n"})
+    assert now().sources() == ["gen/a.py"]
+
+
+def test_an_installed_package_is_a_change(project, watch):
+    project.write({".venv/pyvenv.cfg": "", ".venv/lib/python3.11/site-packages/old.py": ""})
+    os.utime(project.root / ".venv/lib/python3.11/site-packages", (1, 1))
+    now = watch()
+    first = now()
+    project.write({".venv/lib/python3.11/site-packages/new/__init__.py": ""})
+    assert now().changes_since(first.generation).dependencies == {".venv"}
+
+
+def test_words_outside_ascii_and_with_dollars(project, watch):
+    project.write(
+        {"a.js": "größe; $el; x$el", "b.py": "# coding: latin-1\ngröße".encode("latin-1"), "c.js": "gr e el"}
+    )
+    snapshot = watch()()
+    assert (snapshot.containing("größe"), snapshot.containing("$el")) == (["a.js", "b.py"], ["a.js"])
+
+
+async def test_outside_changes_show_in_the_next_answer(shop, ws):
+    async def users():
+        return {found.path for found in (await ws.find_references(symbol_name="fetch")).results}
+
+    assert await users() == {"src/shop/api.py", "src/shop/cart.py"}
+    shop.write({"src/shop/new/user.py": "from shop.cart import fetch\n"})
+    (shop.root / "src/shop/api.py").rename(shop.root / "src/shop/moved.py")
+    assert await users() == {"src/shop/moved.py", "src/shop/new/user.py", "src/shop/cart.py"}
+    shop.git("stash", "--include-untracked")
+    assert await users() == {"src/shop/api.py", "src/shop/cart.py"}
+
+
+async def test_source_that_arrives_after_the_start(project):
+    ws = await project.open()
+    assert (await ws.find_references(symbol_name="f")).error.code == "not_found"
+    project.write({"a.py": "def f(): ...\nf()\n"})
+    assert lines((await ws.find_references(symbol_name="f")).results) == ["a.py:1", "a.py:2"]

@@ -1,0 +1,102 @@
+"""The architecture's invariants, most of which are absences."""
+
+import ast
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import truename
+
+SOURCE = Path(truename.__file__).parent
+# From the top down. A module may import its own layer and those below.
+LAYERS = [
+    {"__init__", "__main__"},
+    {"frontends"},
+    {"delegate"},
+    {"api"},
+    {"link", "tools"},
+    {"features"},
+    {"workspace"},
+    {"languages", "syntax"},
+    {"lsp"},
+    {"rpc", "process", "git", "logs"},
+    {"system", "text", "redact"},
+    {"errors"},
+    {"model", "version"},
+]
+RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer}
+UNKNOWN_TO = {
+    "frontends": {"lsp", "rpc"},
+    "delegate": {"features", "lsp", "rpc"},
+    "syntax": {"languages", "lsp", "rpc", "process", "git"},
+    "text": {"system"},
+}
+
+
+def modules():
+    for file in sorted(SOURCE.rglob("*.py")):
+        yield file.relative_to(SOURCE), ast.parse(file.read_text("utf-8"))
+
+
+def imported(tree):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom):
+            assert node.level == 0
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def test_imports_point_down():
+    wrong = []
+    for path, tree in modules():
+        layer = path.parts[0].removesuffix(".py")
+        for name in imported(tree):
+            package, _, rest = name.partition(".")
+            other = rest.partition(".")[0]
+            if package == "truename" and other in RANK:
+                if RANK[other] < RANK[layer] or other in UNKNOWN_TO.get(layer, ()):
+                    wrong.append(f"{path} imports {name}")
+            elif package in ("mcp", "mcp_types") and layer != "frontends":
+                wrong.append(f"{path} imports {name}")
+    assert wrong == []
+
+
+def test_platform_code_stays_in_one_place():
+    pattern = re.compile(r"sys\.platform|os\.name\b|platform\.system")
+    files = [path for path, _ in modules() if pattern.search((SOURCE / path).read_text("utf-8"))]
+    assert files
+    assert [path for path in files if path.parts[0] != "system"] == []
+
+
+def test_no_server_is_named_outside_the_language_data():
+    servers = {"ty", "pyright", "basedpyright", "gopls", "clangd", "ccls", "jdtls", "rust-analyzer", "vtsls"}
+    naming = [
+        path
+        for path, tree in modules()
+        if any(isinstance(node, ast.Constant) and node.value in servers for node in ast.walk(tree))
+    ]
+    assert [path for path in naming if path.parts[0] != "languages"] == []
+
+
+def test_every_public_name_exists():
+    assert all(getattr(truename, name) for name in truename.__all__)
+    assert not hasattr(truename, "Engine")
+
+
+def loaded_by(statement):
+    code = f"import sys; before = set(sys.modules); {statement}; print(*set(sys.modules) - before)"
+    return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+def test_a_warm_command_imports_nothing_heavy():
+    loaded = loaded_by("import truename.frontends.entry")
+    assert "truename.link.frames" in loaded
+    assert not loaded & {"asyncio", "argparse", "json", "re", "typing", "socket", "pathlib", "dataclasses"}
+
+
+def test_the_daemon_and_the_library_import_neither_the_sdk_nor_delegation():
+    loaded = loaded_by("import truename.frontends.daemon")
+    assert "truename.api" in loaded
+    assert not loaded & {"mcp", "pydantic", "truename.delegate", "tree_sitter"}

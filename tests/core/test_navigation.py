@@ -1,0 +1,179 @@
+"""Each reading tool, on the real Python server."""
+
+import truename
+from support import codes, lines
+
+CART, API = "src/shop/cart.py", "src/shop/api.py"
+
+
+def names(answer):
+    return [found.name for found in answer.results]
+
+
+async def test_the_first_answer_equals_a_warm_one(shop, ws):
+    first = await ws.find_references(symbol_name="price_of")
+    assert lines(first.results) == ["src/shop/__init__.py:1", f"{CART}:4", f"{CART}:10", f"{CART}:26"]
+    assert (first.results[3].container, first.results[2].text) == ("Cart.total", "return price_of(item)")
+    shop.write({"README": "Another generation, so that nothing is recalled."})
+    assert await ws.find_references(symbol_name="price_of") == first
+
+
+async def test_search_orders_by_closeness_and_filters(ws):
+    assert names(await ws.workspace_symbols("quote")) == ["quote", "test_quote"]
+    assert names(await ws.workspace_symbols("CART")) == ["Cart"]
+    assert names(await ws.workspace_symbols("quote", exact=True)) == ["quote"]
+    assert names(await ws.workspace_symbols("quote", file_path="tests")) == ["test_quote"]
+    assert names(await ws.workspace_symbols("i", kind="property")) == ["Cart.size"]
+    assert names(await ws.workspace_symbols("OrderedDict", scope="dependencies", exact=True)) == [
+        "OrderedDict"
+    ]
+    assert (await ws.workspace_symbols("Absent", scope="dependencies")).status == "partial"
+    assert (await ws.workspace_symbols("chekout")).candidates[0].name == "checkout"
+
+
+async def test_read_gives_source_signature_or_docs(ws):
+    source = (await ws.read_symbol(symbol_name="Cart.size")).results[0]
+    assert source.source == "    @property\n    def size(self) -> int:\n        return len(self.items)"
+    assert (source.source_line, source.line, source.end_line) == (28, 29, 30)
+    docs = (await ws.read_symbol(symbol_name="price_of", detail="docs")).results[0]
+    assert (docs.signature, docs.docs, docs.source) == (
+        "def price_of(item: str) -> int",
+        "The price in cents.",
+        "",
+    )
+
+
+async def test_outline_folds_fields(ws):
+    top = await ws.document_symbols(CART)
+    assert names(top) == ["LIMIT", "price_of", "fetch", "Base", "Cart", "Gift"]
+    cart = top.results[4]
+    assert ([child.name for child in cart.children], cart.fields_count) == (["__init__", "total", "size"], 2)
+    assert len((await ws.document_symbols(CART, include_fields=True)).results[4].children) == 5
+    assert (await ws.document_symbols(CART, max_depth=1)).results[4].children == ()
+    matching = await ws.document_symbols(CART, query="siz")
+    assert [child.name for child in matching.results[0].children] == ["size"]
+
+
+async def test_definition_kinds(shop, ws):
+    use = shop.at(API, "cart.^total")
+    found = (await ws.go_to_definition(**use, include_snippet=True)).results
+    assert (lines(found), found[0].snippet.split("\n")[1]) == ([f"{CART}:24"], '    """What is due."""')
+    assert lines((await ws.go_to_definition(**shop.at(API, "^cart.total"), kind="type")).results) == [
+        f"{CART}:18"
+    ]
+    assert lines((await ws.go_to_definition(**shop.at(API, "(^Cart([item"))).results) == [f"{CART}:18"]
+    overriding = await ws.go_to_definition(symbol_name="Base.total", kind="implementation")
+    assert lines(overriding.results) == [f"{CART}:24", f"{CART}:34"]
+    assert lines((await ws.go_to_definition(symbol_name="Base", kind="implementation")).results) == [
+        f"{CART}:18",
+        f"{CART}:33",
+    ]
+
+
+async def test_an_unresolved_definition_offers_the_candidates(shop, ws):
+    answer = await ws.go_to_definition(**shop.at("src/shop/jobs.py", "order.^total"))
+    assert (answer.results, answer.possible_total, codes(answer)) == ([], 4, ["info"])
+
+
+async def test_hover_has_type_and_docs(ws):
+    text = (await ws.hover(symbol_name="price_of")).results[0].text
+    assert "(item: str) -> int" in text
+    assert "The price in cents." in text
+    assert "```" not in text
+
+
+async def test_callers_by_depth_and_uses_that_are_no_calls(shop, ws):
+    shop.write({"src/shop/hooks.py": "from shop.api import checkout\n\nHOOKS = [checkout]\n"})
+    answer = await ws.call_hierarchy(symbol_name="checkout", depth=2)
+    assert [(r.container, r.name, r.depth) for r in answer.results] == [
+        ("quote", "checkout", 1),
+        ("test_quote", "quote", 2),
+    ]
+    assert [(site.path, site.reason) for site in answer.possible] == [("src/shop/hooks.py", "value")]
+    assert (await ws.call_hierarchy(symbol_name="checkout", depth=99)).error.code == "limit"
+
+
+async def test_callees_keep_what_cannot_be_resolved(ws):
+    assert names(await ws.call_hierarchy(symbol_name="quote", direction="outgoing")) == [
+        "fetch",
+        "checkout",
+        "Cart",
+    ]
+    nightly = await ws.call_hierarchy(symbol_name="nightly", direction="outgoing")
+    assert (names(nightly), [site.reason for site in nightly.possible]) == (["Report.total"], ["untyped"])
+
+
+async def test_type_hierarchy(shop, ws):
+    shop.write({"src/shop/more.py": """
+        from shop.cart import Base as Root
+        from missing import Base
+        class Aliased(Root): ...
+        class Unsure(Base): ...
+        """})  # fmt: skip
+    down = await ws.get_type_hierarchy(symbol_name="cart.Base", direction="subtypes", depth=2)
+    assert [(found.name, found.via) for found in down.results] == [
+        ("Cart", ""),
+        ("Gift", "Cart"),
+        ("Aliased", ""),
+    ]
+    assert lines(down.possible) == ["src/shop/more.py:4"]
+    assert names(await ws.get_type_hierarchy(symbol_name="Gift", depth=2)) == ["Base", "Cart"]
+    assert (await ws.get_type_hierarchy(symbol_name="price_of")).error.code == "bad_argument"
+
+
+async def test_extra_tools(shop, ws):
+    dot = shop.at(API, "cart.to^tal")
+    assert (await ws.completion(**dot)).results[0].fields["name"] == "total"
+    assert (
+        "cart: Cart"
+        in (await ws.signature_help(**shop.at(API, "checkout(Cart([item])^)"))).results[0].fields["parameter"]
+    )
+    assert lines((await ws.document_highlights(**shop.at(API, "return ^due"))).results) == [
+        f"{API}:7",
+        f"{API}:8",
+    ]
+    assert names(await ws.prepare_call_hierarchy(**dot)) == ["Cart.total"]
+    assert (await ws.selection_ranges(**dot)).results[0].fields["line"] == 7
+    assert [r.fields["kind"] for r in (await ws.syntax_range(**dot)).results[:3]] == [
+        "identifier",
+        "attribute",
+        "call",
+    ]
+
+
+async def test_impact_of_a_symbol(ws):
+    answer = await ws.impact(symbol_name="Cart.total")
+    assert (answer.status, answer.symbol.signature) == ("complete", "def total(self) -> int")
+    assert (lines(answer.results), lines(answer.possible)) == (
+        [f"{API}:7", f"{CART}:35"],
+        ["src/shop/jobs.py:8"],
+    )
+    data = answer.to_dict()
+    assert [found["name"] for found in data["callers"]] == ["checkout", "Gift.total"]
+    assert [found["name"] for found in data["overrides"]] == ["Gift.total"]
+    assert [found["path"] for found in data["dependents"]] == ["src/shop/__init__.py", API]
+    assert [(found["name"], found["via"]) for found in data["tests"]] == [("test_quote", "through quote")]
+
+
+async def test_impact_of_a_file_and_of_a_diff(shop, ws):
+    assert lines((await ws.impact(file_path=API)).results) == ["tests/test_api.py:1", "tests/test_api.py:5"]
+    shop.replace(CART, "return len(item)", "return nothing")
+    shop.replace(CART, "async def fetch", "async def get")
+    answer = await ws.impact()
+    assert [found.name for found in answer.sections["symbols"]] == ["price_of", "get"]
+    assert [found.name for found in answer.sections["removed"]] == ["fetch"]
+    assert {f"{API}:3", f"{API}:12"} <= set(lines(answer.possible))
+    assert lines(answer.sections["diagnostics"]) == [f"{CART}:6"]
+
+
+async def test_pages_add_up_to_the_whole(ws):
+    whole = await ws.find_references(symbol_name="price_of", limit=0)
+    pages = [await ws.find_references(symbol_name="price_of", limit=3, offset=offset) for offset in (0, 3)]
+    assert pages[0].results + pages[1].results == whole.results
+    assert [(page.total, page.truncated) for page in (whole, *pages)] == [(4, False), (4, True), (4, True)]
+
+
+def test_the_blocking_form(tmp_path):
+    (tmp_path / "a.py").write_text("def f(): ...\nf()\n")
+    with truename.open_blocking(tmp_path) as ws:
+        assert lines(ws.find_references(symbol_name="f").results) == ["a.py:1", "a.py:2"]
