@@ -1,0 +1,17 @@
+"""A short run of the freshness benchmark."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+
+BENCH = runpy.run_path(str(Path(__file__).parents[2] / "bench/freshness.py"))
+PROGRAMS = {"python": (), "typescript": ("node", "tsc"), "go": ("go", "gopls"), "c": ("clangd",)}
+
+
+@pytest.mark.parametrize("language", PROGRAMS)
+async def test_no_answer_is_stale(tmp_path, needs, language):
+    needs(*PROGRAMS[language])
+    tally = await BENCH["run"](language, 15, 1, tmp_path)
+    assert (tally.stale, tally.incomplete) == ([], [])
+    assert len(tally.actions) == 6 and tally.telling >= 10
