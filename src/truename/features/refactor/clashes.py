@@ -1,29 +1,26 @@
-"""Whether the new name means something already. Many compilers allow a second meaning in silence."""
+"""Whether names would change their meaning. Many compilers let that pass in silence."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from truename.errors import ServerError, Unavailable
 from truename.features import places, resolve
 from truename.features.lineage import Lineage
 from truename.features.places import Key, Place
+from truename.features.refactor.respelling import Sites
 from truename.features.traits import traits_of
+from truename.features.usage import Hit
 from truename.syntax import CALLABLE_KINDS, CODE_ROLES
 from truename.text.document import Document
 from truename.workspace.call import Call
 from truename.workspace.session import Session
 
-# What takes the place of the old name, by path and offset.
-Sites = Mapping[str, Mapping[int, str]]
 
-
-async def find(
-    call: Call, declared: Sequence[Place], sites: Sites, texts: Mapping[str, str], old: str, new: str
-) -> list[str]:
-    """At most one sentence. `declared` are the declarations that get the new name."""
+async def find(call: Call, declared: Sequence[Place], sites: Sites, judged: Sequence[Hit]) -> list[str]:
+    """At most one sentence. `declared` get the new name; no server has vouched for the sites `judged`."""
     try:
-        found = await _declared_twice(call, declared, new) or await _captured(call, sites, texts, old, new)
+        found = await _declared_twice(call, declared, sites.new) or await _tried(call, sites, judged)
     except Unavailable:
         return []
     except ServerError as error:
@@ -55,34 +52,37 @@ async def _declared_twice(call: Call, declared: Sequence[Place], new: str) -> st
     return ""
 
 
-async def _captured(call: Call, sites: Sites, texts: Mapping[str, str], old: str, new: str) -> str:
-    """Ask, with the edit in memory, whether any name would lead to the other symbol."""
-    renamed: set[Key] = set()
-    for path, changes in sites.items():
-        shift = 0
-        for offset, text in sorted(changes.items()):
-            leads = text.split()[0].rstrip(":") == new
-            renamed.add((path, offset + shift + (0 if leads else len(text) - len(new))))
-            shift += len(text) - len(old)
-    shared = [
-        path
-        for path in sorted(texts)
-        if any(s.role in CODE_ROLES and not s.receiver for s in places.sites(call.document(path), new))
-    ]
-    sessions: dict[object, tuple[Session, list[str]]] = {}
-    for path in shared:
-        session = await call.server(path)
-        sessions.setdefault(session.key, (session, []))[1].append(path)
-    for session, paths in sessions.values():
+async def _tried(call: Call, sites: Sites, judged: Sequence[Hit]) -> str:
+    """Ask, with the edit in memory, whether any name would lead to another symbol, or to none."""
+    texts = sites.texts()
+    shared = [path for path in call.snapshot.containing(sites.new) if path in texts]
+    uses = [hit for hit in judged if hit.site.role in ("use", "call", "import")]
+    uses = [hit for hit in uses if await resolve.spots(call, hit.document, hit.site.offset)]
+    renamed = {sites.after(key) for key, _ in sites.items()} if shared else set()
+    servers = {path: await call.server(path) for path in {*shared, *(hit.document.path for hit in uses)}}
+    for key, session in {session.key: session for session in servers.values()}.items():
         async with session.overlay(texts) as trial:
-            for path in paths:
-                if found := await _crossing(trial, trial.document(path), new, renamed):
+            for path in shared:
+                if servers[path].key == key and (found := await _crossing(trial, path, sites.new, renamed)):
                     return found
+            own = [hit for hit in uses if servers[hit.document.path].key == key]
+            if trial.spec.overlay_dependents and (lost := await _lost(trial, sites, own)):
+                return f"{sites.old} at {_shown(lost.document, lost.site.offset)} would lead nowhere."
     return ""
 
 
-async def _crossing(trial: Session, document: Document, new: str, renamed: set[Key]) -> str:
-    path = document.path
+async def _lost(trial: Session, sites: Sites, uses: Sequence[Hit]) -> Hit | None:
+    async def leads(hit: Hit) -> bool:
+        path, offset = sites.after(hit.key)
+        return bool(await trial.spots(resolve.DEFINITION, trial.document(path), offset))
+
+    return next(
+        (hit for hit, led in zip(uses, await resolve.each(uses, leads), strict=True) if not led), None
+    )
+
+
+async def _crossing(trial: Session, path: str, new: str, renamed: set[Key]) -> str:
+    document = trial.document(path)
     bare = [s for s in places.sites(document, new) if s.role in CODE_ROLES and not s.receiver]
     others = {(path, site.offset) for site in bare if site.role != "import" or not site.alias} - renamed
     for site in bare:

@@ -22,6 +22,8 @@ class Draft:
         self._call = call
         self.texts: dict[str, str | None] = {}
         self.moves: dict[str, str] = {}
+        # The URI under which each file was first edited, and how.
+        self._first: dict[str, tuple[str, Any]] = {}
 
     def take(self, session: Session, edit: Any) -> None:
         """Add a `WorkspaceEdit`, which may be null."""
@@ -31,7 +33,7 @@ class Draft:
                     self._entry(session, entry)
             elif edit:
                 for address, edits in (edit.get("changes") or {}).items():
-                    self.edit(session, session.path(address), edits)
+                    self._edit_at(session, address, edits)
         except (KeyError, TypeError, AttributeError) as error:
             raise _off_protocol(session, error) from error
 
@@ -78,6 +80,13 @@ class Draft:
         on_disk = self._call.document(origin) if self._call.snapshot.exists(origin) else Document(path, "")
         return on_disk if text is None else on_disk.with_text(text)
 
+    def _edit_at(self, session: Session, address: str, edits: Any) -> None:
+        """A server takes a link and its target for two files, and sends the same edits for both."""
+        path = self._call.snapshot.real(session.path(address))
+        first = self._first.setdefault(path, (address, edits))
+        if first[0] == address or first[1] != edits:
+            self.edit(session, path, edits)
+
     def _entry(self, session: Session, entry: Mapping[str, Any]) -> None:
         kind, options = entry.get("kind"), entry.get("options") or {}
         if kind is None:
@@ -85,7 +94,7 @@ class Draft:
             held = session.mirror.client.documents.open.get(session.mirror.absolute(path))
             if version and held and version != held.version and path not in self.texts:
                 raise Stale(path)
-            self.edit(session, path, entry["edits"])
+            self._edit_at(session, entry["textDocument"]["uri"], entry["edits"])
             return
         path = self._own(session.path(entry["newUri" if kind == "rename" else "uri"]))
         if kind == "delete":

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from truename import syntax
@@ -13,6 +12,7 @@ from truename.features import places, resolve
 from truename.features.audit import audit
 from truename.features.locate import Subject
 from truename.features.places import Place
+from truename.features.refactor.respelling import Sites
 from truename.features.usage import Hit
 from truename.syntax import Declaration, Site
 from truename.text.document import Document
@@ -32,7 +32,7 @@ class Found:
     blockers: list[str] = field(default_factory=list)
 
 
-async def follow(call: Call, place: Place, renamed: Mapping[str, Mapping[int, str]]) -> Found:
+async def follow(call: Call, place: Place, renamed: Sites) -> Found:
     """Look at every use of the parameter's function, as a server sees only the calls that it can type."""
     found = Found()
     function = await asyncio.to_thread(_function_of, place)
@@ -65,9 +65,7 @@ async def follow(call: Call, place: Place, renamed: Mapping[str, Mapping[int, st
     return found
 
 
-async def _everywhere(
-    call: Call, place: Place, renamed: Mapping[str, Mapping[int, str]], found: Found
-) -> None:
+async def _everywhere(call: Call, place: Place, renamed: Sites, found: Found) -> None:
     """The function is passed around or given `**options`, so any key of this name may end up there."""
 
     def keys() -> list[Hit]:
@@ -79,7 +77,7 @@ async def _everywhere(
     async def judge(hit: Hit) -> None:
         if hit.site.role == "string":
             found.possible.append(hit)
-        elif hit.site.offset not in renamed.get(hit.document.path, ()):
+        elif hit.key not in renamed:
             try:
                 targets = await resolve.definitions(call, hit.document, hit.site.offset)
             except ServerError:

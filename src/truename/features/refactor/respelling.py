@@ -5,13 +5,68 @@ from __future__ import annotations
 import re
 
 from truename import syntax
+from truename.errors import InputError
+from truename.features.places import Key, Place
 from truename.syntax import Site
 from truename.text.document import Document
+from truename.text.splice import Edit, splice
 from truename.workspace.words import whole_word
 
 _SHORTHAND_VALUES = ("shorthand_property_identifier", "shorthand_field_initializer")
 _SHORTHAND_PATTERNS = ("shorthand_property_identifier_pattern", "shorthand_field_identifier")
 _KEY_STRINGS = ("subscript_expression", "literal_type", "pair", "pair_pattern", "property_signature")
+
+
+class Sites:
+    """What takes the place of the old name at each site: the new one, or a form such as `new: old`."""
+
+    def __init__(self, old: str, new: str) -> None:
+        self.old = old
+        self.new = new
+        self._documents: dict[str, Document] = {}
+        self._changes: dict[str, dict[int, str]] = {}
+
+    def __contains__(self, key: Key) -> bool:
+        return key[1] in self._changes.get(key[0], ())
+
+    def __len__(self) -> int:
+        return sum(map(len, self._changes.values()))
+
+    def get(self, key: Key, default: str = "") -> str:
+        return self._changes.get(key[0], {}).get(key[1], default)
+
+    def items(self) -> list[tuple[Key, str]]:
+        return [((path, at), text) for path, changes in self._changes.items() for at, text in changes.items()]
+
+    def put(self, document: Document, offset: int, text: str) -> None:
+        if not document.text.startswith(self.old, offset):
+            place = f"{document.path}:{document.line_of(offset)}"
+            raise InputError("refused", f"The text at {place} is not {self.old}, so nothing is renamed.")
+        self._documents[document.path] = document
+        self._changes.setdefault(document.path, {})[offset] = text
+
+    def lines(self, path: str) -> list[int]:
+        return sorted({self._documents[path].line_of(offset) for offset in self._changes.get(path, ())})
+
+    def declarations(self) -> list[Place]:
+        """Parses, so it blocks."""
+        found = (Place.at(self._documents[path], offset) for (path, offset), _ in self.items())
+        return [place for place in found if place.declaration and place.kind not in ("impl", "constructor")]
+
+    def texts(self) -> dict[str, str]:
+        width = len(self.old)
+        return {
+            path: splice(self._documents[path].text, (Edit(at, at + width, to) for at, to in changes.items()))
+            for path, changes in self._changes.items()
+        }
+
+    def after(self, key: Key) -> Key:
+        """Where a site is once the edit is made. Of a form that has both names, where the new one is."""
+        path, offset = key
+        shift = sum(len(to) - len(self.old) for at, to in self._changes.get(path, {}).items() if at < offset)
+        text = self.get(key, self.new)
+        leads = text.split()[0].rstrip(":") == self.new
+        return path, offset + shift + (0 if leads else len(text) - len(self.new))
 
 
 def read(before: str, after: str, old: str, new: str) -> dict[int, str] | None:
@@ -48,17 +103,23 @@ def read(before: str, after: str, old: str, new: str) -> dict[int, str] | None:
 
 def at_site(document: Document, site: Site, new: str, *, member: bool) -> str:
     """The text for a site that the server left out. A shorthand names two things, of which one changes."""
-    kinds = _kinds(document, site)[:2]
-    if any(kind in _SHORTHAND_PATTERNS for kind in kinds):
+    if syntax.family(document.path) not in ("javascript", "rust"):
+        return new
+    kinds = _kinds(document, site.offset)[:2]
+    if is_shorthand_pattern(document, site.offset):
         return f"{new}: {site.word}" if member else new
-    if any(kind in _SHORTHAND_VALUES for kind in kinds) and not is_exported(document, site):
+    if any(kind in _SHORTHAND_VALUES for kind in kinds) and not is_exported(document, site.offset):
         return f"{new}: {site.word}" if member else f"{site.word}: {new}"
     return new
 
 
-def is_exported(document: Document, site: Site) -> bool:
+def is_shorthand_pattern(document: Document, offset: int) -> bool:
+    return any(kind in _SHORTHAND_PATTERNS for kind in _kinds(document, offset)[:1])
+
+
+def is_exported(document: Document, offset: int) -> bool:
     """Whether a site stands in an export list: `export { name }`, or `module.exports = { name }`."""
-    around = syntax.ranges(document, site.offset)
+    around = syntax.ranges(document, offset)
     kinds = [kind for kind, _, _ in around[:3]]
     if kinds == ["shorthand_property_identifier", "object", "assignment_expression"]:
         return document.text.startswith("module.exports", around[2][1])
@@ -69,8 +130,8 @@ def is_key_string(document: Document, site: Site) -> bool:
     """Whether a string is how the language writes a member: `cart["total"]`, `Pick<Cart, "total">`."""
     if site.role != "string" or syntax.family(document.path) != "javascript":
         return False
-    return next((kind for kind in _kinds(document, site) if "string" not in kind), "") in _KEY_STRINGS
+    return next((kind for kind in _kinds(document, site.offset) if "string" not in kind), "") in _KEY_STRINGS
 
 
-def _kinds(document: Document, site: Site) -> list[str]:
-    return [kind for kind, _, _ in syntax.ranges(document, site.offset)]
+def _kinds(document: Document, offset: int) -> list[str]:
+    return [kind for kind, _, _ in syntax.ranges(document, offset)]
