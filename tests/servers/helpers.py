@@ -59,3 +59,8 @@ async def eventually(condition, seconds=20):
     while not condition():
         assert time.monotonic() < end, "the condition never held"
         await asyncio.sleep(0.02)
+
+
+def explained(answer):
+    """For an assertion's message, which pytest would cut if it were not a string."""
+    return json.dumps(answer.to_dict(), ensure_ascii=False)

@@ -2,7 +2,7 @@
 
 import pytest
 from servers.cases import SERVERS
-from servers.helpers import require
+from servers.helpers import explained, require
 
 from support import codes
 from truename.languages.catalog import known_servers
@@ -12,7 +12,7 @@ from truename.languages.catalog import known_servers
 async def test_server(project, server):
     require(server, project.root)
     case = SERVERS[server]
-    project.configure(f'call_timeout_ms = 200000\n[servers.{case.language}]\ncommand = "{server}"\n')
+    project.configure(f'call_timeout_ms = 90000\n[servers.{case.language}]\ncommand = "{server}"\n')
     project.write(case.files()).commit()
     examination = Examination(project, await project.open(), case, known_servers()[server])
 
@@ -34,7 +34,7 @@ class Examination:
 
     def whole(self, answer):
         assert answer.status == "complete" or (self.spec.blind_spot and "not_covered" in codes(answer)), (
-            answer
+            explained(answer)
         )
         return answer
 
@@ -48,7 +48,9 @@ class Examination:
             answer = await self.workspace.find_references(
                 **self.declaration, include_declaration=False, audit=audit
             )
-            assert sorted((one.path, one.line, one.column) for one in answer.results) == expected, answer
+            assert sorted((one.path, one.line, one.column) for one in answer.results) == expected, explained(
+                answer
+            )
         assert self.whole(answer).possible == []
 
     async def errors_in(self, path):
@@ -66,7 +68,7 @@ class Examination:
             assert [(one.path, one.line, one.column) for one in answer.results] == [
                 tuple(self.declaration.values())
             ]
-        assert self.name in self.whole(await self.workspace.hover(**self.call_in("odd"))).text
+        assert self.name in self.whole(await self.workspace.hover(**self.call_in("odd"))).results[0].text
         outline = self.whole(await self.workspace.document_symbols(file_path=self.library)).results
         assert any(symbol.name.endswith(self.name) for top in outline for symbol in (top, *top.children))
 
@@ -103,7 +105,7 @@ class Examination:
         broken = {one.path for one in answer.results if one.severity == "error"}
         assert broken == set(
             map(self.case.path, ("first", "second", "odd") if breaks_others else ["second"])
-        ), answer
+        ), explained(answer)
         assert await self.errors_in(self.case.path("second")) == []
 
     async def outside_edits_show(self):

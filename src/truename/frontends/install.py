@@ -8,7 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
-from pathlib import Path
+import tempfile
 from typing import Any
 
 from truename.errors import InputError, Unavailable
@@ -64,7 +64,7 @@ def _agrees(shown: str) -> bool:
 
 
 def _run(command: list[str]) -> None:
-    """From the home folder, so that a checkout's own package-manager settings have no say."""
+    """From an empty folder, so that a checkout's own package-manager settings have no say."""
     folders = [*discovery.path_folders(os.environ), *processes.usual_folders(os.environ)]
     program = shutil.which(command[0], path=os.pathsep.join(map(str, folders)))
     if program is None:
@@ -72,7 +72,8 @@ def _run(command: list[str]) -> None:
             "not_installed", f"{command[0]} is not installed; get it, then run: {shlex.join(command)}"
         )
     # Standard output carries only the answer.
-    code = subprocess.call([program, *command[1:]], cwd=Path.home(), stdout=sys.stderr)
+    with tempfile.TemporaryDirectory() as empty:
+        code = subprocess.call([program, *command[1:]], cwd=empty, stdout=sys.stderr)
     if code:
         raise Unavailable(
             "not_installed", f"`{shlex.join(command)}` failed with exit code {code}; see its output."

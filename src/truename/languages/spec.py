@@ -46,8 +46,10 @@ class Server:
     # How it learns of a change on disk. "events": it is told. "open": the file is opened as well.
     # "reopen": and so is every open file that may depend on it.
     sync: Literal["events", "open", "reopen"] = "open"
-    # Kinds of change that only a restart makes it see: "created", "deleted".
-    restart_on: Sequence[str] = ()
+    # Changes that only a restart makes it see: a glob for each of "created", "changed" and "deleted".
+    restart_on: Mapping[str, str] = field(default_factory=dict)
+    # Told of a new file, it loads it only when something is asked about it.
+    lazy_created: bool = False
     # Its first request on a file compiles that file, which may take as long as indexing does.
     slow_open: bool = False
     # It mishandles a change that replaces the whole text without a range.
@@ -57,6 +59,8 @@ class Server:
 
     # "auto" pulls if the server offers that. Anything else but "pull" and "push" names a hook.
     diagnostics: str = "auto"
+    # A pull may answer "unchanged" unasked, meaning the set that was last pulled or pushed.
+    shares_reports: bool = False
     # Whether pushed diagnostics may come in stages, so that the first report is not the last.
     staged: bool = True
     # Its pushes carry the version of the text.

@@ -204,7 +204,15 @@ class LspClient:
 
     async def ready(self) -> None:
         """Wait for the signal given as `signals`, or else until the server has been quiet for a while."""
+        while self.readiness.signals.needs_nudging and self.readiness.delay():
+            await asyncio.sleep(0.05)
+            await self.ping(math.inf)
         await self.until(self.readiness.delay)
+
+    async def ping(self, timeout: float) -> None:
+        """Ask what no server knows. Its refusal shows that it has read all that was sent before."""
+        with contextlib.suppress(ResponseError):
+            await self.request("$/truename/ping", {}, timeout=timeout)
 
     def _answer(self, method: str, params: Any) -> Any:
         if method == "workspace/configuration":

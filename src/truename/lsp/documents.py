@@ -35,6 +35,8 @@ class Documents:
         self.closes_unheard = False
         # The server dates its pushes, so one without a version only answers a close.
         self.versioned = False
+        # If this is a table, it gets the last push for every file, open or not.
+        self.latest: dict[str, list[dict[str, Any]]] | None = None
 
     def show(self, path: str, language_id: str, text: str) -> bool:
         """Open a document, or bring it to this text. False if it was so already."""
@@ -68,7 +70,10 @@ class Documents:
 
     def published(self, params: Any) -> None:
         """Keep a push, unless it is for an older text. Those for closed files cannot be dated."""
-        document = self.open.get(uri.to_path(params["uri"]) or "")
+        path = uri.to_path(params["uri"]) or ""
+        if self.latest is not None:
+            self.latest[path] = params["diagnostics"]
+        document = self.open.get(path)
         if document and params.get("version") in (
             (document.version,) if self.versioned else (None, document.version)
         ):

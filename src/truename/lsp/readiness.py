@@ -30,6 +30,8 @@ class Signals:
     latches: bool = False
     # The signal comes again after a file was created, and must be waited for again.
     again_on_created: bool = False
+    # It reports progress only when something else wakes it.
+    needs_nudging: bool = False
     # Only questions that reach beyond one file need to wait.
     index_only: bool = False
 

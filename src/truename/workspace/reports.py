@@ -110,7 +110,12 @@ async def _one(session: Session, mirror: Mirror, way: str, path: str) -> Diagnos
         params = {"textDocument": {"uri": session.uri(path)}} | (
             {"identifier": identifier} if identifier else {}
         )
-        items = dig(await request("textDocument/diagnostic", params), "items")
+        reply, latest = await request("textDocument/diagnostic", params), mirror.client.documents.latest
+        items = dig(reply, "items")
+        if latest is not None:
+            if dig(reply, "kind") == "unchanged":
+                items = latest.get(mirror.absolute(path), [])
+            latest[mirror.absolute(path)] = items
         if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
             raise ServerError("server_error", f"{session.name} gave no list of diagnostics for {path}.")
         found += items

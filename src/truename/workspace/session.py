@@ -206,6 +206,8 @@ class Session(Positions):
                     async with self._locked(mirror, exclusive=True):
                         await self._catch_up(mirror)
                     continue
+                if need == "project" and not mirror.overlay:
+                    mirror.reread()
                 await self._await_ready(mirror, need)
                 async with self._locked(mirror, exclusive=exclusive):
                     if mirror is self.slot.mirror and not self._behind(mirror):
@@ -252,11 +254,11 @@ class Session(Positions):
             raise ServerError(
                 "timeout", f"{self.name} did not answer {method} in time; ask again, or raise {key}."
             ) from error
+        mirror.answered = mirror.answered or need != "syntax"
         mirror.check_inner()
         if self.spec.inner and mirror.client.closed:
             raise ServerError("crashed", mirror.client.closed)
         self.slot.failures = 0
-        mirror.answered = mirror.answered or need != "syntax"
         return result
 
     def _attach(self, mirror: Mirror) -> None:

@@ -129,7 +129,7 @@ class Slot:
         client, asked_at = mirror.client, time.monotonic()
         worked = processes.usage(client.pid)[1]
         with contextlib.suppress(ServerError):
-            await client.request("$/truename/ping", {}, timeout=_LIFE_SIGN_SECONDS)
+            await client.ping(_LIFE_SIGN_SECONDS)
         if client.heard_at < asked_at and processes.usage(client.pid)[1] - worked < 0.02:
             client.abort("hung: it neither answered nor worked")
 

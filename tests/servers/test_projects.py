@@ -1,0 +1,194 @@
+"""Repositories as they really are: several projects, environments, build folders and odd names."""
+
+import json
+import sys
+import venv
+
+import pytest
+from servers.cases import CPP, GO, PYTHON, RUST, TYPESCRIPT
+from servers.helpers import explained, require
+
+import truename
+from support import Project, codes, lines
+
+
+def under(folder, files):
+    return {f"{folder}/{path}": text for path, text in files.items()}
+
+
+def environment(folder, package):
+    venv.create(folder, symlinks=True)
+    (site,) = folder.glob("lib/python*/site-packages")
+    (site / f"{package}.py").write_text("value = 1\n")
+    return site
+
+
+async def callers(workspace, **target):
+    answer = await workspace.find_references(include_declaration=False, **target)
+    assert (answer.status, answer.possible) == ("complete", []), explained(answer)
+    return sorted({one.path for one in answer.results})
+
+
+async def errors(workspace, **arguments):
+    answer = await workspace.get_diagnostics(severity="error", **arguments)
+    assert answer.status == "complete", explained(answer)
+    return lines(answer.results)
+
+
+async def test_each_project_has_its_own_environment(project):
+    for name in "ab":
+        project.write(
+            {f"apps/{name}/pyproject.toml": "", f"apps/{name}/main.py": "import only_a\nimport only_b\n"}
+        )
+        site = environment(project.root / f"apps/{name}/.venv", f"only_{name}")
+    workspace = await project.open()
+    assert await errors(workspace) == ["apps/a/main.py:2", "apps/b/main.py:1"]
+    rows = [row.fields["interpreter"] for row in (await workspace.lsp_status()).results]
+    assert rows == [f"{project.root}/apps/{name}/.venv/bin/python" for name in "ab"]
+
+    found = await workspace.go_to_definition(**project.at("apps/b/main.py", "only_b"))
+    assert found.results[0].path == str(site / "only_b.py")
+    (site / "only_a.py").write_text("")
+    assert await errors(workspace) == ["apps/a/main.py:2"]
+
+
+@pytest.mark.skipif(sys.prefix == sys.base_prefix, reason="Truename has no environment of its own here")
+async def test_truenames_own_packages_are_not_the_projects(project, monkeypatch):
+    monkeypatch.setenv("PATH", f"{sys.prefix}/bin:/usr/bin:/bin")
+    workspace = await project.write({"main.py": "import tree_sitter_swift\n"}).open()
+    assert await errors(workspace) == ["main.py:1"]
+
+
+async def test_an_active_environment_is_used_by_the_client_that_has_it(project, tmp_path, monkeypatch):
+    environment(tmp_path / "elsewhere", "special")
+    workspace = await project.write({"main.py": "import special\n"}).open()
+    assert await errors(workspace) == ["main.py:1"]
+    monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "elsewhere"))
+    assert await errors(workspace) == []
+
+
+async def test_python_packages_see_each_other_but_not_each_others_modules(project):
+    project.write(
+        {"packages/core/pyproject.toml": "", "packages/core/src/core/__init__.py": "def greet(): ...\n"}
+    )
+    for name in "ab":
+        main = f"from core import greet\nfrom util import {name}\n\ngreet()\n"
+        project.write(
+            under(f"apps/{name}", {"pyproject.toml": "", "main.py": main, "util.py": f"{name} = 1\n"})
+        )
+    workspace = await project.open()
+    assert await callers(workspace, symbol_name="greet") == ["apps/a/main.py", "apps/b/main.py"]
+    assert await errors(workspace) == []
+
+
+async def test_go_modules(project):
+    require("gopls", project.root)
+    project.write(under("lib", GO.files()))
+    manifest = "module app\n\ngo 1.22\n\nrequire sample v0.0.0\n\nreplace sample => ../lib\n"
+    project.write(under("app", {"go.mod": manifest} | GO.caller_file("user")))
+    found = await callers(await project.open(), symbol_name="Greet")
+    assert found == ["app/user/user.go", *(f"lib/{GO.path(name)}" for name in ("first", "odd", "second"))]
+
+
+async def test_typescript_packages_linked_by_exports(project):
+    require("tsc", project.root)
+    config = '{"compilerOptions": {"module": "preserve"}, "include": ["src"]}'
+    manifest = '{"name": "lib", "exports": "./src/index.ts"}'
+    project.write(
+        under(
+            "lib",
+            {"package.json": manifest, "tsconfig.json": config, "src/index.ts": "export function greet() {}"},
+        )
+    )
+    project.write(under("app", {"package.json": "{}", "tsconfig.json": config, ".gitignore": "node_modules"}))
+    project.write({"app/src/main.ts": 'import { greet } from "lib";\ngreet();\n'})
+    (project.root / "app/node_modules").mkdir()
+    (project.root / "app/node_modules/lib").symlink_to("../../lib")
+    assert await callers(await project.open(), symbol_name="greet") == ["app/src/main.ts"]
+
+
+async def test_crates_in_no_workspace(project):
+    require("rust-analyzer", project.root)
+    manifest = '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n[dependencies]\nsample.path = "../lib"\n'
+    project.write(under("deep/lib", RUST.files())).configure("call_timeout_ms = 120000")
+    project.write(
+        under(
+            "deep/app", {"Cargo.toml": manifest, "src/main.rs": "fn main() { sample::library::greet(1); }\n"}
+        )
+    )
+    found = await callers(await project.open(), symbol_name="greet")
+    assert found == [
+        "deep/app/src/main.rs",
+        *(f"deep/lib/src/{name}.rs" for name in ("first", "odd", "second")),
+    ]
+    assert not list(project.root.rglob("target"))
+
+
+async def test_a_compile_database_is_asked_for_and_used_once_it_is_there(project):
+    require("clangd", project.root)
+    project.write({".gitignore": "build/\n", "CMakeLists.txt": "", "a.c": "int value = SET_BY_THE_BUILD;\n"})
+    workspace = await project.open()
+    answer = await workspace.get_diagnostics(file_path="a.c")
+    assert codes(answer) == ["no_build_config"] and "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON" in explained(answer)
+    entry = {"directory": str(project.root), "file": "a.c", "command": "cc -DSET_BY_THE_BUILD=1 -c a.c"}
+    project.write({"build/debug/compile_commands.json": json.dumps([entry])[:-9]})
+    assert "no valid compile database" in explained(await workspace.get_diagnostics(file_path="a.c"))
+    project.write({"build/debug/compile_commands.json": json.dumps([entry])})
+    assert await errors(workspace, file_path="a.c") == []
+
+
+async def test_references_past_clangds_own_cap(project):
+    require("clangd", project.root)
+    project.write(
+        CPP.files() | {"many.cpp": '#include "library.h"\nvoid many() {\n' + "greet(1);\n" * 1400 + "}\n"}
+    )
+    answer = await (await project.open()).find_references(
+        symbol_name="greet", include_declaration=False, audit="off"
+    )
+    assert answer.total == 1403
+
+
+async def test_three_languages_side_by_side(project):
+    require("gopls", project.root)
+    require("tsc", project.root)
+    cases = {"api": PYTHON, "web": TYPESCRIPT, "cli": GO}
+    for folder, case in cases.items():
+        project.write(under(folder, case.files()))
+    workspace = await project.write({"api/pyproject.toml": ""}).open()
+    for folder, case in cases.items():
+        answer = await workspace.call_hierarchy(**project.at(f"{folder}/{case.library[0]}", case.call))
+        assert [one.path for one in answer.results] == [
+            f"{folder}/{case.path(name)}" for name in ("first", "odd", "second")
+        ]
+    assert [row.fields["state"] for row in (await workspace.lsp_status()).results] == ["RUNNING"] * 3
+
+
+async def test_a_missing_import_that_appears(project):
+    require("tsc", project.root)
+    project.write({"tsconfig.json": "{}", "a.ts": 'import { b } from "./b";\nexport const a = b;\n'})
+    workspace = await project.open()
+    assert await errors(workspace) == ["a.ts:1"]
+    project.write({"b.ts": "export const b = 1;\n"})
+    assert await errors(workspace) == []
+
+
+@pytest.mark.parametrize(
+    ("server", "files"),
+    [
+        (
+            "tsc",
+            {
+                "tsconfig.json": '{"compilerOptions": {"jsx": "preserve", "strict": false}}',
+                "app/(auth)/[id]/page.tsx": "export const a = <b />;\nnowhere;\n",
+            },
+        ),
+        ("ty", {"app/(auth)/[id]/page.py": "a = 1\nnowhere\n"}),
+        ("clangd", {"compile_flags.txt": "", "app/(auth)/[id]/page.c": "int a;\nint b = nowhere;\n"}),
+    ],
+)
+async def test_odd_names_through_a_link(tmp_path, server, files):
+    project = Project(tmp_path / "a b#%20é").write(files)
+    require(server, project.root)
+    (tmp_path / "link").symlink_to(project.root)
+    async with truename.open(tmp_path / "link") as workspace:
+        assert await errors(workspace) == [f"{list(files)[-1]}:2"]
