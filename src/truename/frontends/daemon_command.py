@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import asyncio
 from typing import Any
 
@@ -15,13 +16,17 @@ from truename.workspace.config import choose_root
 _PATIENCE_SECONDS = 30
 
 
-def main(argv: list[str]) -> int:
+def build_parser() -> argparse.ArgumentParser:
     parser = cli.Parser(
         prog="truename daemon", description="The process that keeps this project's servers warm."
     )
     parser.add_argument("action", choices=("status", "stop"), nargs="?", default="status")
     options.add_common(parser)
-    namespace = parser.parse_args(argv)
+    return parser
+
+
+def main(argv: list[str]) -> int:
+    namespace = build_parser().parse_args(argv)
     root = str(choose_root(namespace.root))
     state = asyncio.run(_control(root, namespace.action))
     answer: Answer[Any] = Answer(

@@ -47,6 +47,7 @@ class Endpoint:
         self._options = options
         self._workspace: Workspace | None = None
         self._opening = asyncio.Lock()
+        self._offered: list[str] = []
         self.likely_root = _first_root(options.root, _folders_from_environment())
         writes = options.write or _configured_to_write(self.likely_root)
         # Where the root is not known yet, neither is its `writeChanges`.
@@ -78,8 +79,10 @@ class Endpoint:
         async with self._opening:
             if self._workspace is None:
                 options = self._options
-                asks = not options.root and options.http_port is None
-                folders = [*await _client_roots(_request.get()), *_folders_from_environment()] if asks else []
+                context = _request.get()
+                if context and self._asks_for_roots(context) and context.session.can_send_request:
+                    self._offered = await _client_roots(context)
+                folders = [*self._offered, *_folders_from_environment()]
                 root = _first_root(options.root, folders) or choose_root(options.root)
                 self._workspace = Workspace(root, write=options.write, daemon=not options.no_daemon)
             return self._workspace
@@ -94,6 +97,12 @@ class Endpoint:
             await self._agent.close()
         if self._workspace:
             await self._workspace.close()
+
+    def _asks_for_roots(self, context: Context) -> bool:
+        """Never over HTTP, where a client must not choose which of this machine's folders is served."""
+        capabilities = context.session.client_capabilities
+        declared = capabilities is not None and capabilities.roots is not None
+        return declared and not self._options.root and self._options.http_port is None
 
     async def _list_tools(
         self, context: Context, _: types.PaginatedRequestParams | None
@@ -110,8 +119,15 @@ class Endpoint:
             name=tool.name, description=tool.description, input_schema=schema, annotations=hints
         )
 
-    async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def _call_tool(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
         _request.set(context)
+        if self._workspace is None and self.likely_root is None and self._asks_for_roots(context):
+            # The newest protocol has no requests from the server: the client answers by calling again.
+            if params.input_responses is None and not context.session.can_send_request:
+                return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
+            self._offered = _folders_of((params.input_responses or {}).get("roots"))
         arguments = params.arguments or {}
         tool = self._tools.get(params.name)
         async with _progress_of(context) as progress:
@@ -193,10 +209,7 @@ async def _progress_of(context: Context) -> AsyncIterator[Progress]:
             await asyncio.gather(sender, return_exceptions=True)
 
 
-async def _client_roots(context: Context | None) -> list[str]:
-    capabilities = context and context.session.client_capabilities
-    if not (context and capabilities and capabilities.roots is not None and context.session.can_send_request):
-        return []
+async def _client_roots(context: Context) -> list[str]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Roots are deprecated, yet some clients give nothing else.
@@ -204,7 +217,12 @@ async def _client_roots(context: Context | None) -> list[str]:
                 listed = await context.session.list_roots()
     except Exception:
         return []
-    return [str(path) for root in listed.roots if (path := to_path(str(root.uri)))]
+    return _folders_of(listed)
+
+
+def _folders_of(listed: object) -> list[str]:
+    roots = listed.roots if isinstance(listed, types.ListRootsResult) else []
+    return [path for root in roots if (path := to_path(str(root.uri)))]
 
 
 def _folders_from_environment() -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import json
 from typing import Any
 
@@ -12,7 +13,7 @@ from truename.workspace.config import Config, choose_root
 from truename.workspace.root import walk_up
 
 
-def main(argv: list[str]) -> int:
+def build_parser() -> argparse.ArgumentParser:
     parser = cli.Parser(
         prog="truename trust",
         description="Let the project's own config set commands, server settings, roots and writing. "
@@ -20,7 +21,11 @@ def main(argv: list[str]) -> int:
     )
     parser.add_argument("--remove", action="store_true", help="take the trust back")
     options.add_common(parser)
-    namespace = parser.parse_args(argv)
+    return parser
+
+
+def main(argv: list[str]) -> int:
+    namespace = build_parser().parse_args(argv)
     # The folder that holds the config, not the one that its `workspaceRoot` names.
     root = choose_root(namespace.root or walk_up("."))
     guarded = {} if namespace.remove else Config(root).guarded()
