@@ -3,6 +3,7 @@
 import asyncio
 from typing import Annotated, Any, Literal, Unpack
 
+from truename.errors import InputError
 from truename.model import Answer, Record
 from truename.tools.host import Host
 from truename.tools.shared import Paged, Targeted
@@ -75,6 +76,10 @@ async def code_action(
     """List the server's fixes and refactorings, or preview the one named by title."""
     from truename.features.refactor import actions
 
+    if apply and title is None:
+        raise InputError(
+            "bad_argument", "apply needs the title of an action; list them first, without apply."
+        )
     return await actions.preview(call, file_path, line, end_line, title)
 
 

@@ -42,8 +42,15 @@ class Action:
     @property
     def usable(self) -> bool:
         """Not one that only opens a page, runs tests, or needs a command that is never run."""
-        runs = self.command is None or self.command.get("command") in self.session.spec.commands
-        return not self.raw.get("disabled") and (runs or bool(self.raw.get("edit")))
+        return not self.raw.get("disabled") and (
+            not self.command or self.runnable or bool(self.raw.get("edit"))
+        )
+
+    @property
+    def runnable(self) -> bool:
+        """A command that moves code creates the new file on disk by itself, before it offers its edit."""
+        moves = str(self.raw.get("kind")).startswith("refactor.move")
+        return not moves and (self.command or {}).get("command") in self.session.spec.commands
 
     def row(self) -> Record:
         kind, source = self.raw.get("kind"), self.session.name
@@ -161,9 +168,12 @@ async def _drafted(call: Call, document: Document, action: Action) -> Draft:
         action = Action(session, resolved if isinstance(resolved, dict) else action.raw, action.line)
     edits = [action.raw["edit"]] if action.raw.get("edit") else []
     if command := action.command:
+        if not edits and not action.runnable:
+            message = f"{session.name} does this through {command.get('command')}, which may do more than"
+            raise Unavailable("unsupported", f"{message} propose an edit, so it is not run.")
         if not edits:
             edits = await session.execute(command)
-        elif command.get("command") in session.spec.commands:
+        elif action.runnable:
             # The server must see the edit before the command runs.
             draft = Draft(call)
             await asyncio.to_thread(draft.take, session, edits[0])

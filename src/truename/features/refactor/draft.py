@@ -59,7 +59,7 @@ class Draft:
             new_path, origin = target + path.removeprefix(source), self.origin(path)
             if self.texts.get(new_path, "") is None or new_path in self.moves.keys() - {origin}:
                 # The place is only free because of an earlier step, which a plan cannot say as a move.
-                self.texts[new_path] = self.document(path).text
+                self._create(new_path, self.document(path).text)
                 self._delete(path)
                 continue
             if path in self.texts:
@@ -116,7 +116,7 @@ class Draft:
             else:
                 raise InputError("refused", f"The edit needs the path {path}, which exists already.")
         if kind == "create":
-            self.texts[path] = ""
+            self._create(path, "")
         elif self._files(source := self._own(session.path(entry["oldUri"]))):
             self.move(source, path)
         else:
@@ -127,6 +127,13 @@ class Draft:
             raise InputError("outside_root", f"The server's edit changes {path}, which is no project file.")
         writable(self._call, path, follow=False)
         return path
+
+    def _create(self, path: str, text: str) -> None:
+        """A file that has left this place counts as a copy from now on, since the place is not emptied."""
+        if target := self.moves.get(path):
+            self.texts[target] = self.document(target).text
+            del self.moves[path]
+        self.texts[path] = text
 
     def _delete(self, path: str) -> None:
         origin = self.origin(path)

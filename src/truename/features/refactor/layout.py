@@ -35,17 +35,27 @@ def insert(document: Document, declaration: Declaration, text: str, *, after: bo
     newline = _newline(document, first)
     gap = newline * (1 + _spacing(document, declaration, first, last))
     fitted = _fitted(document, declaration, text)
+    # Members of an enum or an object are parted by commas, of which the last may be missing.
+    has_comma = document.text[declaration.end :][:80].lstrip(" \t").startswith(",")
+    listed = has_comma or (declaration.kind == "enum_member" and syntax.family(document.path) != "python")
+    if listed and (has_comma or not after) and not fitted.endswith(","):
+        fitted += ","
     if not after:
         start = document.line_span(first)[0]
         return [Edit(start, start, fitted + gap)]
     end = document.line_span(last)[1]
-    return [Edit(end, end, gap + fitted)]
+    comma = [Edit(declaration.end, declaration.end, ",")] if listed and not has_comma else []
+    return [*comma, Edit(end, end, gap + fitted)]
 
 
 def delete(document: Document, declaration: Declaration) -> Edit:
     """With the comment above it, and with the blank lines on one side."""
     _refuse_shared(document, declaration)
     if not _stands_alone(document, declaration):
+        if syntax.family(document.path) == "python" and document.text[: declaration.start].rstrip().endswith(
+            ":"
+        ):
+            return Edit(declaration.start, declaration.end, "pass")
         after = re.compile(r"[ \t]*[;,]?[ \t]*").match(document.text, declaration.end)
         return Edit(declaration.start, after.end() if after else declaration.end, "")
     first, last = _own_lines(document, declaration)
