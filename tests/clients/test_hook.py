@@ -9,7 +9,9 @@ from clients.drivers import SHOP, program
 from support import TRUENAME
 from truename.frontends.hook import CLIENTS
 from truename.frontends.hook.before import undo
+from truename.frontends.hook.check import wording
 from truename.frontends.hook.payloads import Event, Swap
+from truename.model import Answer, Diagnostic, Note
 
 CART = "shop/cart.py"
 # An error that is there before any edit, and that git does not know of.
@@ -23,7 +25,7 @@ def shop(project):
 
 def hook(project, client, payload, *options, **keywords):
     """What reaches the model."""
-    done = project.run("hook", client, *options, stdin=json.dumps(payload), **keywords)
+    done = project.run("hook", client, "--timeout", "120", *options, stdin=json.dumps(payload), **keywords)
     assert done.returncode == 0, done.stderr
     reply = json.loads(done.stdout or "{}")
     if not reply:
@@ -201,6 +203,17 @@ def test_a_check_that_cannot_finish_says_so(shop, config):
     report = edit("claude", shop, CART, "return 1", "return ''", "--timeout", "3")
     assert report.startswith("Truename could not")
     assert len(report) < 700
+
+
+def test_what_was_found_before_time_ran_out_is_told_as_a_part():
+    found = [Diagnostic("a.py", 1, 2, "error", "Wrong.")]
+    answer = Answer(found, total=1, files={"pending": 3}, notes=[Note("timeout", "Raise callTimeoutMs.")])
+    assert wording(answer, exact=True).splitlines() == [
+        "Truename: this edit introduced at least 1 error.",
+        "a.py:1:2 error Wrong.",
+        "Truename could not fully check this edit: time ran out with 3 files left. "
+        "Call get_diagnostics with scope=new.",
+    ]
 
 
 def test_a_language_that_is_switched_off_is_silent(shop):

@@ -264,7 +264,7 @@ def test_a_shared_skill_goes_with_its_last_client(setup, project):
     setup("codex", "gemini")
     setup("codex", "--remove")
     assert project.tree().keys() == {".gemini/settings.json", ".agents/skills/truename/SKILL.md"}
-    setup("gemini", "--remove")
+    assert "codex" not in setup("--remove")
     assert project.tree() == {}
 
 

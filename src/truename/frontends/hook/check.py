@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,6 +24,8 @@ def check(changes: Sequence[Before], *, daemon: bool, seconds: float) -> str:
 async def _check(changes: Sequence[Before], daemon: bool, seconds: float) -> str:
     roots = dict.fromkeys(change.root for change in changes)
     reports: list[str] = []
+    # The check hands over what it has by then, nearest files first. The rest of the time is for its way back.
+    due = time.monotonic() + 0.75 * seconds
     try:
         async with asyncio.timeout(seconds):
             for root in roots:
@@ -31,7 +34,11 @@ async def _check(changes: Sequence[Before], daemon: bool, seconds: float) -> str
                 async with api.open(root, daemon=daemon) as workspace:
                     severity = workspace.settings.hook_severity
                     answer = await workspace.call(
-                        "problems_since", files=files, severity=severity, limit=_MAX_PROBLEMS
+                        "problems_since",
+                        files=files,
+                        severity=severity,
+                        seconds=max(due - time.monotonic(), 0.1),
+                        limit=_MAX_PROBLEMS,
                     )
                     reports.append(wording(answer, exact=all(change.exact for change in here)))
     except TimeoutError:
@@ -48,10 +55,7 @@ def _earlier_file(change: Before) -> dict[str, str]:
 def wording(answer: Answer[Any], *, exact: bool) -> str:
     if answer.error:
         return f"Truename could not check this edit: {answer.error.message[:400]}"
-    # A language that the user switched off is not missed.
-    gaps = [
-        n.message for n in answer.notes if NOTE_CODES[n.code][0] != Status.COMPLETE and n.code != "disabled"
-    ]
+    gaps = _gaps(answer)
     lines = [f"Truename could not fully check this edit: {' '.join(gaps)[:600]}"] if gaps else []
     problems: list[Diagnostic] = answer.results
     if not problems:
@@ -59,7 +63,8 @@ def wording(answer: Answer[Any], *, exact: bool) -> str:
     errors = all(problem.severity == "error" for problem in problems)
     total = max(answer.total, len(problems))
     cause = "this edit" if exact else "this edit, or an unchecked change to the same file before it,"
-    listed = [f"Truename: {cause} introduced {count(total, 'error' if errors else 'problem')}."]
+    counted = ("at least " if gaps else "") + count(total, "error" if errors else "problem")
+    listed = [f"Truename: {cause} introduced {counted}."]
     room = MAX_CHARACTERS - 1000
     for problem in problems:
         code = f"[{problem.code}]" if problem.code else ""
@@ -71,3 +76,14 @@ def wording(answer: Answer[Any], *, exact: bool) -> str:
     if left := total - (len(listed) - 1):
         listed.append(f"{left} more: call get_diagnostics with scope=new.")
     return "\n".join(listed + lines)
+
+
+def _gaps(answer: Answer[Any]) -> list[str]:
+    # A language that the user switched off is not missed.
+    notes = [n for n in answer.notes if NOTE_CODES[n.code][0] != Status.COMPLETE and n.code != "disabled"]
+    gaps = [note.message for note in notes if note.code != "timeout"]
+    if len(gaps) < len(notes):
+        # The notes would advise a setting that has no say in the hook's time.
+        left = count(pending, "file") if (pending := answer.files.get("pending")) else "files"
+        gaps.insert(0, f"time ran out with {left} left. Call get_diagnostics with scope=new.")
+    return gaps

@@ -64,7 +64,7 @@ def main(argv: Sequence[str]) -> int:
     top = _project(options.root) if options.scope == "project" else Path.home()
     known = clients(options.scope, top)
     chosen = _choose(known, options)
-    run = _Run(options, top, [client for client in known if client not in chosen])
+    run = _Run(options, top, known)
     outcomes = [run.client(client) for client in chosen]
     if options.remove and not options.clients:
         outcomes = [outcome for outcome in outcomes if outcome.files or outcome.error or outcome.notes]
@@ -98,10 +98,11 @@ def _choose(known: list[Client], options: argparse.Namespace) -> list[Client]:
 
 
 class _Run:
-    def __init__(self, options: argparse.Namespace, top: Path, others: list[Client]) -> None:
+    def __init__(self, options: argparse.Namespace, top: Path, known: list[Client]) -> None:
         self.options = options
         self.top = top
-        self.others = others
+        # Those that may still need a skill that several share.
+        self.remaining = list(known)
         self.shared = options.scope == "project"
         self.wish = Wish(launcher.command(shared=self.shared), options.write, options.hooks)
         self.reported: set[Path] = set()
@@ -112,7 +113,7 @@ class _Run:
         plan = Plan(client, self.top if self.shared else None)
         try:
             if self.options.remove:
-                sharers = (Plan(other, None) for other in self.others if other.skills == client.skills)
+                sharers = (Plan(c, None) for c in self.remaining if c != client and c.skills == client.skills)
                 plan.remove(keep_skill=any(other.is_registered() for other in sharers))
             else:
                 plan.install(self.wish)
@@ -135,6 +136,7 @@ class _Run:
             return outcome
         outcome.notes = plan.notes
         if self.options.remove:
+            self.remaining.remove(client)
             outcome.state = "removed" if changed else "nothing to remove"
             return outcome
         switches = [] if plan.write is None else ["writing on" if plan.write else "read-only"]

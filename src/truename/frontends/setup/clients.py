@@ -127,6 +127,8 @@ def clients(scope: Scope, root: Path) -> list[Client]:
             signs=signs(".gemini", gemini / "settings.json"),
             config=at(".gemini/settings.json", gemini / "settings.json"),
             servers_key="mcpServers",
+            # Its default for calls. Without it, `gemini mcp list` calls a server dead after 5 s.
+            entry={"timeout": 600_000},
             skills=at(".agents/skills", gemini.parent / ".agents/skills"),
             hooks_file=at(".gemini/settings.json", gemini / "settings.json"),
             hooks=(
