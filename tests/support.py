@@ -4,10 +4,13 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
+
+import pytest
 
 import truename
 
@@ -104,6 +107,15 @@ class Project:
 
     async def close(self):
         await self._open.aclose()
+
+
+def need(*programs):
+    """Skip a test whose programs are missing. In CI, fail it."""
+    for program in programs:
+        if not shutil.which(program):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(
+                f"{program} is missing; run scripts/test.py"
+            )
 
 
 def lines(items):

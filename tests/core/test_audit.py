@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from support import codes, lines
+from support import codes, lines, need
 from truename.features import audit
 
 MARK = re.compile(r"(?:#|//) (hit|via .*|possible .*)$")
@@ -249,6 +249,7 @@ async def test_without_a_server_the_answer_is_approximate(shop):
 
 
 async def test_typescript_packages_linked_by_their_built_output(project):
+    need("typescript-language-server")
     project.write({
         ".gitignore": "node_modules/\ndist/\n",
         "lib/package.json": '{"name": "lib", "types": "dist/index.d.ts"}',
@@ -268,6 +269,7 @@ async def test_typescript_packages_linked_by_their_built_output(project):
 
 
 async def test_go_interfaces_and_build_tags(project):
+    need("gopls")
     project.write({"go.mod": "module example.com/m\n\ngo 1.22\n"})
     await check(project, {
         "db/conn.go": """
@@ -298,3 +300,34 @@ async def test_a_nested_function_that_is_handed_on(project):
             def respond(): ...  # hit
             app(respond)  # hit
         """}, "serve.respond")  # fmt: skip
+
+
+async def test_a_type_that_is_only_guessed_decides_nothing(project):
+    await check(project, {"a.py": """
+        class Where:
+            def run(self): ...  # hit
+        class Q:
+            def run(self): ...
+        class When:
+            def __init__(self):
+                self.condition = Q()
+                self.typed: Q = Q()
+            def swap(self, given):
+                self.condition = given
+            def go(self):
+                self.condition.run()  # possible untyped
+                self.typed.run()
+        """}, "Where.run")  # fmt: skip
+
+
+async def test_a_computed_base_may_be_any_class(project):
+    await check(project, {"a.py": """
+        class Manager:
+            def rows(self): ...  # possible untyped
+            def all(self):
+                return self.rows()  # possible protocol
+        def related(base):
+            class Related(base):
+                def rows(self): ...  # hit
+            return Related
+        """}, "Related.rows")  # fmt: skip

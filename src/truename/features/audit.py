@@ -10,7 +10,7 @@ from typing import Literal
 
 from truename import syntax
 from truename.errors import ServerError, Unavailable
-from truename.features import guess, places, resolve, served, spellings, survey
+from truename.features import gradual, guess, places, resolve, served, spellings, survey
 from truename.features.implicit import note_unseen_callers
 from truename.features.kin import Kin, close_family
 from truename.features.lineage import Lineage
@@ -19,6 +19,7 @@ from truename.features.locate import Subject, note_no_server, note_unsearched
 from truename.features.places import Key, Place
 from truename.features.ranking import Ranking
 from truename.features.survey import Survey, Use
+from truename.features.traits import traits_of
 from truename.features.usage import Hit, Usage
 from truename.features.verdict import Judge
 from truename.model import count
@@ -80,6 +81,8 @@ class _Audit:
             with self._surviving():
                 await self._relate()
             verdicts = await self._settle()
+            with self._surviving():
+                await self._doubt_receivers(verdicts)
             self._check_known()
         return self._finish(verdicts, text)
 
@@ -112,7 +115,7 @@ class _Audit:
     async def _relevant(self, code: list[Use]) -> list[Use]:
         """The sites worth asking about. A constructor is called by the names of its classes."""
         main = self._main
-        skipped = {"keyword"} if main.kind not in (*FIELD_KINDS, "property") else set()
+        skipped = set() if main.kind in FIELD_KINDS else {"keyword"}
         skipped |= {"binding"} if main.declaration else set()
         uses = [(document, site) for document, site in code if site.role not in skipped]
         if main.kind == "constructor" and not self._stopped:
@@ -204,6 +207,23 @@ class _Audit:
             if hit:
                 verdicts[key] = hit
         return verdicts
+
+    async def _doubt_receivers(self, verdicts: dict[Key, Hit]) -> None:
+        """A site that was dropped as another type's member stays possible if that type is only a guess."""
+        main = self._main
+        if (
+            not (main.is_member and traits_of(main.path).gradual)
+            or main.kind == "constructor"
+            or self._stopped
+        ):
+            return
+        dropped = (use for key, use in self._uses.items() if key not in verdicts and self._targets.get(key))
+
+        async def doubt(use: Use) -> None:
+            if use[1].word == main.name and await gradual.has_unknown_part(self._call, use):
+                verdicts[use[0].path, use[1].offset] = Hit(*use, reason="untyped")
+
+        await resolve.each(dropped, doubt)
 
     def _check_known(self) -> None:
         """A server that is dead inside, or never loaded the file, lists nothing and resolves nothing."""

@@ -15,7 +15,7 @@ from truename.workspace.call import Call
 
 # "base": ours overrides or implements it. "override": it does so to ours. "mixin": some class inherits
 # both. "protocol": one of the two is abstract, and the other could satisfy it without saying so.
-# "unknown": its type has a base that cannot be resolved, and that may be ours.
+# "unknown": one of the two types has a base that cannot be resolved, and that may be the other.
 Relation = Literal["base", "override", "mixin", "protocol", "unknown"]
 
 
@@ -98,11 +98,13 @@ class Kin:
             return "mixin"
         if other.is_abstract or self._member.is_abstract:
             return "protocol"
-        if self._owner and self._call.snapshot.is_project(other.path):
-            unknown = await self._lineage.unknown_bases(owner)
-            if unknown and owner in await self._lineage.descendants(self._owner):
-                return "unknown"
-        return None
+        if self._owner is None or not self._call.snapshot.is_project(other.path):
+            return None
+        ours, theirs = [await self._lineage.inherited_bases(kind) for kind in (self._owner, owner)]
+        if any(bases.computed for bases in ours):
+            return "unknown"
+        unresolved = any(bases.unknown for bases in theirs)
+        return "unknown" if unresolved and owner in await self._lineage.descendants(self._owner) else None
 
     def _fits(self, other: Place) -> bool:
         """Where names are overloaded, only a member with as many parameters can override ours."""

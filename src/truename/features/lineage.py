@@ -27,6 +27,8 @@ class Bases:
     found: list[Place] = field(default_factory=list)
     # Those that are computed, or that the server cannot resolve.
     unknown: list[Base] = field(default_factory=list)
+    # One of them is a call or a variable, so any type at all may be a base.
+    computed: bool = False
 
 
 @dataclass
@@ -64,7 +66,9 @@ class Lineage:
                 for base in block.declaration.bases if block.declaration else ():
                     found = await self._types_at(block.document, base.offset) if base.name else []
                     result.found += [place for place in found if place != kind]
-                    result.unknown += [base] * (not found and block is kind)
+                    if not found and block is kind:
+                        result.unknown.append(base)
+                        result.computed |= await self._is_computed(block.document, base)
             self._bases[kind] = result
         return self._bases[kind]
 
@@ -75,9 +79,10 @@ class Lineage:
             found += [base for base in dict.fromkeys((await self.bases(current)).found) if base not in found]
         return found[1:]
 
-    async def unknown_bases(self, kind: Place) -> list[Base]:
+    async def inherited_bases(self, kind: Place) -> list[Bases]:
+        """The bases of a type, and those of its ancestors in the project."""
         own = [kind, *(other for other in await self.ancestors(kind) if self._is_ours(other))]
-        return [base for other in own for base in (await self.bases(other)).unknown]
+        return [await self.bases(other) for other in own]
 
     async def subtypes(self, kind: Place) -> Subtypes:
         """The project's types that name this one, or an alias of it, as a base."""
@@ -107,6 +112,12 @@ class Lineage:
             level = [*{c: None for some in below for c in (*some.found, *some.unsure) if c not in found}]
             found |= dict.fromkeys(level)
         return list(found)[1:]
+
+    async def _is_computed(self, document: Document, base: Base) -> bool:
+        if not base.name or self.guessed:
+            return not base.name
+        found = await resolve.definitions(self._call, document, base.offset)
+        return any(self._is_ours(place) and not resolve.is_dead_end(place) for place in found)
 
     def _is_ours(self, place: Place) -> bool:
         return self._call.snapshot.is_project(place.path)

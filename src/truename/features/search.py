@@ -107,7 +107,9 @@ async def _in_dependencies(
             return []
 
     found = [place for some in await resolve.each(await asyncio.to_thread(uses), followed) for place in some]
-    for language in {call.catalog.language_of(path) for path in paths} or call.snapshot.languages()[:1]:
+    default = call.settings.default_language
+    fallback = call.snapshot.languages()[:1] if default == "auto" else [default]
+    for language in sorted({call.catalog.language_of(path) for path in paths}) or fallback:
         found += await _served(call, language, name.word)
     found = [
         p

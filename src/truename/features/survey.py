@@ -18,6 +18,7 @@ from truename.workspace.words import EMBEDDING
 Use = tuple[Document, Site]
 # How far before a keyword argument the name of its function is looked for.
 _CALL_REACH = 600
+_REFLECTION = re.compile(r"attr|method|__dict__|vars\(|\]\(", re.IGNORECASE)
 _FOREIGN_RECEIVERS = ("C", "lib", "ffi")
 
 
@@ -49,7 +50,7 @@ def survey(call: Call, place: Place) -> Survey:
             if site.role == "prose":
                 found.prose += 1
             elif site.role not in CODE_ROLES:
-                if _names(site, place):
+                if _names(site, place) and _within_reach(document, site, place):
                     found.strings.append((document, site))
                 else:
                     found.prose += 1
@@ -107,6 +108,13 @@ def _names(site: Site, place: Place) -> bool:
     if not place.is_member:
         return True
     return last[0].isupper() or "." in site.receiver or last in stem_of(place.path).split("/")
+
+
+def _within_reach(document: Document, site: Site, place: Place) -> bool:
+    """What a function declares has no path, so another file can name it only by asking an object for it."""
+    if not (place.declaration and place.declaration.local) or document.path == place.path:
+        return True
+    return bool(_REFLECTION.search(places.excerpt(document, site.offset)))
 
 
 def _is_code_like(document: Document, site: Site, place: Place) -> bool:

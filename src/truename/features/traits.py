@@ -20,10 +20,12 @@ class Traits:
     duck_typed: bool = False
     # A member of one base can stand in for that of another.
     mixins: bool = False
+    # A type can be a union with an unknown part, of which the server resolves only the known one.
+    gradual: bool = False
 
 
 _TRAITS = {
-    "python": Traits(duck_typed=True, mixins=True),
+    "python": Traits(duck_typed=True, mixins=True, gradual=True),
     "javascript": Traits(duck_typed=True),
     "lua": Traits(duck_typed=True),
     "go": Traits(unit="folder", overrides=False),

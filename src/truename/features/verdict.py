@@ -126,11 +126,7 @@ class Judge:
             return ""
         if not targets:
             named = site.word == main.name or site.receiver or self.classes
-            return (
-                "untyped"
-                if named and (site.role != "keyword" or main.kind in (*FIELD_KINDS, "property"))
-                else ""
-            )
+            return "untyped" if named else ""
         if (document.path, site.offset) in self.crossing:
             return "protocol"
         if any(place in self.relations for place in targets):
