@@ -8,7 +8,7 @@ import os
 import threading
 from collections.abc import AsyncIterator, Coroutine, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from truename.errors import InputError, ServerError, TruenameError
 from truename.link import client, wire
@@ -16,13 +16,14 @@ from truename.link.launch import NoDaemon
 from truename.model import Answer, Note, Status
 from truename.tools import editing, table, targets
 from truename.tools.arguments import coerce
-from truename.tools.dispatch import Dispatcher
 from truename.tools.spec import Tool
 from truename.workspace import edits, neighbours
 from truename.workspace.call import Progress
 from truename.workspace.config import Config, choose_root
-from truename.workspace.engine import Engine
 from truename.workspace.settings import Settings
+
+if TYPE_CHECKING:
+    from truename.tools.dispatch import Dispatcher
 
 T = TypeVar("T")
 Root = str | os.PathLike[str] | None
@@ -138,7 +139,11 @@ class Workspace(table.Methods):
                 self._in_process = Note(
                     "in_process", f"The daemon cannot be used ({error}); servers start cold."
                 )
-        self._dispatcher = self._dispatcher or Dispatcher(Engine(self._root))
+        if self._dispatcher is None:
+            # Imported late: a client of the daemon needs none of it.
+            from truename.tools.dispatch import Dispatcher
+
+            self._dispatcher = Dispatcher(self._root)
         return await self._dispatcher.execute(tool, arguments, dict(os.environ), progress)
 
 

@@ -38,7 +38,10 @@ def paths(folder: Path, *arguments: str) -> list[str]:
 
 def ignored(folder: Path) -> list[str]:
     """Ignored files, and ignored folders without their content. A folder ends in `/`."""
-    return paths(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    listed = paths(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    # git also lists a folder that merely holds nothing but ignored files, and then those files too.
+    holders = {path.rstrip("/").rpartition("/")[0] + "/" for path in listed}
+    return [path for path in listed if path not in holders]
 
 
 def tracks(folder: Path, path: Path) -> bool:

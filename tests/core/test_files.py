@@ -110,6 +110,14 @@ def test_what_is_searched_watched_and_left_alone(project, watch, git):
     assert now().sources() == ["gen/a.py"]
 
 
+def test_a_folder_of_ignored_files_is_not_itself_ignored(project, watch):
+    project.write({".gitignore": "*.log\n", "build/a.log": ""})
+    now = watch()
+    assert now().sources() == []
+    project.write({"build/tool.py": ""})
+    assert now().sources() == ["build/tool.py"]
+
+
 def test_an_installed_package_is_a_change(project, watch):
     project.write({".venv/pyvenv.cfg": "", ".venv/lib/python3.11/site-packages/old.py": ""})
     os.utime(project.root / ".venv/lib/python3.11/site-packages", (1, 1))

@@ -302,7 +302,7 @@ async def _completed(call: Call, group: Sequence[Place]) -> Subject:
     traits = traits_of(first.path)
     if first.declaration is None:
         return Subject(tuple(group))
-    if traits.overloads and first.kind in CALLABLE_KINDS:
+    if traits.overloads and (first.kind in CALLABLE_KINDS or first.is_prototype):
         return Subject(tuple(await _linked(call, group)))
 
     def siblings() -> list[Place]:
@@ -315,7 +315,7 @@ async def _completed(call: Call, group: Sequence[Place]) -> Subject:
         found = dict.fromkeys((*group, *names.declared(call, paths, first.name)))
         if first.declaration and first.declaration.local:
             return [p for p in found if p.declaration and p.declaration.parent is first.declaration.parent]
-        return next(others for others in names.grouped(found) if first in others)
+        return next((others for others in names.grouped(found) if first in others), list(group))
 
     return Subject(tuple(await asyncio.to_thread(siblings)))
 

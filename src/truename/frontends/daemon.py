@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import gc
 import hmac
 import os
 import signal
 import socket
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -19,24 +21,27 @@ from truename.errors import TruenameError
 from truename.frontends import cli
 from truename.link import frames, wire
 from truename.link.launch import READY
+from truename.model import Answer
 from truename.system import channel
 from truename.tools import table
 from truename.tools.dispatch import Dispatcher
 from truename.workspace import edits, neighbours
-from truename.workspace.call import Progress
+from truename.workspace.call import Call, Progress
 from truename.workspace.contents import stamp_at
-from truename.workspace.engine import Engine
 from truename.workspace.settings import Settings
 
 # Nothing signals that the root or our own address is gone, so they are looked at this often.
 _PATROL_SECONDS = 10
 _REQUEST_SECONDS = 30
+# A client that only checks its servers starts a daemon and never calls it.
+_UNUSED_SECONDS = 120
+_PREPARED_FILES = 5000
 
 
 class Daemon:
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._dispatcher = Dispatcher(Engine(root))
+        self._dispatcher = Dispatcher(root)
         self._address = frames.address(str(root))
         self._installed = stamp_at(version.__file__)
         self._began = self._last_call = time.monotonic()
@@ -55,15 +60,15 @@ class Daemon:
         signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(self._retire))
         _announce()
         self._dispatcher.log.write("daemon started", version=version.__version__)
+        preparing = asyncio.create_task(self._dispatcher.engine.run(_prepare, os.environ, lambda *_: None))
         while not self._ending.is_set():
-            idle = self._idle_seconds()
+            idle = self._idle_seconds() if self._calls else min(self._idle_seconds(), _UNUSED_SECONDS)
             left = idle if self._running else self._last_call + idle - time.monotonic()
             if left <= 0 or not self._root.is_dir() or stamp_at(self._address) != self._bound:
                 self._retire()
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._ending.wait(), min(left, _PATROL_SECONDS))
-        if self._running:
-            await asyncio.wait(self._running)
+        await asyncio.wait({preparing, *self._running})
         await self._dispatcher.engine.close()
         self._dispatcher.log.write("daemon ended", calls=self._calls)
         self._ended.set()
@@ -169,6 +174,15 @@ class Daemon:
             return None
         answer = await self._dispatcher.execute(namespace.tool, arguments, request["env"], progress)
         return cli.output_of(namespace, name, given, answer, request["colour"])
+
+
+async def _prepare(call: Call) -> Answer[Any]:
+    """Do what any first question needs, short of starting a server or reading a large project."""
+    import_module("truename.features.references")
+    gc.freeze()
+    if len(call.snapshot.sources()) <= _PREPARED_FILES:
+        await asyncio.to_thread(call.snapshot.unsearched)
+    return Answer()
 
 
 def _announce() -> None:

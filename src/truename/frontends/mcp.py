@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import asyncio
 import contextlib
-import os
 import warnings
 from collections.abc import AsyncIterator
 from contextvars import ContextVar
@@ -20,6 +19,7 @@ from mcp.server.stdio import stdio_server
 from truename.api import Workspace
 from truename.errors import InputError, TruenameError
 from truename.frontends import render
+from truename.frontends.client_root import likely_root
 from truename.frontends.instructions import instructions
 from truename.frontends.survey import missing_servers
 from truename.model import Answer, Status
@@ -48,7 +48,7 @@ class Endpoint:
         self._workspace: Workspace | None = None
         self._opening = asyncio.Lock()
         self._offered: list[str] = []
-        self.likely_root = _first_root(options.root, _folders_from_environment())
+        self.likely_root = likely_root(options.root)
         writes = options.write or _configured_to_write(self.likely_root)
         # Where the root is not known yet, neither is its `writeChanges`.
         self._may_write = writes or self.likely_root is None
@@ -82,8 +82,7 @@ class Endpoint:
                 context = _request.get()
                 if context and self._asks_for_roots(context) and context.session.can_send_request:
                     self._offered = await _client_roots(context)
-                folders = [*self._offered, *_folders_from_environment()]
-                root = _first_root(options.root, folders) or choose_root(options.root)
+                root = likely_root(options.root, self._offered) or choose_root(options.root)
                 self._workspace = Workspace(root, write=options.write, daemon=not options.no_daemon)
             return self._workspace
 
@@ -223,22 +222,6 @@ async def _client_roots(context: Context) -> list[str]:
 def _folders_of(listed: object) -> list[str]:
     roots = listed.roots if isinstance(listed, types.ListRootsResult) else []
     return [path for root in roots if (path := to_path(str(root.uri)))]
-
-
-def _folders_from_environment() -> list[str]:
-    named = [
-        os.environ.get("CLAUDE_PROJECT_DIR", ""),
-        *os.environ.get("WORKSPACE_FOLDER_PATHS", "").split(","),
-    ]
-    return [folder for folder in named if folder]
-
-
-def _first_root(given: str | None, folders: list[str]) -> Path | None:
-    """The project around the first folder that lies in one; the working folder comes last."""
-    for start in (*filter(os.path.isdir, folders), None):
-        with contextlib.suppress(InputError):
-            return choose_root(given, start)
-    return None
 
 
 def _configured_to_write(root: Path | None) -> bool:

@@ -4,10 +4,15 @@ from __future__ import annotations
 
 import argparse
 import asyncio
+import contextlib
+import gc
 import os
+import threading
 
 from truename.errors import InputError
 from truename.frontends import cli, options
+from truename.frontends.client_root import likely_root
+from truename.link import launch
 from truename.tools.spec import TOOLSETS
 from truename.workspace.config import choose_root
 
@@ -41,10 +46,23 @@ def main(argv: list[str]) -> int:
     namespace.token = namespace.token or os.environ.pop("TRUENAME_TOKEN", None)
     if namespace.self_test:
         return asyncio.run(_self_test(namespace))
+    if not (namespace.no_daemon or os.environ.get("TRUENAME_NO_DAEMON")):
+        threading.Thread(target=_start_daemon, args=(namespace.root,), daemon=True).start()
+    # The SDK builds a great many objects that all stay, so collecting among them only costs time.
+    gc.disable()
     from truename.frontends.mcp import serve
 
+    gc.freeze()
+    gc.enable()
     asyncio.run(serve(namespace))
     return 0
+
+
+def _start_daemon(given: str | None) -> None:
+    """While the SDK loads. No language server starts before the first call, which also reports a failure."""
+    if root := likely_root(given):
+        with contextlib.suppress(launch.NoDaemon):
+            launch.ensure(str(root))
 
 
 def _toolsets(given: str | None) -> tuple[str, ...]:

@@ -131,7 +131,8 @@ def _listing(
     answer: Answer[Any], items: Sequence[Item], total: int, style: Style, *, follows: bool
 ) -> Iterator[str]:
     """`follows`: the next offset continues this list, which holds only if it was not kept short."""
-    yield from rows(items, style.colour)
+    lone = answer.symbol is not None and total == answer.total == 1 and items == answer.results
+    yield from rows(items, style.colour, answer.symbol.path if answer.symbol and lone else "")
     end = answer.offset + len(items)
     if end < total:
         way = style.argument("offset", end) if follows else style.argument("limit", 0)

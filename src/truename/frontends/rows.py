@@ -13,8 +13,9 @@ def paint(text: str, code: str, colour: bool) -> str:
     return f"\x1b[{code}m{text}\x1b[0m" if colour else text
 
 
-def rows(items: Sequence[Item], colour: bool) -> Iterator[str]:
-    path = None
+def rows(items: Sequence[Item], colour: bool, named: str = "") -> Iterator[str]:
+    """`named` is a path that the reader has just been given. A lone row in it needs no heading."""
+    path = named if len(items) == 1 else None
     previous = ""
     for item in items:
         if isinstance(item, Record):

@@ -8,6 +8,7 @@ import time
 import traceback
 from collections import Counter
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from truename.errors import TruenameError
@@ -18,15 +19,15 @@ from truename.workspace.call import Call, Progress
 from truename.workspace.engine import Engine
 
 # What decides which servers and interpreters a client gets, and so its answers.
-_ENVIRONMENT = ("PATH", "VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "GOFLAGS", "GOOS", "GOARCH")
+_ENVIRONMENT = ("PATH", "VIRTUAL_ENV", "CONDA_PREFIX")
 _LARGEST_KEPT = 2000
 _GROUPS = 6
 
 
 class Dispatcher:
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-        self.log = Log(engine.root)
+    def __init__(self, root: Path) -> None:
+        self.engine = Engine(root)
+        self.log = Log(root)
 
     async def execute(
         self, tool: Tool[..., Any], arguments: Mapping[str, Any], env: Mapping[str, str], progress: Progress
@@ -67,10 +68,12 @@ class Dispatcher:
 async def _recalled(tool: Tool[..., Any], arguments: dict[str, Any], call: Call) -> Answer[Any]:
     """Only a complete answer is kept, and only for its generation."""
     # Text outside the sweep can change without a new generation.
-    if any(os.path.isabs(str(value)) or ".." in str(value) for value in arguments.values()):
+    path = call.resolve(arguments["file_path"]) if "file_path" in arguments else ""
+    if path not in call.snapshot.files and not (call.root / path).is_dir():
         unswept: Answer[Any] = await tool.run(call, **arguments)
         return unswept
-    key = ("answer", tool.name, repr(sorted(arguments.items())), *map(call.env.get, _ENVIRONMENT))
+    setting = (*map(call.env.get, _ENVIRONMENT), call.pool.stamp(call))
+    key = ("answer", tool.name, repr(sorted(arguments.items())), setting)
     answer: Answer[Any] | None = call.snapshot.recall(key)
     if answer is None:
         answer = await tool.run(call, **arguments)

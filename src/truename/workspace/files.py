@@ -38,7 +38,7 @@ class Files:
         self._environments: set[str] = set()
         self._history: tuple[Changes, ...] = ()
         self._snapshot: Snapshot | None = None
-        self._swept = 0.0
+        self._swept = self._asked_git = 0.0
         self._configured = (settings, catalog)
         self._used: tuple[Settings, Catalog] | None = None
 
@@ -102,12 +102,7 @@ class Files:
         """Whether an event may change which folders are walked, or how."""
         if event.name in MARKERS or event.name == ".gitignore":
             return True
-        folder = self._tree.folders.get(event.folder)
-        if folder is None or event.name in NEVER_WALKED:
-            return False
-        new = f"{event.folder}/{event.name}" not in self._tree.files
-        source = bool(folder.charged and new and self._configured[1].language_of(event.name))
-        return event.is_folder or source
+        return event.is_folder and event.folder in self._tree.folders and event.name not in NEVER_WALKED
 
     def _sweeper(self, known: Tree, tree: Tree) -> Sweep:
         settings, catalog = self._configured
@@ -117,6 +112,9 @@ class Files:
         known = known.copy()
         for path in written:
             known.files.pop(path, None)
+        # Rules also come from outside the tree, and `git add --force` overrides them.
+        if not known.ignored or time.monotonic() - self._asked_git > _CHECK_SECONDS:
+            known.ignored, self._asked_git = {}, time.monotonic()
         sweep = self._sweeper(known, Tree())
         sweep.walk(self._feed.watch if self._feed else lambda path, label: None)
         if known.ignored and _rules(self._tree) != _rules(sweep.tree):

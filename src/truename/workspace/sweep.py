@@ -182,8 +182,7 @@ class Sweep:
     def _ignored(self, path: str, folder: Folder, *, is_folder: bool) -> bool:
         key = path + "/" * is_folder
         verdict = self._known.ignored.get(key)
-        # git also lists a folder that merely holds nothing but ignored files, which a new file ends.
-        if verdict is None or (verdict and is_folder):
+        if verdict is None:
             verdict = self._ignores.ignores(folder.repository, path, is_folder)
         self.tree.ignored[key] = verdict
         return verdict
