@@ -47,7 +47,8 @@ PYTHON = Case(
     "python",
     (
         "library.py",
-        "def greet(times: int) -> int:\n    return times\n\n\nclass Shape: ...\n\n\nclass Square(Shape): ...\n",
+        "def greet(times: int) -> int:\n    return times\n\n\n"
+        "class Shape: ...\n\n\nclass Square(Shape): ...\n",
     ),
     ("NAME.py", "import library\n\n\ndef NAME() -> int:\n    return library.greet(1)\n"),
     'import library; print("😀😀", library.greet(1))\n',
@@ -91,7 +92,8 @@ RUST = Case(
     "rust",
     (
         "src/library.rs",
-        "pub fn greet(times: i32) -> i32 {\n    times\n}\npub trait Shape {}\npub struct Square;\nimpl Shape for Square {}\n",
+        "pub fn greet(times: i32) -> i32 {\n    times\n}\n"
+        "pub trait Shape {}\npub struct Square;\nimpl Shape for Square {}\n",
     ),
     ("src/NAME.rs", "pub fn NAME() -> i32 {\n    crate::library::greet(1)\n}\n"),
     'pub fn odd() -> (&\'static str, i32) { ("😀😀", crate::library::greet(1)) }\n',
@@ -108,7 +110,8 @@ CPP = Case(
     "cpp",
     (
         "include/library.h",
-        "#pragma once\ninline int greet(int times) { return times; }\nstruct Shape {};\nstruct Square : Shape {};\n",
+        "#pragma once\ninline int greet(int times) { return times; }\n"
+        "struct Shape {};\nstruct Square : Shape {};\n",
     ),
     ("NAME.cpp", '#include "library.h"\nint NAME() { return greet(1); }\n'),
     '#include "library.h"\nconst char *odd = "😀😀"; int value = greet(1);\n',
@@ -141,7 +144,8 @@ LUA = Case(
     ("library.lua", "local M = {}\nfunction M.greet(times)\n  return times\nend\nreturn M\n"),
     (
         "NAME.lua",
-        'local library = require("library")\nlocal function NAME()\n  return library.greet(1)\nend\nreturn NAME\n',
+        'local library = require("library")\n'
+        "local function NAME()\n  return library.greet(1)\nend\nreturn NAME\n",
     ),
     'local library = require("library"); print("😀😀", library.greet(1))\n',
     mistake=("(1)", "(1,,)"),
@@ -198,6 +202,15 @@ POWERSHELL = Case(
     call="greet 1",
     types=False,
 )
+PHP = Case(
+    "php",
+    ("library.php", "<?php\nfunction greet(int $times): int {\n  return $times;\n}\n"),
+    ("NAME.php", "<?php\nfunction NAME(): int {\n  return greet(1);\n}\n"),
+    '<?php echo "😀😀", greet(1);\n',
+    mistake=("(1)", "(nowhere())"),
+    breaking=("int $times", "int $times, int $more"),
+    types=False,
+)
 
 SERVERS = {
     "ty": PYTHON,
@@ -214,6 +227,7 @@ SERVERS = {
     "jdtls": JAVA,
     "lua-language-server": LUA,
     "bash-language-server": BASH,
+    "intelephense": PHP,
     "csharp-ls": CSHARP,
     "roslyn": CSHARP,
     "omnisharp": CSHARP,
@@ -221,4 +235,4 @@ SERVERS = {
     "powershell-editor-services": POWERSHELL,
 }
 # The manual lists these as not run, so they are skipped where they are missing, in CI too.
-UNVERIFIED = {"csharp-ls", "roslyn", "omnisharp", "sourcekit-lsp", "powershell-editor-services"}
+UNVERIFIED = {"csharp-ls", "roslyn", "omnisharp", "sourcekit-lsp"}

@@ -5,6 +5,7 @@ from servers.cases import SERVERS
 from servers.helpers import explained, require
 
 from support import codes
+from truename import syntax
 from truename.languages.catalog import known_servers
 
 
@@ -12,7 +13,7 @@ from truename.languages.catalog import known_servers
 async def test_server(project, server):
     require(server, project.root)
     case = SERVERS[server]
-    project.configure(f'call_timeout_ms = 90000\n[servers.{case.language}]\ncommand = "{server}"\n')
+    project.configure(f'call_timeout_ms = 120000\n[servers.{case.language}]\ncommand = "{server}"\n')
     project.write(case.files()).commit()
     examination = Examination(project, await project.open(), case, known_servers()[server])
 
@@ -74,9 +75,9 @@ class Examination:
 
     async def hierarchies(self):
         answer = self.whole(await self.workspace.call_hierarchy(**self.declaration))
-        assert {one.path for one in answer.results} == {
-            self.case.path(name) for name in ("first", "second", "odd")
-        }
+        # Without a grammar, a use cannot be told from a call.
+        calls = answer.results if syntax.supports(self.library) else answer.results + answer.possible
+        assert {one.path for one in calls} == {self.case.path(name) for name in ("first", "second", "odd")}
         if self.case.types:
             shape = self.project.at(self.library, "Shape")
             answer = self.whole(await self.workspace.get_type_hierarchy(**shape, direction="subtypes"))

@@ -109,7 +109,8 @@ async def test_typescript_packages_linked_by_exports(project):
 
 async def test_crates_in_no_workspace(project):
     require("rust-analyzer", project.root)
-    manifest = '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n[dependencies]\nsample.path = "../lib"\n'
+    manifest = '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n'
+    manifest += '[dependencies]\nsample.path = "../lib"\n'
     project.write(under("deep/lib", RUST.files())).configure("call_timeout_ms = 120000")
     project.write(
         under(
@@ -135,6 +136,8 @@ async def test_a_compile_database_is_asked_for_and_used_once_it_is_there(project
     assert "no valid compile database" in explained(await workspace.get_diagnostics(file_path="a.c"))
     project.write({"build/debug/compile_commands.json": json.dumps([entry])})
     assert await errors(workspace, file_path="a.c") == []
+    project.write({"windows.c": "#include <windows.h>\n"})
+    assert "leaves out windows.c" in explained(await workspace.get_diagnostics(file_path="windows.c"))
 
 
 async def test_references_past_clangds_own_cap(project):

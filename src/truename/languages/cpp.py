@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import os
 import posixpath
+import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,9 +18,14 @@ from typing import Any
 from truename.languages.layout import Tree, Unit, ancestors, nearest
 from truename.model import Note, count
 
+Entry = dict[str, Any]
 DATABASE = "compile_commands.json"
 _BUILD_FOLDERS = ("build", "_build", "out", "cmake-build", "bld", "debug", "release")
+_NAMED_FOLDER = re.compile(r"""^\s*CompilationDatabase:\s*["']?([^"'#\s]+)""", re.MULTILINE)
 _COMPILED = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm")
+# A build that leaves out more files does so on purpose, and indexing them could take many times as long
+# as the build's own. The audit opens those that spell a name.
+_MOST_UNLISTED = 20
 _HOW_TO_MAKE = {
     "CMakeLists.txt": "cmake -S {0} -B {1} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
     "meson.build": "meson setup {1} {0}",
@@ -30,10 +36,13 @@ _HOW_TO_MAKE = {
 def layout(tree: Tree) -> list[Unit]:
     """Looks at the disk itself, as build folders are ignored by git and not watched."""
     databases: dict[str, Path] = {}
+    named = _NAMED_FOLDER.search(tree.read(".clangd"))
+    if named and (tree.root / named[1] / DATABASE).is_file():
+        databases[""] = tree.root / named[1] / DATABASE
     for folder in sorted({"", *tree.projects}):
         # A folder inside a build that is described has a database only if it is a project of its own.
         if found := _database(tree.root / folder, deep=not databases.keys() & set(ancestors(folder))):
-            databases[folder] = found
+            databases.setdefault(folder, found)
     flagged = {posixpath.dirname(path) for path in tree.markers if path.endswith("compile_flags.txt")}
     described = databases.keys() | flagged
     bare = [] if "" in described else [path for path in tree.sources if not nearest(path, described)]
@@ -45,10 +54,18 @@ def layout(tree: Tree) -> list[Unit]:
         if not _looks_whole(path, size)
     ]
 
-    def files() -> dict[str, str]:
-        return {DATABASE: json.dumps(_merged(tree, list(databases.values()), flagged))}
+    built: set[str] = set()
 
-    return [Unit(notes=tuple(notes), files=files, stamp=stamp)]
+    def files() -> dict[str, str]:
+        entries = [entry for database in databases.values() for entry in _entries(database)]
+        built.update(os.path.realpath(entry["file"]) for entry in entries)
+        compiled = [path for path in tree.sources if path.endswith(_COMPILED)] or tree.sources
+        missing = [path for path in compiled if str(tree.root / path) not in built]
+        if entries and len(missing) > _MOST_UNLISTED:
+            missing = [path for path in missing if nearest(path, databases) not in databases]
+        return {DATABASE: json.dumps(entries + _unlisted(tree, entries, missing, flagged))}
+
+    return [Unit(notes=tuple(notes), files=files, built=built, stamp=stamp)]
 
 
 def _stamp(path: Path) -> tuple[int, int]:
@@ -108,7 +125,7 @@ def _missing(tree: Tree, bare: Sequence[str]) -> Note:
     )
 
 
-def _entries(database: Path) -> list[dict[str, Any]]:
+def _entries(database: Path) -> list[Entry]:
     try:
         entries = json.loads(database.read_bytes())
         for entry in entries:
@@ -119,20 +136,17 @@ def _entries(database: Path) -> list[dict[str, Any]]:
     return [entry for entry in entries if os.path.isfile(entry["file"])]
 
 
-def _merged(tree: Tree, databases: Sequence[Path], flagged: set[str]) -> list[dict[str, Any]]:
-    entries = [entry for database in databases for entry in _entries(database)]
-    listed = {os.path.realpath(entry["file"]) for entry in entries}
-    models: dict[tuple[Path, bool], dict[str, Any]] = {}
+def _unlisted(tree: Tree, entries: Sequence[Entry], missing: Sequence[str], flagged: set[str]) -> list[Entry]:
+    """Entries for the files that no build names, so that the index has them too."""
+    models: dict[tuple[Path, bool], Entry] = {}
     for entry in entries:
         for folder in Path(os.path.realpath(entry["file"])).parents:
             models.setdefault((folder, entry["file"].endswith(".c")), entry)
-    compiled = [path for path in tree.sources if path.endswith(_COMPILED)]
     includes = {path[: path.rindex("include/") + 7] for path in tree.sources if "/include/" in f"/{path}"}
     guessed = [f"-I{tree.root / folder}" for folder in ("", "src", *sorted(includes)[:100])]
-    for path in compiled or tree.sources:
+    added = []
+    for path in missing:
         file = tree.root / path
-        if str(file) in listed:
-            continue
         folder_of_flags = nearest(path, flagged)
         model = next(filter(None, (models.get((above, path.endswith(".c"))) for above in file.parents)), None)
         compiler = "clang" if path.endswith((".c", ".m")) else "clang++"
@@ -146,11 +160,11 @@ def _merged(tree: Tree, databases: Sequence[Path], flagged: set[str]) -> list[di
             directory, arguments = model["directory"], [*borrowed, *guessed]
         else:
             directory, arguments = str(tree.root), [compiler, *guessed]
-        entries.append({"directory": directory, "file": str(file), "arguments": [*arguments, str(file)]})
-    return entries
+        added.append({"directory": directory, "file": str(file), "arguments": [*arguments, str(file)]})
+    return added
 
 
-def _flags_of(entry: dict[str, Any]) -> list[str]:
+def _flags_of(entry: Entry) -> list[str]:
     """A neighbour's command, without its input file."""
     try:
         words = entry.get("arguments") or shlex.split(entry.get("command", ""))

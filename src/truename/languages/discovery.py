@@ -64,10 +64,11 @@ def executables(server: Server, root: Path, folders: Sequence[Path]) -> list[str
                 match
                 for folder in folders
                 for name in _names(folder, program)
-                if (match := processes.executable(folder, name)) and may_run(root, match)
+                if (match := processes.executable(folder, name))
             ]
-        for match in filter(None, matches):
-            found.setdefault(os.path.realpath(match), match)
+        for match in matches:
+            if match and may_run(root, match):
+                found.setdefault(os.path.realpath(match), match)
     return [match for match in found.values() if not server.accept or _ACCEPT[server.accept](match)]
 
 
@@ -130,6 +131,10 @@ def _pip(folders: Sequence[Path]) -> list[str]:
 
 def advice(language: Language, env: Mapping[str, str]) -> str:
     """One sentence on how to get a server."""
+    if language.servers and language.servers[0].configured:
+        return (
+            f"Check servers.{language.id}.command in the configuration; a file that git tracks is never run."
+        )
     if command := install_command(language, env):
         return f"Install one with: {shlex.join(command)}"
     if language.servers and language.servers[0].homepage:

@@ -44,9 +44,11 @@ class Unit:
     # For the placeholders in the server's data. A setting whose value is None is left out.
     values: Mapping[str, Any] = field(default_factory=dict)
     # What answers from it lack.
-    notes: tuple[Note, ...] = ()
+    notes: tuple[Note, ...] = field(default=(), compare=False)
     # Files that the server needs in its state folder: {name: content}. Called off the loop at each start.
     files: Callable[[], Mapping[str, str]] = field(default=dict, compare=False)
+    # The real paths of the files that the build compiles, if only some are. `files` fills it in.
+    built: set[str] = field(default_factory=set, compare=False)
     # Anything else whose change must restart it.
     stamp: object = None
 
@@ -76,7 +78,8 @@ def one(tree: Tree) -> list[Unit]:
 
 
 def folders(tree: Tree) -> list[Unit]:
-    return [Unit(folders=tuple(tree.projects))]
+    """Fixtures are left out: they are many, and often broken on purpose."""
+    return [Unit(folders=tuple(folder for folder in tree.projects if "testdata" not in folder.split("/")))]
 
 
 def each(tree: Tree) -> list[Unit]:

@@ -26,12 +26,16 @@ class Server:
     env: Mapping[str, str] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
     initialization_options: Mapping[str, Any] = field(default_factory=dict)
+    # It asks for its settings, so sending them as well would only make it reload.
+    asks_for_settings: bool = False
+    # This section of the settings goes into the initialization options instead.
+    options_section: str = ""
     # Client capabilities beyond the standard ones.
     capabilities: Mapping[str, Any] = field(default_factory=dict)
     # Install commands. The first whose program this machine has is offered; else `homepage`.
     install: Sequence[str] = ()
     homepage: str = ""
-    # From the user's config, so it may be a path, and git may track it.
+    # The command is from the user's config, so it may be a path.
     configured: bool = False
     # A hook that tells whether an executable of the right name really is this server.
     accept: str = ""
@@ -59,10 +63,14 @@ class Server:
 
     # "auto" pulls if the server offers that. Anything else but "pull" and "push" names a hook.
     diagnostics: str = "auto"
-    # A pull may answer "unchanged" unasked, meaning the set that was last pulled or pushed.
+    # It answers a pull with "unchanged", after pushing the set if that differs from the last one.
     shares_reports: bool = False
-    # Whether pushed diagnostics may come in stages, so that the first report is not the last.
-    staged: bool = True
+    # Pushes may come in stages: how long it gets to follow up an empty one. 0 if the first is the last.
+    follow_up_ms: int = 4000
+    # Opening a file cancels the check of those that were opened before.
+    checks_latest_only: bool = False
+    # It checks a file only when told that it was saved.
+    checks_on_save: bool = False
     # Its pushes carry the version of the text.
     versioned: bool = False
     # A hook that checks the files on disk with the compiler, where the server's own check is incomplete.
@@ -88,6 +96,8 @@ class Server:
     inner: str = ""
     # An error message that only means "nothing here".
     empty_error: str = ""
+    # One that means "this closed file is in no build that I have loaded".
+    unloaded_error: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,11 +30,11 @@ def is_version_7(executable: str) -> bool:
     return True
 
 
-async def diagnostics(request: Callable[[str, Any], Awaitable[Any]], uri: str) -> list[dict[str, Any]]:
+async def diagnostics(request: Callable[[str, Any], Awaitable[Any]], path: str) -> list[dict[str, Any]]:
     """Ask tsserver itself: its wrappers push without a version, and say nothing when clean stays clean."""
     found = []
     for kind in ("syntactic", "semantic", "suggestion"):
-        arguments = [f"{kind}DiagnosticsSync", {"file": uri}]
+        arguments = [f"{kind}DiagnosticsSync", {"file": path}]
         command = {"command": "typescript.tsserverRequest", "arguments": arguments}
         reply = await request("workspace/executeCommand", command)
         if not isinstance(reply, dict) or not isinstance(reply.get("body"), list):

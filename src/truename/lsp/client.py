@@ -43,6 +43,7 @@ class LspClient:
         env: Mapping[str, str] | None = None,
         folders: Sequence[Path] = (),
         settings: Mapping[str, Any] | None = None,
+        send_settings: bool = True,
         initialization_options: Mapping[str, Any] | None = None,
         capabilities: Mapping[str, Any] = CLIENT,
         signals: Signals | None = None,
@@ -67,6 +68,7 @@ class LspClient:
         self.on_end: Callable[[], None] = lambda: None
         self._env = env
         self._folders = [{"uri": self.uri(path), "name": path.name} for path in folders or [self.root]]
+        self._send_settings = send_settings
         self._options = initialization_options
         self._offered = capabilities
         self._startup_timeout = startup_timeout
@@ -125,6 +127,8 @@ class LspClient:
             self.encoding = encoding
         self._initialised = True
         self.notify("initialized", {})
+        if self.settings and self._send_settings:
+            self.notify("workspace/didChangeConfiguration", {"settings": self.settings})
         self.readiness.start()
 
     async def stop(self) -> None:

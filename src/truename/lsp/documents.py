@@ -74,9 +74,9 @@ class Documents:
         if self.latest is not None:
             self.latest[path] = params["diagnostics"]
         document = self.open.get(path)
-        if document and params.get("version") in (
-            (document.version,) if self.versioned else (None, document.version)
-        ):
+        # Our versions start at 1, and some servers send 0 for none.
+        version = params.get("version") or None
+        if document and (version == document.version or (version is None and not self.versioned)):
             found = params["diagnostics"]
             if isinstance(found, list) and all(isinstance(item, dict) for item in found):
                 document.pushed, document.pushed_at = found, time.monotonic()

@@ -110,14 +110,16 @@ def prepare(call: Call, candidate: Candidate, unit: Unit) -> Launch:
     # Servers run their toolchains, which a client with a bare environment does not have on PATH.
     path = dict.fromkeys(map(str, (*discovery.path_folders(call.env), *processes.usual_folders(call.env))))
     env = {**call.env, "PATH": os.pathsep.join(path), **hooks.expand(spec.env, values)}
+    settings, options = hooks.expand(spec.settings, values), hooks.expand(spec.initialization_options, values)
     client = LspClient(
         [candidate.program, *map(str, hooks.expand(spec.args, values))],
         call.root / unit.folder,
         name=spec.name,
         env=env,
         folders=[call.root / folder for folder in unit.folders],
-        settings=hooks.expand(spec.settings, values),
-        initialization_options=hooks.expand(spec.initialization_options, values),
+        settings=settings,
+        send_settings=not spec.asks_for_settings,
+        initialization_options=merged(options, settings.get(spec.options_section, {})),
         capabilities=merged(CLIENT, spec.capabilities),
         signals=Signals(**spec.ready),
         startup_timeout=(call.settings.server_startup_timeout_ms or spec.startup_timeout_ms) / 1000,

@@ -62,6 +62,8 @@ class Mirror:
         self.disk_check: asyncio.Task[Mapping[str, Diagnostics | str]] | None = None
         # It has answered a question about meaning, so it has loaded something.
         self.answered = False
+        # It was stopped on purpose.
+        self.retired = False
         self._prefix = call.root.as_posix().rstrip("/") + "/"
         self._pins: Counter[str] = Counter()
         self._foreign: set[str] = set()

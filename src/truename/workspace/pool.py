@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from truename.errors import ServerError, Unavailable
-from truename.languages import Language, Server, discovery, layout
+from truename.languages import Language, Server, discovery, hooks, layout
 from truename.languages.layout import Unit
 from truename.workspace import launch
 from truename.workspace.session import Session
@@ -78,6 +78,15 @@ class Pool:
             except ServerError as error:
                 call.note(error.code, error.message)
         return found
+
+    def stamp(self, call: Call) -> Hashable:
+        """What answers depend on beside the snapshot: unwatched build descriptions, and the environment."""
+        languages = [call.catalog[language_id] for language_id in call.snapshot.languages()]
+        unwatched = (language for language in languages if language.layout in hooks.UNWATCHED_LAYOUTS)
+        builds = [
+            repr(unit.stamp) for language in unwatched for unit in launch.units_of(call, language).values()
+        ]
+        return *builds, *(call.env.get(name) for language in languages for name in language.environment)
 
     def group(self, call: Call, paths: Iterable[str]) -> list[list[str]]:
         """The paths, split by the server instance that serves them. Starts nothing."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import math
+import os
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,8 +21,8 @@ from truename.workspace.mirror import Diagnostics, Mirror
 if TYPE_CHECKING:
     from truename.workspace.session import Session
 
-# A server that may publish in stages has this long to follow up an empty report, and any other.
-_AFTER_EMPTY, _AFTER_FINDINGS = 4.0, 0.5
+# The seconds that a server which publishes in stages gets to add to its findings.
+_AFTER_FINDINGS = 0.5
 
 
 @dataclass
@@ -59,7 +60,21 @@ async def collect(session: Session, paths: Sequence[str]) -> Report:
         for path in wanted:
             if path not in report.pending and (session.spec.checker or path not in report.found):
                 report.postpone(path, error.code, error.message)
+    _note_unbuilt(session, report)
     return report
+
+
+def _note_unbuilt(session: Session, report: Report) -> None:
+    mirror = session.mirror
+    if built := mirror.unit.built:
+        failing = (path for path, found in report.found.items() if any(i.get("severity") == 1 for i in found))
+        compiled = (path for path in failing if path.endswith(tuple(mirror.language.leaves)))
+        if outside := [path for path in compiled if os.path.realpath(mirror.absolute(path)) not in built]:
+            which = outside[0] + f" and {len(outside) - 1} more" * (len(outside) > 1)
+            message = (
+                f"The compile database leaves out {which}, so flags are guessed and errors may be false."
+            )
+            session.call.note("no_build_config", message)
 
 
 async def _batch(session: Session, paths: Sequence[str], report: Report, mirror: Mirror) -> None:
@@ -104,7 +119,7 @@ async def _one(session: Session, mirror: Mirror, way: str, path: str) -> Diagnos
     if way == "push":
         return await _pushed(session, mirror, path)
     if way != "pull":
-        return await hooks.DIAGNOSTICS[way](request, session.uri(path))
+        return await hooks.DIAGNOSTICS[way](request, mirror.absolute(path))
     found: Diagnostics = []
     for identifier in mirror.client.capabilities.diagnostic_identifiers():
         params = {"textDocument": {"uri": session.uri(path)}} | (
@@ -112,10 +127,8 @@ async def _one(session: Session, mirror: Mirror, way: str, path: str) -> Diagnos
         )
         reply, latest = await request("textDocument/diagnostic", params), mirror.client.documents.latest
         items = dig(reply, "items")
-        if latest is not None:
-            if dig(reply, "kind") == "unchanged":
-                items = latest.get(mirror.absolute(path), [])
-            latest[mirror.absolute(path)] = items
+        if latest is not None and dig(reply, "kind") == "unchanged":
+            items = latest.get(mirror.absolute(path), [])
         if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
             raise ServerError("server_error", f"{session.name} gave no list of diagnostics for {path}.")
         found += items
@@ -124,25 +137,26 @@ async def _one(session: Session, mirror: Mirror, way: str, path: str) -> Diagnos
 
 async def _close_outdated(session: Session, mirror: Mirror, documents: Sequence[Document]) -> None:
     """Servers do not push again for a file whose neighbours changed, but all do for one that is opened."""
-    opened = mirror.client.documents.open
-    outdated = [
-        one.path for one in documents if (old := opened.get(mirror.absolute(one.path))) and old.outdated
-    ]
-    for path in outdated:
-        mirror.close(path)
+    for document in documents:
+        old = mirror.client.documents.open.get(mirror.absolute(document.path))
+        if old and (old.outdated or (old.pushed is None and session.spec.checks_latest_only)):
+            mirror.close(document.path)
     if mirror.client.documents.closes_unheard:
         # A close is answered with an empty push, which must not be taken for the next text's.
         await mirror.flush(session.patience("file", cold=True))
 
 
 async def _pushed(session: Session, mirror: Mirror, path: str) -> Diagnostics:
-    client = mirror.client
+    client, follow_up = mirror.client, session.spec.follow_up_ms / 1000
     opened = client.documents.open[mirror.absolute(path)]
 
+    if session.spec.checks_on_save and opened.pushed is None:
+        client.documents.save(mirror.absolute(path))
+
     def delay() -> float:
-        if opened.pushed is None or (session.spec.staged and client.readiness.work):
+        if opened.pushed is None or (follow_up and client.readiness.work):
             return math.inf
-        quiet = (_AFTER_FINDINGS if opened.pushed else _AFTER_EMPTY) if session.spec.staged else 0
+        quiet = min(follow_up, _AFTER_FINDINGS) if opened.pushed else follow_up
         return max(0.0, opened.pushed_at + quiet - time.monotonic())
 
     try:

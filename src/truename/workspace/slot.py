@@ -117,6 +117,7 @@ class Slot:
             self._starting.cancel()
         mirror, self.mirror = self.mirror, None
         if mirror:
+            mirror.retired = not mirror.client.closed
             self._stopping = self._pool.spawn(self._stop(mirror, self._claim.pop_all()))
         self._leave()
 
