@@ -1,6 +1,7 @@
 """Renames against real servers. In a fixture, each `§` stands for a site that must get the new name."""
 
 import codecs
+import json
 import os
 import sys
 
@@ -319,6 +320,27 @@ async def test_a_go_caller_behind_a_build_tag_is_changed_or_listed(project, need
     assert "+var n = Box{}.Size()" in answer.diff or (
         lines(answer.possible) == ["b.go:4"] and "needs_force" in codes(answer)
     )
+
+
+async def test_rust_shorthands_also_inside_macros(project, needs):
+    needs("rust-analyzer")
+    project.configure("call_timeout_ms = 200000")
+    project.write({"Cargo.toml": '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n'})
+    macro = "macro_rules! same { ($e:expr) => { $e } }\npub struct P { pub size: i32 }\n"
+    project.write(
+        {"src/lib.rs": macro + "pub fn f(size: i32) -> [P; 2] { [P { size }, same!(P { size })] }\n"}
+    )
+    preview = await (await project.open()).rename_symbol(symbol_name="P.size", new_name="width")
+    assert "[P { width: size }, same!(P { width: size })]" in preview.diff
+
+
+async def test_a_cpp_class_with_its_constructor_and_destructor(project, needs):
+    needs("clangd")
+    command = {"directory": str(project.root), "file": "a.cpp", "command": "c++ -c a.cpp"}
+    files = {"a.h": "struct § { §(); ~§(); };\n", "a.cpp": '#include "a.h"\n§::§() {}\n§::~§() {}\n'}
+    await renames(project.write({"compile_commands.json": json.dumps([command])}), files, "Cart", "Basket")
+    moved = await (await project.open()).move_file("a.h", "include/")
+    assert [(site.path, site.reason) for site in moved.possible] == [("a.cpp", "importer")]
 
 
 async def test_a_public_java_class_takes_its_file_along(project, needs):

@@ -100,7 +100,11 @@ class Gathering:
             for site in places.sites(document, old):
                 code = site.role in (*CODE_ROLES, "export") or respelling.is_key_string(document, site)
                 if code and site.offset in changes:
-                    self.sites.put(document, site.offset, changes[site.offset])
+                    change = changes[site.offset]
+                    # Inside a macro call, a server takes a shorthand for a plain name.
+                    if change == self.sites.new and respelling.is_macro_shorthand(document, site):
+                        change = respelling.at_site(document, site, change, member=self._main.is_member)
+                    self.sites.put(document, site.offset, change)
 
     def _follow_exports(self) -> bool:
         """A server keeps an export's old name as an alias, where we follow the name into its importers."""
@@ -163,7 +167,7 @@ class Gathering:
         # `total = cart.total` makes a name of its own, which keeps working.
         if not renamed and (keys or (aliases and not (site.receiver and aliases[0] in sites))):
             self.judged.append(hit)
-        elif all(key in sites for key in targets):
+        elif all(key in sites or (key[0] in self.moves and not key[1]) for key in targets):
             self._add([hit])
         else:
             return [replace(hit, reason="protocol" if site.receiver else "indirect")]

@@ -38,7 +38,7 @@ def callers(
         if not call.snapshot.is_project(base.path)
     ][:1]
     for declaration in (place.declaration for place in family if place.declaration):
-        if declaration.implicit:
+        if declaration.implicit and not declaration.name.startswith("~"):
             return [*found, f"The language calls {declaration.name} without naming it."]
         if marks := [name for name in declaration.decorators if name.endswith(_BY_NAME)]:
             return [*found, f"It is marked @{marks[0]}, so parameters of its name stand for it."]
@@ -50,10 +50,15 @@ def callers(
 def is_inert(hit: Hit, place: Place) -> bool:
     """Whether a string that spells the name is only stored or printed, in a file that looks nothing up."""
     document, site = hit.document, hit.site
-    if site.role != "string" or site.receiver or place.is_member or place.declaration is None:
+    if site.role != "string" or site.receiver or _REFLECTION.search(document.text):
+        return False
+    # Nothing outside its package can look up a private name of Go.
+    if syntax.family(place.path) == "go" and not place.name[0].isupper():
+        return True
+    if place.is_member or place.declaration is None:
         return False
     before = document.text[document.line_span(document.line_of(site.offset))[0] : site.offset]
-    return bool(_PLAIN_VALUE.search(before[-200:])) and not _REFLECTION.search(document.text)
+    return bool(_PLAIN_VALUE.search(before[-200:]))
 
 
 def _composed(call: Call, place: Place) -> list[Hit]:

@@ -108,13 +108,24 @@ def at_site(document: Document, site: Site, new: str, *, member: bool) -> str:
     kinds = _kinds(document, site.offset)[:2]
     if is_shorthand_pattern(document, site.offset):
         return f"{new}: {site.word}" if member else new
-    if any(kind in _SHORTHAND_VALUES for kind in kinds) and not is_exported(document, site.offset):
+    shorthand = any(kind in _SHORTHAND_VALUES for kind in kinds) or is_macro_shorthand(document, site)
+    if shorthand and not is_exported(document, site.offset):
         return f"{new}: {site.word}" if member else f"{site.word}: {new}"
     return new
 
 
 def is_shorthand_pattern(document: Document, offset: int) -> bool:
     return any(kind in _SHORTHAND_PATTERNS for kind in _kinds(document, offset)[:1])
+
+
+def is_macro_shorthand(document: Document, site: Site) -> bool:
+    """`Point { x }` among the arguments of a Rust macro, which the grammar leaves as tokens."""
+    text, end = document.text, site.offset + len(site.word)
+    if syntax.family(document.path) != "rust" or not re.compile(r"\s*[,}]").match(text, end):
+        return False
+    kind, start, _ = [*syntax.ranges(document, site.offset), ("", 0, 0), ("", 0, 0)][1]
+    literal = kind == "token_tree" and re.search(r"\b[A-Z]\w*\s*\{$", text[max(0, start - 80) : start + 1])
+    return bool(literal) and text[start : site.offset].rstrip().endswith(("{", ","))
 
 
 def is_exported(document: Document, offset: int) -> bool:

@@ -59,7 +59,9 @@ def find(call: Call, graph: imports.Graph, draft: Draft, source: str) -> tuple[l
             now = reached.get(
                 (link.source.module, link.source.names), [t for ts in reached.values() for t in ts]
             )
-            if not {draft.moves.get(target, target) for target in link.targets} <= set(now):
+            kept = (link.source.module, link.source.names) in reached
+            lost = not {draft.moves.get(target, target) for target in link.targets} <= set(now)
+            if lost or (family == "c" and kept and _include_breaks(path, link, draft.moves)):
                 document = call.document(path)
                 site = Site(link.source.module, link.source.offset, "import")
                 hits[path, document.line_of(site.offset)] = Hit(document, site, reason="importer")
@@ -79,6 +81,19 @@ def leaving_package(call: Call, moves: Mapping[str, str]) -> list[str]:
                     f"{old} leaves its package, whose other files need no import to use it, or to be used."
                 ]
     return []
+
+
+def _include_breaks(path: str, link: imports.Link, moves: Mapping[str, str]) -> bool:
+    """The include path is not known, so only a header that is found from its includer's folder is safe."""
+
+    def beside(includer: str, header: str) -> bool:
+        return posixpath.normpath(posixpath.join(posixpath.dirname(includer), link.source.module)) == header
+
+    return any(
+        (header in moves or beside(path, header))
+        and not beside(moves.get(path, path), moves.get(header, header))
+        for header in link.targets
+    )
 
 
 def _mentions(call: Call, draft: Draft, source: str) -> Iterator[Hit]:
