@@ -1,28 +1,9 @@
-"""Whole answers. In these projects a comment says what each line must be: `# hit`, `# via X` or `# possible X`."""
+"""Whole answers, in Python."""
 
-import re
-import textwrap
+from core.marks import check
 
-from support import codes, lines, need
+from support import codes, lines
 from truename.features import audit
-
-MARK = re.compile(r"(?:#|//) (hit|via .*|possible .*)$")
-
-
-async def check(project, files, symbol, **options):
-    """Every marked line is in the answer as marked, and no other line is."""
-    expected = {}
-    for path, text in files.items():
-        for number, line in enumerate(textwrap.dedent(text.removeprefix("\n")).split("\n"), 1):
-            if found := MARK.search(line):
-                expected[f"{path}:{number}"] = found[1]
-    ws = await project.write(files).open()
-    answer = await ws.find_references(symbol_name=symbol, limit=0, **options)
-    actual = {f"{r.path}:{r.line}": f"possible {r.reason}" for r in answer.possible}
-    actual |= {f"{r.path}:{r.line}": f"via {r.via}" if r.via else "hit" for r in answer.results}
-    assert (answer.status, answer.error) == ("complete", None), answer.notes
-    assert actual == expected
-    return answer
 
 
 async def test_a_method_through_bases_overrides_and_untyped_receivers(project):
@@ -246,50 +227,6 @@ async def test_without_a_server_the_answer_is_approximate(shop):
         await ws.get_type_hierarchy(symbol_name="Cart", direction="subtypes"),
     ):
         assert (approximate.status, bool(approximate.results)) == ("approximate", True)
-
-
-async def test_typescript_packages_linked_by_their_built_output(project):
-    need("typescript-language-server")
-    project.write({
-        ".gitignore": "node_modules/\ndist/\n",
-        "lib/package.json": '{"name": "lib", "types": "dist/index.d.ts"}',
-        "lib/tsconfig.json": '{"include": ["src"]}',
-        "lib/dist/index.d.ts": "export declare function work(): void;\n",
-        "app/package.json": '{"name": "app"}',
-        "app/tsconfig.json": '{"include": ["src"]}',
-    })  # fmt: skip
-    (project.root / "node_modules").mkdir()
-    (project.root / "node_modules/lib").symlink_to(project.root / "lib")
-    project.write({
-        "lib/src/index.ts": "export function work(): void {}\n",
-        "app/src/main.ts": 'import { work } from "lib";\nwork();\n',
-    })  # fmt: skip
-    answer = await (await project.open()).find_references(symbol_name="work")
-    assert lines(answer.results) == ["app/src/main.ts:1", "app/src/main.ts:2", "lib/src/index.ts:1"]
-
-
-async def test_go_interfaces_and_build_tags(project):
-    need("gopls")
-    project.write({"go.mod": "module example.com/m\n\ngo 1.22\n"})
-    await check(project, {
-        "db/conn.go": """
-            package db
-
-            type Closer interface{ Close() }
-            type Conn struct{}
-            type File struct{}
-
-            func (c *Conn) Close() {} // hit
-            func (f File) Close(n int) {}
-
-            func Use(c *Conn, any Closer, f File) {
-            	c.Close()   // hit
-            	any.Close() // via Closer.Close
-            	f.Close(1)
-            }
-            """,
-        "db/tagged.go": "//go:build special\n\npackage db\n\nfunc tagged(c *Conn) {\n\tc.Close() // possible untyped\n}\n",
-    }, "db.Conn.Close")  # fmt: skip
 
 
 async def test_a_nested_function_that_is_handed_on(project):

@@ -10,7 +10,7 @@ from typing import Literal
 
 from truename import syntax
 from truename.errors import ServerError, Unavailable
-from truename.features import gradual, guess, places, resolve, served, spellings, survey
+from truename.features import certainty, guess, places, resolve, served, spellings, survey
 from truename.features.implicit import note_unseen_callers
 from truename.features.kin import Kin, close_family
 from truename.features.lineage import Lineage
@@ -149,10 +149,16 @@ class _Audit:
             self._open[key] = "error"
             if not self._stopped:
                 with self._surviving():
-                    self._targets[key] = await resolve.definitions(self._call, fresh[key][0], key[1])
+                    self._targets[key] = await self._meaning(fresh[key])
                     del self._open[key]
 
         await resolve.each(enumerate(sorted(asked)), ask)
+
+    async def _meaning(self, use: Use) -> list[Place]:
+        document, site = use
+        found = await resolve.definitions(self._call, document, site.offset)
+        doubtful = traits_of(document.path).preprocessed and (document.path, site.offset) not in self._listed
+        return [] if found and doubtful and not await certainty.is_compiled(self._call, use) else found
 
     async def _relate(self) -> None:
         """Work out how the other members of this name stand to ours."""
@@ -220,7 +226,7 @@ class _Audit:
         dropped = (use for key, use in self._uses.items() if key not in verdicts and self._targets.get(key))
 
         async def doubt(use: Use) -> None:
-            if use[1].word == main.name and await gradual.has_unknown_part(self._call, use):
+            if use[1].word == main.name and await certainty.has_unknown_part(self._call, use):
                 verdicts[use[0].path, use[1].offset] = Hit(*use, reason="untyped")
 
         await resolve.each(dropped, doubt)

@@ -22,6 +22,8 @@ class Traits:
     mixins: bool = False
     # A type can be a union with an unknown part, of which the server resolves only the known one.
     gradual: bool = False
+    # Some of its text is never compiled, and servers guess there.
+    preprocessed: bool = False
 
 
 _TRAITS = {
@@ -30,7 +32,7 @@ _TRAITS = {
     "lua": Traits(duck_typed=True),
     "go": Traits(unit="folder", overrides=False),
     "rust": Traits(overloads=True),
-    "c": Traits(unit="project", overloads=True),
+    "c": Traits(unit="project", overloads=True, preprocessed=True),
     "java": Traits(overloads=True),
     "csharp": Traits(unit="project", overloads=True),
     "swift": Traits(unit="project", overloads=True),

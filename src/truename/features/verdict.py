@@ -37,7 +37,7 @@ class Judge:
         if here.declaration and here.offset == site.offset and here.kind != "impl":
             if hit := self._declared(use, here, targets):
                 return hit
-            return self._related(use, [here]) if listed else None
+            return self._related(use, [here]) if listed and here not in self.relations else None
         targets = [place for place in targets if not is_dead_end(place) or place.key in self.aliases]
         links = [self._link(use, place) for place in targets]
         if reaching := [link for link in links if link]:
@@ -89,7 +89,9 @@ class Judge:
             return None
         relation = self.relations.get(here)
         if relation in ("base", "override"):
-            return Hit(document, site, relation, relation) if relation == "override" or self.family else None
+            # To implement an abstract member is a use: it cannot go without breaking the type.
+            counts = relation == "override" or here.is_abstract or self.family
+            return Hit(document, site, relation, relation) if counts else None
         if relation in ("unknown", "mixin") or (relation == "protocol" and not here.is_abstract):
             return Hit(document, site, reason="untyped" if relation == "unknown" else "protocol")
         if relation == "protocol" and self.family:
