@@ -39,6 +39,22 @@ async def test_a_python_module_moves_with_its_imports(project):
     assert project.tree() == before
 
 
+async def test_a_python_module_moves_to_another_package(project):
+    files = {"pkg/__init__.py": "", "other/__init__.py": "", "pkg/k.py": "X = 1\n"}
+    files["pkg/m.py"] = "from .k import X\nfrom . import k\nfrom pkg.k import X as Y\n"
+    files["pkg/near.py"] = "from .m import X\nfrom . import m\nfrom .k import X as Y\n"
+    files["a.py"] = "from pkg.m import X\nimport pkg.m as alias\nfrom pkg import k, m\nimport pkg.m\n"
+    workspace = await project.write(files).open(write=True)
+    preview = await workspace.move_file("pkg/m.py", "other")
+    assert lines(preview.possible) == ["a.py:3", "a.py:4"]
+    await workspace.apply_edit(preview.edit_id, force=True)
+    assert project.read("other/m.py") == "from pkg.k import X\nfrom pkg import k\nfrom pkg.k import X as Y\n"
+    assert (
+        project.read("pkg/near.py") == "from other.m import X\nfrom other import m\nfrom .k import X as Y\n"
+    )
+    assert project.read("a.py") == files["a.py"].replace("pkg.m ", "other.m ")
+
+
 async def test_what_a_move_would_strand_is_listed(project):
     files = {
         "pkg/__init__.py": "",
@@ -116,6 +132,7 @@ async def test_python_gets_fixes_and_formatting_from_ruff(project, needs):
     workspace = await project.open(write=True)
     titles = [row.fields["title"] for row in (await workspace.code_action("a.py", line=1)).results]
     assert any("Remove unused import" in title for title in titles)
+    assert "-import os" in (await workspace.code_action("a.py", title="source.fixAll")).diff
     assert (await workspace.code_action("a.py", line=1, title="Bake a cake")).error.code == "not_found"
     assert (await workspace.code_action("a.py", line=1, apply=True)).error.code == "bad_argument"
     await workspace.code_action("a.py", line=1, title="Remove unused import", apply=True)

@@ -201,6 +201,13 @@ def test_recovery_keeps_what_someone_wrote_after_the_kill(project):
     assert project.tree() == {"a.py": b"a", "b.py": b"an hour of work"}
 
 
+async def test_the_next_call_of_any_tool_rolls_back(project):
+    project.write({"a.py": b"def old(): ..."})
+    interrupt(project, planned(project, {"a.py": b"def new(): ..."}))
+    answer = await (await project.open()).document_symbols("a.py")
+    assert ([symbol.name for symbol in answer.results], answer.notes[-1].code) == (["old"], "recovered")
+
+
 def test_a_journal_that_cannot_be_read_is_reported_and_blocks_writing(project):
     edit_id = planned(project, {"a.py": b"A"})
     edits.journal_path(project.root).write_text('{"format": 99}')

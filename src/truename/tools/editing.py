@@ -126,8 +126,8 @@ async def files_spelling(call: Call, word: Annotated[str, "A name"], **_: Unpack
     return Answer([Record(path, {"path": path}) for path in paths])
 
 
-async def apply_preview(host: Host, preview: Answer[Any], force: bool) -> Answer[Any]:
-    """What `apply=true` does with the preview that a tool has just made."""
+async def apply_preview(host: Host, preview: Answer[Any], force: bool, spent: float = 0) -> Answer[Any]:
+    """What `apply=true` does with the preview that a tool has just made, in `spent` seconds."""
     from truename.tools import writing
 
-    return await writing.apply_preview(host, preview, force)
+    return await writing.apply_preview(host, preview, force, spent)

@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from truename import git
-from truename.errors import InputError
+from truename.errors import InputError, ServerError
 from truename.model import NOTE_CODES, Answer, Note, Refusal, Status, count, worst
 from truename.tools.host import Host
 from truename.workspace.edits import store, transaction
 from truename.workspace.edits.plan import Plan
 from truename.workspace.edits.preview import describe
 
+_GRACE_SECONDS = 4
 
-async def apply_preview(host: Host, preview: Answer[Any], force: bool) -> Answer[Any]:
+
+async def apply_preview(host: Host, preview: Answer[Any], force: bool, spent: float) -> Answer[Any]:
     """A refusal keeps the preview's lists, as they are what the caller must look at."""
     if not preview.edit_id:
         return preview
@@ -27,7 +29,7 @@ async def apply_preview(host: Host, preview: Answer[Any], force: bool) -> Answer
         notes = [note for note in preview.notes if note.message not in error.message]
         return replace(preview, status=Status.ERROR, error=Refusal(error.code, error.message), notes=notes)
     notes = [_forced(note.message) if note.code == "needs_force" else note for note in preview.notes]
-    return await _checked(host, plan, replace(preview, notes=notes))
+    return await _checked(host, plan, replace(preview, notes=notes), spent)
 
 
 async def apply(host: Host, edit_id: str, force: bool) -> Answer[Any]:
@@ -73,7 +75,7 @@ def _forced(blocker: str) -> Note:
     return Note("info", f"Applied with force. {blocker}")
 
 
-async def _checked(host: Host, plan: Plan, answer: Answer[Any]) -> Answer[Any]:
+async def _checked(host: Host, plan: Plan, answer: Answer[Any], spent: float = 0) -> Answer[Any]:
     """Add the errors that the written files have brought. Whatever the check does, the edit is applied."""
     files = []
     for path, new_path, old, new in plan.files():
@@ -81,7 +83,14 @@ async def _checked(host: Host, plan: Plan, answer: Answer[Any]) -> Answer[Any]:
             moved = {"moved_to": str(plan.root / new_path)} if new_path != path else {}
             files.append({"file_path": str(plan.root / path), "content": old and old.text, **moved})
     names = {"old_name": plan.word, "new_name": plan.new_word} if plan.new_word else {}
-    check = await host.call("problems_since", files=files, **names) if files else Answer()
+    try:
+        # A client that gives up on the call would never learn that its files were written.
+        async with asyncio.timeout(max(host.settings.call_timeout_ms / 1000 - spent, 0) + _GRACE_SECONDS):
+            check = await host.call("problems_since", files=files, **names) if files else Answer()
+    except TimeoutError:
+        check = ServerError(
+            "timeout", "No time was left to check the written files; ask for diagnostics."
+        ).answer()
     notes = list(check.notes)
     if check.error:
         notes.append(Note("not_covered", f"The written files could not be checked: {check.error.message}"))

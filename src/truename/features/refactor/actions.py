@@ -147,7 +147,9 @@ def _chosen(actions: list[Action], title: str, place: str) -> Action:
     found = [action for action in found if action.title == title] or found
     usable = [action for action in actions if action.usable]
     found = found or [
-        a for a in usable if wanted in a.title.casefold() or wanted == str(a.raw.get("kind")).casefold()
+        a
+        for a in usable
+        if wanted in a.title.casefold() or f"{a.raw.get('kind')}.".casefold().startswith(f"{wanted}.")
     ]
     if len(found) == 1:
         return found[0]

@@ -10,7 +10,7 @@ from typing import Any
 
 from truename.errors import InputError, ServerError, Unavailable
 from truename.features import imports
-from truename.features.refactor import stranded, trial
+from truename.features.refactor import python_imports, stranded, trial
 from truename.features.refactor.draft import Draft
 from truename.model import Answer
 from truename.workspace.call import Call
@@ -37,6 +37,7 @@ async def preview(call: Call, file_path: str, new_path: str) -> Answer[Any]:
     await _rewrite(call, draft, source, target, sources)
     await asyncio.to_thread(draft.move, source, target)
     graph = await imports.graph(call)
+    await asyncio.to_thread(python_imports.rewrite, call, graph, draft)
     broken, reads = await asyncio.to_thread(stranded.find, call, graph, draft, source)
     blockers = trial.site_blockers(broken, "reference", "to the old place would be left")
     blockers += stranded.leaving_package(call, sources)

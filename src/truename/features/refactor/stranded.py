@@ -54,17 +54,17 @@ def find(call: Call, graph: imports.Graph, draft: Draft, source: str) -> tuple[l
         reached = {
             (one.module, one.names): resolver.resolve(new_path, one) or () for one in after.imports(new_path)
         }
+        document = call.document(path)
+        lines = LineMap(document.text, draft.texts.get(new_path) or document.text)
         for link in involved:
+            key, line = (link.source.module, link.source.names), document.line_of(link.source.offset)
             # An import that was rewritten has become one of the others.
-            now = reached.get(
-                (link.source.module, link.source.names), [t for ts in reached.values() for t in ts]
-            )
-            kept = (link.source.module, link.source.names) in reached
+            kept = key in reached and lines.forward(line) is not None
+            now = reached[key] if kept else [target for targets in reached.values() for target in targets]
             lost = not {draft.moves.get(target, target) for target in link.targets} <= set(now)
             if lost or (family == "c" and kept and _include_breaks(path, link, draft.moves)):
-                document = call.document(path)
                 site = Site(link.source.module, link.source.offset, "import")
-                hits[path, document.line_of(site.offset)] = Hit(document, site, reason="importer")
+                hits[path, line] = Hit(document, site, reason="importer")
     for hit in _mentions(call, draft, source):
         hits.setdefault((hit.document.path, hit.document.line_of(hit.site.offset)), hit)
     return [hit for _, hit in sorted(hits.items())], reads
