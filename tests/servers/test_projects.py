@@ -1,6 +1,7 @@
 """Repositories as they really are: several projects, environments, build folders and odd names."""
 
 import json
+import shutil
 import sys
 import venv
 
@@ -81,6 +82,28 @@ async def test_python_packages_see_each_other_but_not_each_others_modules(projec
     assert await errors(workspace) == []
 
 
+@pytest.mark.parametrize(
+    "table", ['exclude = ["old/", "**/*_gen.py", "!new/b_gen.py"]', 'include = ["./new"]', ""]
+)
+async def test_a_file_that_ty_skips_is_not_clean(project, table):
+    paths = ["a.py", "old/a.py", "new/a_gen.py", "new/b_gen.py", "new/old/a.py", "new/dist/a.py"]
+    project.write(dict.fromkeys(paths, "len(1)\n") | {"ty.toml": f"[src]\n{table}"}).commit()
+    answer = await (await project.open()).get_diagnostics(severity="error")
+    assert answer.files.get("clean", 0) == 0 and "Not checked" in explained(answer)
+    assert "new/b_gen.py:1" in lines(answer.results)
+
+
+async def test_a_script_is_not_clean_without_shellcheck(project, tmp_path, monkeypatch):
+    require("bash-language-server", project.root)
+    (tmp_path / "bin").mkdir()
+    for name in ("bash-language-server", "node"):
+        (tmp_path / "bin" / name).symlink_to(shutil.which(name))
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setattr("truename.system.processes.usual_folders", lambda env: [])
+    answer = await (await project.write({"a.sh": "if then\n"}).open()).get_diagnostics(file_path="a.sh")
+    assert answer.status == "partial" and "shellcheck" in explained(answer)
+
+
 async def test_go_modules(project):
     require("gopls", project.root)
     project.write(under("lib", GO.files()))
@@ -88,6 +111,15 @@ async def test_go_modules(project):
     project.write(under("app", {"go.mod": manifest} | GO.caller_file("user")))
     found = await callers(await project.open(), symbol_name="Greet")
     assert found == ["app/user/user.go", *(f"lib/{GO.path(name)}" for name in ("first", "odd", "second"))]
+
+
+async def test_a_go_file_for_another_system_is_loaded_when_it_is_the_subject(project):
+    require("gopls", project.root)
+    project.write(
+        {"go.mod": "module m\n", "m.go": "package m\n", "a_plan9.go": "package m\n\nfunc greet() {}\n"}
+    )
+    project.write({"b_plan9.go": "package m\n\nfunc f() { greet() }\n"})
+    assert await callers(await project.open(), symbol_name="greet") == ["b_plan9.go"]
 
 
 async def test_typescript_packages_linked_by_exports(project):
@@ -117,12 +149,18 @@ async def test_crates_in_no_workspace(project):
             "deep/app", {"Cargo.toml": manifest, "src/main.rs": "fn main() { sample::library::greet(1); }\n"}
         )
     )
-    found = await callers(await project.open(), symbol_name="greet")
+    workspace = await project.open()
+    found = await callers(workspace, symbol_name="greet")
     assert found == [
         "deep/app/src/main.rs",
         *(f"deep/lib/src/{name}.rs" for name in ("first", "odd", "second")),
     ]
     assert not list(project.root.rglob("target"))
+    project.write({"deep/app/src/stray.rs": "fn f() { nowhere }"})
+    assert (await workspace.get_diagnostics(file_path="deep/app/src/stray.rs")).status != "complete"
+    project.replace("deep/lib/src/first.rs", "(1)", "({ let a = vec![1]; drop(a); a[0] })")
+    assert await errors(workspace, file_path="deep/lib/src/first.rs") == ["deep/lib/src/first.rs:2"]
+    assert "stopped at errors" in explained(await workspace.get_diagnostics(file_path="deep/app/src/main.rs"))
 
 
 async def test_a_compile_database_is_asked_for_and_used_once_it_is_there(project):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import tomllib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -33,6 +34,12 @@ class Tree:
         except OSError:
             return ""
 
+    def toml(self, path: str) -> dict[str, Any]:
+        try:
+            return tomllib.loads(self.read(path))
+        except tomllib.TOMLDecodeError:
+            return {}
+
 
 @dataclass(frozen=True)
 class Unit:
@@ -49,6 +56,8 @@ class Unit:
     files: Callable[[], Mapping[str, str]] = field(default=dict, compare=False)
     # The real paths of the files that the build compiles, if only some are. `files` fills it in.
     built: set[str] = field(default_factory=set, compare=False)
+    # Whether the project's settings take a file out of the checks of a server that `skips_excluded`.
+    excludes: Callable[[str], bool] = field(default=lambda path: False, compare=False)
     # Anything else whose change must restart it.
     stamp: object = None
 

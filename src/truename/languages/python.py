@@ -8,20 +8,22 @@ import re
 import subprocess
 import sys
 from collections import Counter
-from functools import lru_cache
+from collections.abc import Mapping
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 from truename.languages.discovery import may_run, path_folders
 from truename.languages.layout import Tree, Unit, ancestors, by_project, nearest
+from truename.lsp.capabilities import dig
 from truename.system import processes
+from truename.text import globs
 
 _USUAL_NAMES = (".venv", "venv", "env", ".env")
 # Top-level modules that every project has and none imports.
 _SCRIPTS = {"setup", "conftest", "noxfile"}
 _OWN_SETTINGS = re.compile(r"^\[tool\.(?:ty|pyright|basedpyright)\b", re.MULTILINE)
-_NAMES_INTERPRETER = re.compile(
-    r"^\[(?:tool\.ty\.)?environment\](?:(?!^\[).)*?^python\s*=", re.MULTILINE | re.DOTALL
-)
+_TY_EXCLUDES = ("**/{.direnv,.eggs,.nox,.tox,.venv,_build,buck-out,dist,node_modules,venv}",)
 
 
 def layout(tree: Tree) -> list[Unit]:
@@ -58,17 +60,36 @@ def layout(tree: Tree) -> list[Unit]:
             visible = [other for other in visible if nearest(other + "/", environments) == folder]
         # Its own modules come first, so that another project's `tests` cannot hide its own.
         paths = dict.fromkeys([tops[folder], folder, *(tops[other] for other in visible if other)])
-        named = any(
-            _NAMES_INTERPRETER.search(tree.read(posixpath.join(folder, name)))
-            for name in ("ty.toml", "pyproject.toml")
-        )
+        settings = _ty_settings(tree, folder)
+        named = dig(settings, "environment.python")
         values = {
             "interpreter": interpreter,
             "environment": None if named else interpreter,
             "search_paths": [str(tree.root / path) for path in paths] if any(visible) else None,
         }
-        units.append(Unit(folder, values=values))
+        units.append(Unit(folder, values=values, excludes=partial(_excluded, folder, settings)))
     return units
+
+
+def _ty_settings(tree: Tree, folder: str) -> Mapping[str, Any]:
+    own = tree.toml(posixpath.join(folder, "ty.toml"))
+    return own or dig(tree.toml(posixpath.join(folder, "pyproject.toml")), "tool.ty") or {}
+
+
+def _excluded(folder: str, settings: Mapping[str, Any], path: str) -> bool:
+    """Patterns are anchored at the project and cover folders. Of the excludes, the last match wins."""
+    inside = path.removeprefix(folder + "/") if folder else path
+
+    def fits(pattern: str) -> bool:
+        top = posixpath.normpath(pattern.strip("/"))
+        return top == "." or globs.matches(top + "/**", inside)
+
+    include, exclude = dig(settings, "src.include"), dig(settings, "src.exclude")
+    if isinstance(include, list) and not any(fits(str(pattern)) for pattern in include):
+        return True
+    patterns = (*_TY_EXCLUDES, *map(str, exclude if isinstance(exclude, list) else ()))
+    matching = [pattern for pattern in patterns if fits(pattern.removeprefix("!"))]
+    return bool(matching) and not matching[-1].startswith("!")
 
 
 def _top(folder: str, paths: list[str]) -> str:

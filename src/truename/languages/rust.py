@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import posixpath
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -23,9 +22,7 @@ _SEVERITIES = {"error": 1, "warning": 2}
 
 def layout(tree: Tree) -> list[Unit]:
     """One server, linked to every workspace and to every package that is in none."""
-    manifests = {
-        posixpath.dirname(path): _toml(tree, path) for path in tree.markers if path.endswith(".toml")
-    }
+    manifests = {posixpath.dirname(path): tree.toml(path) for path in tree.markers if path.endswith(".toml")}
     linked = [
         posixpath.join(folder, "Cargo.toml") for folder in manifests if _stands_alone(folder, manifests)
     ]
@@ -33,13 +30,6 @@ def layout(tree: Tree) -> list[Unit]:
     values = {"manifests": [str(tree.root / path) for path in linked]}
     note = Note("no_build_config", "There is no Cargo.toml, so Rust files are in no crate. Run `cargo init`.")
     return [Unit(values=values, notes=() if linked else (note,))]
-
-
-def _toml(tree: Tree, path: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(tree.read(path))
-    except tomllib.TOMLDecodeError:
-        return {}
 
 
 def _stands_alone(folder: str, manifests: Mapping[str, Mapping[str, Any]]) -> bool:

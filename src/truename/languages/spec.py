@@ -69,6 +69,11 @@ class Server:
     follow_up_ms: int = 4000
     # Opening a file cancels the check of those that were opened before.
     checks_latest_only: bool = False
+    # Its empty report means nothing: for a file that its settings exclude, without this program,
+    # or beside a diagnostic with this code.
+    skips_excluded: bool = False
+    checks_with: str = ""
+    unchecked_code: str = ""
     # It checks a file only when told that it was saved.
     checks_on_save: bool = False
     # Its pushes carry the version of the text.

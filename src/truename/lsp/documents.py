@@ -20,6 +20,8 @@ class OpenDocument:
     pushed_at: float = 0
     # Another file has changed since this text was sent, so what was pushed may no longer hold.
     outdated: bool = False
+    # A question about the meaning of this text has been answered.
+    compiled: bool = False
 
 
 class Documents:

@@ -89,7 +89,7 @@ def search_folders(call: Call, language: Language, unit: Unit) -> list[Path]:
 
 
 def candidates(call: Call, language: Language, unit: Unit, servers: Sequence[Server]) -> list[Candidate]:
-    """Looked up for every call, so that a server is used as soon as it has been installed."""
+    """Never remembered, so that a server is used as soon as it has been installed."""
     places = search_folders(call, language, unit)
     return [
         Candidate(spec, program)

@@ -41,6 +41,7 @@ class Pool:
         self.slots: dict[Hashable, Slot] = {}
         # For a dependency's path: the language and the folder of the server that returned it.
         self._origins: dict[str, tuple[str, str]] = {}
+        self._found: dict[Hashable, Slot] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
         self._room = asyncio.Event()
 
@@ -139,23 +140,21 @@ class Pool:
         self, call: Call, language: Language, unit: Unit, companion: Server | None = None
     ) -> Slot | None:
         """The instance that serves this client, running or not. None if no executable is found."""
+        variables = tuple(call.env.get(name, "") for name in language.environment)
+        wanted = (language.id, unit.folder, language.fingerprint, unit.values.get("interpreter"), variables)
+        # Searching takes longer than a warm answer does, so it is skipped while what it found last runs.
+        search = (wanted, companion and companion.name, call.env.get("PATH"))
+        if (slot := self._found.get(search)) and slot.mirror:
+            return slot
         found = launch.candidates(call, language, unit, [companion] if companion else language.servers)
         if not found:
             return None
-        variables = tuple(call.env.get(name, "") for name in language.environment)
-        first = (found[0].spec.name, os.path.realpath(found[0].program))
-        key = (
-            language.id,
-            unit.folder,
-            first,
-            language.fingerprint,
-            unit.values.get("interpreter"),
-            variables,
-        )
+        key = (*wanted, companion is not None, found[0].spec.name, os.path.realpath(found[0].program))
         if key not in self.slots:
             self.slots[key] = Slot(self, key, language, unit.folder, found, companion=companion is not None)
-        self.slots[key].candidates = found
-        return self.slots[key]
+        slot = self._found[search] = self.slots[key]
+        slot.candidates = found
+        return slot
 
     def returned(self, path: str, slot: Slot) -> None:
         if not slot.companion:

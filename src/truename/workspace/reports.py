@@ -12,9 +12,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from truename.errors import InputError, ServerError
-from truename.languages import hooks
+from truename.languages import discovery, hooks
 from truename.languages.layout import ancestors
 from truename.lsp.capabilities import dig
+from truename.system import processes
 from truename.text.document import Document
 from truename.workspace.mirror import Diagnostics, Mirror
 
@@ -60,8 +61,24 @@ async def collect(session: Session, paths: Sequence[str]) -> Report:
         for path in wanted:
             if path not in report.pending and (session.spec.checker or path not in report.found):
                 report.postpone(path, error.code, error.message)
+    _withhold_unchecked(session, report)
     _note_unbuilt(session, report)
     return report
+
+
+def _withhold_unchecked(session: Session, report: Report) -> None:
+    """Servers answer "no problems" for files that they do not look at."""
+    spec, places = session.spec, discovery.path_folders(session.mirror.env)
+    blind = spec.checks_with and not any(processes.executable(place, spec.checks_with) for place in places)
+    for path, found in list(report.found.items()):
+        if any(item.get("severity", 1) == 1 for item in found):
+            continue
+        if blind:
+            report.postpone(path, "not_covered", f"{spec.name} checks with {spec.checks_with}; install that.")
+        elif spec.skips_excluded and not found and session.unit.excludes(path):
+            report.postpone(path, "disabled", f"The settings of {spec.name}, or its defaults, exclude them.")
+        elif spec.unchecked_code and any(item.get("code") == spec.unchecked_code for item in found):
+            report.postpone(path, "disabled", f"{spec.name} finds them in no part of the build.")
 
 
 def _note_unbuilt(session: Session, report: Report) -> None:

@@ -67,9 +67,13 @@ class Session(Turns):
                     if method == "textDocument/definition":
                         return None
             held = [self.document(document.path)] if document else []
-            cold = any(not mirror.is_open(one.path) for one in held)
             with mirror.holding(held):
-                return await self.send(method, params, need, cold=cold)
+                opened = [mirror.client.documents.open[mirror.absolute(one.path)] for one in held]
+                cold = any(one.outdated or not one.compiled for one in opened)
+                result = await self.send(method, params, need, cold=cold)
+                for one in opened:
+                    one.compiled = one.compiled or need != "syntax"
+                return result
 
         async with self._in_flight:
             return await self.attempt(need, ask)
