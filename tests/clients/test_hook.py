@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from clients.drivers import SHOP, program
@@ -175,6 +176,15 @@ def test_what_is_no_edit_of_the_projects_code_is_silent(shop, tmp_path):
         {"error": "failed"},
     ):
         assert hook(shop, "claude", write_event(shop, "shop/old.py") | other) == ""
+
+
+def test_only_source_files_are_remembered(shop):
+    shop.write({".env": "KEY=hunter2"})
+    assert hook(shop, "cursor", write_event(shop, ".env")) == ""
+    assert edit("cursor", shop, CART, "return 1", "return 271828") == ""
+    stored = "".join(file.read_text() for file in Path(os.environ["TRUENAME_STATE_DIR"], "hook").iterdir())
+    assert "271828" in stored
+    assert "hunter2" not in stored
 
 
 @pytest.mark.parametrize("stdin", ["", "{", "[]", '{"tool_input": 3, "cwd": [], "toolCall": "x"}'])

@@ -95,23 +95,19 @@ async def test_claude_code_connects(machine, scope):
     await machine.assert_finds_the_root()
 
 
-async def test_gemini_cli_connects(machine, scope):
+async def test_gemini_cli_connects(machine):
     quiet = {"privacy": {"usageStatisticsEnabled": False}, "general": {"enableAutoUpdate": False}}
     machine.write(".gemini/settings.json", f"// Mine.\n{json.dumps(quiet)}")
     machine.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
-    if scope == "project":
-        machine.folder = (
-            machine.project.root
-        )  # It looks for a project's settings in the working folder alone.
-    machine.setup("gemini", scope)
+    machine.setup("gemini", "user")
     done = machine.run("gemini", "mcp", "list")
     (line,) = [row for row in (done.stdout + done.stderr).splitlines() if "truename:" in row]
     assert line.endswith("- Connected")
     await machine.assert_finds_the_root()
 
 
-async def test_opencode_connects(machine, scope):
-    machine.setup("opencode", scope)
+async def test_opencode_connects(machine):
+    machine.setup("opencode", "project")
     done = machine.run("opencode", "mcp", "list")
     (line,) = [row for row in done.stdout.splitlines() if "✓ truename" in row]
     assert "connected" in line

@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import shlex
@@ -6,6 +7,7 @@ from pathlib import Path
 from clients.drivers import SHOP
 
 import truename
+from truename.frontends import cli
 from truename.frontends.instructions import instructions
 from truename.tools.table import TOOLS
 
@@ -26,14 +28,15 @@ def test_the_skill_is_short_and_has_its_front_matter():
     assert len(SKILL) < 3000
 
 
-def test_every_command_in_the_skill_runs(project):
+def test_every_command_in_the_skill_runs(project, monkeypatch, capsys):
     project.write(SHOP).commit()
     diff = "--- a/shop/cart.py\n+++ b/shop/cart.py\n@@ -3 +3 @@\n-        return 1\n+        return 2\n"
     commands = re.findall(r"`truename ([^`]+)`", SKILL)
     assert len(commands) > 10
+    monkeypatch.chdir(project.root)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(diff.encode())))
     for command in commands:
-        done = project.run(*shlex.split(command), stdin=diff)
-        assert done.returncode == 0, (command, done.stdout, done.stderr)
+        assert cli.main(shlex.split(command)) == 0, (command, capsys.readouterr())
 
 
 def test_the_plugin_brings_the_skill_and_no_second_server():

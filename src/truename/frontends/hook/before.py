@@ -11,6 +11,7 @@ from truename import git
 from truename.errors import InputError
 from truename.frontends.hook.memory import Memory
 from truename.frontends.hook.payloads import Edit, Swap
+from truename.frontends.survey import catalog_of
 from truename.text.document import Document
 from truename.text.encoding import decode
 
@@ -39,7 +40,9 @@ def before(edit: Edit, root: Path, file: Path, moved_to: Path | None, memory: Me
     # A checkout or a commit since the last sight makes git's text the newer one.
     stamp = hashlib.sha256((staged or "").encode(errors="replace")).hexdigest()
     seen = memory.recall("seen", str(file))
-    memory.keep("seen", str(file), {"text": None if moved_to else now, "staged": stamp})
+    # Other files, which may hold secrets, are not worth a copy.
+    if catalog_of(root).language_of(path):
+        memory.keep("seen", str(file), {"text": None if moved_to else now, "staged": stamp})
     exact = True
     if edit.created:
         old = None
