@@ -23,6 +23,7 @@ from pathlib import Path
 import platformdirs
 
 from bench import report, tree
+from bench.channel import NoAnswer
 from bench.parts import CONTESTANTS, CORPORA, PARTS, Choice
 from bench.prepare import CHECKOUT, Failure, Work, describe, prepare
 from bench.results import FORMAT, Results
@@ -138,7 +139,7 @@ if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(main(sys.argv[1:]))
-    except (Failure, OSError) as failure:
+    except (Failure, NoAnswer, OSError) as failure:
         sys.exit(str(failure))
     except KeyboardInterrupt:
         sys.exit(130)

@@ -70,7 +70,7 @@ class Channel:
         try:
             self._child.stdin.write(framed)
             self._child.stdin.flush()
-        except OSError:
+        except (OSError, ValueError):
             raise NoAnswer("the process ended") from None
 
     def _next(self, end: float) -> Message:

@@ -9,7 +9,7 @@ from bench.results import PEERS, TITLES, Missing, Results, all_right, figure, la
 from bench.targets import reference_bytes
 
 _SHOWN = ("truename", "server", "truename-peer-server", "peer-server", *PEERS, "git-grep")
-_LEFT, _PANEL, _BAR, _ROW, _HEAD = 180, 170, 105, 20, 48
+_LEFT, _PANEL, _BAR, _ROW, _HEAD = 185, 175, 105, 20, 48
 _OURS, _OTHERS, _WRONG = "#0969da", "#8c959f", "#cf222e"
 Bar = tuple[float, bool]
 
@@ -36,7 +36,7 @@ def draw(results: Results) -> str:
     block = _HEAD + _ROW * len(_SHOWN) + 12
     width, height = _LEFT + _PANEL * len(_PANELS), block * len(TITLES) + 30
     shapes = [shape for row, corpus in enumerate(TITLES) for shape in _corpus(results, corpus, row * block)]
-    key = "Shorter is better. Each panel has its own linear scale. Red, ✗: wrong or stale answers."
+    key = "Shorter is better. Each panel has its own linear scale. Red, ✗: wrong or stale answers (for grep, comments)."
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '

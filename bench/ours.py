@@ -65,7 +65,9 @@ class Truename(Contestant):
 
     def failed(self, answer: Any) -> bool:
         headline = self.text(answer).partition("\n")[0]
-        return "checked" not in headline or bool(re.search("partial|approximate|unavailable", headline))
+        return "checked" not in headline or bool(
+            re.search("partial|approximate|unavailable", headline.lower())
+        )
 
 
 class Command(Truename):

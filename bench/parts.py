@@ -101,9 +101,11 @@ def large(work: Work, choice: Choice) -> Results:
 def _scaled(contestant: Truename) -> Result:
     session = Session(contestant)
     wide: list[Result] = []
+    peaks: list[float] = []
 
     def ask_widely() -> None:
         """Questions that range over the whole tree, for the sake of the memory."""
+        peaks.append(tree.footprint()["bridge_peak"])
         for tool, arguments, expected in (
             ("find_references", {"symbol_name": "QuerySet.filter"}, "possible"),
             ("workspace_symbols", {"query": "BasePasswordHasher"}, "django/contrib/auth/hashers.py"),
@@ -111,14 +113,15 @@ def _scaled(contestant: Truename) -> Result:
         ):
             ask = partial(contestant.mcp.call, tool, **arguments)
             wide.append(session.sample(Question("wide", tool, ask, partial(_holds, expected))))
+            peaks.append(tree.footprint()["bridge_peak"])
 
     result = session.run(1, ask_widely)
     session.save("scale")
-    return result | {"wide": wide, "size": contestant.corpus.size()}
+    return result | {"wide": wide, "peaks": peaks, "size": contestant.corpus.size()}
 
 
 def _holds(expected: str, answer: str) -> bool:
-    return expected in answer
+    return expected in answer and not answer.startswith("PARTIAL")
 
 
 def endurance(work: Work, choice: Choice) -> Results:

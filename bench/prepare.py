@@ -91,7 +91,7 @@ def describe(work: Work) -> dict[str, object]:
     return {
         "machine": f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else platform.machine()}",
         "versions": ", ".join(f"{name} {number}" for name, number in numbers.items()),
-        "source": source_digest(),
+        "source": work.tool("truename.done").read_text().strip("'"),
     }
 
 

@@ -50,7 +50,7 @@ def _sections(results: Results, picture: str) -> Iterator[str]:
     yield _targets(results, "truename-peer-server")
     for corpus, title in TITLES.items():
         yield f"## {title}"
-        yield f"Warm calls in ms: {_WAYS}. ✗ marks a median with wrong answers among its samples."
+        yield f"Warm calls in ms: {_WAYS}. ✗ marks a median with wrong or short answers among its samples."
         header = ["", "References", "Definition", "Hover", "Outline", "Diagnostics after an edit"]
         yield _table(header, (_warm(results, corpus, name) for name in CONTESTANTS))
         header = ["", "Launch to references, ms", "Complete at once", "Right, no edit", "Right after an edit"]
@@ -199,9 +199,10 @@ def _scale(results: Results) -> Iterator[Row]:
         "References of `QuerySet.filter`; a search by name; `code_map` (once each, whole time)": partial(
             stored, "wide", lambda samples: "; ".join(_timed([sample]) for sample in samples)
         ),
-        "Own memory at the peak; whole tree at the end, MB": partial(
-            stored, "memory", lambda memory: "{bridge_peak:,.0f}; {rss:,.0f}".format(**memory)
+        "Own memory at the peak, MB: before those three; after each": partial(
+            stored, "peaks", lambda peaks: "; ".join(map(figure, peaks))
         ),
+        "Whole tree at the end, MB": partial(stored, "memory", lambda memory: figure(memory["rss"])),
     }
     for title, compute in rows.items():
         yield [title, *(_cell(partial(compute, corpus)) for corpus in ("django", "large"))]

@@ -20,6 +20,9 @@ _CATCH_UP_SECONDS = 20
 # An answer this slow is a time-out inside the bridge. The rest of that question is then skipped.
 _STALL_SECONDS = 20
 _STALLS_PER_RUN = 2
+# A slow series ends early, once it has a median.
+_SERIES_SECONDS = 5
+_FEWEST = 3
 _FIRST_REST_SECONDS = 5
 _REST_SECONDS = 1
 Result = dict[str, Any]
@@ -52,7 +55,7 @@ class Session:
                 result["cold"].append(self.cold())
                 if not left and self.catch_up(result["cold"][-1]["right"]):
                     for question in self.contestant.questions:
-                        result["samples"][question] = self._series(getattr(self, f"_{question}")())
+                        result["samples"][question] = self._series(question)
                     then()
                     result["memory"] = tree.footprint()
         return result
@@ -118,12 +121,17 @@ class Session:
         path.parent.mkdir(exist_ok=True)
         path.write_text(json.dumps(self.transcript, indent=1))
 
-    def _series(self, questions: Iterator[Question]) -> list[Result]:
+    def _series(self, kind: str) -> list[Result]:
         samples: list[Result] = []
-        edited = set()
-        for question in questions:
+        edited: set[str] = set()
+        for question in getattr(self, f"_{kind}")():
             if self._stalls >= _STALLS_PER_RUN:
                 break
+            spent = [sample["ms"] / 1000 for sample in samples if sample["mode"] == question.mode]
+            # Sizes are summed over these, so everyone is asked them all.
+            sized = (kind, question.mode) == ("references", "first")
+            if len(spent) >= _FEWEST and sum(spent) > _SERIES_SECONDS and not sized:
+                continue
             edited |= set(question.edit[:1] if question.edit else ())
             samples.append(self.sample(question))
             if samples[-1]["ms"] > _STALL_SECONDS * 1000:

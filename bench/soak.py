@@ -84,13 +84,14 @@ class _Soak:
         self.faults: list[Json] = []
 
     def client(self, mcp: Mcp) -> None:
-        while (number := self._draw()) is not None:
+        gone = False
+        while not gone and (number := self._draw()) is not None:
             probe = self._probe(random.Random(number))
             oldest, began = self._ledger.settled, time.perf_counter()
             try:
                 text = mcp.call(probe.tool, **probe.arguments)
             except NoAnswer as silence:
-                text = str(silence)
+                text, gone = str(silence), True
             self.milliseconds.append((time.perf_counter() - began) * 1000)
             expected = [probe.expect(state) for state in self._ledger.states[oldest:]]
             answer = json.loads(text) if text.startswith("{") else {}
@@ -128,9 +129,10 @@ class _Soak:
 
 
 def run(contestant: Truename) -> Json:
-    with contestant.stage(), ThreadPoolExecutor(CLIENTS) as pool:
+    # The stage is left first, so that an interrupted run ends the calls that its threads wait for.
+    with ThreadPoolExecutor(CLIENTS) as pool, contestant.stage():
         soak = _Soak(contestant)
-        connections = list(pool.map(lambda _: contestant.connect("--json"), range(CLIENTS)))
+        connections = [contestant.connect("--json") for _ in range(CLIENTS)]
         soak.began = time.monotonic()
         list(pool.map(soak.client, connections))
         seconds = time.monotonic() - soak.began

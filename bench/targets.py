@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from bench import soak
+from bench.corpus import SUBJECTS
 from bench.results import PEERS, TITLES, Json, Missing, Results, all_right, figure, label, median
 
 QUESTIONS = ("definition", "hover", "outline", "references")
@@ -78,7 +79,11 @@ def _command(results: Results, corpus: str, ours: str) -> Verdict:
 
 
 def reference_bytes(results: Results, name: str) -> int:
-    return sum(sample["bytes"] for sample in results.samples(name, "references", "opening", "first"))
+    """Only of a whole series: one that was cut short would look lean."""
+    samples = results.samples(name, "references", "opening", "first")
+    if len(samples) <= len(SUBJECTS[name.partition(".")[0]].references.split()):
+        raise Missing
+    return sum(sample["bytes"] for sample in samples)
 
 
 def _bytes(rival: str, most: float, results: Results, corpus: str, ours: str) -> Verdict:
