@@ -119,6 +119,14 @@ async def test_a_parameter_that_may_be_named_elsewhere_stops(project, caller):
     assert lines(answer.possible) == [f"a.py:{4 + caller.count(chr(10))}"]
 
 
+async def test_a_constructors_parameter_may_come_through_a_variable(project):
+    source = "class A:\n    def __init__(self, §): ...\nA(§=1)\n"
+    target = {"file_path": "a.py", "line": 2, "character": 24}
+    await renames(project, {"a.py": source}, "size", "length", **target)
+    files = {"b.py": "from a import A\nkinds = [A]\nOPTIONS = dict(size=1)\nkinds[0](**OPTIONS)\n"}
+    assert lines((await stops(project, files, "length", **target)).possible) == ["b.py:3"]
+
+
 @pytest.mark.parametrize(
     "doubt",
     [

@@ -48,7 +48,8 @@ async def follow(call: Call, place: Place, renamed: Sites) -> Found:
         call, Subject((Place.of(place.document, function),)), "full", family=function.kind == "method"
     )
     call.notes[known:] = [note for note in call.notes[known:] if note.code != "implicit"]
-    escapes = function.implicit
+    # A class can be called through any variable that holds it, `cls` among them.
+    escapes = function.implicit or function.kind == "constructor"
     for use in (*usage.hits, *usage.possible):
         document = use.document
         if use.site.role == "declaration":
