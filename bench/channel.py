@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 PATIENCE_SECONDS = 60
+# An answer this slow is a time-out inside the bridge.
+STALL_SECONDS = 20
 Message = dict[str, Any]
 
 
@@ -34,6 +36,7 @@ class Channel:
         self._headers, self._serve = headers, serve
         self._received = bytearray()
         self._number = 0
+        self.patience = PATIENCE_SECONDS
         with open(Path(env["HOME"]) / "stderr.log", "ab") as log:
             self._child = subprocess.Popen(
                 command, cwd=root, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log
@@ -48,7 +51,7 @@ class Channel:
         return self.wait_for(lambda message: "method" not in message and message.get("id") == self._number)
 
     def wait_for(self, wanted: Callable[[Message], bool]) -> Message:
-        end = time.monotonic() + PATIENCE_SECONDS
+        end = time.monotonic() + self.patience
         while True:
             message = self._next(end)
             if "method" in message:
@@ -80,7 +83,7 @@ class Channel:
                 if body.startswith(b"{"):
                     return dict(json.loads(body))
             if not select.select([self._child.stdout], [], [], max(0, end - time.monotonic()))[0]:
-                raise NoAnswer(f"no answer in {PATIENCE_SECONDS} s")
+                raise NoAnswer(f"no answer in {self.patience} s")
             if not (chunk := os.read(self._child.stdout.fileno(), 1 << 18)):
                 raise NoAnswer("the process ended")
             self._received += chunk

@@ -36,7 +36,7 @@ def draw(results: Results) -> str:
     block = _HEAD + _ROW * len(_SHOWN) + 12
     width, height = _LEFT + _PANEL * len(_PANELS), block * len(TITLES) + 30
     shapes = [shape for row, corpus in enumerate(TITLES) for shape in _corpus(results, corpus, row * block)]
-    key = "Shorter is better. Each panel has its own linear scale. Red, ✗: wrong or stale answers (for grep, comments)."
+    key = "Shorter is better. Each panel has its own scale. ✗: wrong or stale answers (for grep, comments)."
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '

@@ -53,13 +53,16 @@ class Truename(Contestant):
 
     def lines(self, answer: Any) -> set[Line]:
         """Results only: the sites under `possible` are not claimed."""
-        found, path = set(), ""
-        for row in self.text(answer).split("\n")[1:]:
+        headline, *rows = self.text(answer).split("\n")
+        # Lines under no path of their own are in the file that the headline names.
+        named = re.search(r"(\S+):\d+\)", headline)
+        found, path = set(), named[1] if named else ""
+        for row in rows:
             if numbered := re.match(r" +(\d+)\b", row):
                 found.add((path, int(numbered[1])))
             elif re.match(r"possible\b", row, re.IGNORECASE):
                 break
-            elif not row.startswith(" "):
+            elif not row.startswith((" ", "note:")):
                 path = row.strip()
         return found
 

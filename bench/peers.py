@@ -6,7 +6,7 @@ import json
 import re
 from typing import Any
 
-from bench.channel import Mcp
+from bench.channel import STALL_SECONDS, Mcp
 from bench.contestant import PEER_SERVERS, Contestant
 from bench.corpus import Function, Line, Site
 
@@ -115,6 +115,8 @@ class Cclsp(Peer):
         config.write_text(json.dumps({"servers": [server]}))
         script = self.work.tool("cclsp") / "node_modules/cclsp/dist/index.js"
         self.launch(self.work.program("node"), script, CCLSP_CONFIG_PATH=str(config))
+        # It loses replies, and would wait 30 to 45 s for each.
+        self.mcp.patience = STALL_SECONDS
 
     def references(self, function: Function) -> Any:
         return self._named("find_references", function.declaration)

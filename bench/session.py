@@ -11,14 +11,12 @@ from functools import partial
 from typing import Any
 
 from bench import tree
-from bench.channel import NoAnswer
+from bench.channel import STALL_SECONDS, NoAnswer
 from bench.contestant import Contestant
 from bench.corpus import Function, Line
 
 ROUNDS = 7
 _CATCH_UP_SECONDS = 20
-# An answer this slow is a time-out inside the bridge. The rest of that question is then skipped.
-_STALL_SECONDS = 20
 _STALLS_PER_RUN = 2
 # A slow series ends early, once it has a median.
 _SERIES_SECONDS = 5
@@ -134,7 +132,7 @@ class Session:
                 continue
             edited |= set(question.edit[:1] if question.edit else ())
             samples.append(self.sample(question))
-            if samples[-1]["ms"] > _STALL_SECONDS * 1000:
+            if samples[-1]["ms"] > STALL_SECONDS * 1000:
                 self._stalls += 1
                 break
         for path in edited:
