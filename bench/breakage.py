@@ -118,7 +118,7 @@ async def run(root: Path, compiler: str, edits: list[tuple[str, str, str]]) -> b
         f"{len(edits)} edits: {agreed} lines agree, {missed} missed, {extra} only ours,"
         f" {incomplete} answers not complete; median {statistics.median(seconds):.1f} s"
     )
-    return not missed
+    return bool(agreed) and not missed
 
 
 def main() -> int:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support import codes, lines
-from truename.features import reach
+from truename.features import compare, reach
 
 # Each has an old error in `old`, a direct caller in `near`, and in `far` a user of the function's result
 # that never names it. `idle` depends on the library, and cannot be broken by it.
@@ -184,3 +184,14 @@ async def test_problems_since_knows_of_renames_and_moves(project):
     answer = await ws.call("problems_since", files=files, old_name="old", new_name="new", seconds=30)
     assert (answer.status, lines(answer.results)) == ("complete", ["user.py:3"])
     assert lines((await ws.call("problems_since", files=files)).results) == ["b.py:4", "user.py:3"]
+
+
+async def test_when_time_runs_out_the_nearest_errors_are_still_told(project, reporter, monkeypatch):
+    reporter("held", "request_timeout_ms = 500")
+    monkeypatch.setattr(compare, "_NEAREST", 0)
+    project.write({"a.toy": "fine\n", "b.toy": "BAD\n", "c.toy": "HOLD\n"})
+    ws = await project.commit().open()
+    project.write({"a.toy": "BAD\n"})
+    answer = await ws.get_diagnostics(scope="new")
+    assert (answer.status, lines(answer.results)) == ("partial", ["a.toy:1"])
+    assert answer.files == {"clean": 1, "issues": 1, "pending": 1, "skipped": 0}

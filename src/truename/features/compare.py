@@ -19,6 +19,8 @@ from truename.model import Answer, Diagnostic, Note, Severity
 from truename.text.document import Document
 from truename.workspace.call import Call
 
+_NEAREST = 32
+
 
 @dataclass
 class Comparison:
@@ -65,17 +67,28 @@ async def introduced(
     def relevant(found: Inspection, path: str) -> list[Problem]:
         return [problem for problem in found.found.get(path, ()) if problems.at_least(severity, problem)]
 
-    # Time is kept for the other side, as a file counts only once both have answered.
-    new = await inspect(_hurried(call, call.remaining * (0.5 if removals else 0.7)), now, after, versions)
-    doubtful = [path for path in new.found if removals or relevant(new, path)]
-    # Code may have moved out of any changed file, and its problems with it.
-    donors = [p for p in scope if p in versions and versions[p][0] and (doubtful or removals)]
-    donors = [p for p in donors if moves.get(p, p) not in new.pending.keys() | new.skipped.keys()]
-    old = await inspect(call, list(dict.fromkeys((*earlier(doubtful), *donors))), before, versions)
+    new, old = Inspection(), Inspection()
+    doubtful: list[str] = []
+    # The nearest files get both their answers first, so that running out of time loses the least.
+    near = len(versions) + _NEAREST
+    for wave in (now[:near], now[near:]) if len(now) > 2 * near else (now,):
+        # Time is kept for the other side, as a file counts only once both have answered.
+        new.absorb(
+            await inspect(_hurried(call, call.remaining * (0.5 if removals else 0.6)), wave, after, versions)
+        )
+        asked = [path for path in wave if path in new.found and (removals or relevant(new, path))]
+        doubtful += asked
+        # Code may have moved out of any changed file, and its problems with it.
+        donors = [p for p in scope if p in versions and versions[p][0] and (asked or removals)]
+        donors = [
+            p for p in donors if moves.get(p, p) not in new.pending and moves.get(p, p) not in new.skipped
+        ]
+        wanted = [path for path in dict.fromkeys((*earlier(asked), *donors)) if path not in old.found]
+        old.absorb(await inspect(call, wanted, before, versions))
     for path in doubtful:
         origin = sources.get(path, path)
         why = old.pending.get(origin) or old.skipped.get(origin) or old.unlinted.get(origin)
-        if why and relevant(new, path):
+        if why and relevant(new, path) and (origin not in old.found or origin in old.unlinted):
             new.pending[path] = why
             del new.found[path]
     new.skipped |= unchecked

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 # Each path's text, or None for a file that is absent. Other files are as on disk.
 Texts = Mapping[str, str | None]
 _Found = dict[str, list[Problem]]
+# Asking again does not help with these.
+_LASTING = ("not_installed", "disabled", "unsupported", "skipped_file")
 _UNSERVED = (".vue", ".svelte", ".astro", ".razor", ".cshtml", ".pyx")
 
 
@@ -31,6 +33,12 @@ class Inspection:
     skipped: dict[str, Note] = field(default_factory=dict)
     # Files that a companion has not answered for.
     unlinted: dict[str, Note] = field(default_factory=dict)
+
+    def absorb(self, other: Inspection) -> None:
+        self.found |= other.found
+        self.pending |= other.pending
+        self.skipped |= other.skipped
+        self.unlinted |= other.unlinted
 
     def files(self, diagnostics: Iterable[Diagnostic]) -> dict[str, int]:
         """The counts of an answer that lists these diagnostics."""
@@ -102,7 +110,8 @@ async def _inspect_group(
         missing = result.skipped if isinstance(error, Unavailable) else result.pending
         missing |= dict.fromkeys(paths, error.note)
         return
-    result.pending |= pending
+    for path, note in pending.items():
+        (result.skipped if note.code in _LASTING else result.pending)[path] = note
     result.found |= found
     paths = [path for path in found if linted is None or path in linted]
     for companion in await call.pool.companions(call, paths[0]) if paths else ():
@@ -130,8 +139,7 @@ async def _ask(session: Session, paths: list[str], texts: Texts) -> tuple[_Found
 
 async def _collect(session: Session, paths: list[str]) -> tuple[_Found, dict[str, Note]]:
     report = await session.diagnostics(paths)
-    codes = getattr(report, "codes", {})
-    pending = {path: Note(codes.get(path, "not_covered"), why) for path, why in report.pending.items()}
+    pending = {path: Note(report.codes[path], why) for path, why in report.pending.items()}
     # What the server itself said, where a compiler's findings have been added to that.
     told = session.mirror.reports if session.spec.checker else report.found
 

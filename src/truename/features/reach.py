@@ -212,6 +212,8 @@ class _Spread:
         self._graph = graph
         self._versions = versions
         self._sources = set(call.snapshot.sources(language))
+        # Direct importers that spell a changed name.
+        self._likeliest: set[str] = set()
 
     def follow(self, changes: Mapping[str, _Change], direct: Mapping[str, set[str]]) -> list[str]:
         """Blocks."""
@@ -228,7 +230,9 @@ class _Spread:
             return self._ordered(near, self._sources)
         # These too, as not every import is traced, and not every use needs one.
         naming = {name: self._sources.intersection(self._call.snapshot.containing(name)) for name in names}
-        near = near.union(*naming.values())
+        spelling = set().union(*naming.values())
+        self._likeliest = near & spelling
+        near |= spelling
         dependents = self._sources if self._graph is None else {*self._graph.dependents({*changes, *near})}
         if len(near | dependents) <= FEW_DEPENDENTS:
             return self._ordered(near, dependents)
@@ -245,7 +249,9 @@ class _Spread:
         return self._ordered(near, dependents if reached is None else everything | reached)
 
     def _ordered(self, near: set[str], far: set[str]) -> list[str]:
-        return [*sorted(near & self._sources), *sorted((far - near) & self._sources)]
+        return sorted(
+            (near | far) & self._sources, key=lambda p: (p not in self._likeliest, p not in near, p)
+        )
 
     def _may_use(self, user: str, path: str, names: set[str]) -> bool:
         """Whether a file that spells a name may mean that of `path`, which it is not known to import."""
