@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import os
 import threading
+import time
 from collections.abc import AsyncIterator, Coroutine, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -111,13 +112,16 @@ class Workspace(table.Methods):
                 "(`truename mcp --write`, writeChanges, or write=True).",
             )
         recovered = await asyncio.to_thread(edits.settle, self._root) if edits.pending(self._root) else None
+        began = time.monotonic()
         answer: Answer[Any]
         if tool.local:
             answer = await tool.run(self, **arguments)
         else:
             answer = await self._execute(tool, arguments, progress)
         if applies and answer.status is not Status.ERROR:
-            answer = await editing.apply_preview(self, answer, bool(arguments.get("force")))
+            answer = await editing.apply_preview(
+                self, answer, bool(arguments.get("force")), time.monotonic() - began
+            )
         answer.notes += [note for note in (recovered, self._in_process) if note and note not in answer.notes]
         return answer
 

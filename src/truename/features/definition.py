@@ -46,7 +46,7 @@ async def find(call: Call, target: Target, kind: str, include_snippet: bool | No
 
 
 async def _definitions(call: Call, target: Target, kind: str) -> Answer[Location]:
-    meaning = await interpret(call, target)
+    meaning = await interpret(call, target, server_first=True)
     if meaning.use is None and len(meaning.subjects) > 1:
         await locate(call, target)  # A name alone must mean one symbol: this lists the candidates.
     answer: Answer[Location] = Answer(symbol=meaning.subjects[0].symbol if meaning.subjects else None)
@@ -105,7 +105,7 @@ def _with_snippet(call: Call, found: Location) -> Location:
 
 
 async def hover(call: Call, target: Target) -> Answer[Record]:
-    meaning = await interpret(call, target)
+    meaning = await interpret(call, target, server_first=True)
     subject = meaning.subjects[0] if meaning.subjects else None
     if meaning.use is None:
         subject = await locate(call, target)

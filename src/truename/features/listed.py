@@ -7,16 +7,14 @@ import os
 from collections.abc import Sequence
 
 from truename.errors import InputError, Stale
-from truename.features import places
+from truename.features import places, resolve
 from truename.features.places import Key, Place
 from truename.features.survey import Use
-from truename.syntax import CODE_ROLES, Site
+from truename.syntax import Site
 from truename.workspace.call import Call
 from truename.workspace.contents import stamp_at
 from truename.workspace.session import Session, Spot
 from truename.workspace.words import whole_word
-
-_REFERENCES = "textDocument/references"
 
 
 async def listed(call: Call, own: Sequence[Place], starts: Sequence[Use]) -> dict[Key, Use]:
@@ -27,11 +25,10 @@ async def listed(call: Call, own: Sequence[Place], starts: Sequence[Use]) -> dic
     found: dict[Key, Use] = {}
     for document, site in starts:
         session = await call.server(document.path)
-        if (document.path, site.offset) in found or not session.supports(_REFERENCES):
+        if (document.path, site.offset) in found or not session.supports(resolve.REFERENCES):
             continue
         for last_try in (False, True):
-            context = {"context": {"includeDeclaration": True}}
-            spots = await session.spots(_REFERENCES, document, site.offset, context, project_wide=True)
+            spots = await resolve.spots(call, document, site.offset, resolve.REFERENCES, again=last_try)
             uses, mismatched = await asyncio.to_thread(_checked, call, own[0], spots)
             if not mismatched:
                 break
@@ -71,9 +68,8 @@ def _checked(call: Call, place: Place, spots: list[Spot]) -> tuple[dict[Key, Use
             site = next(
                 (s for s in places.sites(document, word) if s.offset == offset), Site(word, offset, "use")
             )
-            if site.role in CODE_ROLES or site.role in ("string", "export") or spelt:
-                uses[path, offset] = (document, site)
-                continue
+            uses[path, offset] = (document, site)
+            continue
         if nameless or place.kind == "constructor":
             uses[path, spot.start] = (document, Site("", spot.start, "use" if place.is_module else "call"))
         elif document.encoding.codec == "utf-8":

@@ -7,12 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
+from truename import syntax
 from truename.errors import InputError, ServerError, Unavailable
 from truename.features import names, places, position, resolve, served
 from truename.features.lineage import Lineage
 from truename.features.names import Name
 from truename.features.places import Place
-from truename.features.traits import stem_of, traits_of
+from truename.features.traits import stem_of, traits_of, unit_of
 from truename.model import Symbol, count
 from truename.syntax import CALLABLE_KINDS, CODE_ROLES, TYPE_KINDS, Declaration, Site
 from truename.text.document import Document
@@ -102,7 +103,10 @@ async def locate(call: Call, target: Target, *, write: bool = False) -> Subject:
     return subject
 
 
-async def interpret(call: Call, target: Target, *, write: bool = False) -> Meaning:
+async def interpret(
+    call: Call, target: Target, *, write: bool = False, server_first: bool = False
+) -> Meaning:
+    """`server_first` is for callers that will ask the server in any case."""
     name = None if target.symbol_name is None else Name.parse(target.symbol_name)
     if name is None and not (target.file_path and target.line is not None):
         raise InputError("bad_argument", "No symbol is given; give symbol_name, or file_path with line.")
@@ -110,8 +114,10 @@ async def interpret(call: Call, target: Target, *, write: bool = False) -> Meani
     if name and not (target.line and path):
         return await _named(call, name, path)
     document = call.document(path)
-    await served.outlines(call, [path])
     line = target.line or 0
+    if server_first and (direct := await _pointed_at(call, document, line, target.character, name)):
+        return direct
+    await served.outlines(call, [path])
     if name is None:
         choices = await asyncio.to_thread(position.at_position, document, line, target.character)
     elif near := await asyncio.to_thread(position.named_near, document, name.word, line, target.character):
@@ -159,6 +165,29 @@ def note_if_serverless(call: Call, path: str) -> None:
     """For an answer that needs no server, but that nothing could confirm without one."""
     if error := call.pool.lacks(call, path):
         note_no_server(call, error)
+
+
+async def _pointed_at(
+    call: Call, document: Document, line: int, character: int | None, name: Name | None
+) -> Meaning | None:
+    """A word that the server leads straight to a declaration of that word, with no parse of its own file."""
+    if not character or not 1 <= line <= document.line_count or traits_of(document.path).overloads:
+        return None
+    site = position.word_under(document, line, character)
+    if site is None or (name and name.word != site.word) or syntax.is_keyword(document.path, site.word):
+        return None
+    try:
+        found = await resolve.definitions(call, document, site.offset)
+    except Unavailable:
+        return None
+    if (
+        len(found) != 1
+        or found[0].name != site.word
+        or not found[0].declaration
+        or found[0].path == document.path
+    ):
+        return None
+    return Meaning([Subject((await _completed(call, found)).places, (document, site))], (document, site))
 
 
 async def _named(call: Call, name: Name, under: str) -> Meaning:
@@ -307,11 +336,12 @@ async def _completed(call: Call, group: Sequence[Place]) -> Subject:
 
     def siblings() -> list[Place]:
         paths = [first.path]
-        if call.snapshot.is_project(first.path):
-            near = first.path.rpartition("/")[0] if traits.unit == "folder" else stem_of(first.path)
-            paths += [
-                p for p in call.snapshot.containing(first.name) if p.startswith(near) and p != first.path
-            ]
+        near = (
+            first.path[: first.path.rfind("/") + 1] if traits.unit == "folder" else stem_of(first.path) + "."
+        )
+        for path in call.snapshot.starting_with(call.catalog.language_of(first.path), near):
+            if path != first.path and unit_of(path) == unit_of(first.path):
+                paths += [path] * (path in call.snapshot.containing(first.name))
         found = dict.fromkeys((*group, *names.declared(call, paths, first.name)))
         if first.declaration and first.declaration.local:
             return [p for p in found if p.declaration and p.declaration.parent is first.declaration.parent]

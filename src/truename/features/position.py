@@ -51,6 +51,16 @@ def at_position(document: Document, line: int, character: int | None) -> Choices
     )
 
 
+def word_under(document: Document, line: int, character: int) -> Site | None:
+    """By the text alone, so it may be in a comment."""
+    start, end = document.line_span(line)
+    offset = start + character - 1
+    words = places.WORD.finditer(document.text, max(start, offset - 400), min(end, offset + 400))
+    return next(
+        (Site(word[0], word.start(), "use") for word in words if word.start() <= offset < word.end()), None
+    )
+
+
 def named_near(document: Document, word: str, line: int, character: int | None) -> Choices | None:
     """The name on the line, else on the nearest within two lines."""
     if line > document.line_count + max(_NEARBY):

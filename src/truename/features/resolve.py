@@ -19,22 +19,33 @@ T = TypeVar("T")
 R = TypeVar("R")
 DEFINITION = "textDocument/definition"
 IMPLEMENTATION = "textDocument/implementation"
+REFERENCES = "textDocument/references"
 _AT_ONCE = 12
-_KEPT = 100_000
+_KEPT = 20_000
 
 
-async def spots(call: Call, document: Document, offset: int, method: str = DEFINITION) -> list[Spot]:
+async def spots(
+    call: Call, document: Document, offset: int, method: str = DEFINITION, *, again: bool = False
+) -> list[Spot]:
     """Raises `ServerError`."""
     session = await call.server(document.path)
-    kept: dict[Any, list[Spot]] = call.snapshot.memo(("resolved", session.key), dict)
-    # By stamp too, as a dependency's file can change within a generation.
-    key = (method, document.path, offset, document.path in call.snapshot.files or hash(document.text))
-    if (found := kept.get(key)) is None:
-        found = await session.spots(method, document, offset, project_wide=method == IMPLEMENTATION)
+    kept: dict[Any, list[Spot]] = call.snapshot.memo(
+        ("resolved", session.key, repr(session.unit.stamp)), dict
+    )
+    # By its text too if it is a dependency's, which can change within a generation.
+    version = document.path in call.snapshot.files or hash(document.text)
+    key = (method, document.path, offset, version)
+    if again or key not in kept:
+        extra = {"context": {"includeDeclaration": True}} if method == REFERENCES else None
+        wide = method in (IMPLEMENTATION, REFERENCES)
+        found = await session.spots(method, document, offset, extra, project_wide=wide)
+        # What the server said that it lacks must be said again to the next caller.
+        if not call.whole:
+            return found
         if len(kept) >= _KEPT:
             kept.clear()
         kept[key] = found
-    return found
+    return kept[key]
 
 
 async def definitions(call: Call, document: Document, offset: int, method: str = DEFINITION) -> list[Place]:

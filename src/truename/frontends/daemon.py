@@ -22,7 +22,7 @@ from truename.frontends import cli
 from truename.link import frames, wire
 from truename.link.launch import READY
 from truename.model import Answer
-from truename.system import channel
+from truename.system import channel, memory
 from truename.tools import table
 from truename.tools.dispatch import Dispatcher
 from truename.workspace import edits, neighbours
@@ -199,4 +199,5 @@ async def _main(root: Path) -> None:
 
 
 if __name__ == "__main__":
+    memory.share_one_heap()
     asyncio.run(_main(Path(sys.argv[1])))

@@ -11,11 +11,13 @@ from truename.languages import Catalog
 from truename.system.feed import Event, Feed
 from truename.workspace.contents import Contents, Stamp, stamp_at
 from truename.workspace.settings import Settings
-from truename.workspace.snapshot import ChangeKind, Changes, Snapshot
+from truename.workspace.snapshot import ChangeKind, Changes, Snapshot, by_language
 from truename.workspace.sweep import MARKERS, NEVER_WALKED, Sweep, Tree
 from truename.workspace.words import WordSearch
 
-_HISTORY = 1024
+_HISTORY = 256
+# Up to this many links are looked at without leaving the event loop.
+_QUICK_LINKS = 200
 # How often a sweep checks the feed, which cannot see a write through a link made after the last one.
 _CHECK_SECONDS = 60
 # Where installing a package leaves a mark, relative to a dependency folder.
@@ -55,18 +57,18 @@ class Files:
 
     def unchanged(self) -> Snapshot | None:
         """The last snapshot, if it is quickly proved to be current. Never blocks for long."""
-        if not self._lock.acquire(blocking=False):
+        if len(self._tree.linked) > _QUICK_LINKS or not self._lock.acquire(blocking=False):
             return None
         try:
-            self._drain()
-            quiet = self._events == set() and self._used is self._configured and len(self._tree.linked) < 200
-            return self._snapshot if quiet and not self._moved_links() and not self._installed() else None
+            return self._proved_current()
         finally:
             self._lock.release()
 
     def refresh(self, *, sweep: bool = False) -> Snapshot:
         """A snapshot that holds every change made before this call. Blocks."""
         with self._lock:
+            if not sweep and (current := self._proved_current()):
+                return current
             configured, old = self._configured, self._tree
             fresh_start = self._used is not configured
             if fresh_start:
@@ -79,15 +81,22 @@ class Files:
             }
             if sweep or fresh_start or events is None or any(map(self._reshapes, events)):
                 tree = self._sweep(Tree() if fresh_start else old, written)
+                touched = old.files.keys() | tree.files.keys()
             else:
-                tree = self._revisit(written)
+                touched = written | self._moved_links() | (old.linked - old.files.keys())
+                tree = self._revisit(touched, written)
             self._events = set() if self._feed else None
             self._tree, self._used = tree, configured
-            return self._publish(old, tree, fresh_start)
+            return self._publish(old, tree, touched, fresh_start)
 
     def close(self) -> None:
         with self._lock:
             self._drop_feed()
+
+    def _proved_current(self) -> Snapshot | None:
+        self._drain()
+        quiet = self._events == set() and self._used is self._configured
+        return self._snapshot if quiet and not self._moved_links() and not self._installed() else None
 
     def _drain(self) -> None:
         drained = self._feed.drain() if self._feed else None
@@ -126,9 +135,9 @@ class Files:
         self._swept = time.monotonic()
         return sweep.tree
 
-    def _revisit(self, written: set[str]) -> Tree:
+    def _revisit(self, touched: set[str], written: set[str]) -> Tree:
         sweep = self._sweeper(self._tree, self._tree.copy())
-        for path in written | self._tree.linked:
+        for path in touched:
             if (folder := self._tree.folders.get(path.rpartition("/")[0])) is not None:
                 sweep.tree.files.pop(path, None)
                 sweep.tree.skipped.pop(path, None)
@@ -136,11 +145,12 @@ class Files:
                 sweep.visit(path, folder, written=path in written)
         return sweep.tree
 
-    def _moved_links(self) -> bool:
-        files = (self._tree.files.get(path) for path in self._tree.linked)
-        return any(
-            f and (f.digest is not None or stamp_at(f"{self._root}/{f.path}") != f.stamp) for f in files
-        )
+    def _moved_links(self) -> set[str]:
+        """The links that may lead to other content by now."""
+        files = (file for path in self._tree.linked if (file := self._tree.files.get(path)))
+        return {
+            f.path for f in files if f.digest is not None or stamp_at(f"{self._root}/{f.path}") != f.stamp
+        }
 
     def _installed(self) -> set[str]:
         """The dependency folders that have come, gone or changed since they were marked."""
@@ -150,7 +160,7 @@ class Files:
                 changed.add(folder)
         return changed
 
-    def _publish(self, old: Tree, tree: Tree, fresh_start: bool) -> Snapshot:
+    def _publish(self, old: Tree, tree: Tree, touched: set[str], fresh_start: bool) -> Snapshot:
         installed = self._installed()
         # An environment that a client brings along is new to us, but has not changed.
         dependencies = frozenset(installed - (self._environments - self._marks.keys()))
@@ -160,19 +170,27 @@ class Files:
                 top = self._root / folder
                 marks = [top, *(mark for pattern in _INSTALL_MARKS[1:] for mark in top.glob(pattern))]
                 self._marks[folder] = {str(mark): stamp_at(str(mark)) for mark in marks}
-        files: dict[str, ChangeKind] = dict.fromkeys(old.files.keys() - tree.files.keys(), "deleted")
-        for path, file in tree.files.items():
-            if (before := old.files.get(path)) is not file:
-                if before is None:
-                    files[path] = "created"
-                elif not (fresh_start and before.stamp == file.stamp and before.digest == file.digest):
-                    files[path] = "changed"
+        files: dict[str, ChangeKind] = {}
+        same_sources = self._snapshot is not None and not fresh_start
+        for path in touched:
+            before, file = old.files.get(path), tree.files.get(path)
+            if before is file:
+                continue
+            if before is None or file is None:
+                files[path] = "deleted" if before else "created"
+            elif not (fresh_start and before.stamp == file.stamp and before.digest == file.digest):
+                files[path] = "changed"
+            same_sources &= before is not None and file is not None and before.standing == file.standing
         if self._snapshot and not (files or dependencies or fresh_start or old.skipped != tree.skipped):
             return self._snapshot
         for path in files.keys() & old.files.keys():
             self._contents.forget(old.files[path])
         if self._snapshot:
             self._history = (*self._history[-_HISTORY:], Changes(files, dependencies))
+        catalog = self._configured[1]
+        only_text = not installed and all(
+            catalog.language_of(p) and not catalog.is_manifest(p) for p in files
+        )
         self._snapshot = Snapshot(
             self._root,
             self._snapshot.generation + 1 if self._snapshot else 0,
@@ -182,6 +200,8 @@ class Files:
             self._contents,
             self._words,
             self._history,
+            self._snapshot.by_language if self._snapshot and same_sources else by_language(tree.files),
+            self._snapshot.layout if self._snapshot and same_sources and only_text else {},
         )
         return self._snapshot
 

@@ -52,7 +52,7 @@ def tree_of(call: Call, language: Language) -> Tree:
     snapshot = call.snapshot
 
     def listed() -> tuple[list[str], list[str]]:
-        every = snapshot.memo("manifests", lambda: sorted(filter(call.catalog.is_manifest, snapshot.files)))
+        every = snapshot.laid_out("manifests", lambda: sorted(filter(call.catalog.is_manifest, snapshot.files)))
         markers = [
             path
             for path in every
@@ -61,7 +61,7 @@ def tree_of(call: Call, language: Language) -> Tree:
         ]
         return snapshot.sources(language.id), markers
 
-    sources, markers = snapshot.memo(("tree", language), listed)
+    sources, markers = snapshot.laid_out(("tree", language), listed)
     return Tree(call.root, sources, markers, snapshot.dependency_folders, call.env)
 
 
@@ -75,7 +75,7 @@ def units_of(call: Call, language: Language) -> dict[str, Unit]:
     kept = scratch(call)
     if key not in kept:
         kept[key] = (
-            laid_out() if language.layout in hooks.UNWATCHED_LAYOUTS else call.snapshot.memo(key, laid_out)
+            laid_out() if language.layout in hooks.UNWATCHED_LAYOUTS else call.snapshot.laid_out(key, laid_out)
         )
     units: dict[str, Unit] = kept[key]
     return units
@@ -105,7 +105,8 @@ def prepare(call: Call, candidate: Candidate, unit: Unit) -> Launch:
     if "{state}" in str((spec.args, spec.env, spec.settings, spec.initialization_options)):
         state = _claim_folder(call.root, spec.name, unit.folder, claim)
         values["state"] = str(state)
-        for name, content in unit.files().items():
+        for name, content in {**spec.state_files, **unit.files()}.items():
+            (state / name).parent.mkdir(parents=True, exist_ok=True)
             (state / name).write_text(content, encoding="utf-8")
     # Servers run their toolchains, which a client with a bare environment does not have on PATH.
     path = dict.fromkeys(map(str, (*discovery.path_folders(call.env), *processes.usual_folders(call.env))))

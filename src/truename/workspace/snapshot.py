@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from bisect import bisect_left
 from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -43,6 +44,11 @@ class Snapshot:
     _words: WordSearch
     # The latest changes, oldest first; the last led to this generation.
     _history: Sequence[Changes]
+    # The sorted paths of the source files that git does not ignore.
+    by_language: Mapping[str, Sequence[str]]
+    # What follows from the files' paths, the manifests and the dependency folders. Generations that
+    # differ only in the text of source files share it.
+    layout: dict[Any, Any]
     _memo: OrderedDict[Any, Any] = field(default_factory=OrderedDict)
 
     def document(self, path: str) -> Document:
@@ -57,22 +63,20 @@ class Snapshot:
         file = self.files.get(path)
         return file is not None and file.standing != "built"
 
-    @cached_property
-    def _by_language(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for path, file in sorted(self.files.items()):
-            if file.language and file.standing == "project":
-                found.setdefault(file.language, []).append(path)
-        return found
-
     def languages(self) -> list[str]:
         """The ids of the languages found, the one with most files first."""
-        return sorted(self._by_language, key=lambda language: -len(self._by_language[language]))
+        return sorted(self.by_language, key=lambda language: -len(self.by_language[language]))
 
     def sources(self, language: str = "", under: str = "") -> list[str]:
         """Source files that git does not ignore, sorted. `under` is a folder or a file."""
-        groups = [self._by_language.get(language, [])] if language else self._by_language.values()
-        return sorted(path for group in groups for path in group if is_under(path, under))
+        groups = [self.by_language.get(language, [])] if language else self.by_language.values()
+        paths = sorted(chain(*groups))
+        return [path for path in paths if is_under(path, under)] if under else paths
+
+    def starting_with(self, language: str, prefix: str) -> Sequence[str]:
+        """Those of `sources` whose path starts with some text."""
+        paths = self.by_language.get(language, ())
+        return paths[bisect_left(paths, prefix) : bisect_left(paths, prefix + "\U0010ffff")]
 
     def containing(self, word: str) -> list[str]:
         """Source files, ignored ones too, that hold a whole word. Sorted. Blocks at first."""
@@ -132,10 +136,25 @@ class Snapshot:
 
     def forget(self) -> None:
         self._memo.clear()
+        self.layout.clear()
 
     def memo(self, key: Any, compute: Callable[[], T]) -> T:
         found: T | None = self.recall(key)
         return self.remember(key, compute()) if found is None else found
+
+    def laid_out(self, key: Any, compute: Callable[[], T]) -> T:
+        """As `memo`, for what belongs in `layout`."""
+        if key not in self.layout:
+            self.layout[key] = compute()
+        found: T = self.layout[key]
+        return found
+
+
+def by_language(files: Mapping[str, File]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in sorted(path for path, file in files.items() if file.language and file.standing == "project"):
+        found.setdefault(files[path].language, []).append(path)
+    return found
 
 
 def is_under(path: str, folder: str) -> bool:

@@ -1,7 +1,8 @@
 """Which files hold a word.
 
 Each file is reduced once to its vocabulary, the distinct words between spaces. That is about a fifth of
-its size, and a substring test on it is a whole-word test on the file.
+its size, and a substring test on it is a whole-word test on the file. A small filter in front of it
+spares that test for most files.
 """
 
 from __future__ import annotations
@@ -9,6 +10,8 @@ from __future__ import annotations
 import os
 import re
 import threading
+from collections import deque
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 from truename.errors import InputError
@@ -39,6 +42,7 @@ NAMING = (
 )  # fmt: skip
 _OTHER = (*EMBEDDING, *NAMING)
 _WORD_BYTES = bytes(byte if re.match(rb"\w", bytes([byte])) else 32 for byte in range(256))
+_BITS_PER_WORD = 16
 _CHUNK = 1 << 22
 
 
@@ -47,27 +51,41 @@ def whole_word(word: str) -> re.Pattern[str]:
     return re.compile(rf"{re.escape(word)}(?!\w)(?<!\w.{{{len(word)}}})", re.DOTALL)
 
 
+class _Vocabulary:
+    """Built without a loop in Python, as every word of the project passes through here."""
+
+    __slots__ = ("bits", "filter", "text")
+
+    def __init__(self, data: bytes) -> None:
+        words = set(data.translate(_WORD_BYTES).split())
+        self.text = b" %s " % b" ".join(words)
+        self.bits = _BITS_PER_WORD * len(words) + 8
+        digits = bytearray(b"0" * self.bits)
+        deque(map(digits.__setitem__, map(self.bits.__rmod__, map(hash, words)), repeat(ord("1"))), 0)
+        self.filter = int(digits[::-1], 2).to_bytes(self.bits // 8, "little")
+
+
 class WordSearch:
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
         self._lock = threading.Lock()
         self._generation = -1
-        self._vocabularies: dict[str, bytes] = {}
+        self._vocabularies: dict[str, _Vocabulary] = {}
         self._unreadable: dict[str, str] = {}
-
-    def _matching(self, snapshot: Snapshot, needles: list[bytes]) -> list[str]:
-        """The files whose vocabulary has all of these substrings."""
-        with self._lock:
-            self._follow(snapshot)
-            first = needles[0] if needles else b""
-            found = [path for path, vocabulary in self._vocabularies.items() if first in vocabulary]
-            for needle in needles[1:]:
-                found = [path for path in found if needle in self._vocabularies[path]]
-        return sorted(found)
 
     def containing(self, snapshot: Snapshot, word: str) -> list[str]:
         parts = word.encode(errors="replace").translate(_WORD_BYTES).split()
-        found = self._matching(snapshot, [b" %s " % part for part in parts])
+        with self._lock:
+            self._follow(snapshot)
+            holding = self._vocabularies
+            for part in parts:
+                code, needle = hash(part), b" %s " % part
+                holding = {
+                    path: words
+                    for path, words in holding.items()
+                    if words.filter[(bit := code % words.bits) >> 3] >> (bit & 7) & 1 and needle in words.text
+                }
+            found = sorted(holding)
         if parts == [word.encode(errors="replace")]:
             return found
         # Vocabularies split at `$` and at every letter outside ASCII, so they only narrow this search.
@@ -79,14 +97,14 @@ class WordSearch:
         longest = max(parts, key=len, default=b"")
         with self._lock:
             self._follow(snapshot)
-            return sorted(path for path, words in self._vocabularies.items() if longest in words.lower())
+            return sorted(path for path, words in self._vocabularies.items() if longest in words.text.lower())
 
     def vocabulary(self, snapshot: Snapshot) -> frozenset[str]:
         with self._lock:
             self._follow(snapshot)
             words: set[bytes] = set()
             for vocabulary in self._vocabularies.values():
-                words.update(vocabulary.split())
+                words.update(vocabulary.text.split())
         return frozenset(word.decode() for word in words)
 
     def unreadable(self, snapshot: Snapshot, word: str) -> dict[str, str]:
@@ -109,22 +127,20 @@ class WordSearch:
             file = snapshot.files.get(path)
             if file and file.standing != "built" and (file.language or path.endswith(_OTHER)):
                 try:
-                    if vocabulary := self._vocabulary(file):
-                        self._vocabularies[path] = vocabulary
+                    self._vocabularies[path] = self._vocabulary(file)
                 except InputError as error:
                     if file.language:
                         self._unreadable[path] = error.message
         self._generation = snapshot.generation
 
-    def _vocabulary(self, file: File) -> bytes:
-        kept: bytes | None = file.memo.get("vocabulary")
+    def _vocabulary(self, file: File) -> _Vocabulary:
+        kept: _Vocabulary | None = file.memo.get("vocabulary")
         if kept is None:
             data = self._contents.read(file)
             if b"\0" in data[:8192]:
                 decoded = decode(data)
                 data = decoded[0].encode(errors="replace") if decoded else b""
-            kept = b" %s " % b" ".join(set(data.translate(_WORD_BYTES).split())) if data else b""
-            file.memo["vocabulary"] = kept
+            kept = file.memo["vocabulary"] = _Vocabulary(data)
         return kept
 
     def _may_hold(self, path: str, word: str) -> bool:
