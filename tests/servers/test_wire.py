@@ -7,7 +7,9 @@ import random
 import pytest
 
 from truename.errors import ServerError
+from truename.languages.catalog import known_servers
 from truename.lsp.capabilities import Capabilities
+from truename.lsp.readiness import Readiness, Signals
 from truename.rpc import Connection, Frames, frame
 from truename.text import columns, globs, uri
 from truename.workspace.locks import SharedLock
@@ -141,3 +143,19 @@ async def test_a_writer_is_not_starved_and_a_cancelled_one_blocks_nobody():
     lock.release()
     lock.release()
     await lock.acquire(exclusive=True)
+
+
+@pytest.mark.parametrize(
+    ("server", "loaded", "trouble"),
+    [
+        ("jdtls", {"type": "ServiceReady"}, {"type": "ProjectStatus", "message": "WARNING"}),
+        ("rust-analyzer", {"quiescent": True}, {"quiescent": True, "health": "warning", "message": "no std"}),
+    ],
+)
+def test_a_server_that_could_not_load_the_project_is_ready_with_a_complaint(server, loaded, trouble):
+    readiness = Readiness(Signals(**known_servers()[server].ready))
+    assert readiness.delay()
+    readiness.observe(readiness.signals.notification, loaded)
+    assert not readiness.delay() and not readiness.complaint
+    readiness.observe(readiness.signals.notification, trouble)
+    assert not readiness.delay() and readiness.complaint

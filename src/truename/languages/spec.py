@@ -26,6 +26,8 @@ class Server:
     env: Mapping[str, str] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
     initialization_options: Mapping[str, Any] = field(default_factory=dict)
+    # Files to put in its state folder before each start: {path: content}.
+    state_files: Mapping[str, str] = field(default_factory=dict)
     # It asks for its settings, so sending them as well would only make it reload.
     asks_for_settings: bool = False
     # This section of the settings goes into the initialization options instead.
@@ -43,6 +45,8 @@ class Server:
 
     # The keys of `lsp.readiness.Signals`. Left empty, the server counts as ready once it is quiet.
     ready: Mapping[str, Any] = field(default_factory=dict)
+    # What usually helps when it says that it could not load the project.
+    remedy: str = ""
     # It loads a project only once a file of it is open.
     needs_open_file: bool = True
     # It answers position requests for files that are not open.

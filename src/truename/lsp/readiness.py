@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +29,8 @@ class Signals:
     field: str = ""
     value: object = True
     latches: bool = False
+    # A notification of that name with these fields says that the project did not load.
+    trouble: Mapping[str, object] | None = None
     # The signal comes again after a file was created, and must be waited for again.
     again_on_created: bool = False
     # It reports progress only when something else wakes it.
@@ -88,7 +91,9 @@ class Readiness:
         elif method == signals.notification:
             reached = not signals.field or params.get(signals.field) == signals.value
             self.signalled = reached or (self.signalled and signals.latches)
-            if isinstance(params, dict) and params.get("health"):
+            if signals.trouble and all(params.get(key) == value for key, value in signals.trouble.items()):
+                self.complaint = "importing it failed."
+            elif isinstance(params, dict) and params.get("health"):
                 words = " ".join(str(params.get("message") or params["health"]).split())[:400]
                 self.complaint = "" if params["health"] == "ok" else words
 

@@ -52,7 +52,9 @@ def tree_of(call: Call, language: Language) -> Tree:
     snapshot = call.snapshot
 
     def listed() -> tuple[list[str], list[str]]:
-        every = snapshot.laid_out("manifests", lambda: sorted(filter(call.catalog.is_manifest, snapshot.files)))
+        every = snapshot.laid_out(
+            "manifests", lambda: sorted(filter(call.catalog.is_manifest, snapshot.files))
+        )
         markers = [
             path
             for path in every
@@ -75,7 +77,9 @@ def units_of(call: Call, language: Language) -> dict[str, Unit]:
     kept = scratch(call)
     if key not in kept:
         kept[key] = (
-            laid_out() if language.layout in hooks.UNWATCHED_LAYOUTS else call.snapshot.laid_out(key, laid_out)
+            laid_out()
+            if language.layout in hooks.UNWATCHED_LAYOUTS
+            else call.snapshot.laid_out(key, laid_out)
         )
     units: dict[str, Unit] = kept[key]
     return units

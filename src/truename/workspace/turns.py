@@ -104,7 +104,7 @@ class Turns(Positions):
         signals = self.mirror.client.readiness.signals
         loading = (signals.blocks and not self.mirror.answered) or (self.spec.slow_open and cold)
         working = signals.declared and self.mirror.client.readiness.work
-        if need == "project" or loading or working:
+        if need == "project" or working or (loading and not self._given_up()):
             return self.call.remaining
         return min(self.call.remaining, self.call.settings.request_timeout_ms / 1000)
 
@@ -144,6 +144,10 @@ class Turns(Positions):
         if need != "syntax":
             self.slot.failures = 0
         return result
+
+    def _given_up(self) -> bool:
+        """A server that failed to load the project may never push anything."""
+        return self.spec.diagnostics == "push" and bool(self.mirror.client.readiness.complaint)
 
     def _attach(self, mirror: Mirror) -> None:
         self._mirror, self.spec, self._encoding = mirror, mirror.spec, mirror.encoding
@@ -209,7 +213,8 @@ class Turns(Positions):
         for note in self.unit.notes:
             self.call.note(note.code, note.message)
         if complaint := mirror.client.readiness.complaint:
-            self.call.note("no_build_config", f"{self.name} could not load all of the project: {complaint}")
+            message = f"{self.name} could not load all of the project: {complaint} {self.spec.remedy}"
+            self.call.note("no_build_config", message.rstrip())
         if need == "project" and self.spec.blind_spot:
             self.call.note("not_covered", self.spec.blind_spot)
 
