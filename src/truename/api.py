@@ -132,8 +132,7 @@ class Workspace(table.Methods):
             try:
                 async with asyncio.timeout(self.settings.call_timeout_ms / 1000 + _DAEMON_GRACE_SECONDS):
                     reply = await client.ask(str(self._root), progress, tool=tool.name, arguments=arguments)
-                answer: Answer[Any] = wire.unpack(reply)
-                return answer
+                return wire.unpack(reply)
             except TimeoutError:
                 raise ServerError(
                     "timeout", "The daemon did not answer; run `truename daemon stop`."

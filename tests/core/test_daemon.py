@@ -151,3 +151,18 @@ def test_only_its_user_can_reach_it_and_noise_does_no_harm(shop):
         assert connection.recv(1) == b""
         connection.close()
     assert daemon_of(shop).pid == daemon.pid
+
+
+async def test_every_kind_of_answer_survives_the_channel(shop):
+    shop.replace("src/shop/api.py", "return due", "return missing")
+    near, far = await shop.open(), await shop.open(daemon=True)
+    for tool, arguments in (
+        ("document_symbols", {"file_path": "src/shop/cart.py"}),
+        ("impact", {"symbol_name": "Cart.total"}),
+        ("hover", {"symbol_name": "total"}),
+        ("get_diagnostics", {}),
+        ("code_map", {"view": "imports"}),
+        ("syntax_range", {"symbol_name": "fetch"}),
+    ):
+        assert await far.call(tool, **arguments) == await near.call(tool, **arguments)
+    assert (await far.lsp_status(probe=True)).results[0].fields["state"] == "RUNNING"
