@@ -63,6 +63,12 @@ def test_what_git_prints_is_understood(project):
         }
 
 
+def test_a_reversed_diff_has_its_prefixes_swapped(project):
+    project.write({"f.py": "old\n"}).commit().write({"f.py": "new\n"})
+    [only] = patch.parse(project.git("diff", "-R"))
+    assert (only.old, only.new, patch.apply("f.py", "new\n", only.hunks)) == ("f.py", "f.py", "old\n")
+
+
 @pytest.mark.parametrize("header", ["@@ -40,9 +40,9 @@", "@@ -1 +1 @@", "@@ ... @@", "@@"])
 def test_context_decides_where_a_header_is_wrong(header):
     diff = f"Here it is:\n```diff\n{HEAD}{header}\n b\n\n-c\n+C\n```\n"

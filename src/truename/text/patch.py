@@ -15,8 +15,8 @@ from truename.text.document import LINE_END, Document, split_lines
 
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _RENAME = re.compile(r"(rename|copy) (from|to) (.+)")
-# git's own prefixes, and those of `diff.mnemonicPrefix`.
-_PREFIXES = (("a/", "b/"), ("i/", "w/"), ("c/", "w/"), ("c/", "i/"))
+# git's own prefixes, as `-R` swaps them, and those of `diff.mnemonicPrefix`.
+_PREFIXES = (("a/", "b/"), ("b/", "a/"), ("i/", "w/"), ("c/", "w/"), ("c/", "i/"))
 
 
 @dataclass(slots=True)
@@ -128,7 +128,7 @@ def _git_paths(both: str) -> tuple[str | None, str | None]:
 def _unprefixed(old: str | None, new: str | None) -> tuple[str | None, str | None]:
     for left, right in _PREFIXES:
         fits = (old is None or old.startswith(left)) and (new is None or new.startswith(right))
-        if fits and ((old and new) or left == "a/"):
+        if fits and ((old and new) or left in ("a/", "b/")):
             return old and old[2:], new and new[2:]
     return old, new
 
