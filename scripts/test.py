@@ -40,7 +40,9 @@ def main(arguments: list[str]) -> int:
     if arguments == ["--install-only"]:
         return 0
     workers = str(min(4, os.cpu_count() or 1))
-    return subprocess.call([PYTHON, "-m", "pytest", "-n", workers, "--dist", "worksteal", *arguments], cwd=TOP)
+    return subprocess.call(
+        [PYTHON, "-m", "pytest", "-n", workers, "--dist", "worksteal", *arguments], cwd=TOP
+    )
 
 
 if __name__ == "__main__":
