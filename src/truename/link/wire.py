@@ -31,7 +31,7 @@ def pack(answer: Answer[Any]) -> dict[str, Any]:
 
 
 def unpack(packed: dict[str, Any]) -> Answer[Any]:
-    return Answer(**_converted(packed, _unpack_item) | {"status": Status(packed["status"])})
+    return Answer(**_converted(packed | {"status": Status(packed["status"])}, _unpack_item))
 
 
 def _converted(fields: dict[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:
