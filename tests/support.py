@@ -110,12 +110,12 @@ class Project:
 
 
 def need(*programs):
-    """Skip a test whose programs are missing. In CI, fail it."""
-    for program in programs:
-        if not shutil.which(program):
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(
-                f"{program} is missing; run scripts/test.py"
-            )
+    """The path of the first program. A test whose programs are missing is skipped; in CI, it fails."""
+    paths = [shutil.which(program) for program in programs]
+    if None in paths:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"{programs[paths.index(None)]} is missing; run scripts/test.py")
+    return paths[0] if paths else None
 
 
 def lines(items):

@@ -1,6 +1,4 @@
 import json
-import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -14,15 +12,6 @@ NO_LINTER = "[servers.python]\ncompanions = []\n"
 async def project(project):
     project.configure(NO_LINTER)
     return project
-
-
-@pytest.fixture
-def needs():
-    def check(*programs):
-        if missing := [program for program in programs if not shutil.which(program)]:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{missing[0]} is not installed")
-
-    return check
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from support import Project, codes, lines
+from support import Project, codes, lines, need
 
 BROKEN = "x: int = 'a'\n"
 TSCONFIG = '{"compilerOptions": {"strict": true, "noEmit": true, "jsx": "preserve"}}'
@@ -68,8 +68,8 @@ async def test_silence_is_never_clean(project, reporter, way, expected):
 
 
 @pytest.mark.parametrize("server", ["", "typescript-language-server"])
-async def test_typescript_follows_the_disk_under_an_odd_root(tmp_path, needs, server):
-    needs("node", server or "tsc")
+async def test_typescript_follows_the_disk_under_an_odd_root(tmp_path, server):
+    need("node", server or "tsc")
     project = Project(tmp_path / "a b#%20é")
     project.configure(f"[servers.typescript]\ncommand = '{server}'\nargs = ['--stdio']" if server else "")
     page = "app/(auth)/[id]/page.tsx"
@@ -107,8 +107,8 @@ async def test_each_project_is_checked_in_its_own_environment(project):
     assert (answer.status, lines(answer.results)) == ("complete", ["apps/b/other.py:1", "apps/b/other.py:2"])
 
 
-async def test_a_header_is_checked_with_a_database_below_build(project, needs):
-    needs("clangd")
+async def test_a_header_is_checked_with_a_database_below_build(project):
+    need("clangd")
     entry = (
         f'{{"directory": "{project.root.as_posix()}", "file": "a.cpp", "command": "c++ -DSIZE=1 -c a.cpp"}}'
     )
@@ -141,8 +141,8 @@ async def test_a_file_over_the_limit_is_not_clean(project):
     assert (answer.status, codes(answer), answer.files["skipped"]) == ("partial", ["skipped_file"], 1)
 
 
-async def test_a_linter_is_merged_in_and_its_echo_folded(project, needs):
-    needs("ruff")
+async def test_a_linter_is_merged_in_and_its_echo_folded(project):
+    need("ruff")
     project.configure("")
     project.write({"a.py": "import os\n\nprint(nowhere)\n", "ruff.toml": "lint.select = ['F']\n"})
     found = (await (await project.open()).get_diagnostics()).results

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import codes, lines
+from support import codes, lines, need
 from truename.features import compare, reach
 
 # Each has an old error in `old`, a direct caller in `near`, and in `far` a user of the function's result
@@ -73,9 +73,9 @@ def named(answer):
 
 
 @pytest.mark.parametrize("language", PROJECTS)
-async def test_only_what_a_change_broke_is_reported(project, needs, monkeypatch, language):
+async def test_only_what_a_change_broke_is_reported(project, monkeypatch, language):
     programs, library, parameter, result = CHANGES[language]
-    needs(*programs)
+    need(*programs)
     # As in a large project, where the dependents are too many to check them all.
     monkeypatch.setattr(reach, "FEW_DEPENDENTS", 0)
     project.write(PROJECTS[language] | {".gitignore": ".cache\n"})
@@ -145,8 +145,8 @@ async def test_a_deleted_module_breaks_its_importers(project):
     assert (lines(answer.results), codes(answer)) == (["a.py:1"], ["overlay_limit"])
 
 
-async def test_a_new_go_file_leaves_the_old_errors_of_its_package_old(project, needs):
-    needs("gopls", "go")
+async def test_a_new_go_file_leaves_the_old_errors_of_its_package_old(project):
+    need("gopls", "go")
     project.write({"go.mod": "module m\n\ngo 1.21\n", "a.go": 'package m\nvar Bad int = ""\n'})
     ws = (
         await project.write({"b.go": "package m\nfunc B() {}\n", "c.go": "package m\nvar C = B\n"})

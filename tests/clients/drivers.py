@@ -7,8 +7,6 @@ import re
 import shutil
 import subprocess
 
-import pytest
-
 from support import TRUENAME
 
 SHOP = {
@@ -27,14 +25,6 @@ SHOP = {
             return due
         """,
 }
-
-
-def program(name, how="run scripts/install_clients.py"):
-    """The path of a program that a test needs. Only CI must have it."""
-    found = shutil.which(name)
-    if not found:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not installed: {how}")
-    return found
 
 
 @functools.cache

@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from clients.drivers import SHOP, program
+from clients.drivers import SHOP
 
-from support import TRUENAME
+from support import TRUENAME, need
 from truename.frontends.hook import CLIENTS
 from truename.frontends.hook.before import undo
 from truename.frontends.hook.check import wording
@@ -263,7 +263,7 @@ def test_the_opencode_plugin_adds_the_report_to_the_tools_output(shop):
         console.log(output.output);
     """
     shop.write({"../plugin.mjs": shop.read(".opencode/plugins/truename.js"), "../run.mjs": script})
-    command = [program("node", "install Node"), os.path.join("..", "run.mjs")]
+    command = [need("node"), os.path.join("..", "run.mjs")]
     printed = subprocess.run(command, cwd=shop.root, capture_output=True, text=True).stdout
     assert printed.startswith("Wrote file.\n\nTruename: this edit introduced 1 error.\nshop/old.py:2:1")
 

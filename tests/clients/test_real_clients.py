@@ -8,8 +8,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from clients.drivers import SHOP, listening, offline, program
+from clients.drivers import SHOP, listening, offline
 from mcp import Client, StdioServerParameters, stdio_client
+
+from support import need
 
 SCRIPT = Path(sys.executable).with_name("truename")
 QUIET = {
@@ -60,7 +62,7 @@ class Machine:
         self.link.chmod(0o755)
 
     def run(self, name, *arguments, prefix=None):
-        command = [*(offline() if prefix is None else prefix), program(name), *arguments]
+        command = [*(offline() if prefix is None else prefix), need(name), *arguments]
         return subprocess.run(
             command, cwd=self.folder, env=self.env, input="", capture_output=True, text=True, timeout=120
         )
@@ -121,7 +123,7 @@ def test_codex_calls_a_tool(machine, scope):
         f'[projects.{json.dumps(str(machine.project.root))}]\ntrust_level = "trusted"\n',
     )
     machine.setup("codex", scope)
-    command = [*offline(), program("codex"), "app-server"]
+    command = [*offline(), need("codex"), "app-server"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(command, cwd=machine.home, env=machine.env, text=True, **pipes) as codex:
 
@@ -176,7 +178,7 @@ def test_the_inspector_finds_no_fault_in_any_schema(machine):
 
 
 def test_the_conformance_suite_passes(machine, tmp_path):
-    program("conformance")
+    need("conformance")
     with listening(machine.project.root, tmp_path, offline()) as (server, url):
         beside = ["nsenter", "-t", str(server.pid), "-U", "-n", "--preserve-credentials"] if offline() else []
         for scenario in ("server-initialize", "ping", "tools-list", "dns-rebinding-protection"):

@@ -1,28 +1,17 @@
 import json
-import os
-import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
-
-@pytest.fixture
-def needs():
-    """Skip without a program, except in CI."""
-
-    def check(program):
-        if not shutil.which(program):
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
-
-    return check
+from support import need
 
 
-@pytest.fixture(params=["tsc-native", "typescript-language-server"])
-def typescript(request, project, needs):
+@pytest.fixture(params=["tsc", "typescript-language-server"])
+def typescript(request, project):
     """A TypeScript project, under each of the two servers."""
-    needs(request.param)
-    if request.param != "tsc-native":
+    need(request.param)
+    if request.param != "tsc":
         project.configure(f'[servers.typescript]\ncommand = "{request.param}"\nargs = ["--stdio"]')
     options = {"strict": True, "allowJs": True, "noEmit": True, "module": "preserve", "lib": ["es5"]}
     return project.write({"tsconfig.json": json.dumps({"compilerOptions": options})})

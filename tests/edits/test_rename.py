@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support import codes, lines
+from support import codes, lines, need
 from truename.frontends.render import Style, as_text
 
 
@@ -315,13 +315,13 @@ GO = {
 
 
 @pytest.mark.parametrize("start", ["Shape.Area", "Box.Area"])
-async def test_a_go_interface_family(project, needs, start):
-    needs("gopls")
+async def test_a_go_interface_family(project, start):
+    need("gopls")
     await renames(project, GO, "Area", "Size", symbol_name=start)
 
 
-async def test_a_go_caller_behind_a_build_tag_is_changed_or_listed(project, needs):
-    needs("gopls")
+async def test_a_go_caller_behind_a_build_tag_is_changed_or_listed(project):
+    need("gopls")
     tagged = {"b.go": "//go:build special\n\npackage m\nvar n = Box{}.Area()\n"}
     workspace = await project.write(spelt(GO, "Area") | tagged).open()
     answer = await workspace.rename_symbol(symbol_name="Box.Area", new_name="Size")
@@ -330,8 +330,8 @@ async def test_a_go_caller_behind_a_build_tag_is_changed_or_listed(project, need
     )
 
 
-async def test_rust_shorthands_also_inside_macros(project, needs):
-    needs("rust-analyzer")
+async def test_rust_shorthands_also_inside_macros(project):
+    need("rust-analyzer")
     project.configure("call_timeout_ms = 200000")
     project.write({"Cargo.toml": '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n'})
     macro = "macro_rules! same { ($e:expr) => { $e } }\npub struct P { pub size: i32 }\n"
@@ -342,8 +342,8 @@ async def test_rust_shorthands_also_inside_macros(project, needs):
     assert "[P { width: size }, same!(P { width: size })]" in preview.diff
 
 
-async def test_a_cpp_class_with_its_constructor_and_destructor(project, needs):
-    needs("clangd")
+async def test_a_cpp_class_with_its_constructor_and_destructor(project):
+    need("clangd")
     command = {"directory": str(project.root), "file": "a.cpp", "command": "c++ -c a.cpp"}
     files = {"a.h": "struct § { §(); ~§(); };\n", "a.cpp": '#include "a.h"\n§::§() {}\n§::~§() {}\n'}
     await renames(project.write({"compile_commands.json": json.dumps([command])}), files, "Cart", "Basket")
@@ -351,8 +351,8 @@ async def test_a_cpp_class_with_its_constructor_and_destructor(project, needs):
     assert [(site.path, site.reason) for site in moved.possible] == [("a.cpp", "importer")]
 
 
-async def test_a_public_java_class_takes_its_file_along(project, needs):
-    needs("jdtls")
+async def test_a_public_java_class_takes_its_file_along(project):
+    need("jdtls")
     project.configure("call_timeout_ms = 200000")
     files = {"src/§.java": "public class § { §() {} }\n", "src/Use.java": "class Use { § cart = new §(); }\n"}
     before = project.write({p.replace("§", "Cart"): t for p, t in spelt(files, "Cart").items()}).tree()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import codes, lines
+from support import codes, lines, need
 from truename.features.refactor import respelling
 from truename.features.refactor.draft import keep_line_ends
 from truename.tools import table
@@ -95,8 +95,8 @@ async def test_a_typescript_folder_moves_with_imports_both_ways(typescript):
     assert (typescript.tree()["src/core/logo.png"], (typescript.root / "lib").exists()) == (b"\0\1", False)
 
 
-async def test_go_lists_importers_and_formats_lines_and_runs_commands(project, needs):
-    needs("gopls")
+async def test_go_lists_importers_and_formats_lines_and_runs_commands(project):
+    need("gopls")
     main = 'package main\r\n\r\nimport "example.test/m/lib"\r\n\r\nvar a  = lib.T{}\r\n\r\nvar b  = 2\r\n'
     project.write({"go.mod": "module example.test/m\ngo 1.21\n", "main.go": main.encode()})
     project.write({"lib/lib.go": "package lib\n\ntype T struct{ N int }\n\nvar t = T{}\n"})
@@ -126,8 +126,8 @@ async def test_an_action_that_comes_through_a_command_is_previewed(typescript):
     assert "export default function f()" in typescript.read("a.ts")
 
 
-async def test_python_gets_fixes_and_formatting_from_ruff(project, needs):
-    needs("ruff")
+async def test_python_gets_fixes_and_formatting_from_ruff(project):
+    need("ruff")
     project.write({"a.py": b"import os\r\nx  = 'a'\r\ny  = 2\n", "b.py": "def (:\n"})
     workspace = await project.open(write=True)
     titles = [row.fields["title"] for row in (await workspace.code_action("a.py", line=1)).results]

@@ -93,7 +93,9 @@ def word_at(params):
 
 def search(pattern):
     texts = {
-        path.as_uri(): path.read_text() for path in Path.cwd().rglob("*.*") if ".git" not in path.parts
+        path.as_uri(): path.read_text()
+        for path in Path.cwd().rglob("*.*")
+        if path.is_file() and ".git" not in path.parts
     } | OPEN
     return (
         [site for uri, text in texts.items() for site in sites(uri, text, pattern)] if STATE["loaded"] else []
