@@ -126,6 +126,8 @@ async def judge(root: Path, recorded: Path, functions: int, seed: int) -> int:
                 "grep": subprocess.run(grep, cwd=root, capture_output=True).stdout.count(b"\n"),
                 f"status {ours.status}": 1,
             }
+            if ours.status != "complete":
+                print(f"{ours.status}: {key}: {' '.join(note.message for note in ours.notes)}")
             for missed in sorted(sites - results - possible):
                 print(f"missed: {key} at {':'.join(map(str, missed))} ({ours.status})")
     total = sums["sites"]

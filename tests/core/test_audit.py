@@ -165,6 +165,15 @@ async def test_sites_past_the_cap_stay_possible(project, monkeypatch):
     assert (await ws.find_references(symbol_name="A.go", audit="full")).possible == []
 
 
+async def test_an_override_is_never_past_the_cap(project, monkeypatch):
+    monkeypatch.setattr(audit, "QUICK_SITES", 3)
+    base = "class A:\n    def go(self): ...\ndef f(a):\n" + "    a.go()\n" * 6
+    ws = await project.write(
+        {"a.py": base, "z/b.py": "import a\nclass B(a.A):\n    def go(self): ...\n"}
+    ).open()
+    assert lines((await ws.find_references(symbol_name="A.go")).results) == ["a.py:2", "z/b.py:3"]
+
+
 async def test_an_unaudited_answer_is_never_complete(ws):
     answer = await ws.find_references(symbol_name="Cart.total", audit="off")
     assert (answer.status, answer.possible) == ("partial", [])

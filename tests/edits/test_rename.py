@@ -169,16 +169,37 @@ async def test_added_errors_stop_it_and_old_ones_do_not(project):
     )
 
 
-async def test_a_name_with_a_fallback_is_never_half_renamed(project):
-    fallback = "try:\n    from a import one\nexcept ImportError:\n    one = None\nprint(one)\n"
-    workspace = await project.write({"a.py": "def one(): pass\n", "b.py": fallback}).open(write=True)
-    answer = await workspace.rename_symbol(symbol_name="a.py::one", new_name="two", apply=True)
-    assert project.read("b.py") == (
-        fallback.replace("one ", "two ").replace(" one", " two").replace("(one", "(two")
-        if answer.applied
-        else fallback
-    )
-    assert answer.applied or answer.possible
+@pytest.mark.parametrize(
+    "choice",
+    [
+        "try:\n    {}\nexcept ImportError:\n    {}",
+        "if sys.platform == 'win32':\n    {}\nelse:\n    {}",
+        "if sys.version_info < (3,):\n    {}\nelse:\n    {}",
+    ],
+)
+@pytest.mark.parametrize(
+    "other", ["one = None", "def one(): pass", "from c import one", "from c import uno as one"]
+)
+async def test_a_name_with_a_fallback_is_never_half_renamed(project, choice, other):
+    user = f"import sys\n{choice.format('from a import one', other)}\ndef use(): print(one)\n"
+    files = {"a.py": "def one(): pass\n", "b.py": user, "c.py": "def one(): pass\ndef uno(): pass\n"}
+    workspace = await project.write(files).open()
+    starts = [("a.py", "one"), *[("b.py", "def ^one")] * other.startswith("def")]
+    for start in starts:
+        answer = await workspace.rename_symbol(**project.at(*start), new_name="two")
+        changed = [
+            line for row in answer.results if row.fields["path"] == "b.py" for line in row.fields["lines"]
+        ]
+        if changed != [3, 5, 6]:
+            assert {site.line for site in answer.possible} >= {3, 5} - {*changed}
+            assert "[not applied, needs force, edit_id" in as_text(answer, Style())
+
+
+async def test_other_scopes_and_modules_of_the_name_do_not_stop_it(project):
+    user = "from one import one\nprint(one, [one for one in 'ab'], lambda one: one)\ndef f(one): return one\n"
+    workspace = await project.write({"one.py": "def one(): pass\n", "b.py": user}).open(write=True)
+    assert (await workspace.rename_symbol(symbol_name="one.py::one", new_name="two", apply=True)).applied
+    assert project.read("b.py") == user.replace("import one", "import two").replace("print(one", "print(two")
 
 
 async def test_an_override_of_a_dependency_stops_it(project):

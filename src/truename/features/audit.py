@@ -137,7 +137,14 @@ class _Audit:
         asked = [key for key in fresh if key not in own and (recheck or key not in self._listed)]
         room = len(asked) if self._mode == "full" else max(0, QUICK_SITES - len(self._targets))
         if len(asked) > room:
-            asked.sort(key=lambda key: (key in self._listed, self._ranking.key(*fresh[key])))
+            # Declarations come first, as an override matters more than any one call.
+            asked.sort(
+                key=lambda key: (
+                    fresh[key][1].role != "declaration",
+                    key in self._listed,
+                    self._ranking.key(*fresh[key]),
+                )
+            )
             self._open |= dict.fromkeys(asked[room:], "unchecked")
             self._past_cap += sum(key not in self._listed for key in asked[room:])
             del asked[room:]

@@ -111,7 +111,9 @@ def _headline(answer: Answer[Any]) -> str:
     ]
     line = ": ".join(filter(None, parts))
     if answer.edit_id and answer.edit_id not in line:
-        line += f" [{'applied' if answer.applied else 'not applied'}, edit_id {answer.edit_id}]"
+        blocked = any(note.code == "needs_force" for note in answer.notes)
+        state = "applied" if answer.applied else "not applied" + ", needs force" * blocked
+        line += f" [{state}, edit_id {answer.edit_id}]"
     if answer.edit_id and (root := answer.details.get("root", "")) not in line:
         line += f" in {root}"
     if answer.status is not Status.COMPLETE:

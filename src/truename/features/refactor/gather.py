@@ -9,7 +9,7 @@ from dataclasses import replace
 from truename.errors import InputError, ServerError, Unavailable
 from truename.features import places, resolve
 from truename.features.places import Key, Place
-from truename.features.refactor import hidden, parameters, respelling
+from truename.features.refactor import hidden, parameters, rebinding, respelling
 from truename.features.refactor.draft import Draft
 from truename.features.refactor.respelling import Sites
 from truename.features.usage import Hit, Usage
@@ -62,7 +62,10 @@ class Gathering:
         found = await parameters.follow(call, self._main, sites)
         await asyncio.to_thread(self._add, found.hits)
         self.blockers += found.blockers
-        others = (*usage.possible, *found.possible, *await asyncio.to_thread(hidden.sites, call, self._main))
+        unseen = await asyncio.to_thread(
+            lambda: [*hidden.sites(call, self._main), *rebinding.left_behind(call, sites)]
+        )
+        others = (*usage.possible, *found.possible, *unseen)
         left = (*self.possible, *(hit for hit in others if hit.key not in sites))
         self.possible = list({hit.key: hit for hit in left}.values())
 
