@@ -1,9 +1,10 @@
 """Whole answers, in Python."""
 
+import pytest
 from core.marks import check
 
 from support import codes, lines
-from truename.features import audit
+from truename.features import audit, lineage
 
 
 async def test_a_method_through_bases_overrides_and_untyped_receivers(project):
@@ -90,7 +91,9 @@ async def test_a_class_is_used_where_it_is_constructed(project):
         """}, "Cart")  # fmt: skip
 
 
-async def test_a_mixin_can_stand_in_for_an_unrelated_base(project):
+@pytest.mark.parametrize("few", [0, 100], ids=["from the other type", "from ours"])
+async def test_a_mixin_can_stand_in_for_an_unrelated_base(project, monkeypatch, few):
+    monkeypatch.setattr(lineage, "FEW_TYPES", few)
     await check(project, {"a.py": """
         class Mixin:
             def run(self): ...  # hit
@@ -277,3 +280,19 @@ async def test_a_computed_base_may_be_any_class(project):
                 def rows(self): ...  # hit
             return Related
         """}, "Related.rows")  # fmt: skip
+
+
+@pytest.mark.parametrize("few", [0, 100], ids=["from the other type", "from ours"])
+async def test_a_base_that_does_not_resolve_is_matched_by_name(project, monkeypatch, few):
+    monkeypatch.setattr(lineage, "FEW_TYPES", few)
+    await check(project, {"a.py": """
+        class Top:
+            def run(self): ...  # hit
+        class Middle(Top): ...
+        """, "b.py": """
+        from nowhere import Middle as Parent, Other
+        class Heir(Parent):
+            def run(self): ...  # possible untyped
+        class Apart(Other):
+            def run(self): ...
+        """}, "Top.run")  # fmt: skip

@@ -159,3 +159,13 @@ def test_no_parser_is_loaded_until_one_is_needed():
     code = "import sys; from truename import syntax; syntax.is_keyword('a.py', 'if'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "truename.syntax" in loaded and "tree_sitter" not in loaded
+
+
+def test_every_base_and_aliased_word_is_known_without_a_parse():
+    text = (
+        "from m import (A as B, Plain)\nC = m.D\nE, F = (G), H\nJ = load().K\n"
+        "class L(  # odd):\n    M, make(N),\n    O[int]): pass\nclass P[T](Q): ...\nPlain(Unrelated.x)\n"
+    )
+    words = syntax.extended_words(Document("a.py", text))
+    assert words >= set("ADGHKMNOQ")
+    assert not words & {"Plain", "Unrelated"}

@@ -65,11 +65,26 @@ class Kin:
         """Whether some class inherits both from a type and from ours, so that `super()` can lead across."""
         if not (self._traits.mixins and self._owner):
             return False
+        lineage = self._lineage
+        if await lineage.is_widely_extended(self._owner):
+            heirs = await lineage.descendants(kind)
+            return not await self._may_be_heir(kind) and any(await resolve.each(heirs, self._may_be_heir))
         if self._cousins is None:
-            below = await self._lineage.descendants(self._owner)
-            above = await resolve.each(below, self._lineage.ancestors)
+            below = await lineage.descendants(self._owner)
+            above = await resolve.each(below, lineage.ancestors)
             self._cousins = {other for some in above for other in some} - {self._owner, *below}
         return kind in self._cousins
+
+    async def _may_be_heir(self, kind: Place) -> bool:
+        """Whether a type is ours or inherits from it, if only by the name of a base that does not resolve."""
+        lineage = self._lineage
+        assert self._owner
+        if not await lineage.is_widely_extended(self._owner):
+            return kind == self._owner or kind in await lineage.descendants(self._owner)
+        for other in (kind, *await lineage.guessed_bases(kind)):
+            if self._owner in (other, *await lineage.ancestors(other)):
+                return True
+        return False
 
     async def _direct(self, other: Place) -> Relation | None:
         if other in self.bases:
@@ -104,7 +119,7 @@ class Kin:
         if any(bases.computed for bases in ours):
             return "unknown"
         unresolved = any(bases.unknown for bases in theirs)
-        return "unknown" if unresolved and owner in await self._lineage.descendants(self._owner) else None
+        return "unknown" if unresolved and await self._may_be_heir(owner) else None
 
     def _fits(self, other: Place) -> bool:
         """Where names are overloaded, only a member with as many parameters can override ours."""

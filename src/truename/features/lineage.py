@@ -7,7 +7,9 @@ shows which bases could not be resolved.
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from truename import syntax
 from truename.errors import Unavailable
@@ -18,7 +20,8 @@ from truename.text.document import Document
 from truename.workspace.call import Call
 
 # A walk down a hierarchy stops after this many types.
-MOST_TYPES = 2000
+MOST_TYPES = 20_000
+FEW_TYPES = 100
 _ALIAS_STEPS = 4
 
 
@@ -45,6 +48,9 @@ class Lineage:
         self._call = call
         self._bases: dict[Place, Bases] = {}
         self._subtypes: dict[Place, Subtypes] = {}
+        self._wide: dict[Place, bool] = {}
+        self._named: dict[str, list[tuple[Place, Base]]] = {}
+        self._based: dict[tuple[str, str], list[tuple[Place, Base]]] = {}
         # The reason, if a base had to be matched by name.
         self.guessed: Unavailable | None = None
 
@@ -101,17 +107,43 @@ class Lineage:
 
     async def descendants(self, kind: Place) -> list[Place]:
         """The unsure ones too. At most `MOST_TYPES`, and then the answer is marked."""
+        found, whole = await self._walk_down(kind, MOST_TYPES)
+        if not whole:
+            message = f"{kind.qualified} has over {MOST_TYPES} subtypes, and only those were followed."
+            self._call.note("not_covered", message)
+        return found
+
+    async def is_widely_extended(self, kind: Place) -> bool:
+        """Below a framework's base class lies most of a project, which is too much to walk for one answer."""
+        if kind not in self._wide:
+            files = await asyncio.to_thread(lambda: len([*islice(self._extending(kind.name), FEW_TYPES + 1)]))
+            self._wide[kind] = files > FEW_TYPES or not (await self._walk_down(kind, FEW_TYPES))[1]
+        return self._wide[kind]
+
+    async def guessed_bases(self, kind: Place) -> list[Place]:
+        """The project's types that are named like an unresolved base of a type or of its ancestors."""
+        own = [kind, *filter(self._is_ours, await self.ancestors(kind))]
+        unknown = [(other.document, base) for other in own for base in (await self.bases(other)).unknown]
+
+        def declared() -> list[Place]:
+            words = {word for document, base in unknown for word in _spellings(document, base)}
+            holding = self._call.snapshot.containing
+            found = (
+                place for word in sorted(words) for place in names.declared(self._call, holding(word), word)
+            )
+            return [place for place in found if place.kind in TYPE_KINDS]
+
+        return await asyncio.to_thread(declared) if unknown else []
+
+    async def _walk_down(self, kind: Place, most: int) -> tuple[list[Place], bool]:
+        """The descendants up to the level that passes `most`, and whether those are all."""
         found = {kind: None}
         level = [kind]
-        while level:
-            if len(found) > MOST_TYPES:
-                message = f"{kind.qualified} has over {MOST_TYPES} subtypes, and only those were followed."
-                self._call.note("not_covered", message)
-                break
+        while level and len(found) <= most:
             below = await resolve.each([place for place in level if place.kind != "impl"], self.subtypes)
             level = [*{c: None for some in below for c in (*some.found, *some.unsure) if c not in found}]
             found |= dict.fromkeys(level)
-        return list(found)[1:]
+        return list(found)[1:], not level
 
     async def _is_computed(self, document: Document, base: Base) -> bool:
         if not base.name or self.guessed:
@@ -124,21 +156,39 @@ class Lineage:
 
     def _naming(self, word: str) -> list[tuple[Place, Base]]:
         """Declarations with a base that is spelt as the word, or as another name that it is given."""
-        spellings = [(word, self._call.snapshot.containing(word))]
-        found = []
-        for spelling, paths in spellings:
-            for path in paths:
-                document = self._call.document(path)
-                for declaration in places.declarations(document):
-                    for base in declaration.bases:
-                        if base.name == spelling or (not base.name and _mentions(document, base, spelling)):
-                            found.append((Place.of(document, declaration), base))
-                for site in places.sites(document, spelling) if spelling == word else ():
+        if word not in self._named:
+            found = self._with_base(word)
+            aliases: dict[tuple[str, str], None] = {}
+            for document in self._extending(word):
+                for site in places.sites(document, word):
                     if site.alias and site.alias[0] not in (word, "default"):
                         local = places.enclosing_callable(document, site.offset)
-                        where = [path] if local else self._call.snapshot.containing(site.alias[0])
-                        spellings += [(site.alias[0], where)] * ((site.alias[0], where) not in spellings)
-        return found
+                        aliases[site.alias[0], document.path if local else ""] = None
+            self._named[word] = found + [pair for alias in aliases for pair in self._with_base(*alias)]
+        return self._named[word]
+
+    def _with_base(self, word: str, only: str = "") -> list[tuple[Place, Base]]:
+        """In one file, or in all."""
+        if (word, only) not in self._based:
+            self._based[word, only] = [
+                (Place.of(document, declaration), base)
+                for document in ([self._call.document(only)] if only else self._extending(word))
+                for declaration in places.declarations(document)
+                for base in declaration.bases
+                if base.name == word or (not base.name and word in _on_its_line(document, base))
+            ]
+        return self._based[word, only]
+
+    def _extending(self, word: str) -> Iterator[Document]:
+        """The files in which a word may be a base or get another name. Most that hold it need no parse."""
+        snapshot = self._call.snapshot
+        for path in snapshot.containing(word):
+            memo = snapshot.files[path].memo
+            if "extended" not in memo:
+                words = syntax.extended_words(self._call.document(path))
+                memo["extended"] = None if words is None else f" {' '.join(words)} "
+            if memo["extended"] is None or f" {word} " in memo["extended"]:
+                yield self._call.document(path)
 
     async def _implementing_blocks(self, kind: Place) -> list[Place]:
         """Rust's `impl Trait for Type` blocks, which give a type its bases."""
@@ -184,10 +234,16 @@ def _sites_in(place: Place) -> list[syntax.Site]:
     return syntax.identifiers(place.document, *place.document.line_span(place.document.line_of(place.offset)))
 
 
-def _mentions(document: Document, base: Base, word: str) -> bool:
-    """Whether a computed base, such as `with_metaclass(Meta, Base)`, has the word on its line."""
+def _on_its_line(document: Document, base: Base) -> set[str]:
+    """The words of a computed base, such as `with_metaclass(Meta, Base)`."""
     end = document.line_span(document.line_of(base.offset))[1]
-    return any(site.word == word for site in syntax.identifiers(document, base.offset, end))
+    return {site.word for site in syntax.identifiers(document, base.offset, end)}
+
+
+def _spellings(document: Document, base: Base) -> set[str]:
+    """The names by which a base may be declared: its own, and what an import takes under that name."""
+    words = {base.name} if base.name else _on_its_line(document, base)
+    return words | {name for one in syntax.imports(document) for name, local in one.names if local in words}
 
 
 def _twins(one: Place, other: Place) -> bool:

@@ -16,7 +16,7 @@ from truename.syntax.facts import (
     Role,
     Site,
 )
-from truename.syntax.files import has_errors, imports, module_paths, package, ranges
+from truename.syntax.files import extended_words, has_errors, imports, module_paths, package, ranges
 from truename.syntax.occurrences import identifiers, sites
 from truename.syntax.outlines import declaration_at, declarations, doc_text, enclosing, outline
 
@@ -35,6 +35,7 @@ __all__ = [
     "declarations",
     "doc_text",
     "enclosing",
+    "extended_words",
     "family",
     "has_errors",
     "identifiers",

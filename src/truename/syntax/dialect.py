@@ -120,6 +120,10 @@ class Dialect:
         """An offset past the last import, so that the rest need not be parsed."""
         return len(text)
 
+    def extended_words(self, text: str) -> set[str] | None:
+        """With no parse, at least the words that are bases or are given another name. None: any may be."""
+        return None
+
     def paths(self, source: Source) -> Iterable[Import]:
         return ()
 

@@ -28,6 +28,12 @@ def _head(document: Document, dialect: Dialect) -> Source:
     return parse(document, dialect)
 
 
+def extended_words(document: Document) -> set[str] | None:
+    """At least the words that are bases or are given another name. None where only a parse can tell."""
+    dialect = dialect_of(document.path)
+    return dialect.extended_words(document.text) if dialect else None
+
+
 def module_paths(document: Document) -> list[Import]:
     """The distinct paths in code that may reach another module with no import: Rust's `crate::a::f()`."""
     if "syntax.paths" not in document.memo:

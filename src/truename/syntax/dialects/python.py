@@ -23,6 +23,12 @@ _TARGET_LISTS = words("pattern_list tuple_pattern list_pattern list_splat_patter
 _BEFORE_IMPORT = re.compile(r"(?:[\r\n;:]|\bfrom[\s.][\w. ]*)[ \t\f]*\Z")
 _TOP_DEFINITION = re.compile(r"\n(?:def |class |@)")
 _SHARED = re.compile(r"(?:global|nonlocal)[ \t]((?:[\w \t,]|\\\r?\n)+)")
+_CLASS_HEAD = re.compile(r"class[ \t]+\w+[ \t]*[(\[](?:#.*+|[^#]){0,4000}?[)\]]\s*:.*")
+# The names after an `=`, up to the first that is called.
+_ASSIGNED = re.compile(r"=[\s(\[\\]*+((?:[\w.]++(?!\()[\s,()\\]*+){1,32})")
+_AFTER_CALL = re.compile(r"[)\]]\.([\w.]++)(?![(\[])")
+# In the reversed text, which lets the search start from a literal.
+_BEFORE_AS = re.compile(r"sa[\s\\]+(\w+)")
 _SCOPES = words("function_definition lambda class_definition module")
 _FROM_IMPORTS = words("import_from_statement future_import_statement")
 _IN_ANNOTATION = words("subscript generic_type type_parameter type binary_operator union_type list tuple")
@@ -54,6 +60,14 @@ class Python(Dialect):
     def prepare(self, text: str) -> str:
         # The grammar reads `type(x).name = 1` as a type alias.
         return text.replace("type(", "Type(")
+
+    def extended_words(self, text: str) -> set[str]:
+        assigned = re.sub(r"\w++\.", "", " ".join((*_ASSIGNED.findall(text), *_AFTER_CALL.findall(text))))
+        parts = (*_CLASS_HEAD.findall(text), assigned)
+        return {
+            *re.findall(r"\w+", " ".join(parts)),
+            *(word[::-1] for word in _BEFORE_AS.findall(text[::-1])),
+        }
 
     def declare(self, place: Place) -> Iterator[Declaration]:
         node = place.node
