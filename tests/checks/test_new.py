@@ -195,3 +195,15 @@ async def test_when_time_runs_out_the_nearest_errors_are_still_told(project, rep
     answer = await ws.get_diagnostics(scope="new")
     assert (answer.status, lines(answer.results)) == ("partial", ["a.toy:1"])
     assert answer.files == {"clean": 1, "issues": 1, "pending": 1, "skipped": 0}
+
+
+async def test_a_change_that_the_build_leaves_out_is_named(project):
+    need("clangd")
+    text = "#ifdef OTHER_SYSTEM\nint a = 1;\n#else\nint a = 2; // a comment\n#endif\n"
+    ws = await project.write({"compile_flags.txt": "-xc\n", "a.c": text}).commit().open()
+    for old, noted in (("2", []), ("1", ["a.c:2"])):
+        tried = await ws.check_edit([{"file_path": "a.c", "old_text": old, "new_text": "3"}])
+        project.replace("a.c", old, "3")
+        for answer in (tried, await ws.get_diagnostics(scope="new")):
+            assert [note.message.split()[-1][:-1] for note in answer.notes] == noted
+        project.write({"a.c": text})

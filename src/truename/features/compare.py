@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from truename.errors import InputError
-from truename.features import imports, problems, reach
+from truename.features import imports, inactive, problems, reach
 from truename.features.inspection import Inspection, Texts, inspect, unserved
 from truename.features.matching import match
 from truename.features.problems import Problem, listed
@@ -93,6 +93,7 @@ async def introduced(
             del new.found[path]
     new.skipped |= unchecked
     new.report(call, alone=alone)
+    await inactive.note(call, {path: sides for path, sides in versions.items() if path in new.found})
 
     olds = [p for path in old.found if moves.get(path, path) not in new.pending for p in relevant(old, path)]
     news = [problem for path in new.found for problem in relevant(new, path)]

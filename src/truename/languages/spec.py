@@ -90,6 +90,8 @@ class Server:
 
     # In a file that it reads from disk, a byte order mark takes a column.
     counts_bom: bool = False
+    # The kind of semantic token with which it marks lines that the preprocessor leaves out.
+    inactive_token: str = ""
     # The column unit that it uses, whatever it has agreed to.
     columns: str = ""
     # The `workspace/executeCommand` commands that may be run. They only propose edits.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import AsyncIterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from truename.errors import InputError, Unavailable
 from truename.lsp import ResponseError
@@ -17,9 +17,6 @@ from truename.workspace.positions import Spot
 from truename.workspace.reports import Report
 from truename.workspace.turns import Need, Turns
 
-if TYPE_CHECKING:
-    pass
-
 __all__ = ["Report", "Session", "Spot"]
 
 _NEEDS: dict[str, Need] = {
@@ -27,6 +24,7 @@ _NEEDS: dict[str, Need] = {
         ("documentSymbol", "formatting", "rangeFormatting", "selectionRange", "foldingRange"), "syntax"
     ),
     **dict.fromkeys(("hover", "documentHighlight", "completion", "signatureHelp", "codeAction"), "file"),
+    "semanticTokens/full": "file",
 }
 
 

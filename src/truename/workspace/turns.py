@@ -23,6 +23,7 @@ T = TypeVar("T")
 # How much a request needs the server to have loaded: nothing, what one file uses, the index, every project.
 Need = Literal["syntax", "file", "index", "project"]
 _PROGRESS_SECONDS = 0.25
+_RESTART = "Once that is mended, run `truename restart`. It says:"
 
 
 class Turns(Positions):
@@ -213,8 +214,9 @@ class Turns(Positions):
         for note in self.unit.notes:
             self.call.note(note.code, note.message)
         if complaint := mirror.client.readiness.complaint:
-            message = f"{self.name} could not load all of the project: {complaint} {self.spec.remedy}"
-            self.call.note("no_build_config", message.rstrip())
+            # The way out comes first, as a long note is cut.
+            parts = (f"{self.name} could not load all of the project.", self.spec.remedy, _RESTART, complaint)
+            self.call.note("no_build_config", " ".join(filter(None, parts)))
         if need == "project" and self.spec.blind_spot:
             self.call.note("not_covered", self.spec.blind_spot)
 
