@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from truename.redact import redact
+from truename.redact import known_secrets, redact
 from truename.system.folders import make_private, project_folder
 
 MAX_BYTES = 2 * 1024 * 1024
@@ -19,10 +19,11 @@ _LONGEST_VALUE = 4000
 class Log:
     def __init__(self, root: Path) -> None:
         self.path = project_folder(root) / "log.jsonl"
+        self._secrets = known_secrets()
 
     def write(self, event: str, **fields: Any) -> None:
         """Several processes may append at once. A log that cannot be written never fails a call."""
-        fields = {key: _safe(value) for key, value in fields.items()}
+        fields = self._safe(fields)
         line = json.dumps({"time": round(time.time(), 3), "pid": os.getpid(), "event": event, **fields})
         with contextlib.suppress(OSError):
             if not self.path.parent.is_dir():
@@ -33,8 +34,13 @@ class Log:
             if full:
                 os.replace(self.path, self.path.with_suffix(".1.jsonl"))
 
-
-def _safe(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _safe(inner) for key, inner in value.items()}
-    return redact(value)[-_LONGEST_VALUE:] if isinstance(value, str) and len(value) > 12 else value
+    def _safe(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self._safe(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return list(map(self._safe, value))
+        return (
+            redact(value, self._secrets)[-_LONGEST_VALUE:]
+            if isinstance(value, str) and len(value) >= 8
+            else value
+        )

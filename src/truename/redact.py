@@ -21,11 +21,15 @@ _PATTERNS = [
 ]
 
 
-def redact(text: str) -> str:
-    """Mask the values of secret-looking environment variables, and text in the shape of a secret."""
-    for name in os.environ:
-        if _SECRET_VARIABLE.search(name) and len(value := os.environ[name]) >= 8:
-            text = text.replace(value, MASK)
+def known_secrets() -> list[str]:
+    """The values of secret-looking environment variables."""
+    return [value for name, value in os.environ.items() if _SECRET_VARIABLE.search(name) and len(value) >= 8]
+
+
+def redact(text: str, known: list[str] | None = None) -> str:
+    """Mask known secrets, and text in the shape of one."""
+    for value in known_secrets() if known is None else known:
+        text = text.replace(value, MASK)
     for pattern in _PATTERNS:
         text = pattern.sub(rf"\1{MASK}", text)
     return text

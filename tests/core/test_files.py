@@ -7,8 +7,11 @@ import shutil
 import pytest
 
 from support import lines
+from truename.features import ahead
 from truename.languages import Catalog
+from truename.model import Answer
 from truename.workspace import sweep
+from truename.workspace.engine import Engine
 from truename.workspace.files import Files
 from truename.workspace.settings import Settings
 
@@ -152,3 +155,18 @@ async def test_source_that_arrives_after_the_start(project):
     assert (await ws.find_references(symbol_name="f")).error.code == "not_found"
     project.write({"a.py": "def f(): ...\nf()\n"})
     assert lines((await ws.find_references(symbol_name="f")).results) == ["a.py:1", "a.py:2"]
+
+
+async def test_reading_ahead_takes_the_nearest_files_within_its_budget(project, monkeypatch):
+    monkeypatch.setattr(ahead, "_BUDGET_BYTES", 10)
+    engine = Engine(
+        project.write(dict.fromkeys(["a/far.py", "b/gone.py", "b/near.py", "b/z.py"], "x = 1\n")).root
+    )
+
+    async def read(call):
+        (project.root / "b/gone.py").unlink(missing_ok=True)
+        ahead.read(call.snapshot, "b/near.py", lambda: True)
+        return Answer([path for path in ("a/far.py", "b/near.py") if call.document(path).memo])
+
+    assert (await engine.run(read, {}, print)).results == ["b/near.py"]
+    await engine.close()

@@ -1,11 +1,14 @@
 """Each case is a piece of code, and what every `it` in it is: `receiver|role`, `=` if written, `>alias`."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from truename import syntax
+from truename.syntax.source import is_parsed
 from truename.text.document import Document
 
 CASES = [
@@ -169,3 +172,21 @@ def test_every_base_and_aliased_word_is_known_without_a_parse():
     words = syntax.extended_words(Document("a.py", text))
     assert words >= set("ADGHKMNOQ")
     assert not words & {"Plain", "Unrelated"}
+
+
+def test_a_site_reads_the_same_from_a_piece_as_from_the_whole_file():
+    awkward = (
+        "try:\n    import it\n    def f(): return it\nexcept it:\n    it = 1\n__all__ = ['it']\n"
+        "class A(it):\n    it: 'it' = it\n    @it.x\n    def g(self, it):\n        'é it'\n        it = it\n"
+        "        # it\n    y = it\ndef h():\n    global it\n    it = 2\n"
+    )
+    texts = [awkward, *(case[1] for case in CASES if case[0].endswith(".py"))]
+    texts.append(Path(syntax.__file__).with_name("occurrences.py").read_text(encoding="utf-8"))
+    from_pieces = 0
+    for text in texts:
+        for word in sorted(set(re.findall(r"[a-z]\w+", text)))[:60]:
+            ahead = Document("a.py", text)
+            syntax.read_ahead(ahead)
+            assert syntax.sites(ahead, word) == syntax.sites(Document("a.py", text), word)
+            from_pieces += not is_parsed(ahead)
+    assert from_pieces > 60

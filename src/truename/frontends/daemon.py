@@ -25,6 +25,7 @@ from truename.model import Answer
 from truename.system import channel, memory
 from truename.tools import table
 from truename.tools.dispatch import Dispatcher
+from truename.tools.spec import Tool
 from truename.workspace import edits, neighbours
 from truename.workspace.call import Call, Progress
 from truename.workspace.contents import stamp_at
@@ -36,6 +37,8 @@ _REQUEST_SECONDS = 30
 # A client that only checks its servers starts a daemon and never calls it.
 _UNUSED_SECONDS = 120
 _PREPARED_FILES = 5000
+# Calls often come in a row, so reading ahead begins only after a pause.
+_PAUSE_SECONDS = 0.05
 
 
 class Daemon:
@@ -47,6 +50,8 @@ class Daemon:
         self._began = self._last_call = time.monotonic()
         self._calls = 0
         self._running: set[asyncio.Task[Any]] = set()
+        self._asked_about = ""
+        self._ahead: asyncio.Task[None] | None = None
         self._ending = asyncio.Event()
         self._ended = asyncio.Event()
 
@@ -69,6 +74,8 @@ class Daemon:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._ending.wait(), min(left, _PATROL_SECONDS))
         await asyncio.wait({preparing, *self._running})
+        if self._ahead:
+            self._ahead.cancel()
         await self._dispatcher.engine.close()
         self._dispatcher.log.write("daemon ended", calls=self._calls)
         self._ended.set()
@@ -123,6 +130,8 @@ class Daemon:
         hangup = asyncio.create_task(reader.read(1))
         self._running.add(work)
         self._calls += 1
+        if self._ahead:
+            self._ahead.cancel()
         try:
             await asyncio.wait((work, hangup), return_when=asyncio.FIRST_COMPLETED)
             if work.done():
@@ -133,6 +142,25 @@ class Daemon:
             await asyncio.gather(work, hangup, return_exceptions=True)
             self._running.discard(work)
             self._last_call = time.monotonic()
+            if not self._running:
+                self._ahead = asyncio.create_task(self._read_ahead(self._calls))
+
+    async def _read_ahead(self, calls: int) -> None:
+        from truename.features import ahead
+
+        def wanted() -> bool:
+            return self._calls == calls and not self._ending.is_set()
+
+        await asyncio.sleep(_PAUSE_SECONDS)
+        if snapshot := self._dispatcher.engine.latest:
+            await asyncio.to_thread(ahead.read, snapshot, self._asked_about, wanted)
+
+    async def _execute(
+        self, tool: Tool[..., Any], arguments: dict[str, Any], env: dict[str, str], progress: Progress
+    ) -> Answer[Any]:
+        answer = await self._dispatcher.execute(tool, arguments, env, progress)
+        self._asked_about = answer.symbol.path if answer.symbol else arguments.get("file_path", "")
+        return answer
 
     async def _control(self, action: str) -> dict[str, Any]:
         if action == "stop":
@@ -150,7 +178,7 @@ class Daemon:
         tool = table.named(request["tool"])
         if tool.local:
             raise ValueError(f"{tool.name} runs in the client")
-        return wire.pack(await self._dispatcher.execute(tool, request["arguments"], request["env"], progress))
+        return wire.pack(await self._execute(tool, request["arguments"], request["env"], progress))
 
     async def _command(self, request: dict[str, Any], progress: Progress) -> tuple[str, bool, int] | None:
         """Run a whole command line, which spares the client its imports. None: the client must run it."""
@@ -172,7 +200,7 @@ class Daemon:
             return None
         if elsewhere or namespace.tool.local or arguments.get("apply") or edits.pending(self._root):
             return None
-        answer = await self._dispatcher.execute(namespace.tool, arguments, request["env"], progress)
+        answer = await self._execute(namespace.tool, arguments, request["env"], progress)
         return cli.output_of(namespace, name, given, answer, request["colour"])
 
 

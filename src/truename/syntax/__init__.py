@@ -18,7 +18,15 @@ from truename.syntax.facts import (
 )
 from truename.syntax.files import extended_words, has_errors, imports, module_paths, package, ranges
 from truename.syntax.occurrences import identifiers, sites
-from truename.syntax.outlines import declaration_at, declarations, doc_text, enclosing, outline
+from truename.syntax.outlines import (
+    declaration_at,
+    declarations,
+    doc_text,
+    enclosing,
+    outline,
+    passing_outline,
+    read_ahead,
+)
 
 __all__ = [
     "CALLABLE_KINDS",
@@ -45,7 +53,9 @@ __all__ = [
     "module_paths",
     "outline",
     "package",
+    "passing_outline",
     "ranges",
+    "read_ahead",
     "sites",
     "supports",
 ]

@@ -92,6 +92,8 @@ class Dialect:
     closures = words("")
     # Whether what is declared in a variable's value is a member of the variable.
     values_nest = False
+    # Whether a function, or the text between two, reads by itself as it does in its file.
+    separable = False
 
     def prepare(self, text: str) -> str:
         """Blank out what the grammar would trip over. The length must not change."""

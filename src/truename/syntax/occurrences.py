@@ -10,7 +10,7 @@ from truename.syntax.dialect import Dialect, part
 from truename.syntax.dialects import dialect_of
 from truename.syntax.facts import CODE_ROLES, Role, Site
 from truename.syntax.outlines import outline_of
-from truename.syntax.source import parse
+from truename.syntax.source import Source, is_parsed, parse
 from truename.syntax.trail import Trail, children
 from truename.text.document import Document
 
@@ -31,8 +31,11 @@ def sites(document: Document, word: str) -> list[Site]:
         if dialect is None:
             found = [textual.site(document.text, word, offset) for offset in offsets]
         else:
-            reader = _Reader(document, dialect)
-            found = [site for offset in offsets if (site := reader.read(word, offset))]
+            found, reader = [], None
+            for offset in offsets:
+                if reader is None or offset >= reader.end:
+                    reader = _Reader(document, dialect, offset, offset + len(word))
+                found += filter(None, [reader.read(word, offset)])
         if len(remembered) >= _REMEMBERED_WORDS:
             remembered.clear()
         remembered[word] = found
@@ -45,7 +48,7 @@ def identifiers(document: Document, start: int, end: int) -> list[Site]:
     dialect = dialect_of(document.path)
     if dialect is None:
         return [textual.site(text, word, offset) for offset, word in textual.words_in(text, start, end)]
-    reader = _Reader(document, dialect)
+    reader = _Reader(document, dialect, max(start, 0), end)
     found: list[Site | None] = []
     for offset, word in textual.words_in(text, start, end, dialect.name_extras):
         site = reader.read(word, offset)
@@ -64,12 +67,25 @@ def _is_builtin(dialect: Dialect, site: Site) -> bool:
 
 
 class _Reader:
-    def __init__(self, document: Document, dialect: Dialect) -> None:
+    def __init__(self, document: Document, dialect: Dialect, start: int, end: int) -> None:
+        """It can read at least that span, and up to its own `end`."""
         self.dialect = dialect
-        self.source = parse(document, dialect)
         self.outline = outline_of(document)
         self.text = document.text
+        self.end = len(self.text)
+        self.source = self._piece(document, start, end) or parse(document, dialect)
         self.trail = Trail(self.source.root)
+
+    def _piece(self, document: Document, start: int, end: int) -> Source | None:
+        """An outline outlives its tree, and shows how little has to be parsed again."""
+        if not self.dialect.separable or is_parsed(document) or document.memo["syntax.errors"]:
+            return None
+        span = self.outline.piece(start, self.end)
+        source = Source(document, self.dialect, span) if end <= span[1] else None
+        if source is None or source.root.has_error:
+            return None
+        self.end = span[1]
+        return source
 
     def read(self, word: str, offset: int) -> Site | None:
         """None where the word is only a part of a name, as `a` is of `$a`."""

@@ -34,6 +34,16 @@ class Outline:
     nested: list[Declaration] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)
     hosted: set[Declaration] = field(default_factory=set)
+    _bounds: list[int] = field(default_factory=list)
+
+    def piece(self, offset: int, length: int) -> tuple[int, int]:
+        """The outermost function around an offset or, outside any, the text between two."""
+        bounds = self._bounds
+        if not bounds:
+            outermost = (each for each in self.nested if each.kind in CALLABLE_KINDS and not each.local)
+            bounds = self._bounds = [0, *(at for each in outermost for at in (each.start, each.end)), length]
+        index = min(bisect_right(bounds, offset), len(bounds) - 1)
+        return bounds[index - 1], bounds[index]
 
     def at(self, offset: int) -> Declaration | None:
         index = bisect_right(self.offsets, offset) - 1
@@ -45,6 +55,14 @@ class Outline:
 def outline(document: Document) -> list[Declaration]:
     """The top-level declarations, each with its children."""
     return list(outline_of(document).top)
+
+
+def passing_outline(document: Document) -> list[Declaration]:
+    """As `outline`, for a reader of a whole project: nothing stays in memory."""
+    known = document.memo.get("syntax.outline") or outline_of(
+        document.with_text(document.text), keep_tree=False
+    )
+    return list(known.top)
 
 
 def declarations(document: Document) -> list[Declaration]:
@@ -85,11 +103,16 @@ def doc_text(document: Document, declaration: Declaration) -> str:
     return textwrap.dedent(_LINE_MARK.sub("", text)).strip()
 
 
-def outline_of(document: Document) -> Outline:
+def read_ahead(document: Document) -> None:
+    """Work the outline out now, and let the tree go."""
+    outline_of(document, keep_tree=False)
+
+
+def outline_of(document: Document, *, keep_tree: bool = True) -> Outline:
     known: Outline | None = document.memo.get("syntax.outline")
     if known is None:
         dialect = dialect_of(document.path)
-        built = _build(parse(document, dialect)) if dialect else Outline()
+        built = _build(parse(document, dialect, keep=keep_tree)) if dialect else Outline()
         # Declarations compare by identity, so racing threads must end up with the same ones.
         known = document.memo.setdefault("syntax.outline", built)
     return known

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from truename.syntax.dialect import Dialect
 
-_KEPT_CHARACTERS = 1_000_000
+_KEPT_CHARACTERS = 500_000
 _FOREIGN = re.compile(r"[^\x01-\x7f]")
 _LONE_CR = re.compile(r"\r(?!\n)")
 _recent: OrderedDict[Document, Source] = OrderedDict()
@@ -27,14 +27,19 @@ _lock = threading.Lock()
 class Source:
     """A text and its tree. A node's byte offsets are offsets into `text`: see `_narrow`."""
 
-    def __init__(self, document: Document, dialect: Dialect) -> None:
-        from tree_sitter import Parser
+    def __init__(self, document: Document, dialect: Dialect, span: tuple[int, int] | None = None) -> None:
+        """With a span, the tree holds only that part."""
+        from tree_sitter import Parser, Range
 
         self.text = document.text
         self.dialect = dialect
         self._matches: dict[re.Pattern[str], list[re.Match[str]]] = {}
-        prepared = dialect.prepare(_narrow(self.text))
-        self.root = Parser(_language(dialect.grammar)).parse(prepared.encode("ascii")).root_node
+        start, end = span or (0, len(self.text))
+        prepared = dialect.prepare(_narrow(self.text[start:end])).encode("ascii")
+        parser = Parser(_language(dialect.grammar))
+        if span:
+            parser.included_ranges = [Range((0, 0), (0, 0), start, end)]
+        self.root = parser.parse(bytes(start) + prepared).root_node
 
     def __getitem__(self, node: Node | None) -> str:
         return "" if node is None else self.text[node.start_byte : node.end_byte]
@@ -58,13 +63,19 @@ class Source:
         return found
 
 
-def parse(document: Document, dialect: Dialect) -> Source:
+def is_parsed(document: Document) -> bool:
+    return document in _recent
+
+
+def parse(document: Document, dialect: Dialect, *, keep: bool = True) -> Source:
     with _lock:
         if (source := _recent.get(document)) is not None:
             _recent.move_to_end(document)
             return source
     source = Source(document, dialect)
     document.memo["syntax.errors"] = source.root.has_error
+    if not keep:
+        return source
     with _lock:
         _recent[document] = source
         # Each tree has a fixed cost too, which keeps the number of tiny files down.

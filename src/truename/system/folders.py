@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 
 import platformdirs
@@ -20,8 +21,13 @@ def state_folder() -> Path:
 
 def project_folder(root: Path) -> Path:
     """The state of one real root. Two checkouts of the same name get different folders. Not created."""
+    return _project_folder(state_folder(), root)
+
+
+@lru_cache(maxsize=64)
+def _project_folder(state: Path, root: Path) -> Path:
     digest = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
-    return state_folder() / "projects" / f"{re.sub(r'[^A-Za-z0-9_-]', '_', root.name)[:32]}-{digest}"
+    return state / "projects" / f"{re.sub(r'[^A-Za-z0-9_-]', '_', root.name)[:32]}-{digest}"
 
 
 def make_private(folder: Path) -> Path:

@@ -6,6 +6,7 @@ import re
 from array import array
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from truename.text.encoding import Encoding, decode
@@ -43,7 +44,11 @@ class Document:
     @cached_property
     def line_starts(self) -> array[int]:
         """Has an entry for the empty line after a final terminator, as LSP counts one."""
-        return array("I", [0, *(found.end() for found in LINE_END.finditer(self.text))])
+        if "\r" in self.text:
+            return array("I", [0, *map(re.Match.end, LINE_END.finditer(self.text))])
+        # Several times quicker.
+        lengths = map(len, self.text.split("\n")[:-1])
+        return array("I", accumulate(map((1).__add__, lengths), initial=0))
 
     @property
     def line_count(self) -> int:

@@ -27,13 +27,20 @@ def real_path(root: Path, given: str) -> Path:
         raise InputError("bad_argument", f"{given[:60]!r} is no path; check its characters.") from error
 
 
+def relative(root: Path, real: Path) -> str | None:
+    """A real path in the form that answers use, or None if it lies outside the root."""
+    top, path = os.path.join(root, ""), os.path.join(real, "")
+    inside = os.path.normcase(path[: len(top)]) == os.path.normcase(top)
+    return path[len(top) : -1].replace(os.sep, "/") if inside else None
+
+
 def resolve(
     root: Path, given: str, returned: Collection[str] = (), *, anywhere: bool = False, must_exist: bool = True
 ) -> str:
     """A path in the form that answers use. Outside the root, only those that a server has `returned`."""
     real = real_path(root, given)
-    if real.is_relative_to(root):
-        path = "" if real == root else real.relative_to(root).as_posix()
+    if (inside := relative(root, real)) is not None:
+        path = inside
     elif given in returned:
         path = given
     elif anywhere or real.as_posix() in returned:

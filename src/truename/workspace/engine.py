@@ -32,6 +32,8 @@ class Engine:
         self._catalog = Catalog({})
         self._files = Files(root, self._settings, self._catalog)
         self._pool = Pool(root)
+        # It may be out of date.
+        self.latest: Snapshot | None = None
         self._returned: set[str] = set()
         # Held while a snapshot is taken, and by a call that must not be overtaken again.
         self._advancing = asyncio.Lock()
@@ -93,7 +95,8 @@ class Engine:
 
     async def _snapshot(self, *, sweep: bool) -> Snapshot:
         quick = None if sweep else self._files.unchanged()
-        return quick or await asyncio.to_thread(self._files.refresh, sweep=sweep)
+        snapshot = self.latest = quick or await asyncio.to_thread(self._files.refresh, sweep=sweep)
+        return snapshot
 
     async def _checked(self) -> Snapshot:
         async with self._advancing:

@@ -21,9 +21,11 @@ def other_root(root: Path, settings: Settings, arguments: Mapping[str, Any]) -> 
     if given is None:
         return None
     path = confine.real_path(root, given)
-    if path.is_relative_to(root):
-        between = (path, *path.parents)[: len(path.parts) - len(root.parts)]
-        return next((folder for folder in between if is_worktree(folder)), None)
+    if (inside := confine.relative(root, path)) is not None:
+        # Every call with a path comes here, and strings are several times quicker than paths.
+        names = inside.split("/") if inside else []
+        between = (os.path.join(root, *names[:depth]) for depth in range(len(names), 0, -1))
+        return next((Path(folder) for folder in between if is_worktree(folder)), None)
     extra = (Path(os.path.realpath(root / os.path.expanduser(folder))) for folder in settings.extra_roots)
     # A root may lie below the git top; its own worktree is then no neighbour.
     trees = (tree for tree in git.worktrees(root) if not root.is_relative_to(tree) or is_worktree(root))

@@ -203,10 +203,11 @@ def _spellings(pattern: str) -> list[str]:
     return [bare.lstrip("/")] if "/" in pattern.rstrip("/") else [bare, f"**/{bare}"]
 
 
-def is_worktree(folder: Path) -> bool:
+def is_worktree(folder: Path | str) -> bool:
     """Whether a folder is a linked worktree. A submodule's `.git` is a file too, but has no `commondir`."""
     try:
-        pointer = (folder / ".git").read_text(errors="replace").removeprefix("gitdir:").strip()
-        return (folder / pointer / "commondir").exists()
+        with open(os.path.join(folder, ".git"), encoding="utf-8", errors="replace") as file:
+            pointer = file.read(4096).removeprefix("gitdir:").strip()
+        return os.path.exists(os.path.join(folder, pointer, "commondir"))
     except (OSError, ValueError):
         return False

@@ -78,10 +78,10 @@ def outline(call: Call, graph: Graph, area: Area, depth: int | None) -> Answer[R
     names = {
         path: {"." * bool(entry.owner) + entry.name for entry in listed} for path, listed in entries.items()
     }
-    users = usage.users(call.snapshot, graph, names, call.deadline)
-    if users is None:
-        call.note("timeout", "Time ran out before the symbols were ranked; ask again.")
-    ranked = _rank(entries, users or Counter())
+    users, whole = usage.users(call.snapshot, graph, names, call.deadline)
+    if not whole:
+        call.note("timeout", "Time ran out before all uses were counted; ask again.")
+    ranked = _rank(entries, users)
     overview, parts = _overview(area, depth)
     # The widest rows with which the first page stays within the budget.
     page, room = ranked[: call.settings.max_results or 50], BUDGET - len(overview.encode())
@@ -100,10 +100,12 @@ def _entries(call: Call, graph: Graph, area: Area) -> dict[str, tuple[_Entry, ..
     found: dict[str, tuple[_Entry, ...]] = {}
     skipped: list[str] = []
     late = 0
+    # Time is kept for the ranking.
+    deadline = call.deadline - call.remaining / 3
     for path in sorted(filter(syntax.supports, area.files), key=lambda path: -len(graph.importers[path])):
         memo = call.snapshot.files[path].memo
         try:
-            if "map" not in memo and time.monotonic() < call.deadline:
+            if "map" not in memo and time.monotonic() < deadline:
                 memo["map"] = _summarise(call.document(path))
         except InputError as error:
             skipped.append(error.message)
@@ -123,7 +125,7 @@ def _entries(call: Call, graph: Graph, area: Area) -> dict[str, tuple[_Entry, ..
 
 def _summarise(document: Document) -> tuple[_Entry, ...]:
     found: dict[tuple[str, str], _Entry] = {}
-    pending = syntax.outline(document)[::-1]
+    pending = syntax.passing_outline(document)[::-1]
     while pending:
         declared = pending.pop()
         if declared.kind in _GROUPS or declared.kind in syntax.TYPE_KINDS:

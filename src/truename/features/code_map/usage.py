@@ -9,8 +9,9 @@ from __future__ import annotations
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from truename import syntax
 from truename.errors import InputError
@@ -24,6 +25,9 @@ _PROSE = re.compile(r'//.*|/\*[\s\S]*?\*/|"(?:[^"\\\n]|\\.)*"')
 _WORD = re.compile(r"\.?\w+")
 # The families in which every name from another file is imported, or follows an imported one.
 _EXPLICIT = ("python", "javascript", "rust")
+_KEPT_INDEXES = 64
+# A word that could mean more declarations than this says nothing about any.
+_MOST_MEANINGS = 50
 
 # A file and a name in it. A member's name starts with a dot.
 Use = tuple[str, str]
@@ -31,31 +35,32 @@ Use = tuple[str, str]
 
 def users(
     snapshot: Snapshot, graph: Graph, names: Mapping[str, set[str]], deadline: float
-) -> Counter[Use] | None:
-    """How many other files use each of the given names of each file. None if time ran out."""
+) -> tuple[Counter[Use], bool]:
+    """How many other files use each of the given names of each file. False if time ran out before all."""
     homes: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for path, declared in names.items():
         for name in declared:
             homes[syntax.family(path), name].add(path)
     untraced = {syntax.family(path) for path in names if not graph.covers(path)}
-    follow = _Follower(graph)
+    follow = _Follower(graph, homes)
     found: Counter[Use] = Counter()
     for path in snapshot.sources():
         family = syntax.family(path)
-        visible = None if family in untraced else _visible(graph, path)
+        visible = None if family in untraced else follow.visible(path)
         if visible is not None and visible.isdisjoint(names):
             continue
         if time.monotonic() > deadline:
-            return None
+            return found, False
         words, taken = _spelt(snapshot, graph, path)
         used: set[Use] = set()
         for link, listed in zip(graph.links.get(path, ()), taken, strict=False):
-            used.update(use for name in listed for use in follow.origins(link, name))
+            used.update(use for name in listed.split() for use in follow.origins(link, name))
         for word in words.split():
             for name in {word} if family in _EXPLICIT else {word, word.lstrip(".")}:
                 if (declaring := homes.get((family, name))) is None:
                     continue
-                for home in declaring if visible is None else visible & declaring:
+                meant = declaring if visible is None else visible & declaring
+                for home in meant if len(meant) <= _MOST_MEANINGS else ():
                     # After a dot, Go's top-level names are another package's, and without one its own.
                     if (
                         family != "go"
@@ -64,47 +69,64 @@ def users(
                     ):
                         used.add((home, name))
         found.update(use for use in used if use[0] != path)
-    return found
+    return found, True
 
 
 class _Follower:
-    """Follows a name through the files that import it only to hand it on."""
+    """Follows a name through the files that import it only to hand it on.
 
-    def __init__(self, graph: Graph) -> None:
+    A package's index may hand on thousands of files, so each is read once, and only the latest are kept.
+    """
+
+    def __init__(self, graph: Graph, homes: Mapping[tuple[str, str], set[str]]) -> None:
         self._graph = graph
-        self._known: dict[Use, set[Use]] = {}
+        self._homes = homes
+        self._offered = lru_cache(_KEPT_INDEXES)(self._offered_by)
+        self._forwarded = lru_cache(_KEPT_INDEXES)(self._forwarded_by)
+
+    def visible(self, path: str) -> set[str]:
+        imported = self._graph.imports[path]
+        return imported.union(*(self._forwarded(each) for each in imported if _FORWARDS.search(each)))
 
     def origins(self, link: Link, name: str) -> Iterator[Use]:
-        for target in link.targets:
-            if (target, name) not in self._known:
-                self._known[target, name] = self._trace((target, name))
-            yield from self._known[target, name]
+        """The declarations that a name which is taken through an import may mean."""
+        pending = [(target, name) for target in link.targets]
+        seen = set(pending)
+        for path, wanted in pending:
+            files, imported = self._offered(path)
+            yield from (
+                (home, wanted) for home in files & self._homes.get((syntax.family(path), wanted), set())
+            )
+            new = {(target, its) for its, targets in imported.get(wanted, ()) for target in targets} - seen
+            seen |= new
+            pending += new
 
-    def _trace(self, start: Use) -> set[Use]:
-        seen, pending = {start}, [start]
-        while pending:
-            path, wanted = pending.pop()
-            for link in self._graph.links.get(path, ()):
-                for name, local in link.source.names:
-                    if local in (wanted, "*"):
-                        new = {(each, wanted if name in ("*", "default") else name) for each in link.targets}
-                        pending += new - seen
-                        seen |= new
+    def _offered_by(self, path: str) -> tuple[set[str], dict[str, list[tuple[str, Sequence[str]]]]]:
+        """The file and those whose every name it takes; and what they import, by the name that it gets."""
+        files, pending = {path}, [path]
+        imported: dict[str, list[tuple[str, Sequence[str]]]] = {}
+        for current in pending:
+            for link in self._graph.links.get(current, ()):
+                for name, local in link.source.names if link.targets else ():
+                    if local == "*":
+                        pending += set(link.targets) - files
+                        files.update(link.targets)
+                    else:
+                        its = local if name in ("*", "default") else name
+                        imported.setdefault(local, []).append((its, link.targets))
+        return files, imported
+
+    def _forwarded_by(self, path: str) -> set[str]:
+        seen: set[str] = set()
+        pending = [path]
+        for through in pending:
+            new = self._graph.imports[through] - seen
+            seen |= new
+            pending += filter(_FORWARDS.search, new)
         return seen
 
 
-def _visible(graph: Graph, path: str) -> set[str]:
-    seen = set(graph.imports[path])
-    pending = list(seen)
-    while pending:
-        if _FORWARDS.search(through := pending.pop()):
-            new = graph.imports[through] - seen
-            seen |= new
-            pending += new
-    return seen
-
-
-def _spelt(snapshot: Snapshot, graph: Graph, path: str) -> tuple[str, list[set[str]]]:
+def _spelt(snapshot: Snapshot, graph: Graph, path: str) -> tuple[str, list[str]]:
     """The words by which a file may mean others' symbols, and the names that it takes through each import."""
     memo, family = snapshot.files[path].memo, syntax.family(path)
     if "spelt" not in memo:
@@ -115,10 +137,10 @@ def _spelt(snapshot: Snapshot, graph: Graph, path: str) -> tuple[str, list[set[s
             taken = []
             if family in _EXPLICIT:
                 text = text.replace("::", ".")
-                taken = [_taken(text, words, link) for link in graph.links.get(path, ())]
+                taken = [" ".join(_taken(text, words, link)) for link in graph.links.get(path, ())]
                 words = {word for word in words if word[0] == "."}
             memo["spelt"] = (" ".join(words), taken)
-    found: tuple[str, list[set[str]]] = memo.get("spelt", ("", []))
+    found: tuple[str, list[str]] = memo.get("spelt", ("", []))
     return found
 
 

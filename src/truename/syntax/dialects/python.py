@@ -56,6 +56,7 @@ class Python(Dialect):
     )
     import_statements = _FROM_IMPORTS | {"import_statement"}
     declaring = words("function_definition class_definition assignment type_alias_statement")
+    separable = True
 
     def prepare(self, text: str) -> str:
         # The grammar reads `type(x).name = 1` as a type alias.
