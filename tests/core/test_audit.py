@@ -296,3 +296,17 @@ async def test_a_base_that_does_not_resolve_is_matched_by_name(project, monkeypa
         class Apart(Other):
             def run(self): ...
         """}, "Top.run")  # fmt: skip
+
+
+async def test_zero_bytes_hide_no_caller(project):
+    files = {
+        "a.py": "def total(): ...\n",
+        "b.py": b"from a import total\n# a zero: \0\ntotal()  # is called\n",
+    }
+    ws = await project.write({**files, "film.py": b"\0\xff" * 99}).open()
+    answer = await ws.find_references(symbol_name="total")
+    assert (answer.status, lines(answer.results)) == ("complete", ["a.py:1", "b.py:1", "b.py:3"])
+    project.write({"mangled.py": b"\0\xff" * 99 + b"\ntotal()\n"})
+    answer = await ws.find_references(symbol_name="total")
+    assert (answer.status, codes(answer)) == ("partial", ["skipped_file"])
+    assert "mangled.py" in answer.notes[0].message and "film.py" not in answer.notes[0].message

@@ -15,6 +15,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _CODING_LINE = re.compile(rb"(?:[^\r\n]*(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
+_BYTES_PER_STRAY_ZERO = 32
 _SNIFFED = 8192
 
 
@@ -37,9 +38,10 @@ def decode(data: bytes) -> tuple[str, Encoding] | None:
     bom, marked = next(((mark, codec) for mark, codec in _MARKS if data.startswith(mark)), (b"", ""))
     body = data[len(bom) :]
     if marked in ("", "utf-8") and b"\0" in body[:_SNIFFED]:
-        marked = _unmarked_utf16(body[:_SNIFFED])
-        if not marked:
+        wide = _unmarked_utf16(body[:_SNIFFED])
+        if not wide and not _has_only_stray_zeros(body):
             return None
+        marked = wide or "utf-8"
     if marked.startswith(("utf-16", "utf-32")):
         options = [marked]
     else:
@@ -68,6 +70,15 @@ def _unmarked_utf16(head: bytes) -> str:
         if len(head) >= 8 and high.count(0) > 0.8 * len(high) and low.count(0) < 0.02 * len(low):
             return codec
     return ""
+
+
+def _has_only_stray_zeros(body: bytes) -> bool:
+    """Some languages allow a zero byte in a string or a comment."""
+    try:
+        body.decode()
+    except UnicodeDecodeError:
+        return False
+    return body.count(0) * _BYTES_PER_STRAY_ZERO <= len(body)
 
 
 def printable(text: str) -> str:

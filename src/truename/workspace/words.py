@@ -15,7 +15,6 @@ from itertools import repeat
 from typing import TYPE_CHECKING
 
 from truename.errors import InputError
-from truename.text.encoding import decode
 from truename.workspace.contents import Contents, File
 
 if TYPE_CHECKING:
@@ -108,7 +107,7 @@ class WordSearch:
         return frozenset(word.decode() for word in words)
 
     def unreadable(self, snapshot: Snapshot, word: str) -> dict[str, str]:
-        """With a word: without the files that are only too large, and do not hold it."""
+        """With a word: without the files that are only too large or binary, and do not hold it."""
         with self._lock:
             self._follow(snapshot)
             found = dict(self._unreadable)
@@ -138,8 +137,7 @@ class WordSearch:
         if kept is None:
             data = self._contents.read(file)
             if b"\0" in data[:8192]:
-                decoded = decode(data)
-                data = decoded[0].encode(errors="replace") if decoded else b""
+                data = self._contents.document(file).text.encode(errors="replace")
             kept = file.memo["vocabulary"] = _Vocabulary(data)
         return kept
 
