@@ -310,3 +310,15 @@ async def test_zero_bytes_hide_no_caller(project):
     answer = await ws.find_references(symbol_name="total")
     assert (answer.status, codes(answer)) == ("partial", ["skipped_file"])
     assert "mangled.py" in answer.notes[0].message and "film.py" not in answer.notes[0].message
+
+
+async def test_files_of_no_known_language_are_searched(project):
+    await check(project, {
+        "pkg/core.py": "def serve(): ...  # hit\n",
+        "bin/tool": "#!/usr/bin/env python\nfrom pkg.core import *\nrun(serve)  # possible other_language\n",
+        "app.wsgi": "from pkg.core import serve  # possible other_language\n# we serve pages\n",
+        "Procfile": "web: gunicorn pkg.core:serve  # possible other_language\n",
+        "lambda.json": '{"handler": "pkg.core.serve"}  // possible other_language\n',
+        "README.md": "Call serve().\n",
+        "site.css": "a.serve {}\n",
+    }, "serve")  # fmt: skip

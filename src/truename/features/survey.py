@@ -19,6 +19,7 @@ Use = tuple[Document, Site]
 # How far before a keyword argument the name of its function is looked for.
 _CALL_REACH = 600
 _REFLECTION = re.compile(r"attr|method|__dict__|vars\(|\]\(", re.IGNORECASE)
+_IMPORT = re.compile(r"\s*(?:from [\w.]+ )?import ")
 _FOREIGN_RECEIVERS = ("C", "lib", "ffi")
 
 
@@ -118,8 +119,10 @@ def _within_reach(document: Document, site: Site, place: Place) -> bool:
 
 
 def _is_code_like(document: Document, site: Site, place: Place) -> bool:
-    """In a template or a config: `item.total`, `pkg.module:main`, `total(`."""
-    if document.path.endswith(EMBEDDING):
+    """In a template, a config or a script: `item.total`, `pkg.module:main`, `total(`, `import total`."""
+    if document.path.endswith(EMBEDDING) or document.text.startswith("#!"):
+        return True
+    if _IMPORT.match(document.text, document.line_span(document.line_of(site.offset))[0], site.offset):
         return True
     before = document.text[max(0, site.offset - 2) : site.offset]
     dotted = len(before) == 2 and before[1] in ".:|" and bool(re.match(r"[\w)\]]", before[0]))

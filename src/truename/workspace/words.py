@@ -39,7 +39,16 @@ NAMING = (
     ".html", ".htm", ".jinja", ".jinja2", ".j2", ".tmpl", ".gohtml", ".erb", ".jsp", ".xaml", ".xml",
     ".toml", ".yaml", ".yml", ".cfg", ".ini",
 )  # fmt: skip
-_OTHER = (*EMBEDDING, *NAMING)
+# Any other small text file may do so too: a script with no extension, a Procfile, JSON. These do not.
+_INERT = (
+    ".md", ".markdown", ".rst", ".txt", ".adoc", ".tex", ".po", ".pot", ".mo", ".css", ".scss", ".less",
+    ".svg", ".png", ".jpg", ".gif", ".csv", ".tsv", ".map", ".log", ".diff", ".patch", ".snap", ".lock",
+    "-lock.json", ".sum",
+)  # fmt: skip
+_PROSE_NAMES = re.compile(
+    r"(?:^|/)(?:README|CHANGE(?:S|LOG)|NEWS|HISTORY|AUTHORS|LICEN[CS]E|COPYING|NOTICE)$"
+)
+_SMALL_BYTES = 256 * 1024
 _WORD_BYTES = bytes(byte if re.match(rb"\w", bytes([byte])) else 32 for byte in range(256))
 _BITS_PER_WORD = 16
 _CHUNK = 1 << 22
@@ -48,6 +57,12 @@ _CHUNK = 1 << 22
 def whole_word(word: str) -> re.Pattern[str]:
     # The look-behind comes last, which lets the engine scan for the literal.
     return re.compile(rf"{re.escape(word)}(?!\w)(?<!\w.{{{len(word)}}})", re.DOTALL)
+
+
+def _may_name_symbols(file: File) -> bool:
+    if file.language or file.path.endswith((*EMBEDDING, *NAMING)):
+        return True
+    return file.size <= _SMALL_BYTES and not (file.path.endswith(_INERT) or _PROSE_NAMES.search(file.path))
 
 
 class _Vocabulary:
@@ -124,7 +139,7 @@ class WordSearch:
             self._vocabularies.pop(path, None)
             self._unreadable.pop(path, None)
             file = snapshot.files.get(path)
-            if file and file.standing != "built" and (file.language or path.endswith(_OTHER)):
+            if file and file.standing != "built" and _may_name_symbols(file):
                 try:
                     self._vocabularies[path] = self._vocabulary(file)
                 except InputError as error:
