@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from core.marks import check
 
 from support import codes, lines, need
@@ -172,3 +173,41 @@ async def test_rust_traits_macros_and_inactive_code(project):
         #[cfg(target_os = "none")]
         pub fn bare(square: Square) { square.area(); } // possible untyped
         """}, "Square::area")  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "export",
+    ["export default function work() {} // hit", "function work() {} // hit\nexport default work; // hit"],
+)
+async def test_a_default_export_is_followed_outside_its_project(project, export):
+    need("tsc")
+    await check(project.write(TSCONFIG), {
+        "src/a.ts": f"{export}\nexport const other = 1;\n",
+        "tests/b.ts": 'import run from "../src/a"; // via run\nrun(); // via run\n',
+        "tests/c.ts": 'import { other } from "../src/a";\nexport default other;\n',
+        "src/d.vue": '<script>\nimport Job from "./a" // possible other_language\n</script>\n',
+    }, "work")  # fmt: skip
+
+
+async def test_a_commonjs_module_is_its_function(project):
+    need("tsc")
+    project.write(
+        {
+            "a.js": "function work() {}\nmodule.exports = work;\n",
+            "b.js": 'const run = require("./a");\nrun();\n',
+        }
+    )
+    answer = await (await project.open()).find_references(symbol_name="work")
+    assert "b.js:2" in lines(answer.results)
+
+
+async def test_go_functions_that_nothing_names_get_a_note(project):
+    need("gopls")
+    source = (
+        "package m\ntype T struct{}\nfunc (T) String() string { return string(rune(T{}.Used())) }\n"
+        "func (T) Len() int { return 0 }\nfunc (T) Used() int { return 0 }\nfunc (T) dead() {}\n"
+        "//export Linked\nfunc Linked() {}\n"
+    )
+    ws = await project.write({"go.mod": "module m\n\ngo 1.22\n", "a.go": source}).open()
+    for name, unseen in {"String": True, "Len": True, "Linked": True, "Used": False, "dead": False}.items():
+        assert ("implicit" in codes(await ws.find_references(symbol_name=name))) == unseen, name

@@ -10,7 +10,7 @@ from typing import Literal
 
 from truename import syntax
 from truename.errors import ServerError, Unavailable
-from truename.features import certainty, guess, places, resolve, served, spellings, survey
+from truename.features import certainty, defaults, guess, places, resolve, served, spellings, survey
 from truename.features.implicit import note_unseen_callers
 from truename.features.kin import Kin, close_family
 from truename.features.lineage import Lineage
@@ -194,14 +194,23 @@ class _Audit:
     async def _settle(self) -> dict[Key, Hit]:
         """Judge every site. An alias among the hits brings more sites, and so on."""
         aliases = self._judge.aliases
+        taken: dict[str, defaults.Takers] = {}
         while True:
             verdicts = await asyncio.to_thread(self._verdicts)
+            # A rename leaves the importers of a default export as they are.
+            exporting = set() if self._family else defaults.exporting_files(verdicts.values())
+            if path := min(exporting - taken.keys(), default=""):
+                taken[path] = await defaults.takers(self._call, path)
+                await self._resolve(taken[path].uses)
+                continue
             given = ((hit, spellings.alias_given(self._main, hit)) for hit in verdicts.values())
             giving = [
                 (hit, *alias) for hit, alias in given if alias and (hit.key[0], alias[1]) not in aliases
             ]
             if not giving:
-                return verdicts
+                reached = {key[0] for key in verdicts}
+                lost = (hit for one in taken.values() for hit in one.imports if hit.key[0] not in reached)
+                return verdicts | {hit.key: hit for hit in lost}
             aliases |= {(hit.key[0], offset): word for hit, word, offset in giving}
             await self._resolve(
                 await asyncio.to_thread(spellings.alias_sites, self._call, self._main, giving)
@@ -282,7 +291,7 @@ class _Audit:
             call.note(
                 "unchecked", f"{count(self._past_cap, 'site')} left unchecked; audit=full asks about all."
             )
-        note_unseen_callers(call, self._main, usage.bases)
+        note_unseen_callers(call, self._main, usage)
         return usage
 
     @contextlib.contextmanager

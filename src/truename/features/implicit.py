@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
+from truename import syntax
 from truename.features.places import Place
+from truename.features.usage import Usage
 from truename.workspace.call import Call
 
 # Decorators and annotations that register nothing.
@@ -16,16 +16,18 @@ _PLAIN = frozenset({
 })  # fmt: skip
 
 
-def note_unseen_callers(call: Call, place: Place, bases: Sequence[Place]) -> None:
+def note_unseen_callers(call: Call, place: Place, usage: Usage) -> None:
     found = place.declaration
     if found is None:
         return
-    foreign = [base.qualified for base in bases if not call.snapshot.is_project(base.path)]
+    foreign = [base.qualified for base in usage.bases if not call.snapshot.is_project(base.path)]
     marks = [name for name in found.decorators if name.rpartition(".")[2] not in _PLAIN]
     if found.kind == "constructor":
         message = "A constructor also runs when its class is called through a variable."
     elif found.implicit:
-        message = f"The language calls {found.name} without naming it; such uses may be missing."
+        message = (
+            f"The language or its library calls {found.name} without naming it; such uses may be missing."
+        )
     elif foreign:
         message = f"It overrides {foreign[0]} of a dependency, whose own code may call it."
     elif marks:
@@ -35,6 +37,13 @@ def note_unseen_callers(call: Call, place: Place, bases: Sequence[Place]) -> Non
         and "test" in place.path.lower()
     ):
         message = "A test runner may find it by its name."
+    elif _is_open_method(place) and all(hit.declaration for hit in usage.hits):
+        message = "An exported method may be called through an interface of any package, or by reflection."
     else:
         return
     call.note("implicit", message)
+
+
+def _is_open_method(place: Place) -> bool:
+    """A Go type satisfies an interface without naming it, even one of a package that it does not import."""
+    return syntax.family(place.path) == "go" and place.kind == "method" and place.name[0].isupper()

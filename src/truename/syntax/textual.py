@@ -18,7 +18,8 @@ _OPENER = {")": "(", "]": "[", "}": "{"}
 
 
 def continues_name(character: str) -> bool:
-    return bool(character) and ("a" + character).isidentifier()
+    # The middle dot may be part of a name, but Go's assembly puts it before one.
+    return character not in ("", "·") and ("a" + character).isidentifier()
 
 
 def whole_words(text: str, word: str) -> Iterator[int]:

@@ -39,7 +39,7 @@ def callers(
     ][:1]
     for declaration in (place.declaration for place in family if place.declaration):
         if declaration.implicit and not declaration.name.startswith("~"):
-            return [*found, f"The language calls {declaration.name} without naming it."]
+            return [*found, f"The language or its library calls {declaration.name} without naming it."]
         if marks := [name for name in declaration.decorators if name.endswith(_BY_NAME)]:
             return [*found, f"It is marked @{marks[0]}, so parameters of its name stand for it."]
     if deleting and not found:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from truename.syntax.source import Source
 
 _TYPES: dict[str, Kind] = {"struct_type": "struct", "interface_type": "interface"}
+# Methods that the standard library looks for at run time, so that no compiler misses them.
+_ASKED_FOR = re.compile(r"(?:Go)?String|Unwrap|LogValue|(?:Unm|M)arshal[A-Z]\w*|Gob(?:En|De)code")
 _VALUES: dict[str, Kind] = {"const_spec": "constant", "var_spec": "variable", "field_declaration": "field"}
 
 
@@ -95,8 +97,13 @@ class Go(Dialect):
         receiver = child(field(place.node, "receiver"), "parameter_declaration")
         if owner := self.last_name(field(receiver, "type")):
             found.kind, found.scope, found.owner_offset = "method", (place.source[owner],), owner.start_byte
+            found.implicit = bool(_ASKED_FOR.fullmatch(found.name))
         else:
-            found.implicit = found.name in ("main", "init")
+            linked = rf"^//(?:export|go:linkname) {re.escape(found.name)}\b"
+            above = place.source.text[max(0, found.start - 300) : found.start]
+            found.implicit = found.name in ("main", "init") or (
+                "//" in above and bool(re.search(linked, above, re.MULTILINE))
+            )
         return found
 
     def imports_end(self, text: str) -> int:

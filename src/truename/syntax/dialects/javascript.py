@@ -164,7 +164,9 @@ class JavaScript(Dialect):
             place.take_leading(found, "decorator")
         found.abstract = literal or trail.type(1) == "interface_body" or child(node, "abstract") is not None
         found.prototype = node.type == "method_signature" and not found.abstract
-        found.implicit = computed
+        found.implicit = computed or (
+            found.kind == "method" and found.name in ("toString", "toJSON", "valueOf")
+        )
         yield found
         if kind == "constructor" and place.parent is not None:
             for parameter in children(field(node, "parameters")):
