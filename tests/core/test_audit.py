@@ -185,7 +185,7 @@ async def test_an_unaudited_answer_is_never_complete(ws):
 
 async def test_unseen_callers_get_a_note(project):
     ws = await project.write({"a.py": """
-        import json
+        import ast, json
         class Money:
             def __add__(self, other): ...
         class Encoder(json.JSONEncoder):
@@ -194,10 +194,18 @@ async def test_unseen_callers_get_a_note(project):
         @route
         def index(): ...
         def plain(): ...
+        class Walker(ast.NodeVisitor):
+            def visit_Name(self, node): ...
+        class Failure(Exception):
+            def dead(self): ...
+            def on_save(self): ...
+            def fire(self, event): getattr(self, "on_" + event)()
         """}).open()  # fmt: skip
-    for name in ("__add__", "default", "index"):
+    for name in ("__add__", "default", "index", "visit_Name"):
         assert "implicit" in codes(await ws.find_references(symbol_name=name)), name
-    assert codes(await ws.find_references(symbol_name="plain")) == []
+    for name, possible in (("plain", []), ("dead", []), ("on_save", ["a.py:15"])):
+        answer = await ws.find_references(symbol_name=name)
+        assert (codes(answer), lines(answer.possible)) == ([], possible)
 
 
 async def test_a_skipped_file_is_named_only_where_it_could_matter(project):

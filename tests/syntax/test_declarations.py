@@ -548,3 +548,9 @@ def test_files_and_names():
         ("a.kt", ""),
     ]
     assert [pair for pair in valid + invalid if syntax.is_identifier(*pair)] == valid
+
+
+def test_a_function_that_the_loader_runs_is_implicit():
+    text = "__attribute__((constructor)) static void boot(void) {}\nstatic void plain(void) {}\n"
+    found = syntax.declarations(Document("a.c", text))
+    assert {one.name: one.implicit for one in found} == {"boot": True, "plain": False}

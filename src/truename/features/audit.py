@@ -10,7 +10,7 @@ from typing import Literal
 
 from truename import syntax
 from truename.errors import ServerError, Unavailable
-from truename.features import certainty, defaults, guess, places, resolve, served, spellings, survey
+from truename.features import certainty, composed, defaults, guess, places, resolve, served, spellings, survey
 from truename.features.implicit import note_unseen_callers
 from truename.features.kin import Kin, close_family
 from truename.features.lineage import Lineage
@@ -57,6 +57,7 @@ class _Audit:
         self._targets: dict[Key, list[Place]] = {}
         # Sites that have no answer from the server, with the reason that they get.
         self._open: dict[Key, str] = {}
+        self._ancestors: list[Place] = []
         self._past_cap = 0
         self._stopped = False
 
@@ -84,7 +85,12 @@ class _Audit:
             with self._surviving():
                 await self._doubt_receivers(verdicts)
             self._check_known()
-        return self._finish(verdicts, text)
+        usage = self._finish(verdicts, text)
+        if usage.unused:
+            # This reads many files, which is worth it where the answer invites a deletion.
+            usage.possible += await asyncio.to_thread(composed.sites, call, self._main)
+        note_unseen_callers(call, self._main, usage, self._ancestors)
+        return usage
 
     async def _survey(self) -> Survey:
         call, main = self._call, self._main
@@ -174,6 +180,7 @@ class _Audit:
             return
         kin = Kin(self._call, self._lineage, judge.own)
         await kin.load()
+        self._ancestors = kin.ancestors
         declared = [Place.at(d, site.offset) for d, site in self._uses.values() if site.role == "declaration"]
         reached = [place for targets in self._targets.values() for place in targets]
         others = [
@@ -291,7 +298,6 @@ class _Audit:
             call.note(
                 "unchecked", f"{count(self._past_cap, 'site')} left unchecked; audit=full asks about all."
             )
-        note_unseen_callers(call, self._main, usage)
         return usage
 
     @contextlib.contextmanager

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+
 from truename import syntax
 from truename.features.places import Place
+from truename.features.traits import traits_of
 from truename.features.usage import Usage
 from truename.workspace.call import Call
 
@@ -14,9 +18,14 @@ _PLAIN = frozenset({
     "asynccontextmanager", "deprecated", "Override", "Deprecated", "SuppressWarnings", "derive", "inline",
     "must_use", "allow", "doc", "cfg",
 })  # fmt: skip
+# Where the bases are that look nothing up.
+_PLAIN_MODULES = re.compile(
+    r"/(?:builtins|typing|typing_extensions|abc|enum|_collections_abc)\.pyi?$|/lib\.es[\w.]*\.d\.ts$"
+)
 
 
-def note_unseen_callers(call: Call, place: Place, usage: Usage) -> None:
+def note_unseen_callers(call: Call, place: Place, usage: Usage, ancestors: Sequence[Place]) -> None:
+    """`ancestors` are those of the type that it is a member of."""
     found = place.declaration
     if found is None:
         return
@@ -37,8 +46,10 @@ def note_unseen_callers(call: Call, place: Place, usage: Usage) -> None:
         and "test" in place.path.lower()
     ):
         message = "A test runner may find it by its name."
-    elif _is_open_method(place) and all(hit.declaration for hit in usage.hits):
+    elif usage.unused and _is_open_method(place):
         message = "An exported method may be called through an interface of any package, or by reflection."
+    elif usage.unused and traits_of(place.path).duck_typed and (hosts := _frameworks(call, ancestors)):
+        message = f"Its class extends {hosts[0].qualified} of a dependency, which may find members by name."
     else:
         return
     call.note("implicit", message)
@@ -47,3 +58,9 @@ def note_unseen_callers(call: Call, place: Place, usage: Usage) -> None:
 def _is_open_method(place: Place) -> bool:
     """A Go type satisfies an interface without naming it, even one of a package that it does not import."""
     return syntax.family(place.path) == "go" and place.kind == "method" and place.name[0].isupper()
+
+
+def _frameworks(call: Call, ancestors: Sequence[Place]) -> list[Place]:
+    """Bases such as a request handler or a visitor, which call `do_GET` or `visit_Name` undeclared."""
+    foreign = (base for base in ancestors if not call.snapshot.is_project(base.path))
+    return [base for base in foreign if not _PLAIN_MODULES.search(base.path)]

@@ -55,3 +55,8 @@ class Usage:
     overrides: list[Place] = field(default_factory=list)
     # How often the name stands in comments and prose.
     prose: int = 0
+
+    @property
+    def unused(self) -> bool:
+        """Nothing but declarations is sure to name it."""
+        return all(hit.declaration or hit.site.role == "declaration" for hit in self.hits)

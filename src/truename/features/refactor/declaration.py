@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from truename.errors import InputError
+from truename.features import composed
 from truename.features.audit import audit
 from truename.features.locate import Subject, Target, locate
 from truename.features.places import Place
@@ -94,8 +95,8 @@ async def _deleted(call: Call, subject: Subject) -> Answer[Any]:
         return hit.site.role != "prose" and not any(d.start <= hit.site.offset < d.end for d in spans)
 
     uses = [hit for hit in usage.hits if outside(hit)]
-    possible = [*usage.possible, *await asyncio.to_thread(hidden.sites, call, subject.place)]
-    possible = [hit for hit in possible if outside(hit)]
+    doubtful = (*usage.possible, *await asyncio.to_thread(composed.sites, call, subject.place))
+    possible = list({hit.key: hit for hit in doubtful if outside(hit)}.values())
     blockers = trial.site_blockers(uses, "use", "of it would be left")
     blockers += trial.site_blockers(possible, "possible use", "of it would be left")
     blockers += hidden.callers(call, [subject.place], usage.bases, deleting=True)

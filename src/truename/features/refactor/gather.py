@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from truename.errors import InputError, ServerError, Unavailable
-from truename.features import places, resolve
+from truename.features import composed, places, resolve
 from truename.features.places import Key, Place
-from truename.features.refactor import hidden, parameters, rebinding, respelling
+from truename.features.refactor import parameters, rebinding, respelling
 from truename.features.refactor.draft import Draft
 from truename.features.refactor.respelling import Sites
 from truename.features.usage import Hit, Usage
@@ -63,7 +63,7 @@ class Gathering:
         await asyncio.to_thread(self._add, found.hits)
         self.blockers += found.blockers
         unseen = await asyncio.to_thread(
-            lambda: [*hidden.sites(call, self._main), *rebinding.left_behind(call, sites)]
+            lambda: [*composed.sites(call, self._main), *rebinding.left_behind(call, sites)]
         )
         others = (*usage.possible, *found.possible, *unseen)
         left = (*self.possible, *(hit for hit in others if hit.key not in sites))

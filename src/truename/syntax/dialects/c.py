@@ -35,6 +35,7 @@ _DECLARATORS = words("""
     parenthesized_declarator attributed_declarator""")
 _HEADS = words("template_declaration linkage_specification friend_declaration")
 _LISTS = words("translation_unit declaration_list field_declaration_list template_declaration")
+_RUN_BY_THE_LOADER = re.compile(r"(?:\(\(|gnu::)\s*_*(?:con|de)structor")
 _INCLUDE = re.compile(
     r'^[ \t]*(#)[ \t]*(?:include|include_next|import)[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)', re.MULTILINE
 )
@@ -205,6 +206,7 @@ class C(Dialect):
             found.abstract = bool(field(node, "default_value") or child(node, "pure_virtual_clause"))
             found.implicit = name.type in ("destructor_name", "operator_name", "operator_cast")
             found.implicit |= found.name == "main" and not member
+            found.implicit |= bool(_RUN_BY_THE_LOADER.search(source.text, found.start, name.start_byte))
             if name.type == "operator_cast":
                 found.name = found.name.partition("(")[0].rstrip()
             if member and found.name == (source[owners[-1]] if owners else around and around.name):
