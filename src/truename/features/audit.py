@@ -15,9 +15,9 @@ from truename.features.implicit import note_unseen_callers
 from truename.features.kin import Kin, close_family
 from truename.features.lineage import Lineage
 from truename.features.listed import listed
-from truename.features.locate import Subject, note_no_server, note_unsearched
 from truename.features.places import Key, Place
 from truename.features.ranking import Ranking
+from truename.features.subject import Subject, note_no_server, note_unsearched
 from truename.features.survey import Survey, Use
 from truename.features.traits import traits_of
 from truename.features.usage import Hit, Usage

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from truename import syntax
 from truename.errors import InputError, ServerError, Unavailable
 from truename.features import places, resolve
-from truename.features.locate import Subject, Target, locate, note_no_server
+from truename.features.locate import Target, locate
 from truename.features.places import Place
 from truename.features.references import audit_each_overload
+from truename.features.subject import Subject, note_no_server
 from truename.features.usage import Hit, Usage
 from truename.model import Answer, Location, count
 from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS, Site

@@ -13,17 +13,10 @@ from truename.errors import Unavailable
 from truename.features import places, resolve, type_hierarchy
 from truename.features.audit import audit
 from truename.features.calls import MOST_DEPTH
-from truename.features.locate import (
-    Subject,
-    Target,
-    by_name,
-    interpret,
-    locate,
-    note_if_serverless,
-    note_no_server,
-)
+from truename.features.locate import Target, interpret, locate
 from truename.features.names import Name
 from truename.features.places import Place
+from truename.features.subject import Subject, by_name, note_if_serverless, note_no_server
 from truename.model import Answer, Location, Record, count
 from truename.syntax import TYPE_KINDS
 from truename.workspace.call import Call

@@ -11,8 +11,9 @@ from truename import syntax
 from truename.errors import InputError
 from truename.features import calls, diagnostics, imports, places, served, survey
 from truename.features.audit import audit
-from truename.features.locate import Subject, Target, locate
+from truename.features.locate import Target, locate
 from truename.features.places import Key, Place
+from truename.features.subject import Subject
 from truename.features.usage import Hit
 from truename.model import Answer, Item, Location, Record, count
 from truename.syntax import CALLABLE_KINDS, Declaration

@@ -8,14 +8,14 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from truename import syntax
-from truename.errors import InputError, ServerError, Unavailable
+from truename.errors import InputError, Unavailable
 from truename.features import names, places, position, resolve, served
 from truename.features.lineage import Lineage
 from truename.features.names import Name
 from truename.features.places import Place
-from truename.features.traits import stem_of, traits_of, unit_of
-from truename.model import Symbol, count
-from truename.syntax import CALLABLE_KINDS, CODE_ROLES, TYPE_KINDS, Declaration, Site
+from truename.features.subject import Subject, by_name, completed, subjects_at
+from truename.features.traits import traits_of
+from truename.syntax import CODE_ROLES, TYPE_KINDS, Site
 from truename.text.document import Document
 from truename.workspace.call import Call
 from truename.workspace.snapshot import is_under
@@ -35,39 +35,6 @@ class Target:
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> Target:
         return cls(**{field.name: arguments.get(field.name) for field in fields(cls)})
-
-
-@dataclass(frozen=True, slots=True)
-class Subject:
-    """A symbol: its declarations, the main one first."""
-
-    places: tuple[Place, ...]
-    # The use that led here, if the target was no declaration. A server knows that file for sure.
-    use: tuple[Document, Site] | None = None
-
-    @property
-    def place(self) -> Place:
-        return self.places[0]
-
-    @property
-    def name(self) -> str:
-        return self.place.name
-
-    @property
-    def document(self) -> Document:
-        return self.place.document
-
-    @property
-    def declaration(self) -> Declaration | None:
-        return self.place.declaration
-
-    @property
-    def symbol(self) -> Symbol:
-        return places.symbol_of(self.place)
-
-    @property
-    def asked_at(self) -> tuple[Document, int]:
-        return (self.use[0], self.use[1].offset) if self.use else (self.document, self.place.offset)
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,39 +101,6 @@ async def interpret(
     return await _chosen(call, document, choices, every=write)
 
 
-async def by_name(call: Call, name: Name, under: str) -> list[list[Place]]:
-    """The symbols of a name that are declared in a file or below a folder."""
-    if under and call.snapshot.exists(under):
-        paths = [call.snapshot.real(under)]
-        call.document(paths[0])
-    else:
-        paths = [
-            path for path in await asyncio.to_thread(names.files_for, call, name) if is_under(path, under)
-        ]
-        note_unsearched(call, name.word, under)
-    await served.outlines(call, paths)
-    return await asyncio.to_thread(lambda: names.best(call, name, names.declared(call, paths, name.word)))
-
-
-def note_unsearched(call: Call, word: str, under: str = "") -> None:
-    """Name the files that could hold a word and were not searched."""
-    skipped = call.snapshot.memo(("unsearched", word), lambda: call.snapshot.unsearched(word))
-    reasons = [why for path, why in sorted(skipped.items()) if is_under(path, under)]
-    if reasons:
-        more = f" So for {count(len(reasons) - 3, 'more path')}." * (len(reasons) > 3)
-        call.note("skipped_file", f"Not searched: {' '.join(reasons[:3])}{more} `exclude` silences this.")
-
-
-def note_no_server(call: Call, error: Unavailable) -> None:
-    call.note("no_server", f"From syntax alone. {error.message}")
-
-
-def note_if_serverless(call: Call, path: str) -> None:
-    """For an answer that needs no server, but that nothing could confirm without one."""
-    if error := call.pool.lacks(call, path):
-        note_no_server(call, error)
-
-
 async def _pointed_at(
     call: Call, document: Document, line: int, character: int | None, name: Name | None
 ) -> Meaning | None:
@@ -187,14 +121,12 @@ async def _pointed_at(
         or found[0].path == document.path
     ):
         return None
-    return Meaning([Subject((await _completed(call, found)).places, (document, site))], (document, site))
+    return Meaning([Subject((await completed(call, found)).places, (document, site))], (document, site))
 
 
 async def _named(call: Call, name: Name, under: str) -> Meaning:
     if groups := await by_name(call, name, under):
-        return Meaning(
-            [await _completed(call, group) if under else Subject(tuple(group)) for group in groups]
-        )
+        return Meaning([await completed(call, group) if under else Subject(tuple(group)) for group in groups])
     found = await _inherited(call, name, under) or await _used(call, name, under)
     if found:
         return found
@@ -238,7 +170,9 @@ async def _used(call: Call, name: Name, under: str) -> Meaning | None:
 
     tried = await asyncio.to_thread(uses)
     subjects: dict[Place, Subject] = {}
-    for (_, site), found in zip(tried, await resolve.each(tried, lambda use: _at(call, *use)), strict=True):
+    for (_, site), found in zip(
+        tried, await resolve.each(tried, lambda use: subjects_at(call, *use)), strict=True
+    ):
         spelt = f".{site.receiver}".endswith("." + ".".join(name.qualifiers))
         for subject in found:
             local = subject.declaration is None and not subject.place.is_module
@@ -272,7 +206,7 @@ async def _chosen(call: Call, document: Document, choices: position.Choices, *, 
     site = choices.sites[0]
     subjects: dict[Place, Subject] = {}
     for tried in choices.sites[:_SNAPS_TRIED]:
-        found = await _at(call, document, tried)
+        found = await subjects_at(call, document, tried)
         site = tried if found and not subjects else site
         subjects |= {subject.place: subject for subject in found if subject.place not in subjects}
         if subjects and not every:
@@ -281,86 +215,6 @@ async def _chosen(call: Call, document: Document, choices: position.Choices, *, 
         line, column = document.position(site.offset)
         call.note("snapped", f"Snapped to {site.word} at {line}:{column}.")
     return Meaning(list(subjects.values()), (document, site))
-
-
-async def _at(call: Call, document: Document, site: Site) -> list[Subject]:
-    """The symbols that one identifier can mean."""
-    here = Place.at(document, site.offset)
-    if here.declaration and here.kind != "impl":
-        return [await _completed(call, [here])]
-    try:
-        found = await resolve.definitions(call, document, site.offset)
-    except Unavailable as error:
-        note_no_server(call, error)
-        return await _guessed(call, document, site)
-    if site.role == "binding" and not found:
-        found = [here]
-    await served.outlines(call, {place.path for place in found if call.snapshot.is_project(place.path)})
-    found = [Place.at(place.document, place.offset) for place in found if not resolve.is_dead_end(place)]
-    # `Cart()` leads to the class and to its constructor; `total()` to a local and to what it holds.
-    found = [place for place in found if place.name == site.word] or found
-    found = [place for place in found if place.kind in TYPE_KINDS] or found
-    if found and all(place.kind == "constructor" and place.name != site.word for place in found):
-        found = [owner for owner in await resolve.each(found, Lineage(call).owner) if owner] or found
-    declared = [place for place in found if place.declaration]
-    groups = names.grouped(declared) if declared else [found] * bool(found)
-    return [Subject((await _completed(call, group)).places, (document, site)) for group in groups]
-
-
-async def _guessed(call: Call, document: Document, site: Site) -> list[Subject]:
-    """With no server: a local of the same function, else a declaration in this file, else any."""
-    around = places.enclosing_callable(document, site.offset)
-    if around and not site.receiver:
-        for other in places.sites(document, site.word):
-            if other.role == "binding" and around.start <= other.offset <= site.offset:
-                return [Subject((Place(document, other.offset, None),), (document, site))]
-    groups = await by_name(call, Name((), site.word), "")
-    owner = Name(tuple(site.receiver.replace("::", ".").split(".")[-1:]), site.word)
-    for likelier in (
-        lambda place: bool(site.receiver) and owner.fit(place) > 0,
-        lambda place: place.is_member == bool(site.receiver),
-        lambda place: place.path == document.path,
-    ):
-        groups = [group for group in groups if any(map(likelier, group))] or groups
-    return [Subject(tuple(group), (document, site)) for group in groups]
-
-
-async def _completed(call: Call, group: Sequence[Place]) -> Subject:
-    """With the symbol's other declarations: a stub, a setter, a prototype, another platform's body."""
-    first = group[0]
-    traits = traits_of(first.path)
-    if first.declaration is None:
-        return Subject(tuple(group))
-    if traits.overloads and (first.kind in CALLABLE_KINDS or first.is_prototype):
-        return Subject(tuple(await _linked(call, group)))
-
-    def siblings() -> list[Place]:
-        paths = [first.path]
-        near = (
-            first.path[: first.path.rfind("/") + 1] if traits.unit == "folder" else stem_of(first.path) + "."
-        )
-        for path in call.snapshot.starting_with(call.catalog.language_of(first.path), near):
-            if path != first.path and unit_of(path) == unit_of(first.path):
-                paths += [path] * (path in call.snapshot.containing(first.name))
-        found = dict.fromkeys((*group, *names.declared(call, paths, first.name)))
-        if first.declaration and first.declaration.local:
-            return [p for p in found if p.declaration and p.declaration.parent is first.declaration.parent]
-        return next((others for others in names.grouped(found) if first in others), list(group))
-
-    return Subject(tuple(await asyncio.to_thread(siblings)))
-
-
-async def _linked(call: Call, group: Sequence[Place]) -> list[Place]:
-    """Where names are overloaded, only the server knows which prototype goes with which body."""
-    first = group[0]
-    if traits_of(first.path).unit != "project":
-        return list(group)
-    try:
-        found = await resolve.definitions(call, first.document, first.offset)
-    except ServerError:
-        found = []  # The feature that needs the server reports it.
-    linked = dict.fromkeys((*group, *(place for place in found if place.qualified == first.qualified)))
-    return sorted(linked, key=lambda place: place.is_prototype)
 
 
 def _ambiguous(found: Sequence[Place]) -> InputError:

@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from truename import syntax
 from truename.features import places, served
-from truename.features.locate import Target, locate, note_if_serverless
+from truename.features.locate import Target, locate
 from truename.features.places import Place
+from truename.features.subject import note_if_serverless
 from truename.model import Answer, Symbol, count
 from truename.syntax import FIELD_KINDS, Declaration
 from truename.text.document import LINE_END, Document

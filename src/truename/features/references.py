@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from truename.features import names, places, resolve
 from truename.features.audit import Mode, audit
-from truename.features.locate import Subject, Target, locate
+from truename.features.locate import Target, locate
+from truename.features.subject import Subject
 from truename.features.usage import Hit, Usage
 from truename.model import Answer, Location, count
 from truename.text import globs

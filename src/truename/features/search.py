@@ -9,9 +9,9 @@ from typing import get_args
 from truename import syntax
 from truename.errors import InputError, ServerError, Unavailable
 from truename.features import names, outline, places, resolve, served
-from truename.features.locate import note_if_serverless, note_unsearched
 from truename.features.names import Name
 from truename.features.places import Place
+from truename.features.subject import note_if_serverless, note_unsearched
 from truename.model import Answer, Symbol, count
 from truename.syntax import CODE_ROLES, Site
 from truename.text.document import Document

@@ -11,7 +11,8 @@ from truename import syntax
 from truename.errors import Unavailable
 from truename.features import places, position, resolve
 from truename.features.definition import markup
-from truename.features.locate import Target, locate, note_if_serverless
+from truename.features.locate import Target, locate
+from truename.features.subject import note_if_serverless
 from truename.model import Answer, Location, Record, Symbol, count
 from truename.text.document import Document
 from truename.workspace.call import Call

@@ -9,8 +9,9 @@ from truename.errors import InputError, Unavailable
 from truename.features import places, resolve
 from truename.features.calls import check_depth
 from truename.features.lineage import MOST_TYPES, Lineage
-from truename.features.locate import Subject, Target, locate, note_no_server, note_unsearched
+from truename.features.locate import Target, locate
 from truename.features.places import Place
+from truename.features.subject import Subject, note_no_server, note_unsearched
 from truename.features.traits import traits_of
 from truename.model import Answer, Location, Symbol, count
 from truename.syntax import TYPE_KINDS

@@ -9,9 +9,10 @@ from typing import Any
 from truename.errors import InputError
 from truename.features import composed
 from truename.features.audit import audit
-from truename.features.locate import Subject, Target, locate
+from truename.features.locate import Target, locate
 from truename.features.places import Place
 from truename.features.refactor import hidden, layout, trial
+from truename.features.subject import Subject
 from truename.features.usage import Hit
 from truename.model import Answer
 from truename.syntax import Declaration

@@ -10,9 +10,9 @@ from truename import syntax
 from truename.errors import ServerError
 from truename.features import places, resolve
 from truename.features.audit import audit
-from truename.features.locate import Subject
 from truename.features.places import Place
 from truename.features.refactor.respelling import Sites
+from truename.features.subject import Subject
 from truename.features.usage import Hit
 from truename.syntax import Declaration, Site
 from truename.text.document import Document
