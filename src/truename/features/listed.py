@@ -65,10 +65,10 @@ def _checked(call: Call, place: Place, spots: list[Spot]) -> tuple[dict[Key, Use
         if spelt or whole:
             offset = spelt.start() if spelt else spot.start
             word = place.name if spelt else word
-            site = next(
-                (s for s in places.sites(document, word) if s.offset == offset), Site(word, offset, "use")
+            uses[path, offset] = (
+                document,
+                places.site_at(document, offset, word) or Site(word, offset, "use"),
             )
-            uses[path, offset] = (document, site)
             continue
         if nameless or place.kind == "constructor":
             uses[path, spot.start] = (document, Site("", spot.start, "use" if place.is_module else "call"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -124,10 +125,11 @@ def sites(document: Document, word: str) -> list[Site]:
     return [replace(site, role="declaration") if site.offset in declared else site for site in found]
 
 
-def site_at(document: Document, offset: int) -> Site | None:
+def site_at(document: Document, offset: int, word: str = "") -> Site | None:
     """The identifier that starts at an offset."""
-    word = word_at(document, offset)
-    return next((site for site in sites(document, word) if site.offset == offset), None) if word else None
+    found = sites(document, word or word_at(document, offset))
+    index = bisect_left(found, offset, key=lambda site: site.offset)
+    return found[index] if index < len(found) and found[index].offset == offset else None
 
 
 def word_at(document: Document, offset: int) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 from collections.abc import Iterator
 from functools import cache
 
@@ -14,6 +15,7 @@ _RECEIVER_LENGTH = 80
 _CALLED = re.compile(r"[ \t]*\(")
 _ACCESS = re.compile(r"(?<!\.)(?:\?\.|\.|->|::)\s*\Z")
 _BREAK = re.compile(r"\s*\\?[\r\n]\s*")
+_PLAIN_PATH = string.ascii_letters + string.digits + "_."
 _OPENER = {")": "(", "]": "[", "}": "{"}
 
 
@@ -62,7 +64,8 @@ def receiver(text: str, offset: int) -> str:
     if access is None:
         return ""
     before = text[max(0, access.start() - RECEIVER_REACH) : access.start()].rstrip()
-    start, depth = len(before), 0
+    # Plain names are passed in one step, which keeps a generated chain of them quick.
+    start, depth = len(before.rstrip(_PLAIN_PATH)), 0
     while start:
         character = before[start - 1]
         if character in ")]":

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 # In order of preference: Python's own indices need no conversion.
 ENCODINGS = ("utf-32", "utf-16", "utf-8")
 
@@ -17,13 +20,13 @@ def width(text: str, encoding: str) -> int:
 
 def index(line: str, units: int, encoding: str) -> int:
     """The index that lies so many units into a line. Held to the line; inside a character, its start."""
-    low, high = 0, max(0, min(units, len(line)))
-    if width(line[:high], encoding) <= units:
-        return high
-    while low < high:
-        middle = (low + high + 1) // 2
-        if width(line[:middle], encoding) <= units:
-            low = middle
-        else:
-            high = middle - 1
-    return low
+    head = line[: max(0, units)]
+    if encoding == "utf-32" or head.isascii():
+        return len(head)
+    codec, size = ("utf-8", 1) if encoding == "utf-8" else ("utf-16-le", 2)
+    # Every lone surrogate is a character of its own, so one of the same width stands in for it.
+    try:
+        data = head.encode(codec)
+    except UnicodeEncodeError:
+        data = _SURROGATE.sub("\ufffd", head).encode(codec)
+    return len(data[: units * size].decode(codec, "ignore"))

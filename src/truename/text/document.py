@@ -66,9 +66,12 @@ class Document:
         starts = self.line_starts
         if line > len(starts):
             return len(self.text), len(self.text)
-        start = starts[max(line, 1) - 1]
-        found = LINE_END.search(self.text, start)
-        return start, found.start() if found else len(self.text)
+        line = max(line, 1)
+        if line == len(starts):
+            return starts[-1], len(self.text)
+        # Not by a search, as a minified line is asked about once for each of its many sites.
+        start, following = starts[line - 1], starts[line]
+        return start, following - 1 - self.text.endswith("\r\n", start, following)
 
     def line_text(self, line: int) -> str:
         start, end = self.line_span(line)
