@@ -207,3 +207,18 @@ async def test_a_change_that_the_build_leaves_out_is_named(project):
         for answer in (tried, await ws.get_diagnostics(scope="new")):
             assert [note.message.split()[-1][:-1] for note in answer.notes] == noted
         project.write({"a.c": text})
+
+
+async def test_untyped_calls_of_a_changed_method_are_named(project):
+    library = "class Store:\n    def cycle(self): ...\n    def other(self): ...\n"
+    user = "def login(request):\n    request.session.cycle()\n    request.session.other()\n"
+    ws = await project.write({"a.py": library, "b.py": user}).commit().open()
+    for new in ("cycle(self, key)", "renamed(self)"):
+        tried = await ws.check_edit([{"file_path": "a.py", "old_text": "cycle(self)", "new_text": new}])
+        project.replace("a.py", "cycle(self)", new)
+        for answer in (tried, await ws.get_diagnostics(scope="new")):
+            assert answer.results == []
+            assert [note.message for note in answer.notes] == [
+                "1 untyped call of cycle cannot be checked: b.py:2."
+            ]
+        project.write({"a.py": library})

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from truename.errors import InputError
-from truename.features import imports, inactive, problems, reach
+from truename.features import imports, inactive, problems, reach, untyped
 from truename.features.inspection import Inspection, Texts, inspect, unserved
 from truename.features.matching import match
 from truename.features.problems import Problem, listed
@@ -49,7 +49,7 @@ async def introduced(
     `renamed` and `moves` say what a refactoring did, so that old problems stay old. A moved file that
     a side does not list is taken to be where the disk has it. Without `removals`, `removed` stays empty
     and the old texts are tried only on files that have problems now. `within` picks the files to report
-    on. For `alone`, see `Inspection.report`.
+    on. `alone`: the answer holds nothing else, such as an audit; see also `Inspection.report`.
     """
     moves = moves or {}
     named = await asyncio.to_thread(_versions, call, before, after, moves)
@@ -94,6 +94,9 @@ async def introduced(
     new.skipped |= unchecked
     new.report(call, alone=alone)
     await inactive.note(call, {path: sides for path, sides in versions.items() if path in new.found})
+
+    if alone and call.remaining:
+        await untyped.note(call, versions)
 
     olds = [p for path in old.found if moves.get(path, path) not in new.pending for p in relevant(old, path)]
     news = [problem for path in new.found for problem in relevant(new, path)]

@@ -18,7 +18,7 @@ from truename.text.document import Document
 Standing = Literal["project", "ignored", "built"]
 Stamp = tuple[int, int, int, int]
 
-_KEPT_CHARACTERS = 16 * 1024 * 1024
+_KEPT_CHARACTERS = 12 * 1024 * 1024
 _KEPT_UNWATCHED = 512
 
 
