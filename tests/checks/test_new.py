@@ -222,3 +222,17 @@ async def test_untyped_calls_of_a_changed_method_are_named(project):
                 "1 untyped call of cycle cannot be checked: b.py:2."
             ]
         project.write({"a.py": library})
+
+
+@pytest.mark.parametrize("described", ["command", "arguments", "flags"])
+async def test_many_old_errors_hide_no_new_one_in_c(project, described):
+    need("clangd")
+    command = {"command": "cc -c a.c", "arguments": ["cc", "-c", "--", "a.c"]}.get(described)
+    database = json.dumps([{"directory": str(project.root), "file": "a.c", described: command}])
+    project.write({"compile_commands.json": database} if command else {"compile_flags.txt": "-xc\n"})
+    project.write(
+        {"a.c": "".join(f"int a{n} = missing{n};\n" for n in range(30)) + "int last = 1;\n"}
+    ).commit()
+    project.replace("a.c", "last = 1", "last = nowhere")
+    answer = await (await project.open()).get_diagnostics(scope="new")
+    assert (answer.status, lines(answer.results)) == ("complete", ["a.c:31"])

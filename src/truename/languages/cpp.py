@@ -26,6 +26,7 @@ _COMPILED = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm")
 # A build that leaves out more files does so on purpose, and indexing them could take many times as long
 # as the build's own. The audit opens those that spell a name.
 _MOST_UNLISTED = 20
+_NO_ERROR_LIMIT = "-ferror-limit=0"
 _HOW_TO_MAKE = {
     "CMakeLists.txt": "cmake -S {0} -B {1} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
     "meson.build": "meson setup {1} {0}",
@@ -63,9 +64,19 @@ def layout(tree: Tree) -> list[Unit]:
         missing = [path for path in compiled if str(tree.root / path) not in built]
         if entries and len(missing) > _MOST_UNLISTED:
             missing = [path for path in missing if nearest(path, databases) not in databases]
-        return {DATABASE: json.dumps(entries + _unlisted(tree, entries, missing, flagged))}
+        entries += _unlisted(tree, entries, missing, flagged)
+        return {DATABASE: json.dumps([_uncapped(entry) for entry in entries])}
 
     return [Unit(notes=tuple(notes), files=files, built=built, stamp=stamp)]
+
+
+def _uncapped(entry: Entry) -> Entry:
+    """Clang stops at a file's twentieth error, behind which a new one would hide."""
+    if isinstance(words := entry.get("arguments"), list):
+        end = words.index("--") if "--" in words else len(words)
+        return entry | {"arguments": [*words[:end], _NO_ERROR_LIMIT, *words[end:]]}
+    flags, mark, inputs = str(entry.get("command", "")).partition(" -- ")
+    return entry | {"command": f"{flags} {_NO_ERROR_LIMIT}{mark}{inputs}"}
 
 
 def _stamp(path: Path) -> tuple[int, int]:
