@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 import time
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -76,7 +77,8 @@ class _Ranked:
 def outline(call: Call, graph: Graph, area: Area, depth: int | None) -> Answer[Record]:
     entries = _entries(call, graph, area)
     names = {
-        path: {"." * bool(entry.owner) + entry.name for entry in listed} for path, listed in entries.items()
+        path: {sys.intern("." * bool(entry.owner) + entry.name) for entry in listed}
+        for path, listed in entries.items()
     }
     users, whole = usage.users(call.snapshot, graph, names, call.deadline)
     if not whole:
@@ -133,14 +135,22 @@ def _summarise(document: Document) -> tuple[_Entry, ...]:
         if _is_listed(declared):
             inside = declared.parent is not None and declared.parent.kind not in ("namespace", "module")
             owner = declared.scope[-1] if declared.scope and (inside or declared.owner_offset) else ""
-            start, end = declared.signature
-            signature = _NOISE.sub("", " ".join(document.text[start : min(end, start + 2 * _WIDEST)].split()))
-            line = document.line_of(declared.offset)
-            entry = _Entry(declared.name, declared.kind, line, signature[:_WIDEST], owner, declared.prototype)
+            name, line = sys.intern(declared.name), document.line_of(declared.offset)
+            entry = _Entry(
+                name, declared.kind, line, _signature(document, declared) or name, owner, declared.prototype
+            )
             # Of overloads and prototypes, the one with the body stands for all.
             if (known := found.get((owner, entry.name))) is None or (known.prototype and not entry.prototype):
                 found[owner, entry.name] = entry
     return tuple(found.values())
+
+
+def _signature(document: Document, declared: Declaration) -> str:
+    """Empty for a member that only its type's row names, as most declarations are."""
+    if declared.parent and declared.parent.kind in syntax.TYPE_KINDS and _is_listed(declared.parent):
+        return ""
+    start, end = declared.signature
+    return _NOISE.sub("", " ".join(document.text[start : min(end, start + 2 * _WIDEST)].split()))[:_WIDEST]
 
 
 def _is_listed(declared: Declaration) -> bool:

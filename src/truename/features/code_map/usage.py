@@ -25,7 +25,7 @@ _PROSE = re.compile(r'//.*|/\*[\s\S]*?\*/|"(?:[^"\\\n]|\\.)*"')
 _WORD = re.compile(r"\.?\w+")
 # The families in which every name from another file is imported, or follows an imported one.
 _EXPLICIT = ("python", "javascript", "rust")
-_KEPT_INDEXES = 64
+_KEPT_INDEXES = 32
 # A word that could mean more declarations than this says nothing about any.
 _MOST_MEANINGS = 50
 

@@ -6,6 +6,7 @@ import keyword
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from sys import intern
 from typing import TYPE_CHECKING
 
 from truename.syntax.dialect import Dialect, Place, pairs, table, without_repeats, words
@@ -223,9 +224,9 @@ class Python(Dialect):
                 for name, _ in listed:
                     yield Import("".join(source[name].split()), name.start_byte, deferred=deferred)
             elif module := field(node, "module_name") or child(node, "__future__"):
-                names = tuple((source[name], source[alias or name]) for name, alias in listed) or (
-                    ("*", "*"),
-                )
+                names = tuple(
+                    (intern(source[name]), intern(source[alias or name])) for name, alias in listed
+                ) or (("*", "*"),)
                 yield Import("".join(source[module].split()), module.start_byte, names, deferred=deferred)
 
 
