@@ -188,6 +188,9 @@ def answer(method, params):
         return [{"name": name, "kind": 12, "location": at} for name, at in zip(names, places, strict=True)]
     if method == "textDocument/diagnostic":
         time.sleep(float(FAULTS["pull"] or 0))
+        if "tried" in OPEN[params["textDocument"]["uri"]] and not os.path.exists(FAULTS["allergic"]):
+            Path(FAULTS["allergic"]).touch()
+            os._exit(7)
         return {"kind": "full", "items": problems(params["textDocument"]["uri"])}
     if method == "shutdown":
         return time.sleep(600) if "stubborn" in FAULTS else None

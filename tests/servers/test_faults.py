@@ -241,3 +241,10 @@ async def test_no_process_outlives_an_owner_that_was_killed(project, tmp_path, f
         await eventually((tmp_path / "pids").exists, 60)
         owner.kill()
     await eventually(lambda: not any(is_running(int(pid)) for pid in (tmp_path / "pids").read_text().split()))
+
+
+async def test_a_crash_during_a_trial_is_not_seen(project, tmp_path):
+    workspace = await serve(project, "pull", f"allergic={tmp_path}/died")
+    answer = await workspace.check_edit([{"file_path": "b.fake", "content": "tried BAD\n"}])
+    assert (answer.status, lines(answer.results)) == ("complete", ["b.fake:1"]), explained(answer)
+    assert (tmp_path / "died").exists()

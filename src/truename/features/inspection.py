@@ -130,6 +130,18 @@ async def _ask(session: Session, paths: list[str], texts: Texts) -> tuple[_Found
     if not own:
         return await _collect(session, paths)
     shown = overlays.with_stand_ins(call, own)
+    # An overlay dies with its server, so after a crash it is laid once more, on the next one.
+    try:
+        found, pending = await _tried(session, paths, shown)
+        if all(note.code != "crashed" for note in pending.values()):
+            return found, pending
+    except ServerError as error:
+        if error.code != "crashed":
+            raise
+    return await _tried(session, paths, shown)
+
+
+async def _tried(session: Session, paths: list[str], shown: Texts) -> tuple[_Found, dict[str, Note]]:
     async with session.overlay(shown) as trial:
         found, pending = await _collect(trial, paths)
         if trial.unfaithful and not trial.slot.companion:

@@ -208,9 +208,17 @@ class LspClient:
 
     async def ready(self) -> None:
         """Wait for the signal given as `signals`, or else until the server has been quiet for a while."""
-        while self.readiness.signals.needs_nudging and self.readiness.delay():
+        was_done = False
+        while self.readiness.signals.poll and self.readiness.delay():
             await asyncio.sleep(0.05)
-            await self.ping(math.inf)
+            method, *counts = self.readiness.signals.poll
+            with contextlib.suppress(ResponseError):
+                reply = await self.request(method, {}, timeout=math.inf)
+                given, finished = (dig(reply, path) for path in counts)
+                done = bool(given) and given == finished
+                # Twice, as it takes in the last results only after it has counted them.
+                self.readiness.signalled |= done and was_done
+                was_done = done
         await self.until(self.readiness.delay)
 
     async def ping(self, timeout: float) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,8 +33,9 @@ class Signals:
     trouble: Mapping[str, object] | None = None
     # The signal comes again after a file was created, and must be waited for again.
     again_on_created: bool = False
-    # It reports progress only when something else wakes it.
-    needs_nudging: bool = False
+    # It reports progress only when something wakes it, and none for work that was over by then. So it is
+    # polled: a request, and two counts in the reply that are equal once it has done its work.
+    poll: Sequence[str] = ()
     # Only questions that reach beyond one file need to wait.
     index_only: bool = False
 
