@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support import codes, lines, need
+from truename.errors import ServerError
 from truename.features import compare, reach
 
 # Each has an old error in `old`, a direct caller in `near`, and in `far` a user of the function's result
@@ -236,3 +237,25 @@ async def test_many_old_errors_hide_no_new_one_in_c(project, described):
     project.replace("a.c", "last = 1", "last = nowhere")
     answer = await (await project.open()).get_diagnostics(scope="new")
     assert (answer.status, lines(answer.results)) == ("complete", ["a.c:31"])
+
+
+@pytest.mark.parametrize(
+    ("server", "step", "files"),
+    [
+        ("ty", "resolve.spots", {"a.py": "class A:\n    def go(self, x=1): ...\ndef f(a): a.go()\n"}),
+        (
+            "clangd",
+            "inactive._lines",
+            {"a.c": "#ifdef X\nint a = 1;\n#endif\n", "compile_flags.txt": "-xc\n"},
+        ),
+    ],
+)
+async def test_a_failure_after_the_comparison_is_not_passed_over(project, monkeypatch, server, step, files):
+    async def fail(*arguments):
+        raise ServerError("timeout", "Too slow.")
+
+    need(*[server] * (server != "ty"))
+    monkeypatch.setattr(f"truename.features.{step}", fail)
+    project.write(files).commit().replace(next(iter(files)), "1", "2")
+    answer = await (await project.open()).get_diagnostics(scope="new")
+    assert (answer.status, codes(answer)) == ("partial", ["timeout"])

@@ -95,7 +95,7 @@ async def introduced(
     new.report(call, alone=alone)
     await inactive.note(call, {path: sides for path, sides in versions.items() if path in new.found})
 
-    if alone and call.remaining:
+    if alone:
         await untyped.note(call, versions)
 
     olds = [p for path in old.found if moves.get(path, path) not in new.pending for p in relevant(old, path)]

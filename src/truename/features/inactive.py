@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import re
 from itertools import accumulate
 
-from truename.errors import ServerError
+from truename.errors import ServerError, Unavailable
 from truename.features.problems import listed
 from truename.features.reach import Versions
 from truename.features.traits import traits_of
@@ -36,11 +35,14 @@ async def note(call: Call, versions: Versions) -> None:
             spans = [(min(each.old_start, each.old_end - 1), each.old_end) for each in differences]
         else:
             continue
-        # The check itself reports a server's failure.
-        with contextlib.suppress(ServerError):
+        try:
             left_out = await _lines(call, disk)
-            starts = (next((n for n in range(*span) if n in left_out), None) for span in spans)
-            found += [f"{path}:{start + 1}" for start in starts if start is not None]
+        except ServerError as error:
+            code = "not_covered" if isinstance(error, Unavailable) else error.code
+            call.note(code, f"Whether the build compiles the change in {path} is not known. {error.message}")
+            break
+        starts = (next((n for n in range(*span) if n in left_out), None) for span in spans)
+        found += [f"{path}:{start + 1}" for start in starts if start is not None]
     if found:
         call.note("info", f"Not checked, as this build's `#if` leaves it out: the change at {listed(found)}.")
 

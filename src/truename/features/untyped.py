@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 from collections.abc import Iterator
 
 from truename import syntax
-from truename.errors import ServerError
+from truename.errors import ServerError, Unavailable
 from truename.features import resolve, survey
 from truename.features.reach import Versions
 from truename.features.survey import Use
@@ -24,23 +23,28 @@ _MOST_SITES = 200
 async def note(call: Call, versions: Versions) -> None:
     changed = await asyncio.to_thread(lambda: sorted({*_changed_methods(versions)}))
     for name, family in changed[:_MOST_METHODS]:
-        uses = await asyncio.to_thread(_calls, call, name, family)
-        if uses is None:
-            call.note("info", f"Untyped calls of {name} cannot be checked; find_references lists them.")
-            continue
-        # The check itself reports a server's failure.
-        with contextlib.suppress(ServerError):
-            found = await resolve.each(uses, lambda use: resolve.spots(call, use[0], use[1].offset))
-            lost = [
-                f"{d.path}:{d.line_of(s.offset)}" for (d, s), at in zip(uses, found, strict=True) if not at
-            ]
-            if lost:
-                places = ", ".join(lost[:5]) + ", ..." * (len(lost) > 5)
-                call.note(
-                    "info", f"{count(len(lost), 'untyped call')} of {name} cannot be checked: {places}."
-                )
+        try:
+            await _note_one(call, name, family)
+        except Unavailable:
+            continue  # The check itself says that there is no server.
+        except ServerError as error:
+            call.note(error.code, f"Untyped calls of {name} were not sought. {error.message}")
+            return
     if more := changed[_MOST_METHODS:]:
         call.note("info", f"Untyped calls were not sought for {count(len(more), 'more changed method')}.")
+
+
+async def _note_one(call: Call, name: str, family: str) -> None:
+    if not call.remaining:
+        raise ServerError("timeout", "The call ran out of time; ask again.")
+    uses = await asyncio.to_thread(_calls, call, name, family)
+    if uses is None:
+        call.note("info", f"Untyped calls of {name} cannot be checked; find_references lists them.")
+        return
+    found = await resolve.each(uses, lambda use: resolve.spots(call, use[0], use[1].offset))
+    if lost := [f"{d.path}:{d.line_of(s.offset)}" for (d, s), at in zip(uses, found, strict=True) if not at]:
+        places = ", ".join(lost[:5]) + ", ..." * (len(lost) > 5)
+        call.note("info", f"{count(len(lost), 'untyped call')} of {name} cannot be checked: {places}.")
 
 
 def _changed_methods(versions: Versions) -> Iterator[tuple[str, str]]:
