@@ -20,6 +20,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 FUNCTIONS = (
     "get_random_string", "slugify", "parse_duration", "urlsafe_base64_encode", "constant_time_compare",
     "get_valid_filename", "iri_to_uri", "smart_split", "parse_http_date", "is_protected_type",
@@ -64,6 +66,12 @@ class Build:
         answer: dict[str, Any] = json.loads(done.stdout)
         return answer
 
+    def await_idle(self) -> None:
+        """Wait until the daemon has outlined the files, as an agent's later questions find it has."""
+        daemon = psutil.Process(self.ask("daemon", "status")["pid"])
+        while daemon.cpu_percent(interval=1):
+            pass
+
     def after_edit(self, edit: tuple[str, str, str], *words: str) -> float:
         """Return the median time of a command that follows an edit."""
         file, times = self.root / edit[0], []
@@ -80,8 +88,7 @@ class Build:
     def measure(self) -> tuple[dict[str, float], dict[str, set[str]]]:
         """Return each time in milliseconds, and the sites of each answer."""
         times = {"launch to the first references": timed(lambda: self.ask("references", "get_text_list"))}
-        # The daemon outlines files while it is idle, which every warm question of an agent finds done.
-        time.sleep(8)
+        self.await_idle()
         sites: dict[str, set[str]] = {}
 
         def references(name: str) -> None:

@@ -91,6 +91,7 @@ class Connection:
         self._frames = Frames()
         self._pending: dict[int, asyncio.Future[dict[str, Any] | ServerError]] = {}
         self._last_id = 0
+        self._unsent = bytearray()
         # Why the conversation is over, once it is.
         self.closed = ""
         self.heard_at = time.monotonic()
@@ -103,8 +104,14 @@ class Connection:
         if self.closed:
             raise ServerError("crashed", self.closed)
         number = self._last_id = self._last_id + 1
-        self._post({"id": number, "method": method} | ({} if params is None else {"params": params}))
-        self._pending[number] = asyncio.get_running_loop().create_future()
+        loop = asyncio.get_running_loop()
+        # The requests of one turn of the loop go out in one write.
+        if not self._unsent:
+            loop.call_soon(self._flush)
+        self._unsent += frame(
+            {"id": number, "method": method} | ({} if params is None else {"params": params})
+        )
+        self._pending[number] = loop.create_future()
         try:
             reply = await self._pending[number]
         except asyncio.CancelledError:
@@ -141,8 +148,13 @@ class Connection:
                 future.set_result(ServerError("crashed", self.closed))
 
     def _post(self, message: dict[str, Any]) -> None:
-        if not self.closed:
-            self._send(frame(message))
+        self._unsent += frame(message)
+        self._flush()
+
+    def _flush(self) -> None:
+        if self._unsent and not self.closed:
+            self._send(bytes(self._unsent))
+        self._unsent.clear()
 
     def _receive(self, body: bytes) -> None:
         try:

@@ -22,6 +22,7 @@ from truename.syntax.file_facts import (
     module_paths,
     package,
     ranges,
+    read_ahead,
 )
 from truename.syntax.host import Embedded, code_text, embedded, host_edits, host_of, markup_rename
 from truename.syntax.loading import is_identifier, is_keyword, supports
@@ -34,7 +35,6 @@ from truename.syntax.outlines import (
     enclosing,
     outline,
     passing_outline,
-    read_ahead,
 )
 
 __all__ = [

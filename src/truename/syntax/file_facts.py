@@ -6,6 +6,7 @@ from truename.syntax.dialect import Dialect
 from truename.syntax.facts import Import
 from truename.syntax.host import aligned, code_text
 from truename.syntax.loading import dialect_of
+from truename.syntax.outlines import outline_of
 from truename.syntax.source import HAS_ERRORS, Source, parse
 from truename.syntax.trail import Trail
 from truename.text.cache import CacheKey
@@ -22,6 +23,15 @@ def imports(document: Document) -> list[Import]:
     if dialect is None:
         return []
     return list(document.cache.compute(_IMPORTS, lambda: tuple(dialect.imports(_head(document, dialect)))))
+
+
+def read_ahead(document: Document) -> None:
+    """Compute and keep a file's outline and imports, without keeping its tree."""
+    dialect = dialect_of(document.kind)
+    if dialect and document.cache.get(_IMPORTS) is None:
+        source = parse(document, dialect, keep=False)
+        outline_of(document, source=source)
+        document.cache.put(_IMPORTS, tuple(dialect.imports(source)))
 
 
 def _head(document: Document, dialect: Dialect) -> Source:

@@ -64,13 +64,13 @@ def identifiers(document: Document, start: int, end: int) -> list[Site]:
     return [site for site in found if site and site.role in CODE_ROLES and not _is_builtin(dialect, site)]
 
 
-def trail_at(document: Document, offset: int) -> Trail:
-    """Return the nodes around an offset of a file that has a grammar. As little as possible is parsed."""
+def parsed_at(document: Document, offset: int) -> tuple[Trail, Source]:
+    """Return the nodes around an offset of a file that has a grammar, and the least tree that has them."""
     dialect = dialect_of(document.kind)
     assert dialect
-    trail = _Reader(document, dialect, offset, offset + 1).trail
-    trail.seek(offset, offset + 1)
-    return trail
+    reader = _Reader(document, dialect, offset, offset + 1)
+    reader.trail.seek(offset, offset + 1)
+    return reader.trail, reader.source
 
 
 def _is_builtin(dialect: Dialect, site: Site) -> bool:

@@ -105,17 +105,12 @@ def doc_text(document: Document, declaration: Declaration) -> str:
     return textwrap.dedent(_LINE_MARK.sub("", text)).strip()
 
 
-def read_ahead(document: Document) -> None:
-    """Compute and keep a file's outline, without keeping its tree."""
-    outline_of(document, keep_tree=False)
-
-
-def outline_of(document: Document, *, keep_tree: bool = True) -> Outline:
+def outline_of(document: Document, *, keep_tree: bool = True, source: Source | None = None) -> Outline:
     """Return a file's outline. Declarations compare by identity, so every caller gets the same ones."""
 
     def build() -> Outline:
         dialect = dialect_of(aligned(document).kind)
-        return _build(parse(document, dialect, keep=keep_tree), dialect) if dialect else Outline()
+        return _build(source or parse(document, dialect, keep=keep_tree), dialect) if dialect else Outline()
 
     return aligned(document).cache.compute(_OUTLINE, build)
 

@@ -10,17 +10,27 @@ from truename.syntax.host import aligned, code_text
 from truename.syntax.loading import dialect_of
 from truename.syntax.name_sites import sites
 from truename.syntax.trail import Trail
+from truename.text.cache import Cache, CacheKey
 from truename.text.document import Document
 
 _COMMENT_MARK = re.compile(r"#|//|/\*|--")
+_SITES = CacheKey[Cache]()
+_OF_WORD = CacheKey[list[Site]]()
+_REMEMBERED_WORDS = 16
 
 
 def text_sites(document: Document, word: str) -> list[Site]:
     """Return what `sites` does, except that a word in a file of no language is read as text, not as code."""
     if document.kind.family:
         return sites(document, word)
-    offsets = textual.whole_words(document.text, word)
-    return [prose.in_file(document, offset, offset + len(word)).site(word, offset) for offset in offsets]
+
+    def read() -> list[Site]:
+        offsets = textual.whole_words(document.text, word)
+        return [prose.in_file(document, offset, offset + len(word)).site(word, offset) for offset in offsets]
+
+    return list(
+        document.cache.compute(_SITES, lambda: Cache(_REMEMBERED_WORDS)).compute(_OF_WORD, read, word)
+    )
 
 
 def reads_as_code(document: Document, start: int, end: int) -> bool:
@@ -32,7 +42,7 @@ def reads_as_code(document: Document, start: int, end: int) -> bool:
 
 def trail_at(document: Document, offset: int) -> Trail:
     """Return the nodes around an offset of a file that has a grammar. As little as possible is parsed."""
-    return occurrences.trail_at(aligned(document), offset)
+    return occurrences.parsed_at(aligned(document), offset)[0]
 
 
 def without_comments(document: Document, start: int, end: int) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -57,9 +58,9 @@ class Template(NamedTuple):
         return "" if self.prefix[-1:].isalpha() and hole[:1].islower() else hole
 
 
-def templates(text: str) -> Iterator[Template]:
+def templates(text: str, start: int = 0, end: int = sys.maxsize) -> Iterator[Template]:
     """Yield the strings that are a name with a part left open: `"visit_" + kind`, `f"get_{x}_display"`."""
-    for found in _TEMPLATE.finditer(text):
+    for found in _TEMPLATE.finditer(text, start, end):
         prefix, suffix = found["prefix"] or found["head"] or found["start"], found["suffix"] or found["tail"]
         if len(f"{prefix or ''}{suffix or ''}".strip("_")) > 1:
             part = next(name for name in ("prefix", "head", "start", "suffix", "tail") if found[name])

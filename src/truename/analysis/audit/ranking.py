@@ -8,10 +8,11 @@ from functools import cached_property
 
 from truename.analysis.audit.usage import Hit
 from truename.analysis.symbols.places import Place
-from truename.languages.semantics.parameters import ParameterList
+from truename.languages.semantics.parameters import ArgumentList, ParameterList
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.testing import Testing
 from truename.syntax import spelling
+from truename.text.cache import CacheKey
 from truename.text.paths import folder_of, is_under
 from truename.workspace.call import Call
 
@@ -25,7 +26,8 @@ _PENALTIES = {
     "other_language": 7,
 }
 # The arguments of this many of the likeliest calls are compared with the signature.
-_CALLS_READ = 60
+_CALLS_READ = 40
+_ARGUMENTS = CacheKey[tuple[ArgumentList | None]]()
 _VAGUE_WORDS = {"base", "abstract", "mixin", "impl"}
 
 
@@ -96,11 +98,13 @@ class Ranking:
 
     def _misfits(self, hit: Hit) -> bool:
         """Return whether a call's arguments could not be given to the symbol."""
-        facet = Signatures.of(hit.document.kind)
-        given = (
-            facet.arguments(hit.document, hit.site) if self._parameters and hit.site.role == "call" else None
+        if self._parameters is None or hit.site.role != "call":
+            return False
+        read = Signatures.of(hit.document.kind).arguments
+        (given,) = hit.document.cache.compute(
+            _ARGUMENTS, lambda: (read(hit.document, hit.site),), hit.site.offset
         )
-        if given is None or self._parameters is None or any(one.spread for one in given.arguments):
+        if given is None or any(one.spread for one in given.arguments):
             return False
         parameters = [one for one in self._parameters.parameters if one.kind != "receiver"]
         kinds, keywords = {one.kind for one in parameters}, {one.keyword for one in given.arguments} - {""}

@@ -13,6 +13,7 @@ from truename.analysis.symbols.places import Place
 from truename.analysis.symbols.subject import note_unsearched
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CODE_ROLES, FIELD_KINDS
+from truename.text.document import Document
 from truename.workspace.call import Call
 
 _LONGEST_WRITTEN_LINE = 5000
@@ -48,10 +49,11 @@ async def in_other_languages(found: Findings) -> list[Hit]:
     call, main = found.call, found.main
 
     def search() -> list[Hit]:
-        families = {call.kind(path).family for path in call.snapshot.mentioning(main.name)}
+        documents = mentioning(call, main, main.name)
+        families = {document.kind.family for document in documents}
         hits: list[Hit] = []
         for family in sorted(families - {"", main.document.kind.family}):
-            paths = [path for path in call.snapshot.mentioning(main.name) if call.kind(path).family == family]
+            paths = [document.path for document in documents if document.kind.family == family]
             hits += (
                 Hit(*use, reason="other_language")
                 for use in _reaching_out(code_sites(call, paths, main.name))
@@ -59,6 +61,12 @@ async def in_other_languages(found: Findings) -> list[Hit]:
         return hits
 
     return [] if is_local(main) else await asyncio.to_thread(search)
+
+
+def mentioning(call: Call, place: Place, word: str) -> list[Document]:
+    """Return the files of any kind that hold a word, and may know of a place's file. Blocks."""
+    documents = map(call.document, call.snapshot.mentioning(word))
+    return [document for document in documents if not places.is_foreign_library(document, place.document)]
 
 
 def files_of_family(call: Call, place: Place, word: str) -> list[str]:

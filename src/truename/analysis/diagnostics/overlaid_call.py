@@ -26,6 +26,9 @@ class _OverlaidSnapshot(Snapshot):
     def document(self, path: str) -> Document:
         return self.documents.get(path) or self.disk.document(path)
 
+    def containing(self, word: str) -> list[str]:
+        return [path for path in self.mentioning(word) if self.files[path].language]
+
     def mentioning(self, word: str) -> list[str]:
         overlaid = (path for path, document in self.documents.items() if word in document.text)
         return sorted({*self.disk.mentioning(word), *overlaid})
@@ -38,8 +41,8 @@ class _OverlaidSnapshot(Snapshot):
     def vocabulary(self) -> frozenset[str]:
         return self.disk.vocabulary()
 
-    def unsearched(self, word: str = "") -> dict[str, str]:
-        return self.disk.unsearched(word)
+    def unsearched(self, word: str = "", *, only_sources: bool = False) -> dict[str, str]:
+        return self.disk.unsearched(word, only_sources=only_sources)
 
 
 @dataclass(kw_only=True)

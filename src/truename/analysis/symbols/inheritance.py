@@ -52,8 +52,8 @@ class Lineage:
         self._bases: dict[Place, Bases] = {}
         self._subtypes: dict[Place, Subtypes] = {}
         self._wide: dict[Place, bool] = {}
-        self._named: dict[str, list[tuple[Place, Base]]] = {}
-        self._based: dict[tuple[str, str], list[tuple[Place, Base]]] = {}
+        self._named: dict[Place, list[tuple[Place, Base]]] = {}
+        self._based: dict[tuple[str, str, str], list[tuple[Place, Base]]] = {}
         # The reason, if a base had to be matched by name.
         self.guessed: Unavailable | None = None
 
@@ -96,7 +96,7 @@ class Lineage:
     async def subtypes(self, kind: Place) -> Subtypes:
         """Return the project's types that name this one, or an alias of it, as a base."""
         if kind not in self._subtypes:
-            naming = await asyncio.to_thread(self._naming, kind.name)
+            naming = await asyncio.to_thread(self._naming, kind)
             result = Subtypes()
             for (child, base), bases in zip(
                 naming, await resolve.each(naming, lambda pair: self.bases(pair[0])), strict=True
@@ -119,7 +119,9 @@ class Lineage:
     async def is_widely_extended(self, kind: Place) -> bool:
         """Return whether a type has too many descendants to walk for one answer, as a framework's has."""
         if kind not in self._wide:
-            files = await asyncio.to_thread(lambda: len([*islice(self._extending(kind.name), FEW_TYPES + 1)]))
+            files = await asyncio.to_thread(
+                lambda: len([*islice(self._extending(kind.name, kind), FEW_TYPES + 1)])
+            )
             self._wide[kind] = files > FEW_TYPES or not (await self._walk_down(kind, FEW_TYPES))[1]
         return self._wide[kind]
 
@@ -159,32 +161,34 @@ class Lineage:
     def _is_ours(self, place: Place) -> bool:
         return self._call.snapshot.is_project(place.path)
 
-    def _naming(self, word: str) -> list[tuple[Place, Base]]:
-        """Return the declarations with a base that is written as the word, or as an alias of it."""
-        if word not in self._named:
-            found = self._with_base(word)
+    def _naming(self, kind: Place) -> list[tuple[Place, Base]]:
+        """Return the declarations with a base that is written as a type's name, or as an alias of it."""
+        word = kind.name
+        if kind not in self._named:
+            found = self._with_base(kind, word)
             aliases: dict[tuple[str, str], None] = {}
-            for document in self._extending(word):
+            for document in self._extending(word, kind):
                 for site in places.sites(document, word):
                     if site.alias and site.alias[0] not in (word, "default"):
                         local = places.enclosing_callable(document, site.offset)
                         aliases[site.alias[0], document.path if local else ""] = None
-            self._named[word] = found + [pair for alias in aliases for pair in self._with_base(*alias)]
-        return self._named[word]
+            self._named[kind] = found + [pair for alias in aliases for pair in self._with_base(kind, *alias)]
+        return self._named[kind]
 
-    def _with_base(self, word: str, only: str = "") -> list[tuple[Place, Base]]:
+    def _with_base(self, kind: Place, word: str, only: str = "") -> list[tuple[Place, Base]]:
         """Return the declarations that have the word as a base, in the file `only` or else in all."""
-        if (word, only) not in self._based:
-            self._based[word, only] = [
+        key = (kind.document.kind.family, word, only)
+        if key not in self._based:
+            self._based[key] = [
                 (Place.of(document, declaration), base)
-                for document in ([self._call.document(only)] if only else self._extending(word))
+                for document in ([self._call.document(only)] if only else self._extending(word, kind))
                 for declaration in places.declarations(document)
                 for base in declaration.bases
                 if base.name == word or (not base.name and word in _on_its_line(document, base))
             ]
-        return self._based[word, only]
+        return self._based[key]
 
-    def _extending(self, word: str) -> Iterator[Document]:
+    def _extending(self, word: str, kind: Place) -> Iterator[Document]:
         """Yield the files in which a word may be a base or get another name. Few of them need a parse."""
         snapshot = self._call.snapshot
         for path in snapshot.containing(word):
@@ -193,7 +197,9 @@ class Lineage:
                 words = syntax.extended_words(self._call.document(path))
                 extended = cache.put(_EXTENDED, "" if words is None else f" {' '.join(words)} ")
             if not extended or f" {word} " in extended:
-                yield self._call.document(path)
+                document = self._call.document(path)
+                if not places.is_foreign_library(document, kind.document):
+                    yield document
 
     async def _implementing_blocks(self, kind: Place) -> list[Place]:
         """Return the blocks of the form `impl Trait for Type`, which give a type its bases."""

@@ -9,6 +9,7 @@ from typing import Any
 
 from truename import syntax
 from truename.languages.semantics.symbols import Symbols
+from truename.languages.semantics.uses import Uses
 from truename.model import Location, Symbol
 from truename.syntax import CALLABLE_KINDS, TYPE_KINDS, Declaration, Site, readings
 from truename.text.cache import CacheKey
@@ -20,6 +21,7 @@ Key = tuple[str, int]
 SERVED = CacheKey[list[Declaration]]()
 WORD = re.compile(r"[\w$]+")
 _EXCERPT = 160
+_COPIED_LIBRARY = re.compile(r"(?:^|/)(?:vendor|vendored|third[_-]party)/|[.-]min\.\w+$")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -140,6 +142,16 @@ def sites(document: Document, word: str) -> list[Site]:
         return found
     declared = {declaration.offset for declaration in declarations(document)}
     return [replace(site, role="declaration") if site.offset in declared else site for site in found]
+
+
+def is_foreign_library(document: Document, own: Document) -> bool:
+    """Return whether a file is a library for pages, copied in beside code of another language.
+
+    It was written with no knowledge of that code, and so cannot name its symbols.
+    """
+    if document.kind.family == own.kind.family or not Uses.of(document.kind).runs_in_pages:
+        return False
+    return bool(_COPIED_LIBRARY.search(document.path))
 
 
 def site_at(document: Document, offset: int, word: str = "") -> Site | None:

@@ -23,7 +23,7 @@ R = TypeVar("R")
 _SPOTS = CacheKey[dict[Hashable, list[Spot]]]()
 _HOVERS = CacheKey[dict[tuple[str, int], str]]()
 _PARSED = CacheKey[set[str]]()
-_AT_ONCE = 12
+_AT_ONCE = 32
 _KEPT = 20_000
 
 

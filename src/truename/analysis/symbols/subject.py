@@ -65,16 +65,18 @@ async def by_name(call: Call, name: Name, under: str) -> list[list[Place]]:
             for path in await asyncio.to_thread(name_lookup.files_for, call, name)
             if is_under(path, under)
         ]
-        await asyncio.to_thread(note_unsearched, call, name.word, under)
+        await asyncio.to_thread(note_unsearched, call, name.word, under, only_sources=True)
     await server_outline.outlines(call, paths)
     return await asyncio.to_thread(
         lambda: name_lookup.best(call, name, name_lookup.declared(call, paths, name.word))
     )
 
 
-def note_unsearched(call: Call, word: str, under: str = "") -> None:
+def note_unsearched(call: Call, word: str, under: str = "", *, only_sources: bool = False) -> None:
     """Name the files that could hold a word and were not searched. Blocks."""
-    skipped = call.snapshot.cache.compute(_UNSEARCHED, lambda: call.snapshot.unsearched(word), word)
+    skipped = call.snapshot.cache.compute(
+        _UNSEARCHED, lambda: call.snapshot.unsearched(word, only_sources=only_sources), word, only_sources
+    )
     reasons = [why for path, why in sorted(skipped.items()) if is_under(path, under)]
     if reasons:
         more = f" So for {count(len(reasons) - 3, 'more path')}." if len(reasons) > 3 else ""

@@ -16,8 +16,9 @@ from truename.languages.semantics.parameters import (
     ParameterList,
     Span,
 )
-from truename.syntax import Declaration, Site
+from truename.syntax import Declaration, Site, occurrences
 from truename.syntax.dialect import words
+from truename.syntax.host import aligned
 from truename.syntax.loading import dialect_of
 from truename.syntax.source import Source, parse
 from truename.syntax.trail import Trail, children
@@ -65,9 +66,9 @@ class ListReader(Facet):
 
     def arguments(self, document: Document, site: Site) -> ArgumentList | None:
         """Return the arguments with which the name at a site is called, or None if it is no plain call."""
-        trail, source = self._trail(document, site.offset)
-        if not (source and trail):
+        if not (self.supported and dialect_of(document.kind)):
             return None
+        trail, source = occurrences.parsed_at(aligned(document), site.offset)
         found = self._arguments(source, trail)
         if found is None and self.misses_calls:
             return self.arguments_in_text(document.kind, document.text, site)

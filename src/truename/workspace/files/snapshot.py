@@ -19,6 +19,7 @@ from truename.workspace.files.contents import ChangeKind, Changes, Contents, Fil
 from truename.workspace.files.word_index import WordSearch
 
 _CACHE_ENTRIES = 512
+_CONTAINING = CacheKey[list[str]]()
 _MENTIONING = CacheKey[list[str]]()
 _VOCABULARY = CacheKey[frozenset[str]]()
 _IS_UTF8 = CacheKey[bool]()
@@ -38,7 +39,9 @@ class Snapshot:
     # The links that lead to a folder of the project, each with that folder's path.
     folder_links: Mapping[str, str]
     _contents: Contents
-    _words: WordSearch
+    # Two indexes, so that a question about code does not wait for the documents to be read.
+    _in_sources: WordSearch
+    _in_others: WordSearch
     # The latest changes, oldest first; the last led to this generation.
     _history: Sequence[Changes]
     # The sorted paths of the source files that git does not ignore.
@@ -77,33 +80,41 @@ class Snapshot:
 
     def containing(self, word: str) -> list[str]:
         """Return source files, ignored ones too, that hold a whole word. Sorted. Blocks at first."""
-        return [path for path in self.mentioning(word) if self.files[path].language]
+        return self.cache.compute(_CONTAINING, lambda: self._in_sources.containing(self, word), word)
 
     def mentioning(self, word: str) -> list[str]:
         """Return the files of any kind, templates and configs too, that hold a whole word.
 
         Blocks at first.
         """
-        return self.cache.compute(_MENTIONING, lambda: self._words.containing(self, word), word)
+
+        def search() -> list[str]:
+            return sorted((*self.containing(word), *self._in_others.containing(self, word)))
+
+        return self.cache.compute(_MENTIONING, search, word)
 
     def speed_up_search(self, wanted: Callable[[], bool]) -> None:
         """Use idle time to make word searches quicker, for as long as that is wanted. Blocks."""
-        self._words.add_filters(wanted)
+        self._in_sources.add_filters(wanted)
+        self._in_others.add_filters(wanted)
 
     def spelling(self, fragment: str) -> list[str]:
         """Return the files that may hold some text within a word, in any case. Sorted. Blocks."""
-        return self._words.spelling(self, fragment)
+        return sorted((*self._in_sources.spelling(self, fragment), *self._in_others.spelling(self, fragment)))
 
     def vocabulary(self) -> frozenset[str]:
         """Return every ASCII word of the files that are searched. Blocks."""
-        return self.cache.compute(_VOCABULARY, lambda: self._words.vocabulary(self))
+        return self.cache.compute(
+            _VOCABULARY, lambda: self._in_sources.vocabulary(self) | self._in_others.vocabulary(self)
+        )
 
-    def unsearched(self, word: str = "") -> dict[str, str]:
-        """Return source files and folders that are not searched, and why.
+    def unsearched(self, word: str = "", *, only_sources: bool = False) -> dict[str, str]:
+        """Return the files and folders that are not searched, and why.
 
         With a word: those that may hold it.
         """
-        return {**self.skipped, **self._words.unreadable(self, word)}
+        others = {} if only_sources else self._in_others.unreadable(self, word)
+        return {**self.skipped, **self._in_sources.unreadable(self, word), **others}
 
     def real(self, path: str) -> str:
         """Return the path of the project file that a link stands for. Any other path stays as it is."""

@@ -24,6 +24,8 @@ NEVER_WALKED = folder_names("version_control", "cache")
 # Entries that turn the folder which holds them into something other than the project's source.
 MARKERS = frozenset({"pyvenv.cfg", "conda-meta", "modules.txt", "CACHEDIR.TAG", "CMakeCache.txt", ".git"})
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
+# A folder that holds one of these is an environment or a cache, whatever its name.
+FOREIGN_MARKERS = _ENVIRONMENT_MARKERS | {"CACHEDIR.TAG"}
 # How many folders and source files are visited below one folder that is not the project's own.
 _MOST_VISITED = 20_000
 # The same for each subfolder of a tool's dot folder, where generated sources lie beside large caches.

@@ -82,7 +82,10 @@ class FileTracker:
             fresh_start = replaced or self._used is not configured
             if fresh_start:
                 self._contents = Contents(self._root, configured[1], configured[0].max_file_bytes)
-                self._words = WordSearch(self._contents)
+                self._words = (
+                    WordSearch(self._contents, sources=True),
+                    WordSearch(self._contents, sources=False),
+                )
             events = None if self._events is None else self._with_aliases(self._events)
             self._events = None
             written = {join(event.folder, event.name) for event in events or () if not event.is_folder}
@@ -259,7 +262,7 @@ class FileTracker:
             tree.skipped,
             {link: real for link, real in tree.folder_links.items() if link in tree.folders},
             self._contents,
-            self._words,
+            *self._words,
             self._history,
             last.by_language if last and same_sources else by_language(tree.files),
             last.layout_cache if last and same_sources and only_text else Cache(),

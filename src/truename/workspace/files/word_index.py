@@ -1,8 +1,7 @@
 """Which files hold a word.
 
 Each file is reduced once to its vocabulary, the distinct words between spaces. That is about a fifth of
-its size, and a substring test on it is a whole-word test on the file. A small filter in front of it
-spares that test for most files.
+its size, and a substring test on it is a whole-word test on the file.
 """
 
 from __future__ import annotations
@@ -10,9 +9,7 @@ from __future__ import annotations
 import os
 import re
 import threading
-from collections import deque
 from collections.abc import Callable, Mapping
-from itertools import repeat, takewhile
 from typing import Protocol
 
 from truename import syntax
@@ -20,15 +17,17 @@ from truename.errors import InputError
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 from truename.workspace.files.contents import Changes, Contents, File
+from truename.workspace.files.vocabularies import Vocabularies
 
 _SMALL_BYTES = 256 * 1024
+# Files that need not be opened to know that they are no text.
+_BINARY = (".mo", ".png", ".jpg", ".gif")
 _WORD_BYTES = bytes(byte if re.match(rb"\w", bytes([byte])) else 32 for byte in range(256))
 _HEAD_BYTES = 8192
-_BITS_PER_WORD = 16
-# The filter that lets every word through, and how many searches make it worth building the real ones.
-_NO_FILTER = b"\xff"
+# How many searches make it worth building the filters.
 _SEARCHES_PER_BUILD = 64
 _CHUNK = 1 << 22
+_VOCABULARY = CacheKey[bytes]()
 
 
 def whole_word(word: str) -> re.Pattern[str]:
@@ -40,29 +39,14 @@ def whole_word(word: str) -> re.Pattern[str]:
 
 def _is_searched(file: File) -> bool:
     """Return False for build output, and for large data such as a lock file, an image or a log."""
-    return file.standing != "built" and (file.kind.role != "data" or file.size <= _SMALL_BYTES)
+    if file.standing == "built" or file.path.endswith(_BINARY):
+        return False
+    return file.kind.role != "data" or file.size <= _SMALL_BYTES
 
 
-class _Vocabulary:
-    """The distinct words of a file. It is built without a loop in Python, as all words pass through here."""
-
-    __slots__ = ("bits", "filter", "text")
-
-    def __init__(self, data: bytes) -> None:
-        self.text = b" %s " % b" ".join(set(data.translate(_WORD_BYTES).split()))
-        self.bits, self.filter = 8, _NO_FILTER
-
-    def add_filter(self) -> None:
-        """Build the filter, which takes longer than the first few searches do without it."""
-        if self.filter is _NO_FILTER:
-            words = self.text.split()
-            self.bits = _BITS_PER_WORD * len(words) + 8
-            digits = bytearray(b"0" * self.bits)
-            deque(map(digits.__setitem__, map(self.bits.__rmod__, map(hash, words)), repeat(ord("1"))), 0)
-            self.filter = int(digits[::-1], 2).to_bytes(self.bits // 8, "little")
-
-
-_VOCABULARY = CacheKey[_Vocabulary]()
+def _vocabulary_of(data: bytes) -> bytes:
+    """Return the distinct words of a text between spaces, with no loop in Python: all words pass here."""
+    return b" %s " % b" ".join(set(data.translate(_WORD_BYTES).split()))
 
 
 class Generation(Protocol):
@@ -80,19 +64,21 @@ class Generation(Protocol):
 
 
 class WordSearch:
-    def __init__(self, contents: Contents) -> None:
+    """The index of either the source files or the other text files."""
+
+    def __init__(self, contents: Contents, *, sources: bool) -> None:
+        self._sources = sources
         self._contents = contents
         self._lock = threading.Lock()
         self._generation = -1
-        self._vocabularies: dict[str, _Vocabulary] = {}
+        self._vocabularies = Vocabularies()
         self._unreadable: dict[str, str] = {}
         self._searches = 0
 
     def add_filters(self, wanted: Callable[[], bool]) -> None:
         """Make later searches quicker, for as long as that is wanted. Blocks."""
         with self._lock:
-            for vocabulary in takewhile(lambda _: wanted(), self._vocabularies.values()):
-                vocabulary.add_filter()
+            self._vocabularies.add_filters(wanted)
 
     def containing(self, snapshot: Generation, word: str) -> list[str]:
         parts = word.encode(errors="replace").translate(_WORD_BYTES).split()
@@ -101,15 +87,7 @@ class WordSearch:
             self.add_filters(lambda: True)
         with self._lock:
             self._follow(snapshot)
-            holding = self._vocabularies
-            for part in parts:
-                code, needle = hash(part), b" %s " % part
-                holding = {
-                    path: words
-                    for path, words in holding.items()
-                    if words.filter[(bit := code % words.bits) >> 3] >> (bit & 7) & 1 and needle in words.text
-                }
-            found = sorted(holding)
+            found = sorted(self._vocabularies.holding(parts))
         if parts == [word.encode(errors="replace")]:
             return found
         # Vocabularies split at `$` and at every letter outside ASCII, so they only narrow this search.
@@ -121,14 +99,16 @@ class WordSearch:
         longest = max(parts, key=len, default=b"")
         with self._lock:
             self._follow(snapshot)
-            return sorted(path for path, words in self._vocabularies.items() if longest in words.text.lower())
+            return sorted(
+                path for path, words in self._vocabularies.texts.items() if longest in words.lower()
+            )
 
     def vocabulary(self, snapshot: Generation) -> frozenset[str]:
         with self._lock:
             self._follow(snapshot)
             words: set[bytes] = set()
-            for vocabulary in self._vocabularies.values():
-                words.update(vocabulary.text.split())
+            for vocabulary in self._vocabularies.texts.values():
+                words.update(vocabulary.split())
         return frozenset(word.decode() for word in words)
 
     def unreadable(self, snapshot: Generation, word: str) -> dict[str, str]:
@@ -144,20 +124,20 @@ class WordSearch:
         changes = snapshot.changes_since(self._generation) if self._generation >= 0 else None
         self._generation = -1
         if changes is None:
-            self._vocabularies, self._unreadable = {}, {}
+            self._vocabularies, self._unreadable = Vocabularies(), {}
         for path in snapshot.files if changes is None else changes.files:
-            self._vocabularies.pop(path, None)
+            self._vocabularies.discard(path)
             self._unreadable.pop(path, None)
             file = snapshot.files.get(path)
-            if file and _is_searched(file):
+            if file and bool(file.language) == self._sources and _is_searched(file):
                 try:
-                    self._vocabularies[path] = self._vocabulary(file)
+                    self._vocabularies.add(path, self._vocabulary(file))
                 except InputError as error:
                     if not self._is_binary(file):
                         self._unreadable[path] = error.message
         self._generation = snapshot.generation
 
-    def _vocabulary(self, file: File) -> _Vocabulary:
+    def _vocabulary(self, file: File) -> bytes:
         kept = file.cache.get(_VOCABULARY)
         if kept is None:
             data = self._contents.read(file)
@@ -165,7 +145,7 @@ class WordSearch:
                 data = b""
             elif file.kind.host or b"\0" in data[:_HEAD_BYTES]:
                 data = syntax.searchable_text(self._contents.document(file)).encode(errors="replace")
-            kept = file.cache.put(_VOCABULARY, _Vocabulary(data))
+            kept = file.cache.put(_VOCABULARY, _vocabulary_of(data))
         return kept
 
     def _is_binary(self, file: File) -> bool:

@@ -176,6 +176,8 @@ class Lease:
     async def _running(self) -> Mirror:
         if self._failed_start:
             raise self._failed_start
+        if self._mirror and self._mirror is self.supervisor.at_hand:
+            return self._mirror
         try:
             async with asyncio.timeout_at(self.context.deadline):
                 self._attach(await self.supervisor.running(self.context, self.scope))
@@ -302,8 +304,9 @@ class Lease:
     @contextlib.asynccontextmanager
     async def _locked(self, mirror: Mirror, *, exclusive: bool) -> AsyncIterator[None]:
         try:
-            async with asyncio.timeout_at(self.context.deadline):
-                await mirror.lock.acquire(exclusive=exclusive)
+            if not mirror.lock.try_acquire(exclusive=exclusive):
+                async with asyncio.timeout_at(self.context.deadline):
+                    await mirror.lock.acquire(exclusive=exclusive)
         except TimeoutError:
             raise ServerError("timeout", f"{self.name} is busy with another call; ask again.") from None
         try:

@@ -27,6 +27,7 @@ from truename.workspace.servers.session import Session
 from truename.workspace.servers.supervisor import Supervisor
 
 _SESSIONS = CacheKey[dict[Hashable, Session | None]]()
+_SESSION_OF_FILE = CacheKey[Session]()
 _REGIONS = CacheKey[list[Region]]()
 _KEPT_ORIGINS = 20_000
 
@@ -42,7 +43,7 @@ class Pool:
 
     async def session(self, context: Context, path: str) -> Session:
         """Return the server for a file, started if need be. Raises `Unavailable` or `ServerError`."""
-        session = self._session_of(context, path)
+        session = context.cache.compute(_SESSION_OF_FILE, lambda: self._session_of(context, path), path)
         await session.start()
         return session
 

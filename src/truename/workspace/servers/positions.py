@@ -39,6 +39,9 @@ class Positions:
         self._on_outside = on_outside
         self._texts = overlay or {}
         self._paths: dict[str, str] = {}
+        self._uris: dict[str, str] = {}
+        # Hundreds of sites may lead to the same few definitions.
+        self._spots: dict[str, Spot] = {}
 
     def with_overlay(self, lease: Lease, overlay: Mapping[str, Document | None]) -> Positions:
         """Return positions that refer to these texts in place of the disk's."""
@@ -57,8 +60,10 @@ class Positions:
         return document
 
     def uri(self, path: str) -> str:
-        extension = stand_ins.extension(self._context.catalog, path)
-        return uri.from_path((self._context.root / path).as_posix() + extension)
+        if path not in self._uris:
+            extension = stand_ins.extension(self._context.catalog, path)
+            self._uris[path] = uri.from_path((self._context.root / path).as_posix() + extension)
+        return self._uris[path]
 
     def path(self, address: str) -> str:
         """Return a URI's path: relative to the root, absolute for a dependency, or else the URI itself."""
@@ -120,8 +125,10 @@ class Positions:
             if not isinstance(item, dict):
                 raise self._off_protocol("location", item)
             range = item.get("targetSelectionRange") or item.get("targetRange") or item.get("range")
-            if not self.is_misread(address := item.get("targetUri", item.get("uri"))):
-                found.append(self.spot(address, range))
+            address = item.get("targetUri", item.get("uri"))
+            if (key := f"{address} {range}") not in self._spots and not self.is_misread(address):
+                self._spots[key] = self.spot(address, range)
+            found += [self._spots[key]] if key in self._spots else []
         return list(dict.fromkeys(found))
 
     def _mark(self, document: Document, line: int) -> int:

@@ -14,6 +14,13 @@ class SharedLock:
         self._holders = 0
         self._queue: deque[tuple[bool, asyncio.Future[None]]] = deque()
 
+    def try_acquire(self, *, exclusive: bool) -> bool:
+        """Take the lock if that needs no wait, and return whether it did."""
+        if self._queue or not self._is_free(exclusive=exclusive):
+            return False
+        self._holders = -1 if exclusive else self._holders + 1
+        return True
+
     async def acquire(self, *, exclusive: bool) -> None:
         turn = asyncio.get_running_loop().create_future()
         self._queue.append((exclusive, turn))
@@ -31,11 +38,14 @@ class SharedLock:
         self._holders = max(0, self._holders - 1)
         self._admit()
 
+    def _is_free(self, *, exclusive: bool) -> bool:
+        return self._holders == 0 or (self._holders > 0 and not exclusive)
+
     def _admit(self) -> None:
         while self._queue:
             exclusive, turn = self._queue[0]
             if not turn.cancelled():
-                if self._holders < 0 or (exclusive and self._holders):
+                if not self._is_free(exclusive=exclusive):
                     return
                 self._holders = -1 if exclusive else self._holders + 1
                 turn.set_result(None)

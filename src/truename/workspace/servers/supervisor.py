@@ -88,6 +88,11 @@ class Supervisor:
             "not_installed", f"No {self.language.name} server starts. {self.last_error} {advice}"
         )
 
+    @property
+    def at_hand(self) -> Mirror | None:
+        """The running server, if `running` would return it without a wait."""
+        return self.mirror if self._examining is None or self._examining.done() else None
+
     async def running(self, context: Context, scope: ServerScope) -> Mirror:
         """Return the running server. A start goes on even if the caller stops waiting for it."""
         if self._examining and not self._examining.done():

@@ -13,8 +13,11 @@ from truename.analysis.symbols import module_uses, places
 from truename.analysis.symbols.overrides import Relatives
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.uses import Uses
-from truename.syntax import Site, spelling
+from truename.syntax import Site, spelling, textual
 from truename.text.document import Document
+
+# How far from its prefix or suffix the rest of a template may stand.
+_REACH = 200
 
 
 class _Lookup(NamedTuple):
@@ -40,13 +43,20 @@ async def find(found: Findings) -> list[Hit]:
 def _composed(found: Findings, uses: Uses) -> Iterator[_Lookup]:
     """Yield strings such as `"visit_" + kind`, in functions that look names up."""
     call, main = found.call, found.main
-    paths = {path for affix in spelling.affixes(main.name) for path in call.snapshot.containing(affix)}
+    affixes = spelling.affixes(main.name)
+    paths = {path for affix in affixes for path in call.snapshot.containing(affix)}
     if paths and uses.lookup_words:
         paths &= {path for word in uses.lookup_words for path in call.snapshot.containing(word)}
     for document in (
         call.document(p) for p in sorted(paths) if call.kind(p).family == main.document.kind.family
     ):
-        for template in spelling.templates(document.text):
+        near = (
+            template
+            for affix in affixes
+            for at in textual.whole_words(document.text, affix)
+            for template in spelling.templates(document.text, max(0, at - _REACH), at + _REACH)
+        )
+        for template in dict.fromkeys(near):
             if template.hole(main.name) and (holders := _holders(uses, document, template.offset)):
                 site = Site(template.prefix or template.suffix, template.offset, "string")
                 yield _Lookup(Hit(document, site, reason="string"), holders)
@@ -85,7 +95,7 @@ def _chosen(found: Findings, uses: Uses) -> Iterator[_Lookup]:
             if (
                 ours
                 and not lookup[0].startswith("set")
-                and not any(spelling.templates(document.text[start:end]))
+                and not any(spelling.templates(document.text, start, end))
             ):
                 yield _Lookup(
                     Hit(document, Site("", lookup.start(), "string"), reason="computed"), [taken_from]

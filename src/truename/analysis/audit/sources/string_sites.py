@@ -35,7 +35,7 @@ async def find(found: Findings) -> list[Hit]:
         return [_of_local(main, use) for use in uses if use.site.role == "prose"]
 
     def occurrences() -> list[Use]:
-        documents = map(call.document, call.snapshot.mentioning(main.name))
+        documents = text_sites.mentioning(call, main, main.name)
         sites = (Use(d, site) for d in documents for site in readings.text_sites(d, main.name))
         return [use for use in sites if use.site.role not in CODE_ROLES]
 

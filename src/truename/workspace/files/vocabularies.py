@@ -1,0 +1,66 @@
+"""The vocabularies of many files, with a filter in front that spares most of them a search.
+
+A file's filter has one bit set for each of its words, by the word's hash. Filters of the same width are the
+rows of one table, so that one slice reads a word's bit for all of them.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress, repeat, takewhile
+
+_BITS_PER_WORD = 16
+# For each of a byte's bits, the translation that keeps only that one.
+_ONLY_BIT = [bytes(byte & 1 << bit for byte in range(256)) for bit in range(8)]
+
+
+class Vocabularies:
+    def __init__(self) -> None:
+        # By path: the file's distinct words, each between spaces.
+        self.texts: dict[str, bytes] = {}
+        self._unfiltered: set[str] = set()
+        # By the width of a row in bytes. The row of a file's earlier version stays, and costs one search.
+        self._tables: dict[int, bytearray] = defaultdict(bytearray)
+        self._paths: dict[int, list[str]] = defaultdict(list)
+
+    def add(self, path: str, text: bytes) -> None:
+        self.texts[path] = text
+        self._unfiltered.add(path)
+
+    def discard(self, path: str) -> None:
+        self.texts.pop(path, None)
+        self._unfiltered.discard(path)
+
+    def holding(self, words: Sequence[bytes]) -> set[str]:
+        """Return the files that have all of some words."""
+        found = {*self._unfiltered, *self._passing(words[0])} if words else set(self.texts)
+        for needle in (b" %s " % word for word in words):
+            found = {path for path in found if needle in self.texts.get(path, b"")}
+        return found
+
+    def add_filters(self, wanted: Callable[[], bool]) -> None:
+        """Build the missing filters for as long as is wanted. That takes longer than a few searches do."""
+        if sum(map(len, self._paths.values())) > 2 * len(self.texts):
+            self._tables.clear()
+            self._paths.clear()
+            self._unfiltered = set(self.texts)
+        for path in takewhile(lambda _: wanted(), list(self._unfiltered)):
+            row = _filter_of(self.texts[path].split())
+            self._tables[len(row)] += row
+            self._paths[len(row)].append(path)
+            self._unfiltered.remove(path)
+
+    def _passing(self, word: bytes) -> Iterator[str]:
+        """Yield the files whose filter has a word's bit."""
+        for width, table in self._tables.items():
+            byte, bit = divmod(hash(word) % (8 * width), 8)
+            yield from compress(self._paths[width], table[byte::width].translate(_ONLY_BIT[bit]))
+
+
+def _filter_of(words: Sequence[bytes]) -> bytes:
+    """Return the filter of some words. It is built without a loop in Python, as all words pass here."""
+    bits = max(8, 1 << (_BITS_PER_WORD * len(words)).bit_length())
+    digits = bytearray(b"0" * bits)
+    deque(map(digits.__setitem__, map(bits.__rmod__, map(hash, words)), repeat(ord("1"))), 0)
+    return int(digits[::-1], 2).to_bytes(bits // 8, "little")
