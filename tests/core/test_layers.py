@@ -135,6 +135,18 @@ def test_notes_are_added_through_gap_and_remark_alone():
     assert [path for path, _ in modules() if change.search((SOURCE / path).read_text("utf-8"))] == []
 
 
+def test_no_copy_of_a_call_has_notes_of_its_own():
+    """Its gaps would be lost. `aside` is the one place, and hands them all back."""
+    copying = [
+        path.as_posix()
+        for path, tree in modules()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and any(keyword.arg == "notes" for keyword in node.keywords)
+        if re.match(r"replace\((?!answer|preview|scope)|\w*(?:Call|Context)\(", ast.unparse(node))
+    ]
+    assert copying == ["workspace/context.py"]
+
+
 def test_no_folder_has_more_than_about_twenty_modules():
     sizes = Counter(path.parent for path, _ in modules() if path.name != "__init__.py")
     assert {folder: size for folder, size in sizes.items() if size > 22} == {}

@@ -2,6 +2,9 @@
 
 The texts are copied, not left to git. So uncommitted edits count, the task may commit or stash, a project
 needs no repository, and the user's index and objects are never written.
+
+It skips the folders that a sweep does, but is no sweep: a task must also answer for links, modes, and files
+that are excluded or that no server reads.
 """
 
 from __future__ import annotations
@@ -22,14 +25,12 @@ from truename.errors import InputError
 from truename.languages.catalog import folder_names
 from truename.text.encoding import decode
 from truename.text.similarity import moved_files
+from truename.workspace.files.contents import YOUNG_NS
+from truename.workspace.files.sweep import FOREIGN_MARKERS
 
 # At most this many bytes are copied. The largest files beyond that are compared by size and time alone.
 _BUDGET = 512 * 1024 * 1024
-# A file this young can change again without its time changing.
-_YOUNG_NS = 2_000_000_000
 _NEVER_ENTERED = folder_names("version_control", "cache", "dependency")
-# A folder that holds one of these is an environment or a cache, whatever its name.
-_MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 _GIT_STATE = {
     "HEAD": ("rev-parse", "HEAD", "--symbolic-full-name", "HEAD"),
     "the index": ("ls-files", "-z", "--stage"),
@@ -139,7 +140,7 @@ class Baseline:
         return None if decoded is None else decoded[0]
 
     def _differs(self, path: str, before: _Stamp, after: _Stamp) -> bool:
-        if before == after and max(before.mtime, before.ctime) < self._began - _YOUNG_NS:
+        if before == after and max(before.mtime, before.ctime) < self._began - YOUNG_NS:
             return False
         if (before.mode, before.size) != (after.mode, after.size):
             return True
@@ -171,7 +172,7 @@ class Baseline:
             except OSError:
                 self.unreadable.add(folder)
                 continue
-            if folder and not must_enter(folder) and any(marker in entries for marker in _MARKERS):
+            if folder and not must_enter(folder) and not FOREIGN_MARKERS.isdisjoint(entries):
                 skipped.add(folder)
                 continue
             if not folder or ".git" in entries:

@@ -111,10 +111,9 @@ async def since(
         audited=audited,
     )
     if renamed or audited:
-        # A refactoring rests on its audit, which covers manifests and code that no server ever checks.
+        # A refactoring rests on its audit, which covers manifests.
         overlay_limits.report(call, (limit for limit in found.limits if limit.kind != "manifest"))
-        for sentence in found.unchecked:
-            call.remark(sentence)
+        found.report_unchecked(call, audited=True)
     else:
         found.report(call)
     return new_problems(call, found)

@@ -14,7 +14,7 @@ from truename.refactor.changeset import ChangeSet
 from truename.text import patch
 from truename.text.document import LINE_END, Document
 from truename.workspace.call import Call
-from truename.workspace.edits.preview import preview, writable
+from truename.workspace.edits.preview import gap_blockers, preview, writable
 
 
 async def check(
@@ -37,6 +37,7 @@ async def check(
     answer.sections["removed"] = list(found.removed)
     errors = answer.details.get("errors", 0)
     blockers = [f"The edit adds {count(errors, 'error')}."] if errors else []
+    blockers += gap_blockers(call.gaps)
     try:
         stored = await asyncio.to_thread(
             preview, call, "edit", changes.texts(), changes.moves, blockers, (), "", ""

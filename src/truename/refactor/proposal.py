@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics import compare
 from truename.analysis.diagnostics.compare import Comparison
-from truename.model import Answer, count
+from truename.model import Answer, Note, count
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.selection import accepted, selected
 from truename.text.splice import Edit, Overlap
 from truename.text.wording import listed
 from truename.workspace.call import Call
-from truename.workspace.edits.preview import preview, verdict
+from truename.workspace.edits.preview import gap_blockers, preview, verdict
 
 # "required": a new error, or a trial that is not whole, calls for `force`.
 # "advisory": new errors are listed and stop nothing, for an edit that may break callers on purpose.
@@ -64,6 +64,11 @@ class Proposal:
     # The noun and the rest of the sentence that says why open sites call for `force`.
     doubt: tuple[str, str] = ("possible site", "could not be decided")
 
+    @property
+    def is_audited(self) -> bool:
+        """Whether an audit has accounted for every use of what it changes."""
+        return bool(self.word or self.changes.moves or self.audited)
+
 
 async def finish(
     call: Call, proposal: Proposal, *, accept: Sequence[str] | None = (), reject: Sequence[str] | None = ()
@@ -73,13 +78,14 @@ async def finish(
     Raises `InputError` for a selector that matches nothing or a path that may not be written, and `Stale`.
     """
     undecided, mentions = await asyncio.to_thread(_settle, call, proposal, accept or (), reject or ())
-    # An edit that no error stops is not stopped by a trial that fails either. Its preview says so instead.
-    trial_call = replace(call, notes=[]) if proposal.trial == "advisory" else call
-    trial = await _tried(trial_call, proposal)
+    gaps = call.gaps
+    trial, trial_gaps = await _tried(call, proposal)
     errors = trial.added
     blockers = [*proposal.blockers, *site_blockers([u.hit for u in undecided if u.blocks], *proposal.doubt)]
     if errors and proposal.trial == "required":
         blockers.append(f"It adds {count(len(errors), 'error')}, first at {errors[0].path}:{errors[0].line}.")
+    # An edit that no error stops is not stopped by a trial that fails either.
+    blockers += gap_blockers([*gaps, *(trial_gaps if proposal.trial == "required" else ())])
     changes = proposal.changes
     answer = await asyncio.to_thread(
         preview,
@@ -103,8 +109,6 @@ async def finish(
         answer.possible += trial.unjudged
         answer.details["unchecked_uses"] = len(trial.unjudged)
     answer.summary += verdict(len(errors), len(trial.unjudged))
-    if trial_call is not call:
-        answer.notes += trial_call.notes
     if mentions:
         answer.sections["mentions"] = await asyncio.to_thread(lambda: [m.hit.location() for m in mentions])
     return answer
@@ -159,33 +163,25 @@ def _rewrite(proposal: Proposal, site: Undecided) -> bool:
     return True
 
 
-async def _tried(call: Call, proposal: Proposal) -> Comparison:
-    """Return what the changes do to the project's errors.
+async def _tried(call: Call, proposal: Proposal) -> tuple[Comparison, list[Note]]:
+    """Return what the changes do to the project's errors, and those of the trial's gaps that stop an edit.
 
+    Code that no server ever checks stops nothing, as `force` would be needed for every edit of it.
     What the server cannot try in memory is no gap, as the files are checked again once they are written.
     """
     changes = proposal.changes
     if proposal.trial == "none" or not (changes.texts() or changes.moves):
-        return Comparison()
-    whole = replace(call, notes=[])
-    found = await _compared(whole, proposal, lambda _: True)
-    excused = False
-    if proposal.new_word and whole.gaps and {note.code for note in whole.gaps} <= _OUTSIDE_THE_BUILD:
+        return Comparison(), []
+    with call.aside() as trial:
+        found = await _compared(trial, proposal, lambda _: True)
+    if proposal.new_word and trial.gaps and {note.code for note in trial.gaps} <= _OUTSIDE_THE_BUILD:
         # A part of the project that cannot be checked does not stop a rename if it holds neither name.
         names = (proposal.word, proposal.new_word)
         near = {*changes.texts(), *(path for name in names for path in call.snapshot.containing(name))}
-        await _compared(narrow := replace(call, notes=[]), proposal, near.__contains__)
-        excused = narrow.whole
-    for note in whole.notes:
-        if not note.is_gap:
-            call.remark(note.message, note.code)
-        elif excused:
-            call.remark(f"In files that do not name it: {note.message}")
-        else:
-            call.gap(note.code, note.message)
-    for sentence in found.unchecked:
-        call.remark(sentence)
-    return found
+        with call.aside() as trial:
+            await _compared(trial, proposal, near.__contains__)
+    found.report_unchecked(call, audited=proposal.is_audited)
+    return found, trial.gaps
 
 
 async def _compared(call: Call, proposal: Proposal, within: Callable[[str], bool]) -> Comparison:
@@ -199,5 +195,5 @@ async def _compared(call: Call, proposal: Proposal, within: Callable[[str], bool
         severity="error",
         removals=False,
         within=within,
-        audited=compare.ALL_NAMES if proposal.word or changes.moves or proposal.audited else (),
+        audited=compare.ALL_NAMES if proposal.is_audited else (),
     )

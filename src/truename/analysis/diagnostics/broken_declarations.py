@@ -85,7 +85,7 @@ async def _speaking(
     paths = {hit.document.path for hit in hits} | {place.path for place in overriding}
     found = checked.inspection.found
     texts = {**checked.change.after, **{path: document.text for path, document in broken.items()}}
-    answers = await inspect(replace(call, notes=[]), sorted(paths & found.keys()), texts, ())
+    answers = await inspect(call, sorted(paths & found.keys()), texts, ())
     if answers.pending:
         cause = next(iter(answers.pending.values()))
         raise ServerError(cause.code, cause.message)

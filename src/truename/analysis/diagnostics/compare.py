@@ -44,8 +44,10 @@ class Comparison:
     unjudged: list[Location] = field(default_factory=list)
     # What could not be tried in memory.
     limits: list[OverlayLimit] = field(default_factory=list)
-    # Sentences that name the files and changed lines which the servers never check.
+    # Sentences that name the files and changed lines which a server should check, and does not.
     unchecked: list[str] = field(default_factory=list)
+    # The same for files that the project has no type check for, such as plain JavaScript.
+    untyped: list[str] = field(default_factory=list)
 
     def unjudged_clause(self) -> str:
         """Return what a summary says of the unjudged uses, such as "; 2 uses not checked"."""
@@ -54,8 +56,18 @@ class Comparison:
     def report(self, call: Call) -> None:
         """Record as gaps what could not be tried in memory, and what is never checked."""
         overlay_limits.report(call, self.limits)
-        for sentence in self.unchecked:
+        self.report_unchecked(call, audited=False)
+
+    def report_unchecked(self, call: Call, *, audited: bool) -> None:
+        """Name what is never checked.
+
+        An `audited` refactoring has accounted for every use in a file that has no type check, and there is no
+        more to learn of such a file. So it lacks nothing there.
+        """
+        for sentence in self.unchecked if audited else (*self.unchecked, *self.untyped):
             call.gap("not_covered", sentence)
+        for sentence in self.untyped if audited else ():
+            call.remark(sentence)
 
 
 def unjudged_clause(number: int) -> str:
@@ -106,13 +118,14 @@ async def introduced(
     result = Comparison(added, removed, new.files(added))
     result.limits = [*await overlay_limits.of_manifests(call, change.versions), *new.limits]
     result.limits += await asyncio.to_thread(overlay_limits.affecting, call, sides.old.limits, matched.added)
-    result.unchecked = [not_checked(paths, cause) for cause, paths in by_cause(new.unproved).items()]
+    for cause, paths in by_cause(new.unproved).items():
+        (result.untyped if cause.code == "disabled" else result.unchecked).append(not_checked(paths, cause))
     without_server = unserved(call, edited)
     result.files["skipped"] += len(without_server)
-    result.unchecked += [not_checked(paths, cause) for cause, paths in by_cause(without_server).items()]
+    result.untyped += [not_checked(paths, cause) for cause, paths in by_cause(without_server).items()]
     if places_left_out := await asyncio.to_thread(inactive_code.changed_places, change, new.inactive):
-        cause = "The server takes that code for unreachable, or this build leaves it out."
-        result.unchecked.append(f"Not checked: the change at {listed(places_left_out)}. {cause}")
+        why = "The server takes that code for unreachable, or this build leaves it out."
+        result.unchecked.append(f"Not checked: the change at {listed(places_left_out)}. {why}")
     if ALL_NAMES[0] not in audited:
         known = {*audited, *(renamed or ())}
         changed = await asyncio.to_thread(changed_declarations.find, change)

@@ -6,7 +6,7 @@ import asyncio
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from truename import syntax
 from truename.analysis.diagnostics import known_faults
@@ -83,8 +83,6 @@ def outermost_function(document: Document, offset: int) -> Declaration | None:
 async def compare(call: Call, change: Change) -> Inference:
     """Return what the servers show of the types that the edited bodies decide, before and after."""
     inference = Inference()
-    # The same servers are asked for diagnostics next, and what they lack is said then.
-    call = replace(call, notes=[])
     edited = [(old, new) for old, new in change.pairs() if old and new and old.path == new.path]
     for language, sample in {new.kind.language: new for _, new in edited if new.kind.language}.items():
         if not await known_faults.infers_results(call, sample):

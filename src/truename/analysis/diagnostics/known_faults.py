@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import posixpath
 from collections.abc import Collection, Hashable, Iterable, Mapping
-from dataclasses import replace
 
 from truename import syntax
 from truename.analysis.diagnostics.collect import Inspection, inspect
@@ -38,8 +37,6 @@ async def prove(
     # A syntax error can hide the fault, and says nothing about the other files.
     parsed = (path for path in paths if not any(problem.is_syntax for problem in inspection.found[path]))
     quiet = [path for path in parsed if syntax.supports(call.kind(path))]
-    # What the server lacks has been said when it was asked about the files themselves.
-    call = replace(call, notes=[])
     documents = await asyncio.to_thread(lambda: {path: _document(call, texts, path) for path in quiet})
     wide: dict[str, Hashable] = {}
     narrow: dict[str, Hashable] = {}
@@ -72,7 +69,6 @@ async def infers_results(call: Call, sample: Document) -> bool:
     fault = checks.fault_in(sample, checks.inference_fault) if checks.inference_fault else None
     if fault is None or sample.kind.host:
         return True
-    call = replace(call, notes=[])
     try:
         life = (await call.server(sample.path)).life
     except ServerError:

@@ -112,6 +112,16 @@ async def importers_of(call: Call, path: str) -> list[tuple[str, int]]:
     """
     found = await asyncio.to_thread(_around, call.snapshot, path, call.deadline)
     _note_gaps(call, found)
+    return _importers(found, path)
+
+
+async def all_importers_of(call: Call, path: str) -> list[tuple[str, int]] | None:
+    """Return what `importers_of` does, or None if some file's imports could not be read."""
+    found = await asyncio.to_thread(_around, call.snapshot, path, call.deadline)
+    return None if found.unreadable or found.pending else _importers(found, path)
+
+
+def _importers(found: Graph, path: str) -> list[tuple[str, int]]:
     links = ((importer, link) for importer, links in found.links.items() for link in links)
     return sorted({(at, link.source.offset) for at, link in links if at != path and path in link.targets})
 

@@ -37,18 +37,21 @@ class ModuleUses:
 async def of(call: Call, path: str, *, quick: bool = False) -> ModuleUses:
     """Return how the project uses the module of a file.
 
-    With `quick`, a module whose name stands in very many files is taken to be handed on, unread.
+    A module is taken to be handed on, which is the cautious answer, if its importers cannot all be read. With
+    `quick`, so is one whose name stands in very many files.
     """
     if kept := call.cache.get(_USES, path):
         return kept
     name = Symbols.of(call.kind(path)).module_parts(path)[-1]
+    unread = ModuleUses(frozenset([path]), frozenset([path]), named=False, handed_on=True)
     if quick and len(await asyncio.to_thread(call.snapshot.containing, name)) > _QUICK_FILES:
-        return ModuleUses(frozenset([path]), frozenset([path]), named=False, handed_on=True)
+        return unread
     paths, importers, whole = [path], set(), []
-    # Imports that cannot be read lead to the cautious answer, so the caller's answer lacks nothing.
-    inner = replace(call, notes=[])
     for module in paths:
-        for importer, offset in await imports.importers_of(inner, module):
+        found = await imports.all_importers_of(call, module)
+        if found is None:
+            return replace(unread, named=True)
+        for importer, offset in found:
             listed = await asyncio.to_thread(syntax.imports, call.document(importer))
             names = next((one.names for one in listed if one.offset == offset), ())
             if ("*", "*") not in names:
@@ -61,9 +64,7 @@ async def of(call: Call, path: str, *, quick: bool = False) -> ModuleUses:
 
     def read() -> ModuleUses:
         named = any(_is_named(call, module) for module in paths)
-        handed_on = not inner.whole or any(
-            _is_handed_on(call.document(importer), word) for importer, word in whole
-        )
+        handed_on = any(_is_handed_on(call.document(importer), word) for importer, word in whole)
         return ModuleUses(frozenset(importers), frozenset(paths), named, handed_on)
 
     return call.cache.put(_USES, await asyncio.to_thread(read), path)

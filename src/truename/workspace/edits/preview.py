@@ -35,8 +35,8 @@ def preview(
     """Store a plan and return its preview. Without any change, the answer has no `edit_id`. Blocks.
 
     `texts` has the new text of each path, or None to delete it; a moved file's stands under its new path.
-    `blockers` say why applying needs `force`, and so does any gap of the call. The plan goes stale when a
-    file that it changes or `reads` changes, or when another file comes to hold `word`.
+    `blockers` say why applying needs `force`. The plan goes stale when a file that it changes or `reads`
+    changes, or when another file comes to hold `word`.
     """
     try:
         changes, moves = _changes(call, texts, moves)
@@ -49,9 +49,6 @@ def preview(
         ) from error
     if not changes:
         return Answer(summary=f"{title}: nothing to change", details={"root": str(call.root)})
-    lacking = sorted({note.code for note in call.gaps})
-    if lacking:
-        blockers = [*blockers, f"The preview is not complete ({', '.join(lacking)})."]
     plan = Plan(call.root, title, changes, moves, digests, tuple(blockers), word, new_word)
     try:
         plan = store.save(plan)
@@ -64,6 +61,12 @@ def preview(
         raise InputError("write_failed", f"{message} Make room, or set TRUENAME_STATE_DIR.") from error
     answer.notes += [Note("needs_force", blocker) for blocker in plan.blockers]
     return answer
+
+
+def gap_blockers(gaps: Iterable[Note]) -> list[str]:
+    """Return the sentence by which these gaps call for `force`, if there are any."""
+    lacking = sorted({note.code for note in gaps})
+    return [f"The preview is not complete ({', '.join(lacking)})."] if lacking else []
 
 
 def describe(plan: Plan) -> Answer[Any]:
