@@ -8,7 +8,11 @@ import pytest
 from clients.drivers import SHOP
 from clients.test_hook import CART, OLD_ERROR, payload_for
 
-RENAME = f"perl -pi -e s/total/amount/ {CART}"
+# These read the same in the shells of Unix and of Windows.
+SCRIPT = (
+    "import pathlib, sys; f = pathlib.Path(sys.argv[1]); f.write_text(f.read_text().replace(*sys.argv[2:]))"
+)
+RENAME = f'"{sys.executable}" -c "{SCRIPT}" {CART} total amount'
 WHO = "git -c user.name=t -c user.email=t@example.invalid"
 
 
@@ -32,7 +36,7 @@ class Agent:
         return self.send(event, **fields).get("hookSpecificOutput", {}).get("additionalContext", "")
 
     def shell(self, command, event="PostToolUse"):
-        subprocess.run(["sh", "-c", command], cwd=self.project.root, capture_output=True, check=True)
+        subprocess.run(command, shell=True, cwd=self.project.root, capture_output=True, check=True)
         return self.after(event, tool_name="Bash", tool_input={"command": command})
 
     def edit(self, path, old, new):
@@ -48,11 +52,15 @@ def shop(project, monkeypatch):
 
 def test_a_commands_errors_are_told_once(shop):
     agent = Agent(shop).begin()
-    assert agent.shell("ls") == ""
+    assert agent.shell("echo") == ""
     report = agent.shell(RENAME, "PostToolUseFailure")
     assert f"this command, or another change to {CART} since the last check, introduced 1 error." in report
     assert "shop/api.py:5:" in report
-    assert agent.shell("ls") == ""
+    assert agent.shell("echo") == ""
+
+
+def test_what_a_command_formats_or_moves_is_not_new_and_a_deletion_is(shop):
+    agent = Agent(shop).begin()
     assert agent.shell("echo '# formatted' >> shop/old.py; mv shop/old.py shop/older.py") == ""
     assert "shop/api.py:1:" in agent.shell(f"rm {CART}")
 
@@ -85,7 +93,7 @@ def test_what_git_an_installer_or_the_user_has_done_is_not_blamed(shop):
     assert "shop/__init__.py:1:" in report
     assert "api.py" not in report
     shop.write({"shop/users.py": "len(1, 2)\n"})
-    assert agent.begin().shell("ls") == ""
+    assert agent.begin().shell("echo") == ""
 
 
 def test_without_git_and_without_a_daemon_a_script_is_seen(project):

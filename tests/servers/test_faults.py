@@ -71,7 +71,9 @@ async def test_a_failure_is_partial_and_says_why(project, fault, code, words):
 
 @pytest.mark.parametrize("reply", ['"text"', "[1]", '[{"uri": 3}]', '[{"uri": "file:///x", "range": 1}]'])
 async def test_locations_off_the_protocol_are_no_empty_list(project, reply):
-    workspace = await serve(project, "references=" + reply.replace("/x", f"{project.root}/b.fake"))
+    workspace = await serve(
+        project, "references=" + reply.replace("/x", f"{project.root.as_uri()[7:]}/b.fake")
+    )
     answer = await workspace.find_references(**GREET)
     assert answer.status != "complete" and "server_error" in codes(answer), explained(answer)
 

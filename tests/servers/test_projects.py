@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 import venv
+from pathlib import Path
 
 import pytest
 from servers.cases import CPP, GO, PYTHON, RUST, TYPESCRIPT
@@ -45,7 +46,7 @@ async def test_each_project_has_its_own_environment(project):
     workspace = await project.open()
     assert await errors(workspace) == ["apps/a/main.py:2", "apps/b/main.py:1"]
     rows = [row.fields["interpreter"] for row in (await workspace.lsp_status()).results]
-    assert rows == [f"{project.root}/apps/{name}/.venv/bin/python" for name in "ab"]
+    assert [Path(row).parents[1] for row in rows] == [project.root / f"apps/{name}/.venv" for name in "ab"]
 
     found = await workspace.go_to_definition(**project.at("apps/b/main.py", "only_b"))
     assert found.results[0].path == str(site / "only_b.py")

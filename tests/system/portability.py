@@ -40,8 +40,16 @@ SKIPPED = [
         "it expects the quotes or the errors of Unix",
         [
             "*test_setup.py::test_the_users_changes_to_our_*",
+            "*test_release.py::test_the_hooks_that_setup_registered_*",
+            "*test_hook_commands.py::test_what_a_command_formats_*",
             "*test_setup.py::test_a_file_that_cannot_be_parsed_*-a file-*",
         ],
+    ),
+    (WINDOWS, "no file can have a line break in its name", ["*test_cli.py::test_control_characters_*"]),
+    (
+        WINE,
+        "it installs packages, and this run has no network",
+        ["*test_packaging.py::test_the_wheel_*", "*test_packaging.py::test_an_install_*"],
     ),
     (WINE, "Wine gives no processor time of other processes", ["*::test_a_hung_server_is_replaced*"]),
     (
@@ -49,6 +57,12 @@ SKIPPED = [
         "needs git",
         [
             "*test_tracked.py::*",
+            "*::test_a_compiler_that_git_tracks_*",
+            "*::test_an_agy_that_comes_with_the_checkout_*",
+            "*::test_a_task_that_commits_or_stashes",
+            "*::test_a_test_that_the_diff_adds_*",
+            "*test_manual.py::test_the_readme",
+            "*test_hook_commands.py::test_a_commit_hides_*",
             "*test_new.py::test_only_what_a_change_broke_*",
             "*::test_an_executable_that_git_tracks_*",
             "*test_hook.py::test_a_patch_that_moves_or_deletes_*",

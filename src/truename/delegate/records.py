@@ -20,7 +20,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from truename.delegate.outcome import Failure, TaskStatus
 from truename.errors import InputError
-from truename.system.files import write_whole
+from truename.system.files import read_whole, write_whole
 from truename.system.folders import make_private, state_folder
 
 FORMAT = 1
@@ -119,7 +119,7 @@ def load(task_id: str) -> Task:
     """Return the record as last written. `tasks.read` also checks whether `running` is still true."""
     file = folder_of(task_id) / "task.json"
     try:
-        data = json.loads(file.read_bytes())
+        data = json.loads(read_whole(file))
         if data["format"] != FORMAT:
             way = "Read it with the version of Truename that wrote it."
             raise InputError("unreadable_file", f"Task {task_id} is stored in format {data['format']}. {way}")
@@ -161,9 +161,7 @@ def save_processes(task_id: str, identities: list[tuple[int, float]]) -> None:
 
 def load_processes(task_id: str) -> list[tuple[int, float]]:
     try:
-        return [
-            (pid, began) for pid, began in json.loads((folder_of(task_id) / "processes.json").read_bytes())
-        ]
+        return [(pid, began) for pid, began in json.loads(read_whole(folder_of(task_id) / "processes.json"))]
     except (OSError, ValueError, TypeError):
         return []
 

@@ -12,7 +12,9 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
+T = TypeVar("T")
 # How long Windows gets to release a file that a reader, an indexer or a virus scanner has open.
 _HELD_SECONDS = 2.0
 _LONGEST_PART = 255
@@ -46,6 +48,11 @@ def write_whole(path: Path, data: bytes, *, durable: bool = True) -> None:
         raise
     if durable:
         sync(path.parent)
+
+
+def read_whole(path: Path) -> bytes:
+    """Return the bytes of a file that `write_whole` may be replacing. Windows cannot open it meanwhile."""
+    return _when_released(path.read_bytes)
 
 
 def replace(source: Path, target: Path) -> None:
@@ -101,8 +108,8 @@ def _exchange(one: Path, other: Path) -> bool:
     return False
 
 
-def _when_released(action: Callable[[], None]) -> None:
-    """Run a rename or a deletion, which Windows refuses for as long as a program has the file open."""
+def _when_released(action: Callable[[], T]) -> T:
+    """Do something to a file, which Windows refuses for as long as another program holds it."""
     deadline = time.monotonic() + _HELD_SECONDS
     while True:
         try:

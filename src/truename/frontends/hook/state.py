@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from truename.system.files import write_whole
+from truename.system.files import read_whole, write_whole
 from truename.system.folders import make_private, state_folder
 
 _FORMAT = 1
@@ -83,7 +83,7 @@ def _delete(file: Path) -> bool:
 
 def _load(file: Path) -> dict[str, Any] | None:
     try:
-        stored = json.loads(file.read_bytes())
+        stored = json.loads(read_whole(file))
         return dict(stored["record"]) if stored["format"] == _FORMAT else None
     except (OSError, ValueError, TypeError, KeyError):
         return None

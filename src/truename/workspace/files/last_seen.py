@@ -17,7 +17,7 @@ from pathlib import Path
 
 from truename import git
 from truename.errors import InputError
-from truename.system.files import write_whole
+from truename.system.files import read_whole, write_whole
 from truename.system.folders import make_private, project_folder
 from truename.text.paths import is_under
 from truename.workspace.context import Context
@@ -226,7 +226,7 @@ def _store(file: Path, record: _Record) -> None:
 def _load(file: Path) -> _Record | None:
     """Return the stored record. One that is damaged, or of another format, counts as absent."""
     try:
-        record = _Record(**json.loads(file.read_bytes()))
+        record = _Record(**json.loads(read_whole(file)))
         return record if record.format == _FORMAT and "HEAD" in record.commits else None
     except (OSError, ValueError, TypeError):
         return None
