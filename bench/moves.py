@@ -124,10 +124,11 @@ def main(argv: list[str]) -> None:
     add("--skip", metavar="N", type=int, default=0, help="leave out the first N of the sample")
     add("--seed", type=int, default=1)
     add("--log", metavar="FILE", type=Path, help="append each answer and verdict to it, as a line of JSON")
+    add("--verdicts", metavar="DIR", type=Path, help="keep the judge's verdicts here for later runs")
     options = parser.parse_args(argv)
     with tempfile.TemporaryDirectory() as folder:
         checkout = Checkout(
-            options.checkout, options.judge, shutil.which("truename") or "", Path(folder), Path(folder)
+            options.checkout, options.judge, shutil.which("truename") or "", Path(folder), options.verdicts
         )
         if checkout.git("status", "--porcelain"):
             parser.error("the checkout has changes, which would be lost; commit them or give a copy")

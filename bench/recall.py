@@ -142,6 +142,9 @@ async def judge(root: Path, recorded: Path, functions: int, seed: int) -> int:
                     print(f"contradicted: {key} at {':'.join(map(str, site))}: {sorted(callees[site])}")
             if ours.status != "complete":
                 print(f"{ours.status}: {key}: {' '.join(note.message for note in ours.notes)}")
+            for rank, found in enumerate(ours.possible, 1):
+                if (found.path, found.line, found.column) in sites:
+                    print(f"possible, {rank} of {len(possible)}: {key} at {found.path}:{found.line}")
             for missed in sorted(sites - results - possible):
                 print(f"missed: {key} at {':'.join(map(str, missed))} ({ours.status})")
     total = sums["sites"]

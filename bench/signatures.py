@@ -2,7 +2,8 @@
 
     python -m bench.signatures CHECKOUT --judge 'go vet ./... && go test ./...' [--rope]
 
-The changes take turns: add a required parameter, swap the first two, remove one that the body never names.
+The changes take turns: add a required parameter, swap the first two, remove one that no function of that
+name uses.
 A change that is stopped gets one round of selectors, as an agent would give it: `accept all`, and if that
 does not do, `reject all`. A mixture is never tried, so the count of settled changes is a lower bound.
 
@@ -73,6 +74,8 @@ class Change:
     # The receiver is not among them.
     parameters: tuple[str, ...]
     removed: str = ""
+    # The positions of the parameters that the body names.
+    used: frozenset[int] = frozenset()
 
     @property
     def arguments(self) -> tuple[str, ...]:
@@ -109,10 +112,10 @@ def changes(root: Path, path: str) -> Iterator[Change]:
         parameters = [pair for one in listed.named_children if not one.is_extra for pair in _names(one)]
         names = tuple(word for word, _ in parameters)
         place = (path, _text(name), name.start_point.row + 1, name.start_point.column + 1, names)
-        yield Change("add", *place)
+        used = set(re.findall(r"\w+", _text(body)))
+        yield Change("add", *place, used=frozenset(at for at, word in enumerate(names) if word in used))
         if len(names) > 1 and parameters[0][1] and parameters[1][1]:
             yield Change("swap", *place)
-        used = set(re.findall(r"\w+", _text(body)))
         if unused := [word for word, plain in parameters if plain and word not in used and word != "_"]:
             yield Change("remove", *place, unused[0])
 
@@ -120,7 +123,7 @@ def changes(root: Path, path: str) -> Iterator[Change]:
 def _names(parameter: Node) -> list[tuple[str, bool]]:
     """Return the names that a parameter declares, each with whether it is required and not variadic."""
     text = _text(parameter)
-    if text.lstrip("&mut ") in ("self", "__self", "cls", "void", "*", "/") or text.startswith(
+    if text.lstrip("&mut ") in ("self", "__self", "cls", "mcs", "mcls", "void", "*", "/") or text.startswith(
         ("self:", "this:")
     ):
         return []
@@ -139,6 +142,11 @@ def sample(checkout: Checkout, under: str, count: int, seed: int) -> list[Change
     """Return changes of each kind in turn, until a kind runs out."""
     paths = [path for path in checkout.paths() if Path(path).suffix in _LANGUAGES and path.startswith(under)]
     found = [one for path in paths if not _TESTS.search(path) for one in changes(checkout.root, path)]
+    # A parameter that an override still uses cannot be removed by anyone.
+    used = {(one.name, position) for one in found for position in one.used}
+    found = [
+        one for one in found if not one.removed or (one.name, one.parameters.index(one.removed)) not in used
+    ]
     random.Random(seed).shuffle(found)
     pools = ([one for one in found if one.kind == kind] for kind in ("add", "swap", "remove"))
     return [one for turn in itertools.zip_longest(*pools) for one in turn if one][:count]
@@ -221,12 +229,13 @@ def main(argv: list[str]) -> int:
     parser.add_argument(
         "--log", metavar="FILE", type=Path, help="append each outcome to it, as a line of JSON"
     )
+    parser.add_argument("--verdicts", metavar="DIR", type=Path, help="keep the judge's verdicts here")
     options = parser.parse_args(argv)
     tally: Counter[str] = Counter()
     times = []
     with tempfile.TemporaryDirectory() as folder:
         truename = shutil.which("truename") or "truename"
-        checkout = Checkout(options.checkout, options.judge, truename, Path(folder), Path(folder))
+        checkout = Checkout(options.checkout, options.judge, truename, Path(folder), options.verdicts)
         if checkout.git("status", "--porcelain"):
             parser.error("the checkout has changes, which would be lost; commit them or give a copy")
         if complaint := checkout.run_judge():

@@ -38,7 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--judge", required=True, help="a shell command that succeeds while the application works")
     add("--truename", metavar="EXECUTABLE", default="truename", help="default: the one on PATH")
     add("--under", metavar="FOLDER", action="append", help="edit only the files below it")
-    add("--kind", action="append", choices=operations.KINDS, help="default: all but the last two")
+    add("--kind", action="append", choices=operations.KINDS, help="default: all but the last three")
     add("--count", type=int, default=50)
     add("--skip", metavar="N", type=int, default=0, help="leave out the first N of the sample")
     add("--seed", type=int, default=1)
@@ -51,7 +51,7 @@ def measure(checkout: Checkout, options: argparse.Namespace) -> Counter[str]:
     sources = Sources(checkout.root, checkout.paths(), tuple(options.under or [""]))
     drawn = operations.sample(sources, options.kind or operations.DEFAULT_KINDS, options.count, options.seed)
     if not drawn[options.skip :]:
-        sys.exit("There is nothing to operate on; the benchmark reads Python, TypeScript, Go and Rust.")
+        sys.exit("There is nothing to operate on; the benchmark reads Python, TypeScript, Go, Rust and Java.")
     tally: Counter[str] = Counter()
     for number, (kind, operation) in enumerate(drawn[options.skip :], options.skip + 1):
         outcome = trial.attempt(checkout, operation)
@@ -74,10 +74,8 @@ def main(argv: list[str]) -> int:
     if not (options.checkout / ".git").exists():
         parser.error(f"{options.checkout} is not the top of a git checkout")
     with tempfile.TemporaryDirectory() as folder:
-        verdicts = options.verdicts or Path(folder, "verdicts")
-        verdicts.mkdir(parents=True, exist_ok=True)
         checkout = Checkout(
-            options.checkout, options.judge, str(Path(truename).absolute()), Path(folder), verdicts
+            options.checkout, options.judge, str(Path(truename).absolute()), Path(folder), options.verdicts
         )
         if checkout.git("status", "--porcelain"):
             parser.error("the checkout has changes, which would be lost; commit them or give a copy")

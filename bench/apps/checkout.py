@@ -16,11 +16,14 @@ _JUDGE_SECONDS = 600
 
 
 class Checkout:
-    def __init__(self, root: Path, judge: str, truename: str, state: Path, verdicts: Path) -> None:
+    def __init__(
+        self, root: Path, judge: str, truename: str, state: Path, verdicts: Path | None = None
+    ) -> None:
         self.root = root
         self._judge = judge
         self._truename = truename
-        self._verdicts = verdicts
+        self._verdicts = verdicts or state / "verdicts"
+        self._verdicts.mkdir(parents=True, exist_ok=True)
         self._env = os.environ | {
             "TRUENAME_STATE_DIR": str(state / "state"),
             "TRUENAME_CONFIG_DIR": str(state / "config"),

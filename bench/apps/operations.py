@@ -41,8 +41,8 @@ def _label(declaration: Declaration) -> str:
     return f"{declaration.name} {declaration.target}"
 
 
-def renames(kind: str, sources: Sources) -> Iterator[Operation]:
-    for one in sources.of_kind(kind):
+def renames(kinds: Sequence[str], sources: Sources) -> Iterator[Operation]:
+    for one in sources.of_kind(*kinds):
         yield Refactoring(_label(one), ("rename", one.target, one.name + _suffix(one.name)))
 
 
@@ -54,14 +54,17 @@ def deletions(sources: Sources) -> Iterator[Operation]:
 
 
 def file_moves(sources: Sources) -> Iterator[Operation]:
-    """Give a module another name, or move it up a folder. In Go the module is the folder."""
+    """Give a module another name, or move it up a folder. In Go the module is the folder.
+
+    A Java file keeps its name, which is its class's, and goes to a new package.
+    """
     files = [PurePosixPath(path) for path in sources.files]
     modules = {
         file.parent if file.suffix == ".go" else file for file in files if not file.stem.startswith("__")
     }
     for index, old in enumerate(sorted(module for module in modules if module.name)):
         folder = old.parents[1] if index % 2 and len(old.parents) > 2 else old.parent
-        new = folder / f"{old.stem}_zq{old.suffix}"
+        new = old.parent / "zq" / old.name if old.suffix == ".java" else folder / f"{old.stem}_zq{old.suffix}"
         yield Refactoring(f"{old} to {new}", ("move", str(old), str(new)))
 
 
@@ -91,10 +94,11 @@ def signature_changes(sources: Sources) -> Iterator[Operation]:
 
 
 KINDS: dict[str, Callable[[Sources], Iterator[Operation]]] = {
-    **{kind: partial(renames, kind) for kind in ("function", "method", "field", "parameter")},
+    **{kind: partial(renames, [kind]) for kind in ("function", "method", "field", "parameter")},
     "delete": deletions,
     "move": file_moves,
     "break": breakages,
+    "rename": partial(renames, ["function", "method", "field", "type"]),
     "move-symbol": symbol_moves,
     "signature": signature_changes,
 }

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 import tree_sitter_go
+import tree_sitter_java
 import tree_sitter_python
 import tree_sitter_rust
 import tree_sitter_typescript
@@ -79,12 +80,23 @@ _RUST = Grammar(
     """,
     "added: i32",
 )
+_JAVA = Grammar(
+    tree_sitter_java.language,
+    """
+    (method_declaration name: (_) @method)
+    [(class_declaration name: (_) @type) (interface_declaration name: (_) @type)]
+    (field_declaration declarator: (variable_declarator name: (_) @field))
+    (formal_parameter name: (_) @parameter)
+    """,
+    "int added",
+)
 GRAMMARS = {
     ".py": _PYTHON,
     ".ts": Grammar(tree_sitter_typescript.language_typescript, _TYPESCRIPT_QUERY, "added: number"),
     ".tsx": Grammar(tree_sitter_typescript.language_tsx, _TYPESCRIPT_QUERY, "added: number"),
     ".go": _GO,
     ".rs": _RUST,
+    ".java": _JAVA,
 }
 # Nobody would rename these: the language gives them their meaning.
 _RESERVED = re.compile(r"__\w+__|_|self|cls|constructor")

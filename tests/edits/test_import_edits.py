@@ -30,6 +30,7 @@ def changed(path, text, add=(), remove=(), move=None):
 
 CASES = {
     "joins a sorted list": ("a.py", "from m import B, a, c\n", {"add": [named("m", "b")]}, "from m import B, a, b, c\n"),
+    "an alias stands apart from plain names": ("a.py", "from m import a, b\n", {"add": [Binding("m", "c", "d")]}, "from m import a, b\nfrom m import c as d\n"),
     "is not doubled": ("a.py", "from m import a\n", {"add": [named("m", "a")]}, "from m import a\n"),
     "opens a section": ("a.py", "import os\n\nfrom .z import z\n", {"add": [named("shop.a", "a")]}, "import os\n\nfrom shop.a import a\n\nfrom .z import z\n"),
     "follows the docstring": ("a.py", '"""Doc."""\n\ndef f(): ...\n', {"add": [named("m", "a")]}, '"""Doc."""\n\nfrom m import a\n\n\ndef f(): ...\n'),

@@ -43,6 +43,16 @@ PYTHON = {
         """,
         change("A.f", order=["b,a"]),
     ),
+    "an override that ignores its further arguments spells out what now comes first": (
+        """
+        class A:
+            def f(self, «a, b|b, a»): ...
+        class B(A):
+            def f(self, «|b, »a, *args): return a
+        B().f(«1, 2|2, 1»)
+        """,
+        change("A.f", order=["b,a"]),
+    ),
     "comments, line breaks and trailing commas": (
         """
         def f(«a, b, c|c, a, d=0»): ...
@@ -346,6 +356,11 @@ async def test_java(project):
         ("def d(g): return g\n@d\ndef f(a, b): ...", {"remove": ["b"]}, "marked @d"),
         ("def f(a, b): ...\nsorted([], key=f)", {"order": ["b", "a"]}, "1 possible site"),
         ("class f:\n def __init__(s, a, b): ...\n def __reduce__(s): ...", {"order": ["b,a"]}, "a.py:3"),
+        (
+            "class f(type):\n def __init__(s, a, b, c): ...\nclass A(metaclass=f): ...",
+            {"order": ["b,a,c"]},
+            "possible site",
+        ),
         ("def f(a, b): ...\nf(*[1, 2])", {"order": ["b", "a"]}, "1 possible site"),
         ("def f(a, b=0): ...\nf(1, **{})", {"remove": ["b"]}, "1 possible site"),
         ("class f:\n    def __init__(self, a, b): ...\nmap(f, [], [])", {"order": ["b", "a"]}, "a.py:3"),

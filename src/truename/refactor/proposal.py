@@ -37,6 +37,8 @@ class Undecided:
     blocks: bool = True
     # Why the edit would need `force` once this site is accepted, as sentences.
     risks: Sequence[str] = ()
+    # It is rewritten unless it is rejected.
+    presumed: bool = False
 
 
 @dataclass
@@ -81,6 +83,11 @@ async def finish(
     gaps = call.gaps
     trial, trial_gaps = await _tried(call, proposal)
     errors = trial.added
+    if proposal.new_word and not (errors or trial_gaps or trial.unchecked):
+        # The checker would have missed the old name at such a site, had it been ours.
+        undecided = [
+            one for one in undecided if not (one.hit.checked and one.hit.document.path in trial.proved)
+        ]
     blockers = [*proposal.blockers, *site_blockers([u.hit for u in undecided if u.blocks], *proposal.doubt)]
     if errors and proposal.trial == "required":
         blockers.append(f"It adds {count(len(errors), 'error')}, first at {errors[0].path}:{errors[0].line}.")
@@ -133,6 +140,7 @@ def _settle(
     hits = [one.hit for one in proposal.undecided], [one.hit for one in proposal.mentions]
     rejected = selected(call, reject, *hits)
     chosen = accepted(call, accept, reject, *hits)
+    chosen |= {one.hit.key for one in proposal.undecided if one.presumed} - rejected
     failed: list[Hit] = []
 
     def is_settled(site: Undecided) -> bool:

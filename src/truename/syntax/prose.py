@@ -46,7 +46,7 @@ _DIRECTIVE = re.compile(
     r"|::: |```\{auto\w+\}|//(?:[a-z]+:[a-z]|export )|#\s*type:(?!\s*ignore))"
 )
 _KEY_BEFORE = re.compile(
-    r"(?:[\w)\]}]\[|\.(?:[gG]et(?:list|All)?|pop|setdefault|has|[sS]et)\(|[=!]=|\bcase)\s*[\"'`]\Z"
+    r"(?:[\w)\]}]\[|\.(?:[gG]et(?:list|All)?|pop|setdefault|has|group|[sS]et)\(|[=!]=|\bcase)\s*[\"'`]\Z"
 )
 _KEY_AFTER = re.compile(r"[\"'`]\s*(?:[=!]=|(?:not )?in\b)")
 _PAIR_BEFORE = re.compile(r"[{,]\s*[\"'`]\Z")

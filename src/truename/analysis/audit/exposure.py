@@ -89,9 +89,17 @@ class Exposure:
             return False
         if declared.kind in TYPE_KINDS:
             return self.uses.modules_are_values or bool(self.uses.marks(declared))
-        if any(self._is_named_beside(hit) for hit in self._passed) or self._is_named_in(declared):
+        return not self.has_label and bool(
+            self.uses.marks(declared) or (self._passed and self.uses.reads_name)
+        )
+
+    @cached_property
+    def has_label(self) -> bool:
+        """Whether the code that registers a function also gives it a name, as a string of its own."""
+        declared = self.found.main.declaration
+        if declared is None or declared.kind in TYPE_KINDS:
             return False
-        return bool(self.uses.marks(declared) or (self._passed and self.uses.reads_name))
+        return any(map(self._is_named_beside, self._passed)) or self._is_named_in(declared)
 
     @cached_property
     def is_registered_by_project(self) -> bool:

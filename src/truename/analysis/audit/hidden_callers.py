@@ -263,6 +263,8 @@ async def _of_top_level(found: Findings, uses: Uses, usage: Usage) -> HiddenCall
     used = any(
         not main.declaration.start <= hit.site.offset < main.declaration.end or elsewhere for hit in inside
     )
+    # A string that spells the whole path to it shows how it is loaded, and follows an edit.
+    used = used or any(hit.exact and hit.site.receiver and hit.site.form != "code" for hit in usage.possible)
     where = (
         f"Nothing imports {main.path}" if not module.importers else f"{main.path} may be loaded by its name"
     )

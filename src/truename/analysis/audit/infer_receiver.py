@@ -28,7 +28,13 @@ class InferenceResolver:
         inference = Inference.of(document.kind)
         if not (inference.reads_values and found.can_ask and site.receiver and site.role in ("call", "use")):
             return None
-        if earlier is None or earlier.failure or use.key in found.listed or document.kind.host:
+        if (
+            earlier is None
+            or earlier.failure
+            or earlier.another
+            or use.key in found.listed
+            or document.kind.host
+        ):
             return None
         served = [p for p in earlier.targets if p.name == site.word and not resolve.is_dead_end(p)]
         # A function is no member of any object that could be inferred.

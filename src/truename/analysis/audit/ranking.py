@@ -91,6 +91,7 @@ class Ranking:
             (2, bool(site.receiver) == place.is_member),
             (2, (site.role == "call") == (place.kind in ("function", "method"))),
             (-1, Testing.of(hit.document.kind).is_test_code(path)),
+            (12, hit.exact),
             (-6, site.role == "declaration"),
         )
         score = sum(weight for weight, holds in weights if holds)

@@ -39,7 +39,12 @@ class ServerResolver:
     async def _ask(self, found: Findings, use: Use) -> Resolution:
         call, main, (document, site) = found.call, found.main, use
         targets = tuple(await resolve.definitions(call, document, site.offset))
-        if not targets or use.key in found.listed:
+        if use.key in found.listed:
+            return Resolution(targets)
+        is_read = main.is_member and site.receiver and site.role == "use"
+        if is_read and not main.symbols.preprocessed and all(one.name != site.word for one in targets):
+            return await self._without_definition(found, use, targets)
+        if not targets:
             return Resolution(targets)
         # In an inactive `#if` or a macro's body, a server looks the word up by its spelling.
         if Symbols.of(document.kind).preprocessed and not await resolve.hover_head(
@@ -49,6 +54,18 @@ class ServerResolver:
         may_be_ours = main.is_member and main.kind != "constructor" and site.word == main.name
         elsewhere = may_be_ours and not any(map(found.judge.is_own, targets))
         return Resolution(targets, partial=elsewhere and await self._has_unknown_part(found, use))
+
+    async def _without_definition(self, found: Findings, use: Use, targets: tuple[Place, ...]) -> Resolution:
+        """Return what a hover adds about a member that leads to no declaration of its name."""
+        (document, site), inference = use, Inference.of(use.document.kind)
+        if inference.computed_member:
+            shown = await resolve.hover_head(found.call, document, site.offset)
+            return Resolution(targets, checked=not targets and bool(inference.computed_member.match(shown)))
+        receiver = _RECEIVER.search(document.text, max(0, site.offset - _RECEIVER_REACH), site.offset)
+        if inference.record_types and receiver:
+            shown = await resolve.hover_head(found.call, document, receiver.start())
+            return Resolution(targets, another=bool(inference.record_types.search(shown)))
+        return Resolution(targets)
 
     async def _has_unknown_part(self, found: Findings, use: Use) -> bool:
         """Return whether the server knows only a part of the receiver's type.

@@ -48,6 +48,10 @@ class Hit:
     textual: bool = False
     # It is possible, but nothing shows that a program could reach the symbol from it. It stops no edit.
     harmless: bool = False
+    # It is possible as it is text, but it spells a whole path to the symbol. A rename takes it along.
+    exact: bool = False
+    # It is possible, but has a type, so the checker reports it if an edit breaks it.
+    checked: bool = False
     # For a possible site: 1 if some of its receiver's values are ours, -1 if those that are known are not.
     evidence: int = 0
 

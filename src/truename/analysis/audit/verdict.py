@@ -34,6 +34,8 @@ class Resolution:
     failure: str = ""
     # Syntax shows that the site means another symbol, whichever that is.
     another: bool = False
+    # It has no definition, but the checker knows it as a member of its receiver's type.
+    checked: bool = False
 
 
 @dataclass
@@ -75,6 +77,8 @@ class Judge:
             return self._by_inference(use, resolution, hit)
         if hit is None:
             return Hit(*use, reason="untyped") if resolution.partial else None
+        if resolution.checked:
+            return replace(hit, checked=True)
         return replace(hit, alone=False) if resolution.guessed else hit
 
     def _by_inference(self, use: Use, resolution: Resolution, hit: Hit | None) -> Hit | None:
@@ -218,6 +222,10 @@ class Judge:
         keys = Uses.of(use.document.kind).keys_beside(use.document, use.site)
         if keys is None or not main.is_member:
             return "" if resolved else "untyped"
+        # Where shapes are checked, no literal has the type of a class with a private member.
+        assert main.declaration
+        if self.shape and not Uses.of(main.document.kind).is_public(main.document, main.declaration):
+            return ""
         if self.shape is None or main.name not in self.shape.required:
             return "key"
         return "key" if keys <= self.shape.members or self.shape.accepts(keys) else ""

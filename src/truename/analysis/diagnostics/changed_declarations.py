@@ -9,7 +9,9 @@ from itertools import zip_longest
 from truename import syntax
 from truename.analysis.diagnostics import compatibility
 from truename.analysis.diagnostics.versions import Change, line_map
+from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.checks import Checks
 from truename.syntax import CALLABLE_KINDS
 from truename.text.document import Document
 
@@ -23,6 +25,8 @@ class ChangedDeclaration:
     relocated: bool = False
     # For one that is gone: what stands in its place, if that looks like the same under another name.
     renamed: Place | None = None
+    # A field that is still declared, but that a new object no longer has. No checker reports its reads.
+    unset: bool = False
 
 
 def find(change: Change) -> list[ChangedDeclaration]:
@@ -41,17 +45,19 @@ def find(change: Change) -> list[ChangedDeclaration]:
         moved = bool(old and new and old.path != new.path)
         imported = {alias for each in syntax.imports(new) for _, alias in each.names} if new else set()
         arrived.update(_identity(one) for name in after if moved or name not in before for one in after[name])
-        for name, places in before.items():
+        for name, olds in before.items():
             owner = name.rpartition(".")[0]
             if name in after:
-                for one, other in _differing(places, after[name]):
+                for one, other in _differing(olds, after[name]):
                     changed += [ChangedDeclaration(one, other)] if other else []
                     gone += [] if other else [one]
+                if _is_left_unset(olds[0], after[name][0]):
+                    changed.append(ChangedDeclaration(olds[0], after[name][0], unset=True))
             is_top = not owner or owner not in before
             if (name not in after and name not in imported and (is_top or owner in after)) or (
                 moved and is_top
             ):
-                gone.append(places[0])
+                gone.append(olds[0])
     for place in dict.fromkeys(gone):
         if place.declaration and place.declaration.implicit:
             # The language calls it only while it is there.
@@ -83,6 +89,31 @@ def _renamed(change: Change, gone: Place) -> Place | None:
         return None
     same = (following.kind, following.scope) == (gone.kind, gone.declaration.scope)
     return Place.of(start.document, following) if same else None
+
+
+def _is_left_unset(old: Place, new: Place) -> bool:
+    """Return whether a field has lost the assignment by which each new object got it, and gained no other."""
+    if not (old.kind == new.kind == "field" and Checks.of(new.document.kind).infers_fields):
+        return False
+    before, after = _assignments(old), _assignments(new)
+    return any(before) and not any(after) and len(after) < len(before)
+
+
+def _assignments(field: Place) -> list[bool]:
+    """Return for each assignment to a field in its own type whether it runs for every new object."""
+    document, owner = field.document, field.declaration and field.declaration.parent
+    found = []
+    for site in syntax.sites(document, field.name) if owner else ():
+        assert owner
+        if not owner.start <= site.offset < owner.end:
+            continue
+        function = places.enclosing_callable(document, site.offset)
+        declared = places.declaration_at(document, site.offset)
+        if function and site.receiver in field.symbols.self_names and (site.write or declared):
+            found.append(function.kind == "constructor")
+        elif declared and not function and "=" in document.text[declared.offset : declared.end]:
+            found.append(True)
+    return found
 
 
 def _by_name(document: Document | None) -> dict[str, list[Place]]:

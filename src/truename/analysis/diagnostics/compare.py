@@ -42,6 +42,8 @@ class Comparison:
     files: dict[str, int] = field(default_factory=dict)
     # The uses of removed declarations, and of those with a new head, that no server has judged.
     unjudged: list[Location] = field(default_factory=list)
+    # The files that a server has checked, and is known to report errors in.
+    proved: set[str] = field(default_factory=set)
     # What could not be tried in memory.
     limits: list[OverlayLimit] = field(default_factory=list)
     # Sentences that name the files and changed lines which a server should check, and does not.
@@ -115,7 +117,7 @@ async def introduced(
 
     gone = [p for p in matched.removed if removals and not p.of_disk and p.path not in new.unlinted]
     added, removed = await asyncio.to_thread(lambda: (problems.shown(matched.added), problems.shown(gone)))
-    result = Comparison(added, removed, new.files(added))
+    result = Comparison(added, removed, new.files(added), proved=new.found.keys() - new.unproved.keys())
     result.limits = [*await overlay_limits.of_manifests(call, change.versions), *new.limits]
     result.limits += await asyncio.to_thread(overlay_limits.affecting, call, sides.old.limits, matched.added)
     for cause, paths in by_cause(new.unproved).items():

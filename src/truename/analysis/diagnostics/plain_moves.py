@@ -42,7 +42,7 @@ def may_be_new(change: Change, problems: Iterable[Problem]) -> list[Problem]:
     def is_concerned(problem: Problem) -> bool:
         document = problem.document
         imports = {document.line_of(each.offset) for each in syntax.imports(document)}
-        named = set(WORD.findall(f"{document.line_text(problem.line)} {problem.message}"))
+        named = set(WORD.findall(f"{document.text[problem.start : problem.end]} {problem.message}"))
         roles = (site.role for site in syntax.identifiers(document, problem.start, problem.start + 1))
         return problem.line in imports or "import" in roles or bool(named & words)
 

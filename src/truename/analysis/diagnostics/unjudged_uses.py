@@ -41,7 +41,8 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
     named = list(call.capped(named, _MOST_DECLARATIONS, what))
     steps = (
         (_of_removed, [one for one in named if not one.new]),
-        (_of_kept, [one for one in named if one.new]),
+        (_of_kept, [one for one in named if one.new and not one.unset]),
+        (_of_unset, [one for one in named if one.unset]),
     )
     hits: dict[Key, Hit] = {}
     for step, some in steps:
@@ -152,6 +153,16 @@ async def _of_kept(call: Call, checked: Checked, changed: list[ChangedDeclaratio
     return left + [
         hit for place in called if place.kind in CALLABLE_KINDS for hit in _unseen(checked, place, place.name)
     ]
+
+
+async def _of_unset(call: Call, checked: Checked, changed: list[ChangedDeclaration]) -> list[Hit]:
+    """Return the reads of fields that a new object no longer has."""
+    async with overlaid(call, checked.change.after) as later:
+        usages = await _audits(later, (one.new for one in changed if one.new))
+    uses = (hit for usage in usages for hit in _uses(usage) if checked.within(hit.document.path))
+    reads = [hit for hit in uses if not hit.site.write and hit.site.role != "declaration"]
+    reported = await asyncio.to_thread(reported_among, reads, checked.added)
+    return [_explained(checked, hit) for hit in reads if hit.key not in reported]
 
 
 def _is_settled(change: Change, old: Place, new: Place, hit: Hit) -> bool:

@@ -10,7 +10,8 @@ from typing import Literal
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.places import Place, members_of
-from truename.languages.semantics.uses import Uses
+from truename.languages.semantics.signatures import Signatures
+from truename.languages.semantics.testing import Testing
 from truename.syntax import CALLABLE_KINDS
 from truename.text.document import Document
 from truename.workspace.call import Call
@@ -181,21 +182,23 @@ class Relatives:
             return "protocol" if await self._may_stand_in(other, owner) else None
         if self._owner is None or not self._call.snapshot.is_project(other.path):
             return None
-        ours, tsubtypes = [await self._lineage.inherited_bases(kind) for kind in (self._owner, owner)]
+        ours, theirs = [await self._lineage.inherited_bases(kind) for kind in (self._owner, owner)]
         if any(bases.computed for bases in ours):
             return "unknown"
-        unresolved = any(bases.unknown for bases in tsubtypes)
+        unresolved = any(bases.unknown for bases in theirs)
         return "unknown" if unresolved and await self._may_be_subtype(owner) else None
 
     async def _may_stand_in(self, other: Place, owner: Place) -> bool:
         """Return False where the shapes of two types are too different for one to be used as the other.
 
-        Methods outside the standard library are exempt, as a test's fake often has only one of them.
+        The methods of tests are exempt, as a fake often has only one of them, and is cast.
         """
-        plain = Uses.of(other.document.kind).plain_modules
-        by_shape = "field" in (other.kind, self._member.kind) or (plain and plain.search(other.path))
-        if not (self._symbols.checks_shapes and self._owner and by_shape):
+        concrete = self._member if other.is_abstract else other
+        is_fake = concrete.kind != "field" and Testing.of(concrete.document.kind).is_test_code(concrete.path)
+        if is_fake or not self._owner:
             return True
+        if not self._symbols.checks_shapes:
+            return _may_take_the_same(self._member, other) or await self._has_the_rest(other, owner)
         ours, theirs = await shape_of(self._lineage, self._owner), await shape_of(self._lineage, owner)
         # Between two declared types, a checker reports a required field that has gone.
         if other.is_abstract and self._member.is_abstract and other.name in ours.required & theirs.required:
@@ -205,14 +208,35 @@ class Relatives:
         return (
             self._member.is_abstract
             and self._call.snapshot.is_project(other.path)
-            and ours.accepts(theirs.members)
+            and ours.accepts(theirs.required if other.is_abstract and ours.required else theirs.members)
         )
+
+    async def _has_the_rest(self, other: Place, owner: Place) -> bool:
+        """Return whether the concrete one of two types has every abstract member of the other."""
+        assert self._owner
+        abstract, concrete = (owner, self._owner) if other.is_abstract else (self._owner, owner)
+        wanted = abstract.declaration.children if abstract.declaration else ()
+        members = (await shape_of(self._lineage, concrete)).members
+        return all(one.name in members for one in wanted if one.abstract)
 
     def _fits(self, other: Place) -> bool:
         """Return whether another member could override ours. An overload must have as many parameters."""
         if self._is_private:
             return False
         return not self._symbols.overloads or any(_arity(other) == _arity(own) for own in self._own)
+
+
+def _may_take_the_same(one: Place, other: Place) -> bool:
+    """Return False for two methods that are called with other numbers of positional arguments."""
+    ranges = []
+    for place in (one, other):
+        facet, declared = Signatures.of(place.document.kind), place.declaration
+        listed = facet.parameters(place.document, declared) if declared and place.kind == "method" else None
+        if listed is None or any(each.kind == "rest" for each in listed.parameters):
+            return True
+        given = [each for each in listed.parameters if each.has_position]
+        ranges.append((sum(not each.optional for each in given), len(given)))
+    return max(least for least, _ in ranges) <= min(most for _, most in ranges)
 
 
 def _arity(place: Place) -> int:

@@ -97,7 +97,8 @@ class PythonImportEdits(ImportEdits):
     def joins(self, binding: Binding, others: Sequence[Binding], style: Style) -> bool:
         every = (binding, *others)
         # isort gives each `as` a statement of its own, unless the file shows otherwise.
-        mixed = len(others) > 1 or all(each.local == each.name and not each.form for each in every)
+        plain = [each.local == each.name and not each.form for each in every]
+        mixed = all(plain) or (len(others) > 1 and not all(plain[1:]))
         return style.form != _SINGLE and mixed and all(self.item(each, others) for each in every)
 
     def section(self, binding: Binding, style: Style) -> int:

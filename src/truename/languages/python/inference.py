@@ -39,6 +39,7 @@ _SEQUENCE_TYPES = words("list List set Set frozenset Sequence Iterable Iterator 
 class PythonInference(Inference):
     reads_values = True
     gradual = True
+    record_types = re.compile(r"(?:^|: )(?:Namespace|Values)$")
     special_methods = {"result": "__call__", "item": "__getitem__", "element": "__iter__", "get": "__get__"}  # noqa: RUF012
     member_pattern = r"def NAME\((?:\s*self|\s*cls)\b|\bself\.NAME\s*=[^=]|\n    NAME\s*[:=]"
     builtin_members = frozenset(

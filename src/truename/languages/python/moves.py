@@ -207,7 +207,25 @@ class _Importer:
             _binds(self._document, root) or scopes.references(self._document, [root])
         )
         hidden = any(scopes.is_hidden(self._document, root, use.offset) for use in self._uses(binding))
-        return binding.local if taken or hidden else wanted
+        return binding.local if taken or hidden or self._is_taken_from_here(binding.root) else wanted
+
+    def _is_taken_from_here(self, local: str) -> bool:
+        """Return whether another file gets at an imported name through this module: `cart.tax`."""
+        own, relocation = name_of(module_of(self._path)), self._relocation
+        if module_of(self._path) == folder_of(self._path):
+            return False  # What is taken from a package follows the move.
+        for path in {*relocation.holding(own)} & {*relocation.holding(local)} - {self._path}:
+            document = relocation.code(path)
+            bindings = self._editor.bindings(document)
+            if any(each.name == local and each.module.rpartition(".")[2] == own for each in bindings):
+                return True
+            aliases = (
+                each.local for each in bindings if (each.name or each.module).rpartition(".")[2] == own
+            )
+            holders = "|".join(map(re.escape, (own, *aliases)))
+            if re.search(rf"""\b(?:{holders})(?:\.|,\s*["']){local}\b""", document.text):
+                return True
+        return False
 
     def _same_package(self, one: Binding, moving: Binding) -> bool:
         """Return whether an import takes from the package that the module of another import moves to."""

@@ -125,6 +125,9 @@ class PythonSignatures(Signatures):
         holder = trail[
             trail.climb(level, {"tuple", "binary_operator", "argument_list", "keyword_argument"}) + 1
         ]
+        # A class statement calls its metaclass.
+        if holder.type == "class_definition" and trail.type(level + 1) == "keyword_argument":
+            return True
         asks = holder.type == "call" and _TAKES_A_TYPE.fullmatch(source.field(holder, "function"))
         return not asks and holder.type not in ("class_definition", "except_clause", "as_pattern")
 

@@ -38,6 +38,7 @@ from truename.text.splice import Edit, splice
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_OWN_NAME = re.compile(r"\w+(?:\s*:[^=\n]+)?\s*=.*(?<![\w.])__name__\b", re.DOTALL)
 _PER_FILE = re.compile(
     r"\w+(?:\s*:\s*[\w.]+)?\s*=\s*[\w.]*(?:get_?[lL]ogger\((?:__name__)?\)|(?:TypeVar|ParamSpec)\(\S+\))\s*\Z"
 )
@@ -117,12 +118,20 @@ class PythonSymbolMoves(SymbolMoves):
         if f"{source.path}i" in paths:
             yield f"{source.path}i declares the module's types, and is not changed."
         text = "".join(source.text[unit.start : unit.end] for unit in units)
-        staying = (
-            unit for unit in self.units(source) if unit not in units and "fixture" in "".join(unit.registrars)
-        )
-        for name in (name for unit in staying for name in unit.names):
+        staying = [unit for unit in self.units(source) if unit not in units]
+        for name in (
+            name for unit in staying if "fixture" in "".join(unit.registrars) for name in unit.names
+        ):
             if re.search(rf"\bdef \w+\([^)]*\b{name}\b", text):
                 yield f"The fixture {name} would stay in {source.path}; move it too."
+        left = {word for unit in staying for word in re.findall(r"\w+", source.text[unit.head : unit.end])}
+        for unit in units:
+            named_after_module = _OWN_NAME.match(source.text, unit.head, unit.end)
+            if named_after_module and left.intersection(unit.names):
+                yield (
+                    f"{unit.names[0]} is made from __name__, so the code that stays in {source.path} "
+                    f"would use one named after {target.path}."
+                )
 
     def origin(self, resolver: Resolver, path: str, binding: Binding) -> Origin | None:
         python = _python(resolver)

@@ -22,6 +22,12 @@ _SITE_FOLDERS = ("lib*/python*/site-packages", "lib*/python*/dist-packages", "Li
 _NO_LIBRARIES = words(
     "pip setuptools pkg_resources wheel test idlelib lib2to3 pydoc_data turtledemo __pycache__"
 )
+_NAME_ARGUMENT = re.compile(r"([a-z_]\w*)\s*[,)]")
+_FORWARDING = words("__getattr__ __getattribute__ __setattr__ __get__")
+_LISTED_NAMES = (
+    r"""[(\[{]?\s*f?["']|[\w.]*(?:[A-Z]{2}|\.__?[a-z]|(?:self|cls)\.)|(?:\w+\()?(?:dir|vars|fields)\("""
+)
+_LINE_REACH = 120
 _POSITIONAL_ONLY = re.compile(r",\s*/\s*[,)]")
 
 
@@ -43,6 +49,7 @@ class PythonUses(Uses):
     )
     lookup_words = ("getattr", "setattr", "hasattr", "globals", "eval")
     spreading_words = ("vars", "__dict__", "asdict", "_asdict", "model_dump", "model_to_dict")
+    has_dotted_modules = True
     fields_are_keys = False
     field_joiner = "__"
     library_suffixes = (".py",)
@@ -55,6 +62,14 @@ class PythonUses(Uses):
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         private = declaration.name.startswith("_") and not declaration.name.endswith("__")
         return not (private or declaration.local)
+
+    def takes_any_name(self, document: Document, lookup: re.Match[str], function: Declaration) -> bool:
+        variable = _NAME_ARGUMENT.match(document.text, lookup.end())
+        if not (variable and lookup[0].startswith("getattr")) or function.name in _FORWARDING:
+            return False
+        # Names that are listed in the code, or that the object itself gives, follow a rename or are seen.
+        listed = rf"\b{variable[1]}\b[\w, ()]* (?:in|=) (?:{_LISTED_NAMES})"
+        return not re.search(listed, document.text[function.start : lookup.end() + _LINE_REACH])
 
     def is_script(self, document: Document) -> bool:
         return super().is_script(document) or bool(_SCRIPT.search(document.text))
@@ -92,7 +107,10 @@ class PythonUses(Uses):
     def is_named_by_callers(self, document: Document, function: Declaration, parameter: Site) -> bool:
         rest = document.text[parameter.offset : function.signature[1]]
         gathers = document.text.endswith("*", 0, parameter.offset)
-        return not (gathers or _POSITIONAL_ONLY.search(rest) or parameter.word in ("self", "cls"))
+        is_setter = any(name.endswith(".setter") for name in function.decorators)
+        return not (
+            gathers or is_setter or _POSITIONAL_ONLY.search(rest) or parameter.word in ("self", "cls")
+        )
 
     def named_arguments(self, document: Document, callee: Site, name: str) -> NamedArguments:
         named = super().named_arguments(document, callee, name)

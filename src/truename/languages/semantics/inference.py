@@ -5,6 +5,7 @@ A language describes its expressions in the few terms below. `analysis.inference
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -93,6 +94,10 @@ class Inference(Facet):
     reads_values = False
     # A type can be a union with an unknown part, of which the server resolves only the known one.
     gradual = False
+    # Matches the hover of a member that has a type but no declaration, as one of a mapped type does.
+    computed_member: re.Pattern[str] | None = None
+    # Matches the hover of an object that holds nothing but parsed options, under any names.
+    record_types: re.Pattern[str] | None = None
     # The name of the method that stands for each operation on an object.
     special_methods: dict[str, str] = {}  # noqa: RUF012
     # Matches the declaration of a member NAME in a library's code.

@@ -10,10 +10,12 @@ from typing import Any, Literal, NamedTuple
 from truename.languages.facet import Facet
 from truename.languages.semantics.signatures import Signatures
 from truename.syntax import Declaration, Import, Site
+from truename.text.cache import CacheKey
 from truename.text.document import Document
 
 # It is exported again, called at once, or handed to other code.
 DefaultUse = Literal["export", "call", "value", ""]
+_LOOKUPS = CacheKey[list[re.Match[str]]]()
 
 
 class NamedArguments(NamedTuple):
@@ -56,6 +58,8 @@ class Uses(Facet):
     spreading_words: tuple[str, ...] = ()
     # A module is an object that can be loaded and searched by name at run time.
     modules_are_values = True
+    # A string names a module by its folders and its stem, with dots between them.
+    has_dotted_modules = False
     # A call can pass an argument under its parameter's name.
     names_arguments = True
     # A string in brackets after an object names one of its members.
@@ -105,6 +109,17 @@ class Uses(Facet):
     def name_readers(self, document: Document, declaration: Declaration) -> str:
         """Return why a field's name is part of an outside format, as the end of a sentence, or ""."""
         return ""
+
+    def computed_lookups(self, document: Document) -> list[re.Match[str]]:
+        """Return the matches of `computed_lookup` in a file."""
+        pattern = self.computed_lookup
+        return (
+            document.cache.compute(_LOOKUPS, lambda: list(pattern.finditer(document.text))) if pattern else []
+        )
+
+    def takes_any_name(self, document: Document, lookup: re.Match[str], function: Declaration) -> bool:
+        """Return whether a computed lookup gets its name from outside, so that no string need spell it."""
+        return False
 
     def is_script(self, document: Document) -> bool:
         """Return whether a file is meant to be run, not loaded for its names."""

@@ -105,7 +105,9 @@ def _add_accepted(
     reject: Sequence[str],
 ) -> None:
     """Count the accepted sites among the others, so that they too are checked for a clash."""
-    keys = selection.accepted(call, accept, reject, [one.hit for one in undecided], [m.hit for m in mentions])
+    hits = [one.hit for one in undecided], [one.hit for one in mentions]
+    keys = selection.selected(call, accept, *hits) | {one.hit.key for one in undecided if one.presumed}
+    keys -= selection.selected(call, reject, *hits)
     for site in (*undecided, *mentions):
         if site.edits and site.hit.key in keys:
             document, edit = site.hit.document, site.edits[0]

@@ -68,7 +68,7 @@ class AuditedSites:
             text = f"{site.word} as {text}"
         rewritable = text and document.text.startswith(site.word, site.offset)
         edits = [Edit(site.offset, site.offset + len(site.word), text)] if text and rewritable else None
-        return Undecided(hit, edits, blocks=not hit.harmless)
+        return Undecided(hit, edits, blocks=not hit.harmless, presumed=hit.exact and bool(edits))
 
     def _undecided(self, possible: list[Hit]) -> list[Undecided]:
         found = {hit.key: self.open_site(hit) for hit in possible}

@@ -106,8 +106,13 @@ def requested(kind: FileKind, function: str, old: Sequence[Parameter], request: 
     return Change(tuple(old), tuple(slots), values)
 
 
-def followed(facet: Signatures, main: Change, own: Sequence[Parameter], *, has_body: bool) -> Change | str:
-    """Return the change for an override, an overload or a prototype, or else why it cannot follow."""
+def followed(
+    facet: Signatures, main: Change, own: Sequence[Parameter], *, has_body: bool, reads_further: bool
+) -> Change | str:
+    """Return the change for an override, an overload or a prototype, or else why it cannot follow.
+
+    `reads_further`: its body uses a variadic parameter, so nothing may be taken out of that.
+    """
     twins = _twins(main.old, own)
     further = [one.kind for index, one in enumerate(own) if one.is_variadic and index not in twins.values()]
     slots: list[Slot] = []
@@ -128,7 +133,7 @@ def followed(facet: Signatures, main: Change, own: Sequence[Parameter], *, has_b
         else:
             parameter = own[twins[origin]]
         if lacking and parameter.has_position:
-            if further:
+            if further and reads_further:
                 return f"{parameter.name} would come after what it takes as further arguments"
             slots += [Slot(replace(one, index=None), None) for _, one in lacking]
             sources += [source for source, _ in lacking]

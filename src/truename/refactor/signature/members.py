@@ -122,7 +122,9 @@ def following(main: Member, place: Place) -> Member:
             replace(one, default=twin.default, optional=twin.optional)
             for one, twin in zip(own, main.change.old, strict=True)
         )
-    change = followed(member.facet, main.change, own, has_body=member.listing.has_body)
+    body = member.listing.span[1]
+    reads = any(use.offset >= body for one in member.variadics for use in member.reads(one, ()))
+    change = followed(member.facet, main.change, own, has_body=member.listing.has_body, reads_further=reads)
     if isinstance(change, str):
         message = f"{place.qualified} ({member.where}) cannot follow this change: {change}."
         raise InputError("refused", f"{message} Give it the parameters of {main.place.qualified} first.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from truename.text.document import Document
 
 # How far from its prefix or suffix the rest of a template may stand.
 _REACH = 200
+_ASSIGNED = re.compile(r"\b(\w+) :?= \Z")
+_CALLED_AT_ONCE = re.compile(r"[^()]*\)\(")
 
 
 class _Lookup(NamedTuple):
@@ -63,43 +66,49 @@ def _composed(found: Findings, uses: Uses) -> Iterator[_Lookup]:
 
 
 def _chosen(found: Findings, uses: Uses) -> Iterator[_Lookup]:
-    """Yield the lookups of any name at all, for a public function that nothing else is seen to use."""
+    """Yield the lookups of any name at all in our class or module.
+
+    They count for a function that nothing else is seen to use, and for a member if the name is from outside.
+    """
     call, main = found.call, found.main
     assert main.declaration and uses.computed_lookup
     unused = all(hit.site.role == "declaration" for hit in found.verdicts.values() if not hit.reason)
-    if not (
-        unused
-        and main.kind in ("function", "method", "class")
-        and uses.is_public(main.document, main.declaration)
-    ):
+    unused = unused and main.kind in ("function", "method", "class")
+    if not ((unused or main.is_member) and uses.is_public(main.document, main.declaration)):
         return
     holder = main.declaration.scope[-1] if main.declaration.scope else main.module_name
-    near = {
-        main.path,
-        *(base.path for base in found.ancestors),
-        *text_sites.files_of_family(call, main, holder),
-    }
+    near = {main.path, *(base.path for base in found.ancestors)}
+    near.update(text_sites.files_of_family(call, main, holder) if unused else ())
     for document in (call.document(path) for path in sorted(near) if call.snapshot.is_project(path)):
-        for lookup in uses.computed_lookup.finditer(document.text):
-            function = places.enclosing_callable(document, lookup.start())
-            start, end = (
-                (function.start, function.end)
-                if function
-                else document.line_span(document.line_of(lookup.start()))
-            )
+        for lookup in uses.computed_lookups(document):
             taken_from = lookup.groupdict().get("holder") or ""
-            ours = {*spelling.parts(holder)} & {*spelling.parts(taken_from)} or taken_from in (
-                "",
-                *main.symbols.self_names,
-            )
+            resembles = not {*spelling.parts(holder)}.isdisjoint(spelling.parts(taken_from))
+            ours = taken_from in main.symbols.self_names or (unused and (resembles or not taken_from))
             if (
                 ours
                 and not lookup[0].startswith("set")
-                and not any(spelling.templates(document.text, start, end))
+                and _may_choose(main, document, lookup, unused=unused)
             ):
-                yield _Lookup(
-                    Hit(document, Site("", lookup.start(), "string"), reason="computed"), [taken_from]
-                )
+                site = Site("", lookup.start(), "string")
+                yield _Lookup(Hit(document, site, reason="computed"), [taken_from])
+
+
+def _may_choose(main: Place, document: Document, lookup: re.Match[str], *, unused: bool) -> bool:
+    """Return whether a lookup may be given the symbol's whole name."""
+    function = places.enclosing_callable(document, lookup.start())
+    span = (
+        (function.start, function.end) if function else document.line_span(document.line_of(lookup.start()))
+    )
+    if any(spelling.templates(document.text, *span)):
+        return False
+    if unused or function is None:
+        return unused
+    # A method that is looked up gets called, and a value does not.
+    text = document.text[span[0] : span[1]]
+    given = _ASSIGNED.search(document.text, span[0], lookup.start())
+    called = _CALLED_AT_ONCE.match(document.text, lookup.end()) or (given and f"{given[1]}(" in text)
+    fits = bool(called) == (main.kind == "method")
+    return fits and Uses.of(document.kind).takes_any_name(document, lookup, function)
 
 
 def _holders(uses: Uses, document: Document, offset: int) -> list[str]:

@@ -13,6 +13,7 @@ from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.signatures import Signatures
+from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Site
 from truename.text.document import Document
@@ -33,7 +34,11 @@ async def find(found: Findings) -> list[Use | Hit]:
     found.unchecked += usage.unchecked
     found.hidden_callers += _hidden_callers(found, function, usage)
     sites, spreads = await asyncio.to_thread(_in_calls, found.main, usage)
-    every = (*usage.hits, *usage.possible)
+    every = [*usage.hits, *usage.possible]
+    # A path in a test only tells a mock what to replace.
+    every = [
+        hit for hit in every if not (hit.exact and Testing.of(hit.document.kind).is_test_code(hit.key[0]))
+    ]
     handed_on = [
         hit for hit in every if hit.site.role == "string" or (hit.site.role == "use" and not hit.reason)
     ]

@@ -12,12 +12,14 @@ from functools import cached_property
 
 from truename import syntax
 from truename.analysis.audit import exposure, text_sites
+from truename.analysis.audit.exact_paths import ExactPaths
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit, Use, mention
 from truename.analysis.symbols import module_uses, places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.symbols import Symbols
+from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CODE_ROLES, FIELD_KINDS, TYPE_KINDS, readings, spelling
 from truename.text.document import Document
@@ -54,6 +56,20 @@ def _of_local(main: Place, use: Use) -> Hit:
     return as_possible(use) if use.site.form in ("field", "template") and spread else mention(*use)
 
 
+def _names_something_beside_it(use: Use) -> bool:
+    """Return whether a string in a test repeats its own keyword, or a parameter of the test."""
+    document, site = use
+    if not Testing.of(document.kind).is_test_code(document.path):
+        return False
+    if document.text.endswith((f'{site.word}="', f"{site.word}='"), 0, site.offset):
+        return True
+    function = places.enclosing_callable(document, site.offset) if document.kind.family else None
+    if function is None or site.offset >= function.signature[0]:
+        return False
+    named = (other for other in places.sites(document, site.word) if other.role == "binding")
+    return any(function.signature[0] <= other.offset < function.signature[1] for other in named)
+
+
 def as_possible(use: Use, reason: str = "", *, harmless: bool = False) -> Hit:
     """Return the hit for text that a program may read as the symbol's name."""
     usual = "string" if use.document.kind.family else "other_language"
@@ -69,6 +85,7 @@ class TextReader:
         self._exposed = exposed
         self._uses = exposed.uses
         self._module = module
+        self._paths = ExactPaths(found)
 
     @classmethod
     async def of(cls, found: Findings) -> TextReader:
@@ -86,7 +103,7 @@ class TextReader:
         if site.role == "export":
             return self._exported(use)
         if self.reaches(use):
-            return as_possible(use)
+            return replace(as_possible(use), exact=self._paths.holds(use, looked_up=self._looks_up(use)))
         # Where a string that is stored ends up is not known, though nothing is seen to look it up.
         stored = site.form == "stored" and document.path in self._reaching
         return as_possible(use, harmless=True) if stored else mention(*use)
@@ -100,6 +117,8 @@ class TextReader:
             return False
         if self._looks_up(use):
             return True
+        if form == "name" and not use.site.receiver and _names_something_beside_it(use):
+            return False
         if declared and declared.local and use.document.path != self._main.path:
             return False
         return self._reaches_member(use) if self._main.is_member else self._reaches_top_level(use)
@@ -188,7 +207,7 @@ class TextReader:
         if site.form in ("key", "field"):
             searched = self._is_searched and (main.kind in FIELD_KINDS or self._computes_names(document))
             return exposed.is_registered_by_project or (searched and self._is_left_open(use))
-        if site.form == "template" and not self._is_used_as(use):
+        if (site.form == "template" and not self._is_used_as(use)) or exposed.has_label:
             return False
         return exposed.is_registered or self._is_searched or self._computes_names(document)
 
@@ -254,19 +273,19 @@ class TextReader:
         if lookup is None or (site.receiver and self._main.is_member) or site.form in ("field", "template"):
             return False
         start, end = document.line_span(document.line_of(site.offset))
-        line = document.text[
-            max(start, site.offset - _STATEMENT_REACH) : min(end, site.offset + _STATEMENT_REACH)
-        ]
+        start, end = max(start, site.offset - _STATEMENT_REACH), min(end, site.offset + _STATEMENT_REACH)
         if site.receiver and self._uses.modules_are_values:
             return False
-        return bool(lookup.search(line))
+        # In `patch(reverse("name"))` the string is another call's.
+        between = (
+            document.text[one.end() : site.offset] for one in lookup.finditer(document.text, start, end)
+        )
+        return any(text.count("(") - text.count(")") < 2 for text in between)
 
     def _computes_names(self, document: Document) -> bool:
         same = document.kind.family == self._main.document.kind.family
-        lookup = self._uses.computed_lookup
-        if not (same and lookup):
-            return False
-        holders = (found.groupdict().get("holder") for found in lookup.finditer(document.text))
+        lookups = self._uses.computed_lookups(document) if same else ()
+        holders = (found.groupdict().get("holder") for found in lookups)
         return any(self._main.is_member or holder not in self._main.symbols.self_names for holder in holders)
 
     def _is_through_file(self, use: Use) -> bool:

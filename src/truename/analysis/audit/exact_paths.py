@@ -1,0 +1,87 @@
+"""The texts that spell a whole path to a symbol, and so can mean nothing else."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.usage import Use
+from truename.analysis.symbols import name_lookup, places
+from truename.languages.semantics.uses import Uses
+from truename.text.document import Document
+
+_EXAMPLE = re.compile(r"\s*(?:>>>|\.\.\.) ")
+# What precedes the name in `patch.object(Cart, "total")`.
+_HOLDER = re.compile(r"""\(\s*(?:[\w$]+\.)*([\w$]+?)(?:\.prototype)?,\s*["'`]\Z""")
+_REACH = 200
+
+
+class ExactPaths:
+    """Its methods block. The verdicts on the symbol's identifiers must be final."""
+
+    def __init__(self, found: Findings) -> None:
+        self._found = found
+        self._main = found.main
+        self._scope = list(found.main.declaration.scope) if found.main.declaration else []
+
+    def holds(self, use: Use, *, looked_up: bool) -> bool:
+        """Return whether a text is such a path. `looked_up`: it is an argument of a lookup by name."""
+        (document, site), declared = use, self._main.declaration
+        if declared is None or declared.local or site.form not in ("name", "expression", "code", "value"):
+            return False
+        if site.receiver:
+            return self._leads_here(re.split(r"[.:]+", site.receiver))
+        if site.form == "code":
+            return not self._scope and self._is_bound_in_examples(document, site.offset)
+        holder = _HOLDER.search(document.text, max(0, site.offset - _REACH), site.offset)
+        return bool(looked_up and holder and self._is_holder(document, holder[1]))
+
+    def _leads_here(self, parts: list[str]) -> bool:
+        """Return whether a dotted path is a module's, followed by the types around the symbol."""
+        module = parts[: len(parts) - len(self._scope)]
+        if not module or parts[len(module) :] != self._scope or not self._has_dotted_modules:
+            return False
+        call, name = self._found.call, (*self._scope, self._main.name)[0]
+        symbols = self._main.symbols
+        # One word could as well be a variable, unless it is the whole path from the root.
+        fitting = {
+            path
+            for path in call.snapshot.containing(name)
+            if symbols.module_parts(path)[-len(module) if len(module) > 1 else 0 :] == module
+        }
+        return bool(fitting) and fitting <= self._binding
+
+    def _is_bound_in_examples(self, document: Document, offset: int) -> bool:
+        """Return whether a bare name in an example comes from the example's own module or its own import."""
+        if not _EXAMPLE.match(document.line_text(document.line_of(offset))):
+            return False
+        name = re.escape(self._main.name)
+        if re.search(rf"(?:>>>|\.\.\.) +(?:(?:def|class|for) {name}\b|{name} *=[^=])", document.text):
+            return False
+        modules = re.findall(rf">>> from ([\w.]+) import [\w, ]*\b{name}\b", document.text)
+        if modules:
+            return all(self._leads_here(module.split(".")) for module in modules)
+        return document.path in self._binding
+
+    def _is_holder(self, document: Document, word: str) -> bool:
+        """Return whether a name in a file's code surely stands for the symbol's own type or module."""
+        call, main = self._found.call, self._main
+        if not any(site.role in ("import", "declaration") for site in places.sites(document, word)):
+            return False
+        if self._scope:
+            named = name_lookup.declared(call, call.snapshot.containing(word), word)
+            return word == self._scope[-1] and [place.path for place in named] == [main.path]
+        modules = {p for p in call.snapshot.containing(main.name) if main.symbols.module_parts(p)[-1] == word}
+        return bool(modules) and modules <= self._binding
+
+    @property
+    def _has_dotted_modules(self) -> bool:
+        return Uses.of(self._main.document.kind).has_dotted_modules
+
+    @cached_property
+    def _binding(self) -> set[str]:
+        """The files at whose top level the symbol has its own name: its own, and those that import it."""
+        hits = (hit for hit in self._found.verdicts.values() if not hit.reason and hit.alone)
+        importing = (hit.document.path for hit in hits if hit.site.role == "import" and not hit.site.alias)
+        return {*(place.path for place in self._found.subject.places), *(() if self._scope else importing)}
