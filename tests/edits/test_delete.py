@@ -35,6 +35,7 @@ async def test_python_imports_and_export_lists_follow(project):
             def kept():
                 return os.name
             """,
+        "more.py": 'from pkg.a import «gone, |»kept\n\n__all__ = ["kept"] + [«"gone"|»]\n',
         "main.py": "from pkg import kept\n\nkept()\n",
     }
     await applies(project, files, delete("gone"))
@@ -49,8 +50,9 @@ async def test_javascript_imports_and_export_lists_follow(project):
         "index.ts": 'export { «gone, |»kept } from "./a"\n',
         "b.js": "«function old() {}\n|»function used() {}\nmodule.exports = { «old, |»used }\n",
         "c.js": 'require("./b").used()\n',
+        "d.ts": "«const last = 1\n|»console.log(2)\nexport {« last |»}\n",
     }
-    await applies(project, files, delete("gone"), delete("old"))
+    await applies(project, files, delete("gone"), delete("old"), delete("last"))
 
 
 async def test_a_possible_use_can_be_rejected_and_mentions_are_listed(project):

@@ -12,10 +12,10 @@ from truename.analysis.symbols.places import Place
 from truename.analysis.symbols.subject import Subject
 from truename.languages.semantics.editing import Editing
 from truename.languages.semantics.import_edits import ImportChanges, ImportEdits
+from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.refactor import placement
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.code import Code, drop_unused_imports, rewrite_code
-from truename.refactor.export_lists import remove_export
 from truename.refactor.proposal import Proposal, Undecided, site_blockers
 from truename.text.rebase import edits_between
 from truename.text.splice import splice
@@ -67,11 +67,25 @@ def _remove_listings(changes: ChangeSet, hits: Sequence[Hit]) -> list[Hit]:
 
     Imports stay if there is any other use, so that a forced deletion fails where the name is imported.
     """
-    removed = [hit for hit in hits if remove_export(changes, hit.document, hit.site.offset)]
+    removed = [hit for hit in hits if _remove_export(changes, hit)]
     others = [hit for hit in hits if hit not in removed]
     if all(hit.site.role == "import" for hit in others):
         removed += [hit for hit in others if _remove_import(changes, hit)]
     return removed
+
+
+def _remove_export(changes: ChangeSet, hit: Hit) -> bool:
+    """Remove the entry of an export list at a site, and return whether there is one."""
+    code, site = Code(hit.document), hit.site
+    kind = code.document.kind
+    if not (site.role == "export" or Editing.of(kind).is_exported(code.document, code.offset(site.offset))):
+        return False
+    facet = SymbolMoves.of(kind)
+    names = {one.local for one in facet.exports(code.document) if site.word in (one.local, one.public)}
+    if names:
+        now = Code(changes.document(hit.document.path)).document
+        rewrite_code(changes, hit.document.path, facet.without_exports(now, names))
+    return bool(names)
 
 
 def _remove_import(changes: ChangeSet, hit: Hit) -> bool:

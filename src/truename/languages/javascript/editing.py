@@ -5,11 +5,8 @@ from __future__ import annotations
 import re
 
 from truename import syntax
-from truename.languages.semantics.editing import Editing, ExportList, node_types
-from truename.languages.semantics.list_reader import listing_of
-from truename.languages.semantics.scopes import parsed
+from truename.languages.semantics.editing import Editing, node_types
 from truename.syntax import Declaration, Site
-from truename.syntax.trail import Trail
 from truename.text.document import Document
 
 _KEY_STRINGS = ("subscript_expression", "literal_type", "pair", "pair_pattern", "property_signature")
@@ -35,17 +32,6 @@ class JavaScriptEditing(Editing):
         if kinds == ["shorthand_property_identifier", "object", "assignment_expression"]:
             return bool(_EXPORTS.match(document.text, around[2][1]))
         return "export_specifier" in kinds[:2]
-
-    def export_list(self, document: Document, offset: int) -> ExportList | None:
-        if not self.is_exported(document, offset):
-            return None
-        trail = Trail(parsed(document).root)
-        trail.seek(offset, offset + 1)
-        if trail.type(1) == "object":
-            return ExportList(listing_of(trail[1]))
-        # A file with no export at all would be a script, whose names are global.
-        others = document.text.count("export ") > 1 or "import " in document.text
-        return ExportList(listing_of(trail[2]), trail[3].byte_range if others else None)
 
     def is_key_string(self, document: Document, site: Site) -> bool:
         outside = (kind for kind in node_types(document, site.offset) if "string" not in kind)

@@ -5,11 +5,8 @@ from __future__ import annotations
 import re
 
 from truename import syntax
-from truename.languages.semantics.editing import Editing, ExportList, next_sibling, node_types
-from truename.languages.semantics.list_reader import listing_of
-from truename.languages.semantics.scopes import parsed
+from truename.languages.semantics.editing import Editing, next_sibling, node_types
 from truename.syntax import Declaration, Site
-from truename.syntax.trail import Trail
 from truename.text.document import Document
 
 # After a word of an import that names a module, or something that gets another name.
@@ -23,17 +20,6 @@ class PythonEditing(Editing):
     empty_block = "pass"
     top_level_gap = 2
     enum_commas = False
-
-    def export_list(self, document: Document, offset: int) -> ExportList | None:
-        source = parsed(document)
-        trail = Trail(source.root)
-        trail.seek(offset, offset + 1)
-        if trail.type(1) != "string" or trail.type(2) not in ("list", "tuple"):
-            return None
-        statement = trail[trail.climb(2, {"binary_operator"}) + 1]
-        if not source[statement].startswith("__all__"):
-            return None
-        return ExportList(listing_of(trail[2]), is_tuple=trail.type(2) == "tuple")
 
     def rebinds(self, document: Document, site: Site) -> bool:
         if site.receiver:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from truename.languages.semantics.import_edits import ImportEdits
 from truename.languages.semantics.scopes import parsed
@@ -10,6 +11,9 @@ from truename.syntax.trail import children, field
 from truename.text.comma_list import CommaList, sorted_place
 from truename.text.document import Document
 from truename.text.splice import Edit, splice
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 
 def names(document: Document) -> list[str]:
@@ -51,6 +55,13 @@ def _lists(document: Document) -> Iterator[tuple[tuple[int, int], CommaList]]:
     source = parsed(document)
     for statement in children(source.root, "expression_statement"):
         value = field(children(statement)[0], "right") if source[statement].startswith("__all__") else None
-        if value is not None and value.type in ("list", "tuple"):
-            items = (item.byte_range for item in children(value))
-            yield value.byte_range, CommaList.of(source.text, value.byte_range, items)
+        for part in _summands(value) if value else ():
+            if part.type in ("list", "tuple"):
+                items = (item.byte_range for item in children(part))
+                yield part.byte_range, CommaList.of(source.text, part.byte_range, items)
+
+
+def _summands(value: Node) -> list[Node]:
+    if value.type != "binary_operator":
+        return [value]
+    return [part for side in children(value) for part in _summands(side)]

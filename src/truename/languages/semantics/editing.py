@@ -3,24 +3,14 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from truename import syntax
 from truename.languages.facet import Facet
-from truename.languages.semantics.parameters import Listing, Span
 from truename.syntax import Declaration, Site
 from truename.text.document import Document
 from truename.text.splice import Edit
 
 _MAY_HOLD_A_LONG_STRING = re.compile(r"\"\"\"|'''|`|\[=*\[|[rR@]#*\"|<<|\\\n")
-
-
-class ExportList(NamedTuple):
-    listing: Listing
-    # The statement that goes with the list's last name, if an empty list would say nothing.
-    statement: Span | None = None
-    # One item alone needs a comma after it.
-    is_tuple: bool = False
 
 
 class Editing(Facet):
@@ -53,10 +43,6 @@ class Editing(Facet):
     def is_exported(self, document: Document, offset: int) -> bool:
         """Return whether a name stands in a list, or an assignment, that only exports it under that name."""
         return False
-
-    def export_list(self, document: Document, offset: int) -> ExportList | None:
-        """Return the list of a module's exports in which a name stands."""
-        return None
 
     def is_key_string(self, document: Document, site: Site) -> bool:
         """Return whether a string is how the language writes a member: `cart["total"]`."""

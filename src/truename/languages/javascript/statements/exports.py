@@ -65,7 +65,10 @@ def without(document: Document, names: Collection[str]) -> str:
     edits = []
     for listing in listings(parsed(document)):
         gone = [index for index, entry in enumerate(listing.entries) if entry and entry.local in names]
-        if gone and len(gone) == len(listing.entries):
+        if gone and len(gone) == len(listing.entries) and _alone_makes_a_module(document, listing):
+            assert listing.braces
+            edits.append(Edit(*listing.braces.byte_range, "{}"))
+        elif gone and len(gone) == len(listing.entries):
             unit = unit_for(document, listing.statement, ())
             last = not document.text[unit.end :].strip()
             start = len(document.text[: unit.start].rstrip()) + len(document.newline) if last else unit.start
@@ -76,6 +79,12 @@ def without(document: Document, names: Collection[str]) -> str:
                 items.remove(index)
             edits.append(Edit(*listing.braces.byte_range, items.text))
     return splice(document.text, edits)
+
+
+def _alone_makes_a_module(document: Document, listing: Listing) -> bool:
+    """Return whether a file would be a script, whose names are global, without its export list."""
+    statements = trail.children(parsed(document).root, "export_statement", "import_statement")
+    return listing.braces is not None and statements == [listing.statement]
 
 
 def extended(document: Document, export: Export, style: Style) -> str:
