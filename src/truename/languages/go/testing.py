@@ -16,6 +16,7 @@ _TEST_NAME = re.compile(r"(?!TestMain$)(?:Test|Example|Fuzz)(?![a-z])")
 
 class GoTesting(Testing):
     inert = re.compile(r"^[ \t]*(?://.*|package \w+|import\s*(?:\([^)]*\)|.*))", re.MULTILINE)
+    before_title = re.compile(r"""\b(?:[tb]\.Run|Describe|Context|It)\(\s*["`]\Z""")
     spawning = words("exec testscript")
     loads_by_import = True
 

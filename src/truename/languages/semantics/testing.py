@@ -38,6 +38,8 @@ class Testing(Facet):
 
     # Text at the top level that only passes names on, such as an import, and comments.
     inert: re.Pattern[str] | None = None
+    # Matches the code before a string that is the title of a test, up to the opening quote.
+    before_title: re.Pattern[str] | None = None
     # Words that show that a test starts another process, in which any code may run.
     spawning: Collection[str] = ()
     # Words that show that code loads a module whose name it computes.

@@ -70,6 +70,17 @@ def _names_something_beside_it(use: Use) -> bool:
     return any(function.signature[0] <= other.offset < function.signature[1] for other in named)
 
 
+def _is_in_a_title(use: Use) -> bool:
+    """Return whether a word stands in the title of a test, which only people read."""
+    document, site = use
+    testing = Testing.of(document.kind)
+    if testing.before_title is None or not testing.is_test_code(document.path):
+        return False
+    start = max(0, site.offset - _STATEMENT_REACH)
+    quote = max(document.text.rfind(mark, start, site.offset) for mark in "\"'`")
+    return bool(testing.before_title.search(document.text, start, quote + 1))
+
+
 def as_possible(use: Use, reason: str = "", *, harmless: bool = False) -> Hit:
     """Return the hit for text that a program may read as the symbol's name."""
     usual = "string" if use.document.kind.family else "other_language"
@@ -114,6 +125,8 @@ class TextReader:
         if form in ("prose", "path") or (form == "script" and not self._uses.runs_in_pages):
             return False
         if text_sites.is_minified(use) and use.document.kind.family != self._main.document.kind.family:
+            return False
+        if _is_in_a_title(use):
             return False
         if self._looks_up(use):
             return True
