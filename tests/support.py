@@ -52,9 +52,12 @@ class Project:
         lines = re.split(r"\r\n|\r|\n", text[:offset])
         return {"file_path": path, "line": len(lines), "character": len(lines[-1]) + 1}
 
+    def site(self, path, snippet):
+        """Return "path:line" for the first occurrence of a snippet, so that no test counts lines."""
+        return f"{path}:{self.at(path, snippet)['line']}"
+
     def sites(self, path, *snippets):
-        """Return "path:line" for the first occurrence of each snippet, so that no test counts lines."""
-        return [f"{path}:{self.at(path, snippet)['line']}" for snippet in snippets]
+        return [self.site(path, snippet) for snippet in snippets]
 
     def tree(self):
         """Every file's bytes, to compare before and after."""
@@ -124,6 +127,11 @@ def need(*programs):
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up(f"{programs[paths.index(None)]} is missing; run scripts/test.py")
     return paths[0] if paths else None
+
+
+def site_in(path, text, snippet):
+    """Return "path:line" for the first occurrence of a snippet in a text that is not on disk as UTF-8."""
+    return f"{path}:{len((text[: text.index(snippet)] + '.').splitlines())}"
 
 
 def lines(items):

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from support import codes, lines, need
+from support import codes, lines, need, site_in
 
 LIBRARY = "def total(n: int) -> int:\n    return n\n"
 FILES = {"lib.py": LIBRARY, "user.py": "from lib import total\n\ntotal(1)\ntotal(1, 2)\n"}
@@ -15,13 +15,16 @@ async def test_it_tells_what_is_added_and_removed_and_needs_force(project):
     answer = await ws.check_edit([WIDEN])
 
     assert answer.status == "complete"
-    assert (lines(answer.results), lines(answer.sections["removed"])) == (["user.py:3"], ["user.py:4"])
+    assert (lines(answer.results), lines(answer.sections["removed"])) == (
+        project.sites("user.py", "total(1)"),
+        project.sites("user.py", "total(1, 2)"),
+    )
     assert "+def total(n: int, m: int)" in answer.diff
     assert project.tree() == tree
-    assert lines((await ws.get_diagnostics()).results) == ["user.py:4"]
+    assert lines((await ws.get_diagnostics()).results) == project.sites("user.py", "total(1, 2)")
     assert (await ws.apply_edit(answer.edit_id)).error.code == "refused"
     assert (await ws.apply_edit(answer.edit_id, force=True)).applied
-    assert lines((await ws.get_diagnostics()).results) == ["user.py:3"]
+    assert lines((await ws.get_diagnostics()).results) == project.sites("user.py", "total(1)")
 
 
 async def test_edits_build_on_each_other_and_keep_the_files_line_ends(project):
@@ -48,10 +51,11 @@ async def test_edits_build_on_each_other_and_keep_the_files_line_ends(project):
 async def test_a_new_file_is_checked_and_an_import_of_it_is_no_false_error(project):
     ws = await project.write(FILES).open()
     new = {"file_path": "new.py", "content": "from lib import total\n\ntotal()\n"}
+    call = site_in("new.py", new["content"], "total()")
     answer = await ws.check_edit([new])
-    assert (answer.status, lines(answer.results)) == ("complete", ["new.py:3"])
+    assert (answer.status, lines(answer.results)) == ("complete", [call])
     answer = await ws.check_edit([new, {"file_path": "lib.py", "content": LIBRARY + "import new\n"}])
-    assert (lines(answer.results), codes(answer)) == (["new.py:3"], ["needs_force"] * 2 + ["overlay_limit"])
+    assert (lines(answer.results), codes(answer)) == ([call], ["needs_force"] * 2 + ["overlay_limit"])
     assert (await ws.get_diagnostics()).files == {"clean": 1, "issues": 1, "pending": 0, "skipped": 0}
 
 
@@ -106,10 +110,10 @@ async def test_a_concurrent_call_never_sees_the_proposed_text(project):
             ws.hover(**project.at("user.py", "total(1)")), ws.get_diagnostics()
         )
         assert hover.results[0].text == "def total(n: int) -> int"
-        assert lines(found.results) == ["user.py:4"]
+        assert lines(found.results) == project.sites("user.py", "total(1, 2)")
 
     async def propose():
-        assert lines((await ws.check_edit([WIDEN])).results) == ["user.py:3"]
+        assert lines((await ws.check_edit([WIDEN])).results) == project.sites("user.py", "total(1)")
 
     for number in range(10):
         # A new generation, so that nothing is answered from memory.
@@ -121,7 +125,8 @@ async def test_a_concurrent_call_never_sees_the_proposed_text(project):
 async def test_a_call_that_comes_during_a_trial_sees_the_disk(project, reporter, cancelled):
     signals = reporter("held")
     ws = await project.write({"a.toy": "fine\n"}).open()
-    trial = asyncio.create_task(ws.check_edit([{"file_path": "a.toy", "content": "HOLD\nBAD\n"}]))
+    proposed = "HOLD\nBAD\n"
+    trial = asyncio.create_task(ws.check_edit([{"file_path": "a.toy", "content": proposed}]))
     while not (signals / "holding").exists():
         assert not trial.done()
         await asyncio.sleep(0.01)
@@ -132,7 +137,7 @@ async def test_a_call_that_comes_during_a_trial_sees_the_disk(project, reporter,
         trial.cancel()
     else:
         (signals / "release").touch()
-        assert lines((await trial).results) == ["a.toy:2"]
+        assert lines((await trial).results) == [site_in("a.toy", proposed, "BAD")]
     answer = await look
     assert (answer.status, answer.results, answer.files["clean"]) == ("complete", [], 1)
 
@@ -143,7 +148,11 @@ async def test_without_a_place_for_the_preview_it_still_answers(project, tmp_pat
     (tmp_path / "file").touch()
     monkeypatch.setenv("TRUENAME_STATE_DIR", str(tmp_path / "file/state"))
     answer = await ws.check_edit([WIDEN])
-    assert (answer.status, lines(answer.results), answer.edit_id) == ("complete", ["user.py:3"], "")
+    assert (answer.status, lines(answer.results), answer.edit_id) == (
+        "complete",
+        project.sites("user.py", "total(1)"),
+        "",
+    )
     assert "cannot be stored" in answer.notes[0].message
 
 

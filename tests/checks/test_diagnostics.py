@@ -15,22 +15,32 @@ async def test_a_file_a_folder_the_workspace_and_what_changed(project):
     project.write({".gitignore": "gen/\n", "gen/d.py": BROKEN}).commit()
     ws = await project.open()
 
+    inside, below = project.sites("pkg/b.py", "    ^x", "\n\n^x")
     whole = await ws.get_diagnostics()
-    assert (whole.status, lines(whole.results)) == ("complete", ["a.py:1", "pkg/b.py:2", "pkg/b.py:4"])
+    assert (whole.status, lines(whole.results)) == ("complete", [project.site("a.py", "x"), inside, below])
     assert whole.files == {"clean": 1, "issues": 2, "pending": 0, "skipped": 0}
     inner = whole.results[1]
     assert (inner.severity, inner.column, inner.container, inner.text) == ("error", 14, "f", "x: int = 'a'")
-    assert lines((await ws.get_diagnostics("pkg")).results) == ["pkg/b.py:2", "pkg/b.py:4"]
-    assert lines((await ws.get_diagnostics("pkg/b.py", line_start=3)).results) == ["pkg/b.py:4"]
-    assert lines((await ws.get_diagnostics("pkg/b.py", line_end=3)).results) == ["pkg/b.py:2"]
-    assert lines((await ws.get_diagnostics("gen")).results) == ["gen/d.py:1"]
+    assert lines((await ws.get_diagnostics("pkg")).results) == [inside, below]
+    assert lines((await ws.get_diagnostics("pkg/b.py", line_start=3)).results) == [below]
+    assert lines((await ws.get_diagnostics("pkg/b.py", line_end=3)).results) == [inside]
+    assert lines((await ws.get_diagnostics("gen")).results) == project.sites("gen/d.py", "x: int")
     assert (await ws.get_diagnostics(scope="changed")).summary == "no source file has changed since HEAD"
 
     project.write({"pkg/c.py": BROKEN}).git("add", "-A")
     project.write({"a.py": "\n" + "#\n" + BROKEN, "new.py": BROKEN})
-    assert lines((await ws.get_diagnostics(scope="changed")).results) == ["a.py:2", "new.py:1", "pkg/c.py:1"]
-    assert lines((await ws.get_diagnostics("pkg", scope="changed")).results) == ["pkg/c.py:1"]
-    assert lines((await ws.get_diagnostics(scope="new")).results) == ["new.py:1", "pkg/c.py:1"]
+    assert lines((await ws.get_diagnostics(scope="changed")).results) == [
+        project.site("a.py", "x: int"),
+        project.site("new.py", "x: int"),
+        project.site("pkg/c.py", "x: int"),
+    ]
+    assert lines((await ws.get_diagnostics("pkg", scope="changed")).results) == project.sites(
+        "pkg/c.py", "x: int"
+    )
+    assert lines((await ws.get_diagnostics(scope="new")).results) == [
+        project.site("new.py", "x: int"),
+        project.site("pkg/c.py", "x: int"),
+    ]
 
     for arguments, code in [
         ({"line_start": 1}, "bad_argument"),
@@ -48,9 +58,9 @@ async def test_each_answer_is_of_its_moment(project):
     ws = await project.open()
     assert (await ws.get_diagnostics()).summary == "no source file to check"
     for _ in range(20):
-        for text, expected in (BROKEN, ["a.py:1"]), ("x: str = 'a'\n", []):
+        for text, wrong in (BROKEN, ["x: int"]), ("x: str = 'a'\n", []):
             answer = await ws.get_diagnostics(project.write({"a.py": text}).root / "a.py")
-            assert (answer.status, lines(answer.results)) == ("complete", expected)
+            assert (answer.status, lines(answer.results)) == ("complete", project.sites("a.py", *wrong))
 
     project.write({"a.py": BROKEN, "ty.toml": "[rules]\ninvalid-assignment = 'warn'\n"})
     assert [found.severity for found in (await ws.get_diagnostics()).results] == ["warning"]
@@ -59,11 +69,12 @@ async def test_each_answer_is_of_its_moment(project):
     assert (await ws.get_diagnostics()).results == []
 
 
-@pytest.mark.parametrize(("way", "expected"), [("late", ["a.toy:2"]), ("pull", ["a.toy:2"]), ("mute", None)])
-async def test_silence_is_never_clean(project, reporter, way, expected):
+@pytest.mark.parametrize("way", ["late", "pull", "mute"])
+async def test_silence_is_never_clean(project, reporter, way):
     reporter(way, "request_timeout_ms = 1000" if way == "mute" else "")
     answer = await (await project.write({"a.toy": "fine\nBAD\n"}).open()).get_diagnostics()
-    assert (answer.status, lines(answer.results)) == ("complete" if expected else "partial", expected or [])
+    expected = [] if way == "mute" else project.sites("a.toy", "BAD")
+    assert (answer.status, lines(answer.results)) == ("complete" if expected else "partial", expected)
     assert (answer.files["clean"], answer.files["pending"]) == (0, 0 if expected else 1)
 
 
@@ -81,7 +92,10 @@ async def test_typescript_follows_the_disk_under_an_odd_root(tmp_path, server):
         project.root = tmp_path / "link"
     try:
         ws = await project.open()
-        assert lines((await ws.get_diagnostics()).results) == ["a.ts:1", f"{page}:1"]
+        assert lines((await ws.get_diagnostics()).results) == [
+            project.site("a.ts", "import { b } from"),
+            f"{page}:1",
+        ]
         assert lines((await ws.get_diagnostics(project.root / page)).results) == [f"{page}:1"]
         project.write({"b.ts": "export function b() {}\n"})
         for comment in "", "// still clean\n":
@@ -104,7 +118,10 @@ async def test_each_project_is_checked_in_its_own_environment(project):
     # Truename's own environment has this one.
     project.write({"apps/b/other.py": "import only_a\nimport psutil\n"})
     answer = await (await project.open()).get_diagnostics()
-    assert (answer.status, lines(answer.results)) == ("complete", ["apps/b/other.py:1", "apps/b/other.py:2"])
+    assert (answer.status, lines(answer.results)) == (
+        "complete",
+        project.sites("apps/b/other.py", "import only_a", "import psutil"),
+    )
 
 
 async def test_a_header_is_checked_with_a_database_below_build(project):
@@ -124,7 +141,11 @@ async def test_a_missing_server_spoils_only_its_own_files(project):
     project.configure("servers.python.companions = []\nservers.lua.command = 'no-such-server'")
     ws = await project.write({"a.py": BROKEN, "b.lua": "", "c.razor": ""}).open()
     mixed = await ws.get_diagnostics()
-    assert (mixed.status, lines(mixed.results), set(codes(mixed))) == ("partial", ["a.py:1"], {"not_covered"})
+    assert (mixed.status, lines(mixed.results), set(codes(mixed))) == (
+        "partial",
+        project.sites("a.py", "x: int"),
+        {"not_covered"},
+    )
     assert mixed.files == {"clean": 0, "issues": 1, "pending": 0, "skipped": 2}
     assert (await ws.get_diagnostics(scope="new")).status == "partial"
     alone = await ws.get_diagnostics("b.lua")

@@ -114,10 +114,11 @@ async def test_old_errors_stay_old_wherever_they_go(project):
     assert (answer.status, answer.results) == ("complete", [])
 
     project.write({"a.py": first, "c.py": second, "b.py": BROKEN * 2})
-    assert lines((await ws.get_diagnostics(scope="new")).results) == ["b.py:2"]
+    again = project.sites("b.py", f"{BROKEN}^{BROKEN}")
+    assert lines((await ws.get_diagnostics(scope="new")).results) == again
     project.commit()
     assert (await ws.get_diagnostics(scope="new")).results == []
-    assert lines((await ws.get_diagnostics("b.py", scope="new", base="HEAD~")).results) == ["b.py:2"]
+    assert lines((await ws.get_diagnostics("b.py", scope="new", base="HEAD~")).results) == again
 
 
 async def test_a_subclass_and_its_users_are_reached(project, monkeypatch):
@@ -135,7 +136,9 @@ async def test_a_subclass_and_its_users_are_reached(project, monkeypatch):
     project.replace("base.py", "return 1", "return 2")
     assert (await ws.get_diagnostics(scope="new")).files["clean"] == 1
     project.replace("base.py", "self.size", "self.length")
-    assert lines((await ws.get_diagnostics(scope="new")).results) == ["user.py:3"]
+    assert lines((await ws.get_diagnostics(scope="new")).results) == project.sites(
+        "user.py", "make()[0].size"
+    )
 
 
 async def test_a_deleted_module_breaks_its_importers(project):
@@ -143,7 +146,7 @@ async def test_a_deleted_module_breaks_its_importers(project):
     ws = await project.commit().open()
     (project.root / "gone.py").unlink()
     answer = await ws.get_diagnostics(scope="new")
-    assert (lines(answer.results), codes(answer)) == (["a.py:1"], [])
+    assert (lines(answer.results), codes(answer)) == (project.sites("a.py", "from gone import f"), [])
 
 
 async def test_a_new_go_file_leaves_the_old_errors_of_its_package_old(project):
@@ -157,7 +160,10 @@ async def test_a_new_go_file_leaves_the_old_errors_of_its_package_old(project):
     project.write({"new.go": "package m\nvar New string = 1\n"})
     (project.root / "b.go").unlink()
     answer = await ws.get_diagnostics(scope="new")
-    assert (answer.status, lines(answer.results)) == ("complete", ["c.go:2", "new.go:2"])
+    assert (answer.status, lines(answer.results)) == (
+        "complete",
+        [project.site("c.go", "var C = B"), project.site("new.go", "var New string = 1")],
+    )
 
 
 async def test_a_changed_manifest_is_not_passed_over(project):
@@ -183,8 +189,11 @@ async def test_problems_since_knows_of_renames_and_moves(project):
     ws = await project.open()
     files = [{"file_path": "a.py", "content": old, "moved_to": "b.py"}, {"file_path": "user.py"}]
     answer = await ws.call("problems_since", files=files, old_name="old", new_name="new", seconds=30)
-    assert (answer.status, lines(answer.results)) == ("complete", ["user.py:3"])
-    assert lines((await ws.call("problems_since", files=files)).results) == ["b.py:4", "user.py:3"]
+    assert (answer.status, lines(answer.results)) == ("complete", project.sites("user.py", "new(1, 2)"))
+    assert lines((await ws.call("problems_since", files=files)).results) == [
+        project.site("b.py", "new()"),
+        project.site("user.py", "new(1, 2)"),
+    ]
 
 
 async def test_when_time_runs_out_the_nearest_errors_are_still_told(project, reporter, monkeypatch):
@@ -194,7 +203,7 @@ async def test_when_time_runs_out_the_nearest_errors_are_still_told(project, rep
     ws = await project.commit().open()
     project.write({"a.toy": "BAD\n"})
     answer = await ws.get_diagnostics(scope="new")
-    assert (answer.status, lines(answer.results)) == ("partial", ["a.toy:1"])
+    assert (answer.status, lines(answer.results)) == ("partial", project.sites("a.toy", "BAD"))
     assert answer.files == {"clean": 1, "issues": 1, "pending": 1, "skipped": 0}
 
 
@@ -202,7 +211,7 @@ async def test_a_change_that_the_build_leaves_out_is_named(project):
     need("clangd")
     text = "#ifdef OTHER_SYSTEM\nint a = 1;\n#else\nint a = 2; // a comment\n#endif\n"
     ws = await project.write({"compile_flags.txt": "-xc\n", "a.c": text}).commit().open()
-    for old, noted in (("2", []), ("1", ["a.c:2"])):
+    for old, noted in (("2", []), ("1", project.sites("a.c", "int a = 1;"))):
         tried = await ws.check_edit([{"file_path": "a.c", "old_text": old, "new_text": "3"}])
         project.replace("a.c", old, "3")
         for answer in (tried, await ws.get_diagnostics(scope="new")):
@@ -236,7 +245,7 @@ async def test_many_old_errors_hide_no_new_one_in_c(project, described):
     ).commit()
     project.replace("a.c", "last = 1", "last = nowhere")
     answer = await (await project.open()).get_diagnostics(scope="new")
-    assert (answer.status, lines(answer.results)) == ("complete", ["a.c:31"])
+    assert (answer.status, lines(answer.results)) == ("complete", project.sites("a.c", "int last = nowhere;"))
 
 
 @pytest.mark.parametrize(
@@ -286,15 +295,15 @@ async def test_only_the_files_that_a_changed_type_or_member_reaches_are_checked(
         ("step = 2", "step = 3", ([], 1)),
         ("n = 1\n", "n = 1\n        print(n)\n", ([], 1)),
         ("n = 1\n", "n = 1\n        self.more = n\n", ([], 1)),
-        ("grow(self)", "grow(self, by)", (["grower.py:3"], 2)),
-        ("n = 1", "n = ''", (["sized.py:3"], 4)),
+        ("grow(self)", "grow(self, by)", (project.sites("grower.py", "ONE.grow()"), 2)),
+        ("n = 1", "n = ''", (project.sites("sized.py", "n: int = ONE.size"), 4)),
     ):
         assert await checked_after(project, ws, "base.py", old, new) == expected, new
     protocol = "from typing import Protocol\nclass Grows(Protocol):\n    def grow(self): ...\n"
     user = "from make import ONE\nfrom wants import Grows\nit: Grows = ONE\n"
     project.write({"wants.py": protocol, "gives.py": user}).commit()
     errors, _ = await checked_after(project, ws, "base.py", "grow(self)", "grow(self, by)")
-    assert errors == ["gives.py:3", "grower.py:3"]
+    assert errors == [project.site("gives.py", "it: Grows = ONE"), project.site("grower.py", "ONE.grow()")]
 
 
 async def test_an_inferred_result_is_followed_only_if_it_changes(project, monkeypatch):
@@ -304,7 +313,10 @@ async def test_an_inferred_result_is_followed_only_if_it_changes(project, monkey
     user = "import { total } from './a';\nconst all: number[] = total();\n"
     ws = await project.write({"tsconfig.json": "{}", "a.ts": library, "b.ts": user}).commit().open()
     assert await checked_after(project, ws, "a.ts", "[1]", "[2, 3]") == ([], 1)
-    assert await checked_after(project, ws, "a.ts", "[1]", "['1']") == (["b.ts:2"], 2)
+    assert await checked_after(project, ws, "a.ts", "[1]", "['1']") == (
+        project.sites("b.ts", "all: number[] = total();"),
+        2,
+    )
 
 
 async def test_a_server_that_misses_a_plain_error_gives_no_clean_verdict(project):

@@ -81,7 +81,7 @@ def edit(client, project, path, old, new, *options):
 def test_an_edits_errors_are_told_once_with_its_dependents(shop, client):
     report = edit(client, shop, CART, "    def total(self) -> int:\n", "    def amount(self) -> int:\n")
     assert "introduced 1 error" in report
-    assert "shop/api.py:5:" in report
+    assert f"{shop.site('shop/api.py', 'due = cart.total()')}:" in report
     assert "old.py" not in report
     assert edit(client, shop, CART, "        return 1\n", "        unused = 2\n        return 3\n") == ""
 
@@ -112,7 +112,9 @@ def test_a_patch_that_moves_or_deletes_a_file_breaks_its_importers(shop):
         patch = {"command": f"*** Begin Patch\n{body}*** End Patch"}
         event = {"cwd": str(shop.root), "tool_name": "apply_patch", "tool_input": patch}
         state = {"TRUENAME_STATE_DIR": str(shop.root.parent / f"state{len(body)}")}
-        assert "shop/api.py:1:" in hook(shop, "codex", event, env=state)
+        assert f"{shop.site('shop/api.py', 'from shop.cart import Cart')}:" in hook(
+            shop, "codex", event, env=state
+        )
 
 
 def test_a_moved_files_old_errors_stay_old(shop):
@@ -133,14 +135,16 @@ def test_the_severity_is_the_configs(shop):
     assert edit("claude", shop, "a.py", "pass", "stale()") == ""
     shop.configure('hook_severity = "warning"')
     shop.replace("a.py", "\nstale()", "\npass")
-    assert "a.py:4:1 warning" in edit("claude", shop, "a.py", "pass", "stale()")
+    assert f"{shop.site('a.py', 'pass')}:1 warning" in edit("claude", shop, "a.py", "pass", "stale()")
 
 
 def test_one_edit_that_two_hooks_see_is_told_once(shop):
     event = payload_for("vscode", shop, CART, "return 1", "return ''") | {"tool_use_id": "call-1"}
-    assert "cart.py:3:" in hook(shop, "claude", event)
+    assert f"{shop.site('shop/cart.py', 'return')}:" in hook(shop, "claude", event)
     assert hook(shop, "vscode", event) == ""
-    assert "cart.py:3:" in hook(shop, "claude", event | {"tool_use_id": "call-2", "cursor_version": "3"})
+    assert f"{shop.site('shop/cart.py', 'return')}:" in hook(
+        shop, "claude", event | {"tool_use_id": "call-2", "cursor_version": "3"}
+    )
 
 
 def test_antigravity_hears_the_net_result_in_its_own_conversation(shop):
@@ -253,7 +257,7 @@ def test_the_command_that_setup_installs_runs_in_a_shell(shop):
     done = subprocess.run(
         command, shell=True, cwd="/", input=json.dumps(event), capture_output=True, text=True
     )
-    assert "shop/cart.py:3:" in done.stdout
+    assert f"{shop.site('shop/cart.py', 'return')}:" in done.stdout
 
 
 def test_the_opencode_plugin_adds_the_report_to_the_tools_output(shop):

@@ -55,22 +55,26 @@ def test_a_commands_errors_are_told_once(shop):
     assert agent.shell("echo") == ""
     report = agent.shell(RENAME, "PostToolUseFailure")
     assert f"this command, or another change to {CART} since the last check, introduced 1 error." in report
-    assert "shop/api.py:5:" in report
+    assert f"{shop.site('shop/api.py', 'due = cart.total()')}:" in report
     assert agent.shell("echo") == ""
 
 
 def test_what_a_command_formats_or_moves_is_not_new_and_a_deletion_is(shop):
     agent = Agent(shop).begin()
     assert agent.shell("echo '# formatted' >> shop/old.py; mv shop/old.py shop/older.py") == ""
-    assert "shop/api.py:1:" in agent.shell(f"rm {CART}")
+    assert f"{shop.site('shop/api.py', 'from shop.cart import Cart')}:" in agent.shell(f"rm {CART}")
 
 
 def test_a_commit_hides_no_edit(shop):
     agent = Agent(shop).begin()
-    assert "api.py:5:" in agent.shell(f"{RENAME} && {WHO} commit -qam rename")
+    assert f"{shop.site('shop/api.py', 'due = cart.total()')}:" in agent.shell(
+        f"{RENAME} && {WHO} commit -qam rename"
+    )
     assert agent.edit("shop/api.py", "total", "amount") == ""
     assert agent.shell(f"{WHO} commit -qam mend && git checkout -qb next") == ""
-    assert "api.py:5:" in agent.shell("perl -pi -e s/amount/sum/ shop/api.py")
+    assert f"{shop.site('shop/api.py', 'due = cart.amount()')}:" in agent.shell(
+        "perl -pi -e s/amount/sum/ shop/api.py"
+    )
 
 
 def test_what_git_an_installer_or_the_user_has_done_is_not_blamed(shop):
@@ -90,7 +94,7 @@ def test_what_git_an_installer_or_the_user_has_done_is_not_blamed(shop):
     ):
         assert agent.shell(command) == "", command
     report = agent.shell("git checkout -q broken && echo 'len(1, 2)' > shop/__init__.py")
-    assert "shop/__init__.py:1:" in report
+    assert f"{shop.site('shop/__init__.py', 'len(1, 2)')}:" in report
     assert "api.py" not in report
     shop.write({"shop/users.py": "len(1, 2)\n"})
     assert agent.begin().shell("echo") == ""
@@ -119,8 +123,8 @@ def test_a_command_that_changed_nothing_is_answered_without_heavy_imports(shop):
 
 def test_the_end_of_a_turn_tells_once_what_is_left(shop):
     agent, other = Agent(shop).begin(), Agent(shop, session="two")
-    assert "cart.py:3:" in agent.edit(CART, "return 1", "return ''")
-    assert "api.py:5:" in agent.shell(RENAME)
+    assert f"{shop.site('shop/cart.py', 'return 1')}:" in agent.edit(CART, "return 1", "return ''")
+    assert f"{shop.site('shop/api.py', 'due = cart.total()')}:" in agent.shell(RENAME)
     assert agent.edit(CART, "return ''", "return 2") == ""
     assert other.send("Stop") == {}
     assert agent.send("Stop", stop_hook_active=True) == {}
@@ -128,7 +132,7 @@ def test_the_end_of_a_turn_tells_once_what_is_left(shop):
     assert reply["decision"] == "block"
     assert "have left 1 error.\nshop/api.py:5:" in reply["reason"]
     # Even a client that does not say so is never held twice in a row.
-    assert "cart.py:3:" in agent.edit(CART, "return 2", "return None")
+    assert f"{shop.site('shop/cart.py', 'return 2')}:" in agent.edit(CART, "return 2", "return None")
     assert agent.send("Stop") == {}
     assert agent.begin().edit(CART, "return None", "return 2") == ""
     assert agent.send("Stop") == {}
@@ -170,5 +174,8 @@ def test_uses_that_no_checker_judges_are_printed(shop):
     agent.edit("shop/api.py", "cart.total()", "0")
     report = agent.edit(CART, "def total", "def amount").splitlines()
     assert report[0] == "Truename: no new problems; 1 use not checked."
-    assert report[2] == "shop/loose.py:2 [untyped] return anything.total()"
+    assert (
+        report[2]
+        == f"{shop.site('shop/loose.py', 'return anything.total()')} [untyped] return anything.total()"
+    )
     assert agent.send("Stop") == {}

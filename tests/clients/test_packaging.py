@@ -83,6 +83,10 @@ def ask(script, project, *arguments):
     return json.loads(done.stdout)
 
 
+def totals(project):
+    return [project.site("shop/api.py", "cart.total()"), project.site("shop/cart.py", "def total")]
+
+
 def assert_references(script, project, name, expected):
     answer = ask(script, project, "references", name)
     assert answer["status"] == "complete", answer
@@ -99,7 +103,7 @@ def test_the_wheel_holds_every_file_of_the_package(sources):
 @pytest.mark.parametrize(("version", "installer", "source"), MATRIX if WHOLE else [(RUNNING, "uv", "wheel")])
 def test_an_install_does_its_main_job(sources, project, tmp_path, version, installer, source):
     script = install(tmp_path / "env", version, installer, sources[source])
-    assert_references(script, project.write(SHOP), "Cart.total", ["shop/api.py:5", "shop/cart.py:2"])
+    assert_references(script, project.write(SHOP), "Cart.total", totals(project))
     assert ask(script, project, "setup", "opencode", "--hooks")["status"] == "complete"
     assert json.loads(project.read("opencode.json"))["mcp"]["truename"]["command"] == [str(script), "mcp"]
 
@@ -121,7 +125,7 @@ if WHOLE:
             companions = [{ command = "ruff", args = ["server"] }]
             """
         )
-        assert_references(script, project, "a.c::one", ["a.c:1", "a.c:2"])
-        assert_references(script, project, "Cart.total", ["shop/api.py:5", "shop/cart.py:2"])
+        assert_references(script, project, "a.c::one", project.sites("a.c", "int one", "one()"))
+        assert_references(script, project, "Cart.total", totals(project))
         project.write({"messy.py": "import os\n"})
         assert "F401" in json.dumps(ask(script, project, "check", "messy.py", "--severity", "hint"))

@@ -33,9 +33,9 @@ async def test_the_likeliest_possible_site_comes_first(project):
         "a/text.py": "key = 'total'\n",
     }).open()  # fmt: skip
     assert lines((await ws.find_references(symbol_name="Cart.total")).possible) == [
-        "z/named.py:2",
-        "a/far.py:2",
-        "a/text.py:1",
+        project.site("z/named.py", "cart.total()"),
+        project.site("a/far.py", "thing.total()"),
+        project.site("a/text.py", "key"),
     ]
 
 
@@ -55,13 +55,16 @@ async def test_an_override_is_never_past_the_cap(project, monkeypatch):
     ws = await project.write(
         {"a.py": base, "z/b.py": "import a\nclass B(a.A):\n    def go(self): ...\n"}
     ).open()
-    assert lines((await ws.find_references(symbol_name="A.go")).results) == ["a.py:2", "z/b.py:3"]
+    assert lines((await ws.find_references(symbol_name="A.go")).results) == [
+        project.site("a.py", "def go(self):"),
+        project.site("z/b.py", "def go(self):"),
+    ]
 
 
-async def test_an_unaudited_answer_is_never_complete(ws):
+async def test_an_unaudited_answer_is_never_complete(ws, shop):
     answer = await ws.find_references(symbol_name="Cart.total", audit="off")
     assert (answer.status, answer.possible) == ("partial", [])
-    assert "src/shop/api.py:7" in lines(answer.results)
+    assert shop.site("src/shop/api.py", "due = cart.total()") in lines(answer.results)
 
 
 async def test_unseen_callers_get_a_note(project):
@@ -84,7 +87,11 @@ async def test_unseen_callers_get_a_note(project):
         """}).open()  # fmt: skip
     for name in ("__add__", "default", "index", "visit_Name"):
         assert "implicit" in codes(await ws.find_references(symbol_name=name)), name
-    for name, possible in (("plain", []), ("dead", []), ("on_save", ["a.py:15"])):
+    for name, possible in (
+        ("plain", []),
+        ("dead", []),
+        ("on_save", project.sites("a.py", "def fire(self, event):")),
+    ):
         answer = await ws.find_references(symbol_name=name)
         assert (codes(answer), lines(answer.possible)) == ([], possible)
 
@@ -115,10 +122,14 @@ async def test_without_a_server_the_answer_is_approximate(shop):
     answer = await ws.find_references(symbol_name="fetch")
     assert (answer.status, lines(answer.results)) == (
         "approximate",
-        ["src/shop/api.py:3", "src/shop/api.py:12", "src/shop/cart.py:9"],
+        [
+            shop.site("src/shop/api.py", "from shop.cart import"),
+            shop.site("src/shop/api.py", "await fetch(item)"),
+            shop.site("src/shop/cart.py", "async def fetch(item: str)"),
+        ],
     )
     shared = await ws.find_references(symbol_name="Cart.total")
-    assert "src/shop/api.py:7" in lines(shared.possible)
+    assert shop.site("src/shop/api.py", "due = cart.total()") in lines(shared.possible)
     for approximate in (
         await ws.document_symbols("src/shop/cart.py"),
         await ws.workspace_symbols("Cart"),
@@ -137,7 +148,14 @@ async def test_zero_bytes_hide_no_caller(project):
     }
     ws = await project.write({**files, "film.py": b"\0\xff" * 99}).open()
     answer = await ws.find_references(symbol_name="total")
-    assert (answer.status, lines(answer.results)) == ("complete", ["a.py:1", "b.py:1", "b.py:3"])
+    assert (answer.status, lines(answer.results)) == (
+        "complete",
+        [
+            project.site("a.py", "def total():"),
+            project.site("b.py", "from a import total"),
+            project.site("b.py", "total()  # is called"),
+        ],
+    )
     project.write({"mangled.py": b"\0\xff" * 99 + b"\ntotal()\n"})
     answer = await ws.find_references(symbol_name="total")
     assert (answer.status, codes(answer)) == ("partial", ["skipped_file"])
@@ -179,4 +197,7 @@ async def test_a_template_that_is_too_large_is_named(project):
 async def test_a_keyword_far_into_a_call_is_a_reference(project):
     call = "from a import work\nwork(\n" + "    1,\n" * 200 + "    size=1,\n)\n"
     ws = await project.write({"a.py": "def work(*rest, size): ...\n", "b.py": call}).open()
-    assert lines((await ws.find_references(symbol_name="work.size")).results) == ["a.py:1", "b.py:203"]
+    assert lines((await ws.find_references(symbol_name="work.size")).results) == [
+        project.site("a.py", "def work(*rest, size):"),
+        project.site("b.py", "size=1,"),
+    ]

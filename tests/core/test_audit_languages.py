@@ -24,7 +24,11 @@ async def test_typescript_packages_linked_by_their_built_output(project):
         "app/src/main.ts": 'import { work } from "lib";\nwork();\n',
     })  # fmt: skip
     answer = await (await project.open()).find_references(symbol_name="work")
-    assert lines(answer.results) == ["app/src/main.ts:1", "app/src/main.ts:2", "lib/src/index.ts:1"]
+    assert lines(answer.results) == [
+        project.site("app/src/main.ts", "import { work } from"),
+        project.site("app/src/main.ts", "work();"),
+        project.site("lib/src/index.ts", "function work(): void {}"),
+    ]
 
 
 async def test_a_commonjs_module_is_its_function(project):
@@ -36,7 +40,7 @@ async def test_a_commonjs_module_is_its_function(project):
         }
     )
     answer = await (await project.open()).find_references(symbol_name="work")
-    assert "b.js:2" in lines(answer.results)
+    assert project.site("b.js", "run();") in lines(answer.results)
 
 
 async def test_go_functions_that_nothing_names_get_a_note(project):

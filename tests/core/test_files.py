@@ -158,7 +158,9 @@ async def test_source_that_arrives_after_the_start(project):
     ws = await project.open()
     assert (await ws.find_references(symbol_name="f")).error.code == "not_found"
     project.write({"a.py": "def f(): ...\nf()\n"})
-    assert lines((await ws.find_references(symbol_name="f")).results) == ["a.py:1", "a.py:2"]
+    assert lines((await ws.find_references(symbol_name="f")).results) == project.sites(
+        "a.py", "def f", "\n^f()"
+    )
 
 
 async def test_reading_ahead_takes_the_nearest_files_within_its_budget(project, monkeypatch):

@@ -160,7 +160,7 @@ async def test_pages_add_up_to_the_whole(ws):
     assert [(page.total, page.truncated) for page in (whole, *pages)] == [(4, False), (4, True), (4, True)]
 
 
-def test_the_blocking_form(tmp_path):
-    (tmp_path / "a.py").write_text("def f(): ...\nf()\n")
-    with truename.open_blocking(tmp_path) as ws:
-        assert lines(ws.find_references(symbol_name="f").results) == ["a.py:1", "a.py:2"]
+def test_the_blocking_form(project):
+    project.write({"a.py": "def f(): ...\nf()\n"})
+    with truename.open_blocking(project.root) as ws:
+        assert lines(ws.find_references(symbol_name="f").results) == project.sites("a.py", "def f", "\n^f()")

@@ -43,7 +43,10 @@ async def test_a_real_server_that_is_killed_is_not_missed(project):
     psutil.Process((await ws.lsp_status()).results[0].fields["pid"]).kill()
     project.write({"c.py": LIBRARY["b.py"]})
     again = await ws.find_references(symbol_name="get_random_string")
-    assert (again.status, lines(again.results)) == ("complete", sorted([*lines(first.results), "c.py:2"]))
+    assert (again.status, lines(again.results)) == (
+        "complete",
+        sorted([*lines(first.results), project.site("c.py", "lib.get_random_string(2)")]),
+    )
 
 
 async def test_a_go_method_by_each_of_its_names(project):
@@ -52,7 +55,9 @@ async def test_a_go_method_by_each_of_its_names(project):
     ws = await project.write({"go.mod": "module m\n\ngo 1.22\n", "db/conn.go": source}).open()
     for name in ("Close", "Conn.Close", "db.Conn.Close", "(*Conn).Close"):
         answer = await ws.find_references(symbol_name=name)
-        assert lines(answer.results) == ["db/conn.go:3", "db/conn.go:4"], name
+        assert lines(answer.results) == project.sites(
+            "db/conn.go", "func (c *Conn) Close() {}", "use(c *Conn) { c.Close() }"
+        ), name
 
 
 @pytest.mark.parametrize(
@@ -79,7 +84,7 @@ async def test_java_overloads(project):
         (3, "overload at line 3"),
     ]
     one = await ws.find_references(file_path="src/A.java", line=3, include_declaration=False)
-    assert lines(one.results) == ["src/B.java:3"]
+    assert lines(one.results) == project.sites("src/B.java", "void two()")
     asked = await ws.rename_symbol(symbol_name="A.add", new_name="put")
     assert (asked.error.code, [found.line for found in asked.candidates]) == ("ambiguous", [2, 3])
 
@@ -105,7 +110,12 @@ async def test_odd_files_stop_no_sweep(project, tmp_path):
         dump.write(b"\nget_random_string()\n")
     project.write({"ty.toml": "[src]\nexclude = ['dump.py', 'pipe.py']\n"})
     answer = await ws.find_references(symbol_name="get_random_string")
-    assert lines(answer.results) == ["a.py:1", "a.py:2", "b.py:2", "lib.py:1"]
+    assert lines(answer.results) == [
+        project.site("a.py", "import get_random_string"),
+        project.site("a.py", "get_random_string(1)"),
+        project.site("b.py", "lib.get_random_string(2)"),
+        project.site("lib.py", "get_random_string(length):"),
+    ]
     assert (answer.status, codes(answer)) == ("partial", ["skipped_file"])
     assert "dump.py" in answer.notes[0].message
 

@@ -19,11 +19,11 @@ async def test_one_side_is_reviewed_with_its_callers(shop, agy, connect):
     assert done["notes"] == ["Not reviewed: 1 untracked file: draft.py.", "Not reviewed: the staged changes."]
     assert "Focus: overflow" in unstaged
     assert "+    # unstaged" in unstaged
-    assert "checkout.py:5 in pay: return total([1, 2])" in unstaged
+    assert f"{shop.site('checkout.py', 'return total([1, 2])')} in pay: return total([1, 2])" in unstaged
     assert "+    return 'staged'" not in unstaged
     assert "stock.py" not in unstaged
     assert "+    return 'staged'" in staged
-    assert "stock.py:5 in restock: return empty()" in staged
+    assert f"{shop.site('stock.py', 'return empty()')} in restock: return empty()" in staged
     assert "# unstaged" not in staged
     assert "checkout.py" not in staged
 
@@ -32,7 +32,7 @@ async def test_the_callers_of_a_removed_function_are_given(shop, agy, connect):
     shop.replace("cart.py", "def empty() -> bool:\n    return True\n", "")
     async with connect() as caller:
         await caller.record("review-diff")
-    assert "stock.py:5" in agy.runs[0]["prompt"]
+    assert shop.site("stock.py", "return empty()") in agy.runs[0]["prompt"]
 
 
 async def test_a_source_file_with_no_outline_is_named(shop, agy, connect):

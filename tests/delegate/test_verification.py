@@ -37,11 +37,11 @@ async def test_a_broken_caller_is_found_and_older_faults_are_not_blamed(shop, ag
         text, failed = await caller.text("task-status", task_id=done["task_id"])
     assert (done["status"], done["verification"]["status"]) == ("succeeded", "complete")
     assert changed(done) == {"cart.py": "changed"}
-    assert errors(done) == ["checkout.py:5"]
+    assert errors(done) == shop.sites("checkout.py", "return total([1, 2])")
     assert "tax" in done["verification"]["errors"][0]["message"]
     assert not failed
     assert "1 file changed, 1 error introduced" in text
-    assert "checkout.py:5:12 error" in text
+    assert f"{shop.site('checkout.py', 'return total([1, 2])')}:12 error" in text
     assert git_before == {
         file: file.read_bytes() for file in (shop.root / ".git").rglob("*") if file.is_file()
     }
@@ -71,7 +71,7 @@ async def test_a_task_that_commits_or_stashes(shop, agy, connect):
         )
         done = await caller.ask()
     assert changed(done) == {"cart.py": "changed", "stock.py": "changed"}
-    assert errors(done) == ["checkout.py:5"]
+    assert errors(done) == shop.sites("checkout.py", "return total([1, 2])")
     assert done["verification"]["git_changed"] == ["HEAD", "the index", "the stash"]
 
 
@@ -88,7 +88,11 @@ async def test_deleting_moving_and_creating_outside_git(shop, agy, connect):
         "new.py": "created",
         "older.py": "created",
     }
-    assert errors(done) == ["checkout.py:1", "new.py:1", "stock.py:1"]
+    assert errors(done) == [
+        shop.site("checkout.py", "from cart import total"),
+        shop.site("new.py", "c: int"),
+        shop.site("stock.py", "from cart import empty"),
+    ]
 
 
 async def test_without_a_server_nothing_is_called_clean(shop, agy):
@@ -111,7 +115,10 @@ async def test_a_worktree_is_another_checkout(shop, agy, connect):
         second = await caller.ask(workspace="trees/other")
         agy.release("go")
         first = await caller.record("task-status", task_id=first["task_id"], wait=45)
-    assert (changed(second), errors(second)) == ({"cart.py": "changed"}, ["checkout.py:5"])
+    assert (changed(second), errors(second)) == (
+        {"cart.py": "changed"},
+        shop.sites("checkout.py", "return total([1, 2])"),
+    )
     assert (first["status"], changed(first)) == ("succeeded", {})
 
 

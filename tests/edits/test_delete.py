@@ -61,9 +61,14 @@ async def test_a_possible_use_can_be_rejected_and_mentions_are_listed(project):
     )
     workspace = await project.open(write=True)
     accepted = await workspace.edit_symbol(symbol_name="old", action="delete", accept=["all"], apply=True)
-    assert (accepted.applied, lines(accepted.possible)) == (False, ["a.py:3"])
-    answer = await workspace.edit_symbol(symbol_name="old", action="delete", reject=["a.py:3"], apply=True)
-    assert (answer.applied, lines(answer.sections["mentions"])) == (True, ["a.py:4"])
+    assert (accepted.applied, lines(accepted.possible)) == (False, project.sites("a.py", "def f(x): x.old()"))
+    answer = await workspace.edit_symbol(
+        symbol_name="old", action="delete", reject=project.sites("a.py", "def f(x): x.old()"), apply=True
+    )
+    assert (answer.applied, lines(answer.sections["mentions"])) == (
+        True,
+        project.sites("a.py", "# Once we called old"),
+    )
 
 
 async def test_a_deletion_that_renumbers_stops(project):

@@ -94,12 +94,12 @@ async def test_a_replacement_is_applied_and_reports_what_it_broke(project):
     preview = await workspace.edit_symbol(symbol_name="f", text="def f(x, y): return x")
     assert (project.read("a.py"), lines(preview.sections["new_errors"])) == (
         "def f(x): return x\n",
-        ["b.py:2"],
+        project.sites("b.py", "f(1)"),
     )
     answer = await workspace.apply_edit(preview.edit_id)
     assert (project.read("a.py"), lines(answer.sections["new_errors"])) == (
         "def f(x, y): return x\n",
-        ["b.py:2"],
+        project.sites("b.py", "f(1)"),
     )
     for arguments in ({"text": " \n"}, {"action": "delete", "text": "x"}):
         assert (await workspace.edit_symbol(symbol_name="f", **arguments)).error.code == "bad_argument"
@@ -113,7 +113,10 @@ async def test_a_replacement_lists_the_uses_that_no_server_could_judge(project):
             symbol_name="scale", text="def scale(self, by): ...", apply=apply
         )
         assert answer.summary == f"replace A.scale: 1 file{verdict}; 1 use not checked"
-        assert (lines(answer.possible), answer.applied) == (["a.py:3"], apply)
+        assert (lines(answer.possible), answer.applied) == (
+            project.sites("a.py", "def f(x): x.scale()"),
+            apply,
+        )
 
 
 async def test_a_delete_needs_there_to_be_no_use(project):
@@ -132,7 +135,10 @@ async def test_a_delete_needs_there_to_be_no_use(project):
         for name in ("used", "perhaps", "__len__")
     ]
     assert [answer.error.code for answer in (used, perhaps, implicit)] == ["refused"] * 3
-    assert (lines(used.sections["uses"]), lines(perhaps.possible)) == (["a.py:6"], ["a.py:6"])
+    assert (lines(used.sections["uses"]), lines(perhaps.possible)) == (
+        project.sites("a.py", "def f(a: A, b): return"),
+        project.sites("a.py", "def f(a: A, b): return"),
+    )
     assert project.tree() == before
     answer = await workspace.edit_symbol(symbol_name="unused", action="delete", apply=True)
     assert (answer.applied, codes(answer), "unused" in project.read("a.py")) == (True, [], False)

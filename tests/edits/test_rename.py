@@ -57,9 +57,10 @@ async def test_a_parameter_that_may_be_named_elsewhere_stops(project, caller):
 async def test_possible_sites_stop_it_until_forced(project, doubt):
     source = f"class A:\n    def on_save(self): pass\nclass B:\n    def on_save(self): pass\n{doubt}\n"
     answer = await stops(project, {"a.py": source}, "on_store", symbol_name="A.on_save")
-    assert (answer.error.code, lines(answer.possible)) == ("refused", ["a.py:5"])
+    site = project.site("a.py", doubt)
+    assert (answer.error.code, lines(answer.possible)) == ("refused", [site])
     workspace = await project.open(write=True)
-    assert "a.py:5" in (await workspace.apply_edit(answer.edit_id)).error.message
+    assert site in (await workspace.apply_edit(answer.edit_id)).error.message
     assert (await workspace.apply_edit(answer.edit_id, force=True)).applied
     assert "class A:\n    def on_store" in project.read("a.py")
 
@@ -80,7 +81,7 @@ async def test_a_clash_that_is_no_error_to_the_compiler_stops_it(project, source
 async def test_added_errors_stop_it(project):
     files = {"a.py": "def one(): pass\n", "b.py": "from a import *\none()\n"}
     answer = await stops(project, files, "_one", symbol_name="one")
-    assert lines(answer.sections["new_errors"]) == ["b.py:2"]
+    assert lines(answer.sections["new_errors"]) == project.sites("b.py", "one()")
 
 
 @pytest.mark.parametrize(
@@ -232,7 +233,7 @@ async def test_a_go_caller_behind_a_build_tag_is_changed_or_listed(project):
     workspace = await project.write(GO | tagged).open()
     answer = await workspace.rename_symbol(symbol_name="Box.Area", new_name="Size")
     assert "+var n = Box{}.Size()" in answer.diff or (
-        lines(answer.possible) == ["b.go:4"] and "needs_force" in codes(answer)
+        lines(answer.possible) == project.sites("b.go", "var n") and "needs_force" in codes(answer)
     )
 
 

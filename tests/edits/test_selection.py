@@ -52,7 +52,7 @@ async def test_a_site_that_cannot_be_rewritten_stays_possible(project):
     answer = await workspace.rename_symbol(
         symbol_name="on_save", new_name="on_put", accept=["all"], apply=True
     )
-    assert (answer.applied, lines(answer.possible)) == (False, ["a.py:3"])
+    assert (answer.applied, lines(answer.possible)) == (False, project.sites("a.py", "getattr"))
     assert any("cannot be rewritten" in note.message for note in answer.notes)
 
 

@@ -415,6 +415,8 @@ def test_possible_calls_are_settled_on_the_command_line(project):
 async def test_an_accepted_example_is_rewritten_and_an_unused_local_is_named(project):
     source = 'def f(a, b):\n    """\n    >>> f(1, 2)\n    """\ndef g():\n    x = 1\n    f(0, x)\n'
     workspace = await project.write({"a.py": source}).open()
-    answer = await workspace.change_signature(symbol_name="f", remove=["b"], accept=["a.py:3"])
+    answer = await workspace.change_signature(
+        symbol_name="f", remove=["b"], accept=project.sites("a.py", "f(1, 2)")
+    )
     assert ("+    >>> f(1)\n" in answer.diff, answer.possible) == (True, [])
     assert [note.message for note in answer.notes] == ["These variables are no longer used: x (a.py:7)."]

@@ -21,7 +21,7 @@ async def test_new_errors_and_a_rename_after_the_declaration_has_changed(project
 
     project.commit().replace("Prices.kt", "item: String", "item: String, tax: Int")
     broken = await workspace.get_diagnostics(scope="new", severity="error")
-    assert lines(broken.results) == ["Cart.kt:3"], explained(broken)
+    assert lines(broken.results) == project.sites("Cart.kt", "fun total(): Int"), explained(broken)
 
     project.replace("Prices.kt", "tax: Int", "tax: Int = 0")
     renamed = await workspace.rename_symbol(symbol_name="price", new_name="cost", apply=True)

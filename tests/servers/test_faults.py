@@ -135,7 +135,7 @@ async def test_status_shows_crashed_and_restart_clears_it(project):
     assert fields["state"] == "CRASHED" and "out of cheese" in fields["last_error"]
     await workspace.lsp_status(restart="fake")
     assert (await state(workspace))["state"] == "AVAILABLE"
-    assert lines((await workspace.go_to_definition(**GREET)).results) == ["a.fake:1"]
+    assert lines((await workspace.go_to_definition(**GREET)).results) == project.sites("a.fake", "def greet")
 
 
 @pytest.mark.parametrize("fault", ["hang", "deaf"])
@@ -164,7 +164,14 @@ async def test_a_time_out_and_a_cancellation_reach_the_server_which_is_kept(proj
 
 async def test_a_gap_between_two_phases_is_not_ready(project):
     answer = await (await serve(project, "phases")).find_references(**GREET)
-    assert (answer.status, lines(answer.results)) == ("complete", ["a.fake:1", "b.fake:1", "c.fake:2"])
+    assert (answer.status, lines(answer.results)) == (
+        "complete",
+        [
+            project.site("a.fake", "def greet"),
+            project.site("b.fake", "greet"),
+            project.site("c.fake", "greet BAD"),
+        ],
+    )
 
 
 async def test_endless_indexing_is_partial_with_progress(project, monkeypatch):
@@ -198,7 +205,7 @@ async def test_diagnostics_are_awaited_in_each_way(project, way):
     answer = await (await serve(project, way)).get_diagnostics(file_path="c.fake")
     assert (answer.status, lines(answer.results), answer.results[0].severity) == (
         "complete",
-        ["c.fake:2"],
+        project.sites("c.fake", "greet BAD"),
         "error",
     )
 
@@ -239,7 +246,9 @@ async def test_closing_ends_a_stubborn_server_and_its_child(project, tmp_path):
 @pytest.mark.parametrize("fault", ["boot=600", "hang"])
 async def test_no_process_outlives_an_owner_that_was_killed(project, tmp_path, fault):
     project.write(FILES).configure(scripted("fake", fault, "stubborn", f"pids={tmp_path}/pids"))
-    with subprocess.Popen([*TRUENAME, "hover", "a.fake:1:5"], cwd=project.root, env=os.environ) as owner:
+    with subprocess.Popen(
+        [*TRUENAME, "hover", f"{project.site('a.fake', 'def greet')}:5"], cwd=project.root, env=os.environ
+    ) as owner:
         await eventually((tmp_path / "pids").exists, 60)
         owner.kill()
     await eventually(lambda: not any(is_running(int(pid)) for pid in (tmp_path / "pids").read_text().split()))
@@ -248,5 +257,7 @@ async def test_no_process_outlives_an_owner_that_was_killed(project, tmp_path, f
 async def test_a_crash_during_a_trial_is_not_seen(project, tmp_path):
     workspace = await serve(project, "pull", f"allergic={tmp_path}/died")
     answer = await workspace.check_edit([{"file_path": "b.fake", "content": "tried BAD\n"}])
-    assert (answer.status, lines(answer.results)) == ("complete", ["b.fake:1"]), explained(answer)
+    assert (answer.status, lines(answer.results)) == ("complete", project.sites("b.fake", "greet")), (
+        explained(answer)
+    )
     assert (tmp_path / "died").exists()

@@ -10,7 +10,7 @@ import pytest
 from servers.cases import PYTHON, TYPESCRIPT
 from servers.helpers import eventually, explained, require, scripted, within
 
-from support import codes, lines
+from support import codes, lines, site_in
 from truename.errors import Stale, Unavailable
 from truename.lsp import LspClient, Signals
 
@@ -125,7 +125,11 @@ async def test_files_that_are_not_utf8_are_opened_for_the_server(project):
     await workspace.find_references(symbol_name="greet")
     project.write({"latin.py": b"# coding: latin-1\n" + caller.encode("latin-1")})
     answer = await workspace.find_references(symbol_name="greet", audit="off")
-    assert lines(answer.results) == ["latin.py:4", "library.py:1", "wide.py:3"]
+    assert lines(answer.results) == [
+        site_in("latin.py", "# coding\n" + caller, "greet"),
+        project.site("library.py", "greet(times: int) -> int:"),
+        site_in("wide.py", caller, "greet"),
+    ]
 
 
 async def test_a_large_change_reloads_the_server(project):

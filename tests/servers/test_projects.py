@@ -44,27 +44,30 @@ async def test_each_project_has_its_own_environment(project):
         )
         site = environment(project.root / f"apps/{name}/.venv", f"only_{name}")
     workspace = await project.open()
-    assert await errors(workspace) == ["apps/a/main.py:2", "apps/b/main.py:1"]
+    assert await errors(workspace) == [
+        project.site("apps/a/main.py", "import only_b"),
+        project.site("apps/b/main.py", "import only_a"),
+    ]
     rows = [row.fields["interpreter"] for row in (await workspace.lsp_status()).results]
     assert [Path(row).parents[1] for row in rows] == [project.root / f"apps/{name}/.venv" for name in "ab"]
 
     found = await workspace.go_to_definition(**project.at("apps/b/main.py", "only_b"))
     assert found.results[0].path == str(site / "only_b.py")
     (site / "only_a.py").write_text("")
-    assert await errors(workspace) == ["apps/a/main.py:2"]
+    assert await errors(workspace) == project.sites("apps/a/main.py", "import only_b")
 
 
 @pytest.mark.skipif(sys.prefix == sys.base_prefix, reason="Truename has no environment of its own here")
 async def test_truenames_own_packages_are_not_the_projects(project, monkeypatch):
     monkeypatch.setenv("PATH", f"{sys.prefix}/bin:/usr/bin:/bin")
     workspace = await project.write({"main.py": "import tree_sitter_swift\n"}).open()
-    assert await errors(workspace) == ["main.py:1"]
+    assert await errors(workspace) == project.sites("main.py", "import tree_sitter_swift")
 
 
 async def test_an_active_environment_is_used_by_the_client_that_has_it(project, tmp_path, monkeypatch):
     environment(tmp_path / "elsewhere", "special")
     workspace = await project.write({"main.py": "import special\n"}).open()
-    assert await errors(workspace) == ["main.py:1"]
+    assert await errors(workspace) == project.sites("main.py", "import special")
     monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "elsewhere"))
     assert await errors(workspace) == []
 
@@ -91,7 +94,7 @@ async def test_a_file_that_ty_skips_is_not_clean(project, table):
     project.write(dict.fromkeys(paths, "len(1)\n") | {"ty.toml": f"[src]\n{table}"}).commit()
     answer = await (await project.open()).get_diagnostics(severity="error")
     assert answer.files.get("clean", 0) == 0 and "Not checked" in explained(answer)
-    assert "new/b_gen.py:1" in lines(answer.results)
+    assert project.site("new/b_gen.py", "len(1)") in lines(answer.results)
 
 
 async def test_a_script_is_not_clean_without_shellcheck(project, tmp_path, monkeypatch):
@@ -160,7 +163,9 @@ async def test_crates_in_no_workspace(project):
     project.write({"deep/app/src/stray.rs": "fn f() { nowhere }"})
     assert (await workspace.get_diagnostics(file_path="deep/app/src/stray.rs")).status != "complete"
     project.replace("deep/lib/src/first.rs", "(1)", "({ let a = vec![1]; drop(a); a[0] })")
-    assert await errors(workspace, file_path="deep/lib/src/first.rs") == ["deep/lib/src/first.rs:2"]
+    assert await errors(workspace, file_path="deep/lib/src/first.rs") == project.sites(
+        "deep/lib/src/first.rs", "a = vec![1]; drop(a); a[0]"
+    )
     assert "stopped at errors" in explained(await workspace.get_diagnostics(file_path="deep/app/src/main.rs"))
 
 
@@ -209,7 +214,7 @@ async def test_a_missing_import_that_appears(project):
     require("tsc", project.root)
     project.write({"tsconfig.json": "{}", "a.ts": 'import { b } from "./b";\nexport const a = b;\n'})
     workspace = await project.open()
-    assert await errors(workspace) == ["a.ts:1"]
+    assert await errors(workspace) == project.sites("a.ts", "import { b } from")
     project.write({"b.ts": "export const b = 1;\n"})
     assert await errors(workspace) == []
 

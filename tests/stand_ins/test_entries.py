@@ -30,11 +30,11 @@ def serve(project, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["csharp-ls", "roslyn", "omnisharp"])
-async def test_an_edit_in_memory_is_checked(serve, name):
+async def test_an_edit_in_memory_is_checked(serve, project, name):
     workspace = await serve("csharp", name, APP | SOLUTION)
     for _ in range(2):
         answer = await workspace.check_edit(edits=[BREAK])
-        assert lines(answer.results) == ["App/Main.cs:2"], explained(answer)
+        assert lines(answer.results) == project.sites("App/Main.cs", "= 1"), explained(answer)
     assert (await workspace.lsp_status()).details["pool"]["starts"] == 1
 
 
@@ -72,14 +72,19 @@ async def test_roslyn_without_a_project_is_not_waited_for(serve):
 async def test_a_restore_of_packages_is_seen(serve, project):
     files = APP | {"App/Use.cs": "using Package;\n", ".gitignore": "obj/\n"}
     workspace = await serve("csharp", "roslyn", files)
-    assert lines((await workspace.get_diagnostics()).results) == ["App/Use.cs:1"]
+    assert lines((await workspace.get_diagnostics()).results) == project.sites("App/Use.cs", "using Package;")
     project.write({"App/obj/project.assets.json": "{}"})
     assert (await workspace.get_diagnostics()).results == []
 
 
 async def test_a_server_that_is_silent_on_a_clean_file_does_not_run_out_of_time(serve, project):
     workspace = await serve("dart", "dart", {"a.dart": "int a = 1;\n"})
-    for text, expected in (("1", []), ("BAD", ["a.dart:1"]), ("BAD ", ["a.dart:1"]), ("2", [])):
+    for text, expected in (
+        ("1", []),
+        ("BAD", project.sites("a.dart", "int a = 1;")),
+        ("BAD ", project.sites("a.dart", "int a = 1;")),
+        ("2", []),
+    ):
         project.write({"a.dart": f"int a = {text};\n"})
         answer = await workspace.get_diagnostics()
         assert (lines(answer.results), "timeout" in codes(answer)) == (expected, False), explained(answer)
@@ -114,7 +119,7 @@ async def test_names_that_differ_in_their_last_sign_stay_apart(serve, project):
             answer = await workspace.find_references(**target, include_declaration=False)
             found = (answer.symbol and answer.symbol.name, lines(answer.results))
             assert found == (name, [f"b.rb:{line}"]), explained(answer)
-            assert set(lines(answer.possible)) <= {"b.rb:4"}, explained(answer)
+            assert set(lines(answer.possible)) <= {project.site("b.rb", "a.save = 1")}, explained(answer)
     preview = await workspace.rename_symbol(symbol_name="save", new_name="store")
     added = [line for line in preview.diff.split("\n") if line.startswith("+") and "+++" not in line]
     assert added == ["+def store", "+a.store"], explained(preview)

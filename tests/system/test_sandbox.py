@@ -51,7 +51,9 @@ def test_a_server_that_runs_on_node_gets_its_input(confined, project):
 def test_the_hook_reports(confined, project):
     project.write({"a.py": "def price(item): ...\n"})
     event = {"cwd": str(project.root), "tool_name": "Write", "tool_input": {"file_path": "a.py"}}
-    assert "b.py:2" in confined("all", *TRUENAME, "hook", "claude", stdin=json.dumps(event))
+    assert project.site("b.py", "price()") in confined(
+        "all", *TRUENAME, "hook", "claude", stdin=json.dumps(event)
+    )
 
 
 def test_the_library_answers_on_its_own_loop_and_on_the_callers(confined):

@@ -83,7 +83,7 @@ def test_the_hook_takes_the_paths_that_cursor_sends(project):
     project.write({"a.py": "def price(item): ...\n"})
     change = {"file_path": f"{root}/a.py", "old_string": "price()", "new_string": "price(item)"}
     event = {"workspace_roots": [root], "tool_name": "Edit", "tool_input": change}
-    assert "b.py:2" in project.run("hook", "cursor", stdin=json.dumps(event)).stdout
+    assert project.site("b.py", "price()") in project.run("hook", "cursor", stdin=json.dumps(event)).stdout
 
 
 @pytest.mark.parametrize(("client", "start"), [("gemini", '& "'), ("codex", '& "'), ("claude", '"')])

@@ -28,7 +28,9 @@ class JavaScriptTesting(Testing):
         r"""^[ \t]*(?://.*|import\b[^;'"()]*['"][^'"\n]*['"]|export\s+(?:type\s+)?(?:\*.*|\{(?![^}]*\bdefault\b)[^}]*\}.*))""",
         re.MULTILINE,
     )
-    before_title = re.compile(r"""(?<![\w.$])[xf]?(?:describe|context|suite|it|test|bench)(?:\.\w+)*\(\s*["'`]\Z""")
+    before_title = re.compile(
+        r"""(?<![\w.$])[xf]?(?:describe|context|suite|it|test|bench)(?:\.\w+)*\(\s*["'`]\Z"""
+    )
     spawning = words("execa execaSync execSync execFile execFileSync spawn spawnSync fork")
     loads_by_import = True
     names_need_import = True
