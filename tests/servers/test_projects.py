@@ -57,6 +57,17 @@ async def test_each_project_has_its_own_environment(project):
     assert await errors(workspace) == project.sites("apps/a/main.py", "import only_b")
 
 
+async def test_installed_stubs_that_hide_the_projects_own_package_are_named(project):
+    project.write({"shop/__init__.py": "def total(): ...\n", "use.py": "import shop\nshop.total()\n"})
+    stubs = environment(project.root / ".venv", "other") / "shop-stubs"
+    project.write({stubs / "__init__.pyi": "", stubs.with_name("other-stubs") / "__init__.pyi": ""})
+    workspace = await project.open()
+    answer = await workspace.find_references(symbol_name="total")
+    assert (answer.status, str(stubs) in answer.notes[0].message) == ("partial", True), explained(answer)
+    shutil.rmtree(stubs)
+    assert await callers(workspace, symbol_name="total") == ["use.py"]
+
+
 @pytest.mark.skipif(sys.prefix == sys.base_prefix, reason="Truename has no environment of its own here")
 async def test_truenames_own_packages_are_not_the_projects(project, monkeypatch):
     monkeypatch.setenv("PATH", f"{sys.prefix}/bin:/usr/bin:/bin")

@@ -16,8 +16,10 @@ from typing import Any
 
 from truename.languages.discovery import may_run, path_folders
 from truename.languages.projects import LanguageFiles, ServerScope, by_project
+from truename.languages.python import site_packages
 from truename.languages.python.django import supplement as django
 from truename.lsp.capabilities import dig
+from truename.model import Note
 from truename.system import processes
 from truename.text import globs
 from truename.text.paths import ancestors, nearest
@@ -71,12 +73,28 @@ def layout(tree: LanguageFiles) -> list[ServerScope]:
             "environment": None if named else interpreter,
             "search_paths": [str(tree.root / path) for path in paths] if visible else None,
         }
-        scope = ServerScope(folder, values=values, excludes=partial(_excluded, folder, settings))
+        importable = {name for other in (folder, *visible) for name in names[other]}
+        notes = () if named else _hidden_by_stubs(interpreter, importable)
+        scope = ServerScope(folder, values=values, notes=notes, excludes=partial(_excluded, folder, settings))
         if django.is_used(tree, own := served.get(folder, [])):
             supplement = partial(django.Django, tree, own, list(paths), interpreter)
             scope = replace(scope, supplement=supplement, stamp="django")
         scopes.append(scope)
     return scopes
+
+
+def _hidden_by_stubs(interpreter: str, names: set[str]) -> tuple[Note, ...]:
+    """Return a gap for each module of the project for which stubs are installed, as checkers prefer those."""
+    installed = (stubs for site in site_packages.folders_of(interpreter) for stubs in site.glob("*-stubs"))
+    return tuple(
+        Note(
+            "not_covered",
+            f"Imports of the project's own `{name}` lead to the stubs in {stubs}, so uses and errors may be "
+            "missing. Uninstall those stubs, or give the project a virtual environment without them.",
+        )
+        for stubs in installed
+        if (name := stubs.name.removesuffix("-stubs")) in names
+    )
 
 
 def _ty_settings(tree: LanguageFiles, folder: str) -> Mapping[str, Any]:

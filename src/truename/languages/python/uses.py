@@ -9,6 +9,7 @@ import sysconfig
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from truename.languages.python import site_packages
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.uses import Environment, NamedArguments, Uses
 from truename.syntax import Declaration, Site, readings
@@ -17,7 +18,6 @@ from truename.syntax.trail import field
 from truename.text.document import Document
 
 _SCRIPT = re.compile(r"^(?:if __name__ ==|print\(|assert |main\()", re.MULTILINE)
-_SITE_FOLDERS = ("lib*/python*/site-packages", "lib*/python*/dist-packages", "Lib/site-packages")
 # Tools that install packages, and the standard library's own tests and applications.
 _NO_LIBRARIES = words(
     "pip setuptools pkg_resources wheel test idlelib lib2to3 pydoc_data turtledemo __pycache__"
@@ -79,9 +79,7 @@ class PythonUses(Uses):
             yield f"_{declaration.scope[-1].lstrip('_')}{declaration.name}"
 
     def library_folders(self, environment: Environment) -> list[Path]:
-        interpreter = Path(environment.values.get("interpreter") or sys.executable)
-        prefixes = (interpreter, *interpreter.parents[:2])
-        sites = [found for prefix in prefixes for pattern in _SITE_FOLDERS for found in prefix.glob(pattern)]
+        sites = site_packages.folders_of(environment.values.get("interpreter") or sys.executable)
         extra = map(Path, filter(None, environment.variables.get("PYTHONPATH", "").split(os.pathsep)))
         sites += (path for path in extra if path.is_absolute() and not path.is_relative_to(environment.root))
         return [
