@@ -123,7 +123,8 @@ def swift(arguments: list[str]) -> None:
     inside("/venv/bin/pip", "install", "--quiet", "--no-deps", "--force-reinstall", copy_checkout("/swift"))
     # Without the server the tests would be skipped, and seem to pass.
     inside("test", "-x", "/usr/bin/sourcekit-lsp")
-    inside("/venv/bin/python", "-m", "pytest", *(arguments or SWIFT_TESTS), folder="/swift")
+    chosen = any(argument.startswith("tests") for argument in arguments)
+    inside("/venv/bin/python", "-m", "pytest", *([] if chosen else SWIFT_TESTS), *arguments, folder="/swift")
 
 
 def wine(*command: object, folder: str = "/") -> None:
