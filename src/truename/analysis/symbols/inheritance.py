@@ -116,12 +116,14 @@ class Lineage:
             self._call.gap("not_covered", message)
         return found
 
+    async def breadth(self, kind: Place) -> int:
+        """Return how many files may extend a type directly, up to one more than `FEW_TYPES`."""
+        return await asyncio.to_thread(lambda: len([*islice(self._extending(kind.name, kind), FEW_TYPES + 1)]))
+
     async def is_widely_extended(self, kind: Place) -> bool:
         """Return whether a type has too many descendants to walk for one answer, as a framework's has."""
         if kind not in self._wide:
-            files = await asyncio.to_thread(
-                lambda: len([*islice(self._extending(kind.name, kind), FEW_TYPES + 1)])
-            )
+            files = await self.breadth(kind)
             self._wide[kind] = files > FEW_TYPES or not (await self._walk_down(kind, FEW_TYPES))[1]
         return self._wide[kind]
 

@@ -131,7 +131,9 @@ class Relatives:
         if not (self._symbols.mixins and self._owner):
             return False
         lineage = self._lineage
-        if await lineage.is_widely_extended(self._owner):
+        # Either hierarchy gives the answer, so the narrower one is walked.
+        wide = await lineage.is_widely_extended(self._owner)
+        if wide and await lineage.breadth(kind) <= await lineage.breadth(self._owner):
             subtypes = await lineage.descendants(kind)
             return not await self._may_be_subtype(kind) and any(
                 await resolve.each(subtypes, self._may_be_subtype)
