@@ -224,7 +224,7 @@ class Judge:
             return "" if resolved else "untyped"
         # Where shapes are checked, no literal has the type of a class with a private member.
         assert main.declaration
-        if self.shape and not Uses.of(main.document.kind).is_public(main.document, main.declaration):
+        if self.shape and not main.symbols.is_in_shape(main.document, main.declaration):
             return ""
         if self.shape is None or main.name not in self.shape.required:
             return "key"

@@ -118,7 +118,9 @@ class Lineage:
 
     async def breadth(self, kind: Place) -> int:
         """Return how many files may extend a type directly, up to one more than `FEW_TYPES`."""
-        return await asyncio.to_thread(lambda: len([*islice(self._extending(kind.name, kind), FEW_TYPES + 1)]))
+        return await asyncio.to_thread(
+            lambda: len([*islice(self._extending(kind.name, kind), FEW_TYPES + 1)])
+        )
 
     async def is_widely_extended(self, kind: Place) -> bool:
         """Return whether a type has too many descendants to walk for one answer, as a framework's has."""

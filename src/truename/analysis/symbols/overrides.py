@@ -196,6 +196,8 @@ class Relatives:
         The methods of tests are exempt, as a fake often has only one of them, and is cast.
         """
         concrete = self._member if other.is_abstract else other
+        if concrete.declaration and not concrete.symbols.is_in_shape(concrete.document, concrete.declaration):
+            return False
         is_fake = concrete.kind != "field" and Testing.of(concrete.document.kind).is_test_code(concrete.path)
         if is_fake or not self._owner:
             return True

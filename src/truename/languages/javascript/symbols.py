@@ -18,5 +18,9 @@ class JavaScriptSymbols(Symbols):
     def is_class_private(self, declaration: Declaration) -> bool:
         return declaration.name.startswith("#")
 
+    def is_in_shape(self, document: Document, declaration: Declaration) -> bool:
+        modifiers = document.text[declaration.signature[0] : declaration.offset].split()
+        return not (self.is_class_private(declaration) or {"private", "protected"}.intersection(modifiers))
+
     def is_optional(self, document: Document, declaration: Declaration) -> bool:
         return document.text.startswith("?", declaration.offset + len(declaration.name))

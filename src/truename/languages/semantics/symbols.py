@@ -73,6 +73,10 @@ class Symbols(Facet):
         """Return whether each class has its own member of this name, which no subclass overrides."""
         return False
 
+    def is_in_shape(self, document: Document, declaration: Declaration) -> bool:
+        """Return whether a member counts when its type is used as another that has the same members."""
+        return True
+
     def is_optional(self, document: Document, declaration: Declaration) -> bool:
         """Return whether a value can lack this member and still have the member's type."""
         return True
