@@ -61,7 +61,15 @@ class ServerRename:
             self._call.gap(error)
             return ""
         changes = ChangeSet(self._call)
-        await asyncio.to_thread(ServerEdits(self._call, session, changes).add, edit)
+        try:
+            await asyncio.to_thread(ServerEdits(self._call, session, changes).add, edit)
+        except InputError as error:
+            if error.code != "outside_root" or not self._main.is_member:
+                raise
+            message = (
+                f"{self._main.qualified} implements or overrides a member of a dependency, so its name stays."
+            )
+            raise InputError("refused", message) from error
         self.moves |= changes.moves
         for path, text in changes.texts().items():
             await asyncio.to_thread(self._take, changes.origin(path), text, session.name)
