@@ -18,7 +18,7 @@ from truename.workspace.files import confine
 PROMPT_LIMIT = 8 * 1024 * 1024
 
 
-class Place(NamedTuple):
+class RootedPath(NamedTuple):
     path: Path
     # The root that holds it: ours, a worktree or an extra root. None if it lies outside them all.
     root: Path | None
@@ -26,18 +26,18 @@ class Place(NamedTuple):
 
 class PromptFile(NamedTuple):
     text: str
-    place: Place
+    place: RootedPath
     digest: str
 
 
-def locate(workspace: Workspace, given: str) -> Place:
+def locate(workspace: Workspace, given: str) -> RootedPath:
     """Return where a path really leads. Raises if it leaves the roots that every tool is confined to."""
     settings, path = workspace.settings, confine.real_path(workspace.root, given)
     root = other_roots.other_root(workspace.root, settings, {"file_path": given}) or workspace.root
     confine.resolve(
         root, given if root == workspace.root else str(path), anywhere=settings.allow_outside_workspace
     )
-    return Place(path, root if path.is_relative_to(root) else None)
+    return RootedPath(path, root if path.is_relative_to(root) else None)
 
 
 def related_roots(workspace: Workspace) -> set[Path]:

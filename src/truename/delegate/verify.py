@@ -26,7 +26,7 @@ async def verify(baseline: Baseline, *, daemon: bool) -> dict[str, Any]:
     moved = await asyncio.to_thread(baseline.git_changes)
     earlier, uncopied = await asyncio.to_thread(_earlier_texts, baseline, changes)
     answer = await _problems(baseline, earlier, daemon) if earlier else Answer()
-    notes = list(answer.notes)
+    notes = []
     if answer.error:
         notes.append(Note("not_covered", f"The errors could not be checked: {answer.error.message}"))
     if uncopied:
@@ -37,7 +37,7 @@ async def verify(baseline: Baseline, *, daemon: bool) -> dict[str, Any]:
     if moved:
         notes.append(Note("info", f"In git, {' and '.join(moved)} changed during the task."))
     own = Status.PARTIAL if answer.error else answer.status
-    status = worst(own, *(NOTE_CODES[note.code][0] for note in notes[len(answer.notes) :]))
+    status = worst(own, *(NOTE_CODES[note.code][0] for note in notes))
     return {
         "status": str(status),
         "changed_files": [_row(change) for change in changes[:_KEPT]],
@@ -47,7 +47,9 @@ async def verify(baseline: Baseline, *, daemon: bool) -> dict[str, Any]:
         "possible": answer.to_dict().get("possible", []),
         "possible_total": max(answer.possible_total, len(answer.possible)),
         "git_changed": moved,
-        "notes": [{"code": note.code, "message": note.message} for note in notes[-_NOTES_KEPT:]],
+        "notes": [
+            {"code": note.code, "message": note.message} for note in [*answer.notes, *notes][-_NOTES_KEPT:]
+        ],
     }
 
 
