@@ -150,8 +150,9 @@ CASES = {
         {
             "app/Cargo.toml": '[package]\nname = "app"',
             "app/src/main.rs": "use std::fmt; fn main() { shop_core::cart::make(); }",
-            "core/Cargo.toml": '[package]\nname = "shop-core"',
-            "core/src/lib.rs": "pub mod cart; mod gone; mod tax;",
+            "core/Cargo.toml": '[package]\nname = "shop-core"\n[dependencies]\nserde = "1"',
+            "core/src/lib.rs": "pub mod cart; mod gone; mod serde; mod tax;",
+            "core/src/serde.rs": "",
             "core/src/tax/mod.rs": '#[path = "../odd.rs"]\nmod rates;',
             "core/src/cart.rs": "mod item; use crate::{tax::Rate, Top};\nmod tests { use super::*; }",
             "core/src/cart/item.rs": "use super::super::tax; use serde::Serialize;",
@@ -159,7 +160,7 @@ CASES = {
         },
         {
             "app/src/main.rs": "core/src/cart.rs",
-            "core/src/lib.rs": "core/src/cart.rs core/src/tax/mod.rs",
+            "core/src/lib.rs": "core/src/cart.rs core/src/serde.rs core/src/tax/mod.rs",
             "core/src/cart.rs": "core/src/cart/item.rs core/src/lib.rs core/src/tax/mod.rs",
             "core/src/cart/item.rs": "core/src/tax/mod.rs",
             "core/src/tax/mod.rs": "core/src/odd.rs",

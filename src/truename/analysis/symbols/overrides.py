@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from truename.analysis.symbols import places, resolve
+from truename.analysis.symbols import name_lookup, places, resolve
 from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.places import Place, members_of
 from truename.languages.semantics.signatures import Signatures
@@ -88,6 +88,10 @@ class Relatives:
         # One by one, as the first may have to walk the whole hierarchy.
         for other in found:
             direct[other] = direct[other] or await self._distant(other)
+        # A member that is declared again for another build stands to ours as its twin does.
+        for twins in name_lookup.grouped(found) if not self._symbols.overloads else ():
+            if tied := [direct[twin] for twin in twins if direct[twin] in _TIED]:
+                direct |= {twin: tied[0] for twin in twins if not direct[twin]}
         return {other: relation for other, relation in direct.items() if relation}
 
     async def is_mixed_in(self, document: Document, offset: int) -> bool:

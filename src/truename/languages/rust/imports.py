@@ -26,6 +26,7 @@ class Rust(Resolver):
     def __init__(self, project: ProjectView) -> None:
         super().__init__(project)
         self._crates: dict[str, str] = {}
+        self._dependencies = {"std", "core", "alloc"}
         self._file_of: dict[Module, str] = {}
         self._module_of: dict[str, Module] = {}
         # Files that `#[path]` names, whose submodules lie beside them.
@@ -64,6 +65,7 @@ class Rust(Resolver):
                 for name, wanted in (
                     pair for key in _DEPENDENCIES for pair in mapping(table.get(key)).items()
                 ):
+                    self._dependencies.add(name.replace("-", "_"))
                     for package in strings(mapping(wanted).get("package")):
                         renamed[name.replace("-", "_")] = package.replace("-", "_")
         self._crates |= {name: self._crates[real] for name, real in renamed.items() if real in self._crates}
@@ -126,7 +128,7 @@ class Rust(Resolver):
             module = here[:1]
         elif first in self._crates:
             module = (self._crates[first],)
-        elif (here[0], first) in self._file_of and found.names and first not in ("std", "core", "alloc"):
+        elif (here[0], first) in self._file_of and found.names and first not in self._dependencies:
             # The 2015 edition starts every `use` at the root.
             module = (here[0], first)
         else:
