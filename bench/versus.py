@@ -3,7 +3,8 @@
     python -m bench.versus DJANGO OLD_EXECUTABLE NEW_EXECUTABLE
 
 DJANGO is a clean git checkout that holds the package `django`. It is edited and put back. Each time is the
-median of whole commands against a warm daemon, with an edit before each so that no answer is a cached one.
+median of whole commands against a warm, idle daemon. No answer is a cached one: a question is new, or follows
+an edit. The two builds take turns, so that a change in the machine's speed reaches both.
 """
 
 from __future__ import annotations
@@ -23,7 +24,7 @@ from typing import Any
 import psutil
 
 FUNCTIONS = (
-    "get_random_string", "slugify", "parse_duration", "urlsafe_base64_encode", "constant_time_compare",
+    "get_random_string", "parse_datetime", "parse_duration", "urlsafe_base64_encode", "constant_time_compare",
     "get_valid_filename", "iri_to_uri", "smart_split", "parse_http_date", "is_protected_type",
 )  # fmt: skip
 METHODS = ("QuerySet.filter", "django/db/models/base.py::Model.save", "BaseCache.get")
@@ -45,7 +46,8 @@ EDITS = {
         "def get_random_string(length, salt@,",
     ),
 }
-ROUNDS = 3
+ROUNDS = 7
+LAUNCHES = 5
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -69,67 +71,85 @@ class Build:
     def await_idle(self) -> None:
         """Wait until the daemon has outlined the files, as an agent's later questions find it has."""
         daemon = psutil.Process(self.ask("daemon", "status")["pid"])
-        while daemon.cpu_percent(interval=1):
+        while daemon.cpu_percent(interval=0.15):
             pass
 
-    def after_edit(self, edit: tuple[str, str, str], *words: str) -> float:
-        """Return the median time of a command that follows an edit."""
-        file, times = self.root / edit[0], []
+
+class Comparison:
+    def __init__(self, builds: list[Build], root: Path) -> None:
+        self._builds, self._root = builds, root
+        # By what was measured: the times of each build, in milliseconds.
+        self.times: dict[str, tuple[list[float], list[float]]] = {}
+        self.differences: list[str] = []
+
+    def time(self, what: str, *words: str) -> list[dict[str, Any]]:
+        """Give a command to each build, and return their answers."""
+        times, answers = self.times.setdefault(what, ([], [])), {}
+        for index in (0, 1) if len(times[0]) % 2 else (1, 0):
+            began = time.perf_counter()
+            answers[index] = self._builds[index].ask(*words)
+            times[index].append((time.perf_counter() - began) * 1000)
+            self._builds[index].await_idle()
+        return [answers[0], answers[1]]
+
+    def references(self, what: str, name: str) -> None:
+        answers = self.time(what, "references", name, "--limit", "0")
+        old, new = (
+            {f"{row['path']}:{row['line']}" for row in one["results"]} | {one["status"]} for one in answers
+        )
+        if old != new:
+            self.differences.append(f"{name}: gained {sorted(new - old)}; lost {sorted(old - new)}")
+
+    def after_edits(self, what: str, edit: tuple[str, str, str], rounds: int, *words: str) -> None:
+        file = self._root / edit[0]
         original = file.read_text()
         assert edit[1] in original
         try:
-            for number in range(ROUNDS + 1):
+            for number in range(rounds):
                 file.write_text(original.replace(edit[1], edit[2].replace("@", str(number)), 1))
-                times.append(timed(lambda: self.ask(*words)))
+                self.time(what, *words)
         finally:
             file.write_text(original)
-        return statistics.median(times[1:])
 
-    def measure(self) -> tuple[dict[str, float], dict[str, set[str]]]:
-        """Return each time in milliseconds, and the sites of each answer."""
-        times = {"launch to the first references": timed(lambda: self.ask("references", "get_text_list"))}
-        self.await_idle()
-        sites: dict[str, set[str]] = {}
-
-        def references(name: str) -> None:
-            answer = self.ask("references", name, "--limit", "0")
-            sites[name] = {f"{row['path']}:{row['line']}" for row in answer["results"]} | {answer["status"]}
-
-        times["references of a function, first question"] = statistics.median(
-            timed(lambda n=n: references(n)) for n in FUNCTIONS
-        )
+    def run(self, *, checks: bool) -> None:
+        for _ in range(LAUNCHES):
+            self.stop()
+            self.references("launch to the first references", "get_text_list")
+        for name in FUNCTIONS:
+            self.references("references of a function, first question", name)
         for name in METHODS:
-            references(name)
-            edit = EDITS["a body in utils/text.py"]
-            times[f"references of {name.rpartition('::')[2]}"] = self.after_edit(edit, "references", name)
-        for what, edit in EDITS.items():
-            times[f"check --new, {what}"] = self.after_edit(edit, "check", "--new")
-        self.ask("daemon", "stop")
-        return times, sites
+            self.references("references of those methods, first question", name)
+            what = f"references of {name.rpartition('::')[2]}"
+            self.after_edits(what, EDITS["a body in utils/text.py"], ROUNDS, "references", name)
+        for what, edit in EDITS.items() if checks else ():
+            self.after_edits(f"check --new, {what}", edit, 3, "check", "--new")
+
+    def stop(self) -> None:
+        for build in self._builds:
+            build.ask("daemon", "stop")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("django", type=lambda given: Path(given).resolve())
     parser.add_argument("executables", nargs=2)
+    parser.add_argument("--no-checks", action="store_true", help="time only references")
     options = parser.parse_args()
-    results = []
-    for executable in options.executables:
-        with tempfile.TemporaryDirectory() as state:
-            results.append(Build(executable, options.django, state).measure())
-    (old, old_sites), (new, new_sites) = results
-    for what in old:
-        print(f"| {what} | {old[what]:,.0f} | {new[what]:,.0f} | {new[what] / old[what]:.2f} |")
+    with tempfile.TemporaryDirectory() as old_state, tempfile.TemporaryDirectory() as new_state:
+        pairs = zip(options.executables, (old_state, new_state), strict=True)
+        comparison = Comparison([Build(one, options.django, state) for one, state in pairs], options.django)
+        try:
+            comparison.run(checks=not options.no_checks)
+        finally:
+            comparison.stop()
+    for what, times in comparison.times.items():
+        old, new = map(statistics.median, times)
+        print(f"| {what} | {old:,.0f} | {new:,.0f} | {new / old:.2f} |")
     greps = (["git", "grep", "-nw", name] for name in FUNCTIONS)
     grep = statistics.median(
         timed(lambda c=c: subprocess.run(c, cwd=options.django, capture_output=True)) for c in greps
     )
-    print(f"git grep -nw: {grep:.0f} ms")
-    for name, sites in old_sites.items():
-        if sites != new_sites[name]:
-            print(
-                f"{name}: {len(new_sites[name] - sites)} more results; lost {sorted(sites - new_sites[name])}"
-            )
+    print(f"git grep -nw: {grep:.0f} ms", *comparison.differences, sep="\n")
     return 0
 
 

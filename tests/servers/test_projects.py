@@ -52,7 +52,7 @@ async def test_each_project_has_its_own_environment(project):
     assert [Path(row).parents[1] for row in rows] == [project.root / f"apps/{name}/.venv" for name in "ab"]
 
     found = await workspace.go_to_definition(**project.at("apps/b/main.py", "only_b"))
-    assert found.results[0].path == str(site / "only_b.py")
+    assert found.results[0].path == (site / "only_b.py").as_posix()
     (site / "only_a.py").write_text("")
     assert await errors(workspace) == project.sites("apps/a/main.py", "import only_b")
 

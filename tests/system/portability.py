@@ -45,6 +45,11 @@ SKIPPED = [
             "*test_setup.py::test_a_file_that_cannot_be_parsed_*-a file-*",
         ],
     ),
+    (
+        WINDOWS,
+        "the SDK's client ends every process that its server has started",
+        ["*::test_a_background_task_outlives_its_server_*"],
+    ),
     (WINDOWS, "no file can have a line break in its name", ["*test_cli.py::test_control_characters_*"]),
     (
         WINE,

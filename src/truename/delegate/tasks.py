@@ -9,7 +9,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from truename.delegate import records, verify
 from truename.delegate.job import GO_ON, RUNNER, SHARED, Job
@@ -32,11 +31,10 @@ class Launch:
         self.task_id = job.task.task_id = records.new_id()
         job.task.started_at = time.time()
         folder = records.folder_of(self.task_id)
-        options: dict[str, Any] = processes.own_group()
         with open(folder / "runner.txt", "wb") as output:
             # With -P, no file of the working folder can pose as a module.
             command = [sys.executable, "-P", "-m", RUNNER]
-            runner = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, stderr=output, **options)
+            runner = processes.start_detached(command, stdin=subprocess.PIPE, stdout=output, stderr=output)
         # Collects its exit status, should it end before we do.
         threading.Thread(target=runner.wait, daemon=True).start()
         assert runner.stdin

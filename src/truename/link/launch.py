@@ -66,13 +66,12 @@ def _owner_file(root: str) -> Path:
 
 def _spawn(root: str) -> None:
     # Away from the checkout and with -P, so that none of its files can pose as a module.
-    child = subprocess.Popen(
+    child = processes.start_detached(
         [sys.executable, "-P", "-m", "truename.frontends.daemon", root],
         cwd=os.path.dirname(frames.address(root)),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        **processes.own_group(),
     )
     patience = threading.Timer(_START_SECONDS, child.kill)
     patience.start()

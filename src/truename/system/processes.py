@@ -44,6 +44,16 @@ def own_group() -> dict[str, Any]:
     return {"start_new_session": True}
 
 
+def start_detached(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
+    """Start a child that outlives us. On Windows it leaves our caller's job, if that job allows it."""
+    options |= own_group()
+    if sys.platform == "win32":
+        leaving = {"creationflags": options["creationflags"] | subprocess.CREATE_BREAKAWAY_FROM_JOB}
+        with contextlib.suppress(PermissionError):
+            return subprocess.Popen(command, **(options | leaving))
+    return subprocess.Popen(command, **options)
+
+
 def adopt(pid: int) -> None:
     """See to it that a child started with `own_group` ends, with its children, even if we are killed."""
     global _guard

@@ -6,13 +6,13 @@ import argparse
 import difflib
 import json
 import os
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from truename.errors import InputError
+from truename.frontends import terminal
 from truename.frontends.cli.common_options import Suggestions, add_common
 from truename.frontends.cli.main import Parser
 from truename.frontends.setup.clients import Client, clients
@@ -200,7 +200,7 @@ def _print_text(outcomes: list[Outcome], options: argparse.Namespace, top: Path)
         lines.append("nothing to remove")
     if remark := _remark(outcomes, options):
         lines.append(f"note: {remark}")
-    print(printable("\n".join(lines)), flush=True)
+    terminal.show(printable("\n".join(lines)))
     for outcome in outcomes:
         if outcome.error:
-            print(printable(f"error: {outcome.client}: {outcome.error['message']}"), file=sys.stderr)
+            terminal.show(printable(f"error: {outcome.client}: {outcome.error['message']}"), refusal=True)
