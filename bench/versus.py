@@ -47,7 +47,7 @@ EDITS = {
     ),
 }
 ROUNDS = 7
-LAUNCHES = 5
+LAUNCHES = 7
 
 
 def timed(work: Callable[[], object]) -> float:

@@ -7,7 +7,7 @@ import json
 import logging
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from truename.errors import ServerError
@@ -101,24 +101,7 @@ class Connection:
 
     async def request(self, method: str, params: Any = None) -> Any:
         """Return a request's result. If the caller is cancelled, the peer is told and its reply dropped."""
-        if self.closed:
-            raise ServerError("crashed", self.closed)
-        number = self._last_id = self._last_id + 1
-        loop = asyncio.get_running_loop()
-        # The requests of one turn of the loop go out in one write.
-        if not self._unsent:
-            loop.call_soon(self._flush)
-        self._unsent += frame(
-            {"id": number, "method": method} | ({} if params is None else {"params": params})
-        )
-        self._pending[number] = loop.create_future()
-        try:
-            reply = await self._pending[number]
-        except asyncio.CancelledError:
-            self.notify("$/cancelRequest", {"id": number})
-            raise
-        finally:
-            del self._pending[number]
+        (reply,) = await self._replies(method, [params])
         if isinstance(reply, ServerError):
             raise reply
         if (error := reply.get("error")) is not None:
@@ -129,6 +112,41 @@ class Connection:
         if "result" not in reply:
             raise ServerError("server_error", f"{self._name} answered {method} with no result and no error.")
         return reply["result"]
+
+    async def request_each(self, method: str, every: Sequence[Any]) -> dict[int, Any]:
+        """Send one request for each item, and return the results of those that succeed, by index."""
+        return {
+            index: reply["result"]
+            for index, reply in enumerate(await self._replies(method, every))
+            if isinstance(reply, dict) and "result" in reply and reply.get("error") is None
+        }
+
+    async def _replies(self, method: str, every: Sequence[Any]) -> list[dict[str, Any] | ServerError]:
+        if self.closed:
+            raise ServerError("crashed", self.closed)
+        loop = asyncio.get_running_loop()
+        # The requests of one turn of the loop go out in one write.
+        if not self._unsent:
+            loop.call_soon(self._flush)
+        numbers = range(self._last_id + 1, self._last_id + 1 + len(every))
+        self._last_id += len(every)
+        for number, params in zip(numbers, every, strict=True):
+            self._unsent += frame(
+                {"id": number, "method": method} | ({} if params is None else {"params": params})
+            )
+            self._pending[number] = loop.create_future()
+        replies = []
+        try:
+            for number in numbers:
+                replies.append(await self._pending[number])
+        except asyncio.CancelledError:
+            for number in numbers[len(replies) :]:
+                self.notify("$/cancelRequest", {"id": number})
+            raise
+        finally:
+            for number in numbers:
+                self._pending.pop(number, None)
+        return replies
 
     def feed(self, data: bytes) -> None:
         if self.closed:
@@ -167,7 +185,9 @@ class Connection:
         elif "method" in message:
             self._dispatch(message)
         elif isinstance(number := message.get("id"), int | str):
-            future = self._pending.get(int(number) if re.fullmatch("[0-9]{1,18}", str(number)) else 0)
+            if isinstance(number, str):
+                number = int(number) if re.fullmatch("[0-9]{1,18}", number) else 0
+            future = self._pending.get(number)
             if future and not future.done():
                 future.set_result(message)
 

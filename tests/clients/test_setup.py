@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from support import Project
 from truename.frontends.cli.main import main
 from truename.frontends.setup import NAMES
 from truename.system import launcher
@@ -351,10 +352,11 @@ def test_a_dry_run_shows_the_change_and_no_neighbours_secret(setup, project):
     assert "hunter2" not in printed
 
 
-def test_it_prints_utf8_whatever_the_code_page(project):
-    project.write({".mcp.json": '{"mcpServers": {"truename": {"command": "/zoë/日本/truename"}}}'})
-    done = project.run("setup", "claude", "--dry-run", env={"PYTHONIOENCODING": "cp1252"})
-    assert (done.returncode, "zoë/日本" in done.stdout) == (0, True), done.stderr
+def test_it_prints_utf8_whatever_the_code_page(tmp_path):
+    done = Project(tmp_path / "zoë 日本").run(
+        "setup", "claude", "--dry-run", env={"PYTHONIOENCODING": "cp1252"}
+    )
+    assert (done.returncode, "zoë 日本" in done.stdout) == (0, True), done.stderr
 
 
 def test_only_a_lasting_path_entry_gives_the_bare_name(tmp_path, monkeypatch):

@@ -185,6 +185,11 @@ def test_a_warm_command_imports_nothing_heavy():
     assert not loaded & {"asyncio", "argparse", "json", "re", "typing", "socket", "pathlib", "dataclasses"}
 
 
+def test_a_client_of_the_daemon_loads_neither_servers_nor_grammars():
+    loaded = loaded_by("import truename.frontends.cli.main")
+    assert not loaded & {"truename.lsp", "truename.syntax", "truename.workspace.servers.pool"}
+
+
 def test_the_daemon_and_the_library_import_neither_the_sdk_nor_delegation():
     loaded = loaded_by("import truename.frontends.daemon")
     assert "truename.api" in loaded

@@ -37,6 +37,7 @@ _PATROL_SECONDS = 10
 _REQUEST_SECONDS = 30
 # A client that only checks its servers starts a daemon and never calls it.
 _UNUSED_SECONDS = 120
+_OBJECTS_PER_COLLECTION = 50_000
 _PREPARED_FILES = 5000
 # Calls often come in a row, so reading ahead begins only after a pause.
 _PAUSE_SECONDS = 0.05
@@ -70,7 +71,9 @@ class Daemon:
         signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(self._retire))
         _announce()
         self._dispatcher.log.write("daemon started", version=version.__version__)
-        preparing = asyncio.create_task(self._dispatcher.engine.run(_prepare, os.environ, lambda *_: None))
+        preparing = asyncio.create_task(
+            self._dispatcher.engine.run(self._prepare, os.environ, lambda *_: None)
+        )
         sweeping = asyncio.create_task(asyncio.to_thread(expiry.sweep, self._root))
         while not self._ending.is_set():
             idle = self._settings().daemon_idle_ms / 1000
@@ -221,14 +224,18 @@ class Daemon:
         answer = await self._execute(namespace.tool, arguments, request["env"], progress)
         return main.output_of(namespace, name, given, answer, request["colour"])
 
-
-async def _prepare(call: Call) -> Answer[Any]:
-    """Do what any first question needs, short of starting a server or reading a large project."""
-    import_module("truename.queries.references")
-    gc.freeze()
-    if len(call.snapshot.sources()) <= _PREPARED_FILES:
-        await asyncio.to_thread(call.snapshot.unsearched)
-    return Answer()
+    async def _prepare(self, call: Call) -> Answer[Any]:
+        """Do what any first question needs, short of starting a server or reading a large project."""
+        import_module("truename.queries.references")
+        gc.freeze()
+        # An audit makes many objects that live only as long as it does, and next to no cycles.
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        if len(call.snapshot.sources()) <= _PREPARED_FILES:
+            await asyncio.to_thread(call.snapshot.unsearched, only_sources=True)
+            # A question that has come meanwhile reads the other files later, while its server loads.
+            if not self._running:
+                await asyncio.to_thread(call.snapshot.unsearched)
+        return Answer()
 
 
 def _announce() -> None:

@@ -207,6 +207,14 @@ class LspClient:
         except TimeoutError:
             raise ServerError("timeout", f"{self.name} did not answer {method} in {seconds:.3g} s.") from None
 
+    async def request_each(self, method: str, every: Sequence[Any], *, timeout: float) -> dict[int, Any]:
+        """Send one request for each item, and return the results of those that succeed, by index."""
+        try:
+            async with asyncio.timeout(timeout):
+                return await self._rpc.request_each(method, every)
+        except TimeoutError:
+            raise ServerError("timeout", f"{self.name} did not answer {method} in {timeout:.3g} s.") from None
+
     async def until(self, delay: Callable[[], float]) -> None:
         """Wait until `delay()` is 0. It is asked after each notification, and after the seconds it gives."""
         while seconds := delay():

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from truename.workspace.context import Context
-from truename.workspace.servers.pool import Pool
-from truename.workspace.servers.session import Session
+
+if TYPE_CHECKING:
+    from truename.workspace.servers.pool import Pool
+    from truename.workspace.servers.session import Session
 
 
 @dataclass(kw_only=True)

@@ -7,10 +7,9 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from truename.errors import ServerError, TruenameError, Unavailable
-from truename.languages import Catalog
 from truename.model import Note
 from truename.text.cache import Cache
 from truename.text.document import Document
@@ -18,7 +17,11 @@ from truename.text.file_kind import FileKind
 from truename.text.paths import is_under
 from truename.workspace.config.settings import Settings
 from truename.workspace.files import confine
-from truename.workspace.files.snapshot import Snapshot
+
+# Every tool's declaration names a call, and a client of the daemon should not have to load what one holds.
+if TYPE_CHECKING:
+    from truename.languages import Catalog
+    from truename.workspace.files.snapshot import Snapshot
 
 T = TypeVar("T")
 # What is being waited for, and how much of it is done (0 to 1) if that is known.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from truename import frameworks
 from truename.analysis.audit import doubts, hidden_callers, text_sites
@@ -83,15 +84,17 @@ class _Audit:
             Once(server_sites.find),
             Once(text_sites.in_code),
             Once(keyword_arguments.find),
+            Once(text_sites.in_other_languages),
+            Once(string_sites.read_ahead),
+            Once(computed_names.composed),
             alias_sites.Aliases(),
             default_exports,
         )
         # These need to know which sites are ours.
         last: Sequence[SiteSource] = (
             Once(string_sites.find),
-            Once(text_sites.in_other_languages),
             Once(compound_sites.find),
-            Once(computed_names.find),
+            Once(computed_names.chosen),
             Once(default_exports.unresolved),
         )
         await self._gather(sources)
@@ -121,8 +124,26 @@ class _Audit:
                     given.setdefault(site.key, site)
         fresh = {key: use for key, use in given.items() if key not in found.uses}
         found.uses |= fresh
-        await self._resolve(await asyncio.to_thread(self._worth_asking, fresh.values()))
+        if fresh:
+            asked = await asyncio.to_thread(self._worth_asking, fresh.values())
+            steps = (partial(self._read_hierarchies, fresh.values()), partial(self._resolve, asked))
+            await resolve.each(steps, lambda step: step())
         return bool(given)
+
+    async def _read_hierarchies(self, uses: Iterable[Use]) -> None:
+        """Learn the ancestors of each type that has a member of our name, while the sites are resolved.
+
+        They take one round trip for each level, and `_relate` needs them.
+        """
+        found = self._found
+
+        async def climb(use: Use) -> None:
+            if owner := await found.lineage.owner(Place.at(use.document, use.site.offset)):
+                await found.lineage.ancestors(owner)
+
+        if self._main.is_member and self._main.symbols.overrides and found.can_ask:
+            with found.surviving():
+                await resolve.each((use for use in uses if use.site.role == "declaration"), climb)
 
     def _keep(self, hit: Hit) -> None:
         earlier = self._judged.get(hit.key)

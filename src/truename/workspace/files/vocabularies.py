@@ -7,46 +7,72 @@ rows of one table, so that one slice reads a word's bit for all of them.
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import compress, repeat, takewhile
 
 _BITS_PER_WORD = 16
+# Up to this size, a first question is answered sooner from words that still repeat.
+_MOST_UNREDUCED_BYTES = 16_000_000
 # For each of a byte's bits, the translation that keeps only that one.
 _ONLY_BIT = [bytes(byte & 1 << bit for byte in range(256)) for bit in range(8)]
 
 
+class Vocabulary:
+    """A file's words, each between spaces. They repeat until `reduce` has found the time to drop repeats."""
+
+    __slots__ = ("is_reduced", "text")
+
+    def __init__(self, words: bytes) -> None:
+        self.text = b" %s " % words
+        self.is_reduced = False
+
+    def reduce(self) -> set[bytes]:
+        """Keep each word once, and return them. There is no loop in Python, as all words pass here."""
+        words = set(self.text.split())
+        self.text = b" %s " % b" ".join(words)
+        self.is_reduced = True
+        return words
+
+
+_NO_WORDS = Vocabulary(b"")
+
+
 class Vocabularies:
     def __init__(self) -> None:
-        # By path: the file's distinct words, each between spaces.
-        self.texts: dict[str, bytes] = {}
+        self.by_path: dict[str, Vocabulary] = {}
+        self._unreduced_bytes = 0
         self._unfiltered: set[str] = set()
         # By the width of a row in bytes. The row of a file's earlier version stays, and costs one search.
         self._tables: dict[int, bytearray] = defaultdict(bytearray)
         self._paths: dict[int, list[str]] = defaultdict(list)
 
-    def add(self, path: str, text: bytes) -> None:
-        self.texts[path] = text
+    def add(self, path: str, vocabulary: Vocabulary) -> None:
+        if not vocabulary.is_reduced:
+            self._unreduced_bytes += len(vocabulary.text)
+            if self._unreduced_bytes > _MOST_UNREDUCED_BYTES:
+                vocabulary.reduce()
+        self.by_path[path] = vocabulary
         self._unfiltered.add(path)
 
     def discard(self, path: str) -> None:
-        self.texts.pop(path, None)
+        self.by_path.pop(path, None)
         self._unfiltered.discard(path)
 
     def holding(self, words: Sequence[bytes]) -> set[str]:
         """Return the files that have all of some words."""
-        found = {*self._unfiltered, *self._passing(words[0])} if words else set(self.texts)
+        found = {*self._unfiltered, *self._passing(words[0])} if words else set(self.by_path)
         for needle in (b" %s " % word for word in words):
-            found = {path for path in found if needle in self.texts.get(path, b"")}
+            found = {path for path in found if needle in self.by_path.get(path, _NO_WORDS).text}
         return found
 
     def add_filters(self, wanted: Callable[[], bool]) -> None:
         """Build the missing filters for as long as is wanted. That takes longer than a few searches do."""
-        if sum(map(len, self._paths.values())) > 2 * len(self.texts):
+        if sum(map(len, self._paths.values())) > 2 * len(self.by_path):
             self._tables.clear()
             self._paths.clear()
-            self._unfiltered = set(self.texts)
+            self._unfiltered = set(self.by_path)
         for path in takewhile(lambda _: wanted(), list(self._unfiltered)):
-            row = _filter_of(self.texts[path].split())
+            row = _filter_of(self.by_path[path].reduce())
             self._tables[len(row)] += row
             self._paths[len(row)].append(path)
             self._unfiltered.remove(path)
@@ -58,7 +84,7 @@ class Vocabularies:
             yield from compress(self._paths[width], table[byte::width].translate(_ONLY_BIT[bit]))
 
 
-def _filter_of(words: Sequence[bytes]) -> bytes:
+def _filter_of(words: Collection[bytes]) -> bytes:
     """Return the filter of some words. It is built without a loop in Python, as all words pass here."""
     bits = max(8, 1 << (_BITS_PER_WORD * len(words)).bit_length())
     digits = bytearray(b"0" * bits)

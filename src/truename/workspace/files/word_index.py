@@ -17,7 +17,7 @@ from truename.errors import InputError
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 from truename.workspace.files.contents import Changes, Contents, File
-from truename.workspace.files.vocabularies import Vocabularies
+from truename.workspace.files.vocabularies import Vocabularies, Vocabulary
 
 _SMALL_BYTES = 256 * 1024
 # Files that need not be opened to know that they are no text.
@@ -27,7 +27,7 @@ _HEAD_BYTES = 8192
 # How many searches make it worth building the filters.
 _SEARCHES_PER_BUILD = 64
 _CHUNK = 1 << 22
-_VOCABULARY = CacheKey[bytes]()
+_VOCABULARY = CacheKey[Vocabulary]()
 
 
 def whole_word(word: str) -> re.Pattern[str]:
@@ -42,11 +42,6 @@ def _is_searched(file: File) -> bool:
     if file.standing == "built" or file.path.endswith(_BINARY):
         return False
     return file.kind.role != "data" or file.size <= _SMALL_BYTES
-
-
-def _vocabulary_of(data: bytes) -> bytes:
-    """Return the distinct words of a text between spaces, with no loop in Python: all words pass here."""
-    return b" %s " % b" ".join(set(data.translate(_WORD_BYTES).split()))
 
 
 class Generation(Protocol):
@@ -100,15 +95,15 @@ class WordSearch:
         with self._lock:
             self._follow(snapshot)
             return sorted(
-                path for path, words in self._vocabularies.texts.items() if longest in words.lower()
+                path for path, words in self._vocabularies.by_path.items() if longest in words.text.lower()
             )
 
     def vocabulary(self, snapshot: Generation) -> frozenset[str]:
         with self._lock:
             self._follow(snapshot)
             words: set[bytes] = set()
-            for vocabulary in self._vocabularies.texts.values():
-                words.update(vocabulary.split())
+            for vocabulary in self._vocabularies.by_path.values():
+                words.update(vocabulary.text.split())
         return frozenset(word.decode() for word in words)
 
     def unreadable(self, snapshot: Generation, word: str) -> dict[str, str]:
@@ -137,7 +132,7 @@ class WordSearch:
                         self._unreadable[path] = error.message
         self._generation = snapshot.generation
 
-    def _vocabulary(self, file: File) -> bytes:
+    def _vocabulary(self, file: File) -> Vocabulary:
         kept = file.cache.get(_VOCABULARY)
         if kept is None:
             data = self._contents.read(file)
@@ -145,7 +140,7 @@ class WordSearch:
                 data = b""
             elif file.kind.host or b"\0" in data[:_HEAD_BYTES]:
                 data = syntax.searchable_text(self._contents.document(file)).encode(errors="replace")
-            kept = file.cache.put(_VOCABULARY, _vocabulary_of(data))
+            kept = file.cache.put(_VOCABULARY, Vocabulary(data.translate(_WORD_BYTES)))
         return kept
 
     def _is_binary(self, file: File) -> bool:

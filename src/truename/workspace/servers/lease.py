@@ -6,7 +6,8 @@ import asyncio
 import contextlib
 import re
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 from truename.errors import ServerError, Stale, Unavailable
@@ -131,13 +132,25 @@ class Lease:
 
     async def send(self, method: str, params: Any, need: Need, *, cold: bool = False) -> Any:
         """Send one request within a turn, and return its result."""
+        return await self._exchange(
+            method, need, partial(self.mirror.client.request, method, params), cold=cold
+        )
+
+    async def send_each(self, method: str, every: Sequence[Any], need: Need) -> dict[int, Any]:
+        """Send several requests within a turn, and return the results of those that succeed, by index."""
+        ask = partial(self.mirror.client.request_each, method, every)
+        return await self._exchange(method, need, ask, cold=True) or {}
+
+    async def _exchange(
+        self, method: str, need: Need, ask: Callable[..., Awaitable[Any]], *, cold: bool
+    ) -> Any:
         mirror, sent_at = self.mirror, time.monotonic()
         seconds = self.patience(need, cold=cold)
         if not seconds:
             raise ServerError("timeout", "The call ran out of time; ask again, or raise callTimeoutMs.")
         try:
             with self._reporting(mirror):
-                result = await mirror.client.request(method, params, timeout=seconds)
+                result = await ask(timeout=seconds)
         except ResponseError as error:
             mirror.health.check_inner(answered=mirror.answered)
             if mirror.client.closed:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import asyncio
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from truename.errors import Unavailable
+from truename.errors import ServerError, Unavailable
 from truename.lsp import ResponseError
 from truename.text.document import Document
 from truename.workspace.servers import stand_ins
@@ -22,6 +23,19 @@ _NEEDS: dict[str, Need] = {
     **dict.fromkeys(("hover", "documentHighlight", "completion", "signatureHelp", "codeAction"), "file"),
     "semanticTokens/full": "file",
 }
+# The requests that an audit makes by the hundred.
+_BATCHED = ("textDocument/definition", "textDocument/hover")
+
+
+@dataclass
+class _Batch:
+    """Requests of one method that share a turn, as taking one costs more than a quick server's answer."""
+
+    every: list[Any] = field(default_factory=list)
+    # By index. A request that has failed has none.
+    results: dict[int, Any] = field(default_factory=dict)
+    error: ServerError | None = None
+    done: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 class Requests:
@@ -32,6 +46,8 @@ class Requests:
         self._positions = positions
         # Each call has its own, so that one call's hundreds of requests do not keep another's waiting.
         self._in_flight = asyncio.Semaphore(lease.spec.max_requests)
+        # By method: the batch that further requests may still join.
+        self._batches: dict[str, _Batch] = {}
 
     async def send(
         self, method: str, params: Any, *, document: Document | None = None, project_wide: bool = False
@@ -65,7 +81,40 @@ class Requests:
                 return result
 
         async with self._in_flight:
+            batched = method in _BATCHED and document and not self._must_open(document, params)
+            if batched and (results := await self._send_in_batch(method, params, need)):
+                return results[0]
             return await lease.attempt(need, ask)
+
+    async def _send_in_batch(self, method: str, params: Any, need: Need) -> list[Any]:
+        """Send a request with those that are made at the same moment.
+
+        Return its result in a list, or an empty list if it has to be sent alone to learn what went wrong.
+        """
+        lease, batch = self._lease, self._batches.get(method)
+        # Two batches are in flight, so that the server works on one while we read the other.
+        if batch and len(batch.every) < lease.spec.max_requests // 2:
+            index = len(batch.every)
+            batch.every.append(params)
+            await batch.done.wait()
+        else:
+            index, batch = 0, _Batch([params])
+            self._batches[method] = batch
+            try:
+                try:
+                    await asyncio.sleep(0)
+                finally:
+                    if self._batches.get(method) is batch:
+                        del self._batches[method]
+                if len(every := batch.every) > 1:
+                    batch.results = await lease.attempt(need, lambda _: lease.send_each(method, every, need))
+            except ServerError as error:
+                batch.error = error
+            finally:
+                batch.done.set()
+        if batch.error:
+            raise batch.error
+        return [batch.results[index]] if index in batch.results else []
 
     async def about(
         self,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from truename.analysis.audit import text_sites
@@ -29,7 +29,17 @@ class _Lookup(NamedTuple):
     holders: list[str]
 
 
-async def find(found: Findings) -> list[Hit]:
+async def composed(found: Findings) -> list[Hit]:
+    """Return the places that may put the name together from parts."""
+    return await _hits(found, _composed)
+
+
+async def chosen(found: Findings) -> list[Hit]:
+    """Return the places that may look the symbol up by any name. It needs the verdicts on the other sites."""
+    return await _hits(found, _chosen)
+
+
+async def _hits(found: Findings, search: Callable[[Findings, Uses], Iterator[_Lookup]]) -> list[Hit]:
     main = found.main
     uses = Uses.of(main.document.kind)
     if not (main.declaration and uses.computed_lookup) or text_sites.is_local(main):
@@ -39,7 +49,7 @@ async def find(found: Findings) -> list[Hit]:
     )
     if not reachable or main.declaration.implicit or main.kind == "constructor":
         return []
-    lookups = await asyncio.to_thread(lambda: [*_composed(found, uses), *_chosen(found, uses)])
+    lookups = await asyncio.to_thread(lambda: [*search(found, uses)])
     return [lookup.hit for lookup in lookups if await _may_hold_ours(found, lookup)]
 
 
@@ -140,7 +150,7 @@ async def _may_hold_ours(found: Findings, lookup: _Lookup) -> bool:
     method = places.enclosing_callable(document, lookup.hit.site.offset)
     while method and method.local and method.kind == "function":
         method = method.parent
-    if method and found.can_ask:
+    if method and found.can_ask and not found.call.pool.lacks(found.call, main.path):
         with found.surviving():
             relatives = Relatives(found.call, found.lineage, [main])
             return await relatives.shares_instances_with(Place.of(document, method))

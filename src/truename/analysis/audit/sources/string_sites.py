@@ -22,26 +22,38 @@ from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CODE_ROLES, FIELD_KINDS, TYPE_KINDS, readings, spelling
+from truename.text.cache import CacheKey
 from truename.text.document import Document
 from truename.text.paths import folders_above
 
+_OCCURRENCES = CacheKey[list[Use]]()
 _STATEMENT_REACH = 400
 _KEY = re.compile(r"""^([ \t]*(?:- )?)(?:export +)?["']?(?:[\w-]+\.)*([\w-]+)["']?\s*[:=]""", re.MULTILINE)
 _FILE_NAME = re.compile(r"\.(?!delay|apply|run|call)[a-z]{1,4}\b(?![.(])")
 
 
+async def read_ahead(found: Findings) -> list[Hit]:
+    """Give no site, but parse the files that `find` will need, while the server is at work."""
+    if not text_sites.is_local(found.main):
+        await asyncio.to_thread(_occurrences, found)
+    return []
+
+
+def _occurrences(found: Findings) -> list[Use]:
+    def search() -> list[Use]:
+        documents = text_sites.mentioning(found.call, found.main, found.main.name)
+        sites = (Use(d, site) for d in documents for site in readings.text_sites(d, found.main.name))
+        return [use for use in sites if use.site.role not in CODE_ROLES]
+
+    return found.cache.compute(_OCCURRENCES, search)
+
+
 async def find(found: Findings) -> list[Hit]:
-    call, main = found.call, found.main
+    main = found.main
     if text_sites.is_local(main):
         uses = await asyncio.to_thread(text_sites.in_function, main)
         return [_of_local(main, use) for use in uses if use.site.role == "prose"]
-
-    def occurrences() -> list[Use]:
-        documents = text_sites.mentioning(call, main, main.name)
-        sites = (Use(d, site) for d in documents for site in readings.text_sites(d, main.name))
-        return [use for use in sites if use.site.role not in CODE_ROLES]
-
-    uses = await asyncio.to_thread(occurrences)
+    uses = _occurrences(found)
     if all(use.site.role == "prose" and use.site.form in ("prose", "path") for use in uses):
         return [mention(*use) for use in uses]
     reader = await TextReader.of(found)
