@@ -186,6 +186,10 @@ class Mirror:
             self._update(path, document)
             if document and path in same_time:
                 self._send(document)
+        if self.spec.sync == "reopen" and len(documents) > 1 and not self.language.leaves:
+            # Each was compiled as it came, perhaps against what the server still kept of a later one.
+            for path in filter(self.is_open, documents):
+                self.client.documents.open[self.absolute(path)].outdated = True
         self._supply(documents)
         self._trim()
         if any(own[path] != "changed" for path in sources):
