@@ -60,6 +60,7 @@ _PLAIN = {
     "formal_parameter",
     "parameter_declaration",
 }
+_RECEIVERS = ("self", "__self", "cls", "mcs", "mcls")
 _NOT_CALLED = re.compile(r"__(?!init)\w+__|main")
 _TESTS = re.compile(r"(^|/)(tests?|benches|examples|fuzz\w*)/|[._]test\.\w+$")
 
@@ -123,9 +124,8 @@ def changes(root: Path, path: str) -> Iterator[Change]:
 def _names(parameter: Node) -> list[tuple[str, bool]]:
     """Return the names that a parameter declares, each with whether it is required and not variadic."""
     text = _text(parameter)
-    if text.lstrip("&mut ") in ("self", "__self", "cls", "mcs", "mcls", "void", "*", "/") or text.startswith(
-        ("self:", "this:")
-    ):
+    is_receiver = text.lstrip("&mut ") in _RECEIVERS or text.startswith(("self:", "this:"))
+    if (is_receiver and parameter.prev_named_sibling is None) or text in ("void", "*", "/"):
         return []
     fields = (parameter.children_by_field_name(field) for field in ("name", "pattern", "declarator"))
     named = [_text(node) for nodes in fields for node in nodes if node.is_named] or [text.partition(":")[0]]
