@@ -112,3 +112,13 @@ def worktrees(folder: Path) -> list[Path]:
     except InputError:
         return []
     return [Path(line.removeprefix("worktree ")).resolve() for line in lines if line.startswith("worktree ")]
+
+
+def is_worktree(folder: Path | str) -> bool:
+    """Return whether a folder is a linked worktree: its `.git` is a file that leads to a `commondir`."""
+    try:
+        with open(os.path.join(folder, ".git"), encoding="utf-8", errors="replace") as file:
+            pointer = file.read(4096).removeprefix("gitdir:").strip()
+        return os.path.exists(os.path.join(folder, pointer, "commondir"))
+    except (OSError, ValueError):
+        return False

@@ -74,6 +74,7 @@ class Daemon:
         preparing = asyncio.create_task(
             self._dispatcher.engine.run(self._prepare, os.environ, lambda *_: None)
         )
+        importing = asyncio.create_task(asyncio.to_thread(import_module, "truename.queries.references"))
         sweeping = asyncio.create_task(asyncio.to_thread(expiry.sweep, self._root))
         while not self._ending.is_set():
             idle = self._settings().daemon_idle_ms / 1000
@@ -83,7 +84,7 @@ class Daemon:
                 self._retire()
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._ending.wait(), min(left, _PATROL_SECONDS))
-        await asyncio.wait({preparing, sweeping, *self._running})
+        await asyncio.wait({preparing, importing, sweeping, *self._running})
         if self._ahead:
             self._ahead.cancel()
         await self._dispatcher.engine.close()
@@ -226,7 +227,6 @@ class Daemon:
 
     async def _prepare(self, call: Call) -> Answer[Any]:
         """Do what any first question needs, short of starting a server or reading a large project."""
-        import_module("truename.queries.references")
         gc.freeze()
         # An audit makes many objects that live only as long as it does, and next to no cycles.
         gc.set_threshold(_OBJECTS_PER_COLLECTION)

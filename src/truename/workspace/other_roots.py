@@ -10,7 +10,6 @@ from typing import Any
 from truename import git
 from truename.workspace.config.settings import Settings
 from truename.workspace.files import confine
-from truename.workspace.files.sweep import is_worktree
 
 _PATH_KEYS = ("file_path", "new_path")
 
@@ -28,10 +27,10 @@ def other_root(root: Path, settings: Settings, arguments: Mapping[str, Any]) -> 
         # Every call with a path comes here, and strings are several times quicker than paths.
         names = inside.split("/") if inside else []
         between = (os.path.join(root, *names[:depth]) for depth in range(len(names), 0, -1))
-        return next((Path(folder) for folder in between if is_worktree(folder)), None)
+        return next((Path(folder) for folder in between if git.is_worktree(folder)), None)
     extra = (Path(os.path.realpath(root / os.path.expanduser(folder))) for folder in settings.extra_roots)
     # A root may lie below the git top; its own worktree is then no neighbour.
-    trees = (tree for tree in git.worktrees(root) if not root.is_relative_to(tree) or is_worktree(root))
+    trees = (tree for tree in git.worktrees(root) if not root.is_relative_to(tree) or git.is_worktree(root))
     holders = [folder for folder in (*extra, *trees) if path.is_relative_to(folder)]
     return max(holders, key=lambda folder: len(folder.parts), default=None)
 

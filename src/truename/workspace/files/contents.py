@@ -14,8 +14,9 @@ from typing import Literal
 
 from truename.errors import InputError, Stale
 from truename.languages import Catalog
-from truename.text.cache import Cache
+from truename.text.cache import Cache, CacheKey
 from truename.text.document import Document
+from truename.text.encoding import decode
 from truename.text.file_kind import UNKNOWN, FileKind
 
 # "project": the project's own. "ignored": ignored by git, yet searched, as generated code calls things
@@ -25,6 +26,7 @@ Standing = Literal["project", "ignored", "built"]
 ChangeKind = Literal["created", "changed", "deleted"]
 Stamp = tuple[int, int, int, int]
 
+_IS_UTF8 = CacheKey[bool]()
 _KEPT_CHARACTERS = 12 * 1024 * 1024
 _KEPT_UNWATCHED = 512
 
@@ -100,6 +102,15 @@ class Contents:
             while self._characters > _KEPT_CHARACTERS and len(self._documents) > 1:
                 self._characters -= len(self._documents.popitem(last=False)[1].text)
         return kept
+
+    def is_utf8(self, file: File, data: bytes | None = None) -> bool:
+        """Return whether a file is UTF-8. Giving its `data` spares a read. Raises as `read` does."""
+
+        def decide() -> bool:
+            decoded = decode(self.read(file) if data is None else data)
+            return decoded is not None and decoded[1].codec == "utf-8"
+
+        return file.cache.compute(_IS_UTF8, decide)
 
     def read(self, file: File) -> bytes:
         """Return the bytes of this version. Raises `Stale` if the disk holds another by now.

@@ -12,7 +12,6 @@ from pathlib import Path
 from truename.errors import InputError, Stale
 from truename.text.cache import Cache, CacheKey
 from truename.text.document import Document
-from truename.text.encoding import decode
 from truename.text.file_kind import FileKind
 from truename.text.paths import is_under
 from truename.workspace.files.contents import ChangeKind, Changes, Contents, File
@@ -22,7 +21,6 @@ _CACHE_ENTRIES = 512
 _CONTAINING = CacheKey[list[str]]()
 _MENTIONING = CacheKey[list[str]]()
 _VOCABULARY = CacheKey[frozenset[str]]()
-_IS_UTF8 = CacheKey[bool]()
 
 
 @dataclass(frozen=True)
@@ -163,12 +161,8 @@ class Snapshot:
         self.layout_cache.clear()
 
     def _is_utf8(self, file: File) -> bool:
-        def read() -> bool:
-            decoded = decode(self._contents.read(file))
-            return decoded is not None and decoded[1].codec == "utf-8"
-
         try:
-            return file.cache.compute(_IS_UTF8, read)
+            return self._contents.is_utf8(file)
         except (InputError, Stale):
             return False
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from truename import git
 from truename.languages import Catalog
 from truename.languages.catalog import folder_names
 from truename.text import globs
@@ -238,7 +239,7 @@ class Sweep:
             if holder.standing != "built":
                 self.tree.dependencies.add(path)
             return None
-        if "CACHEDIR.TAG" in markers or (".git" in markers and is_worktree(self._root / path)):
+        if "CACHEDIR.TAG" in markers or (".git" in markers and git.is_worktree(self._root / path)):
             return None
         if "CMakeCache.txt" in markers and not os.path.exists(self._root / path / "CMakeLists.txt"):
             return replace(folder, standing="built", charged=folder.charged or path)
@@ -273,13 +274,3 @@ def _exclude_patterns(pattern: str) -> list[str]:
     """Return the globs for an entry of `exclude`. One with no slash matches at any depth."""
     bare = pattern.removeprefix("./").removesuffix("/**").rstrip("/")
     return [bare.lstrip("/")] if "/" in pattern.rstrip("/") else [bare, f"**/{bare}"]
-
-
-def is_worktree(folder: Path | str) -> bool:
-    """Return whether a folder is a linked worktree: its `.git` is a file that leads to a `commondir`."""
-    try:
-        with open(os.path.join(folder, ".git"), encoding="utf-8", errors="replace") as file:
-            pointer = file.read(4096).removeprefix("gitdir:").strip()
-        return os.path.exists(os.path.join(folder, pointer, "commondir"))
-    except (OSError, ValueError):
-        return False

@@ -136,6 +136,9 @@ class WordSearch:
         kept = file.cache.get(_VOCABULARY)
         if kept is None:
             data = self._contents.read(file)
+            if file.language:
+                # A server's start asks this of every file, which would read them all again.
+                self._contents.is_utf8(file, data)
             if file.kind.role == "data" and b"\0" in data[:_HEAD_BYTES]:
                 data = b""
             elif file.kind.host or b"\0" in data[:_HEAD_BYTES]:
