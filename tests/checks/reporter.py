@@ -1,7 +1,8 @@
 """A language server that finds an error on each line with `BAD`, and reports it in one of several ways.
 
-late: an empty list first, the errors 3 s later. pull: only when asked. mute: never. held: when asked,
-but not for a text with `HOLD` until the file `release` exists; it makes the file `holding` meanwhile.
+late: an empty list first, the errors 3 s later. pull: only when asked. mute: never. lossy: only
+after a change. held: when asked, but not for a text with `HOLD` until the file `release` exists; it makes
+the file `holding` meanwhile.
 """
 
 import json
@@ -50,6 +51,8 @@ while header := sys.stdin.buffer.readline():
         send(id=message["id"], result={"capabilities": {"textDocumentSync": 1, **pulls}})
     elif method in ("textDocument/didOpen", "textDocument/didChange"):
         texts[uri] = params.get("contentChanges", [params["textDocument"]])[-1]["text"]
+        if WAY == "lossy" and "contentChanges" in params:
+            publish(uri, found(texts[uri]))
         if WAY == "late":
             publish(uri, [])
             threading.Timer(3, publish, (uri, found(texts[uri]))).start()

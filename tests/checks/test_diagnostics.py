@@ -78,6 +78,13 @@ async def test_silence_is_never_clean(project, reporter, way):
     assert (answer.files["clean"], answer.files["pending"]) == (0, 0 if expected else 1)
 
 
+async def test_a_file_that_the_server_has_lost_is_sent_again(project, reporter, monkeypatch):
+    monkeypatch.setattr("truename.workspace.servers.diagnostics._RESEND_SECONDS", 0.05)
+    reporter("lossy")
+    answer = await (await project.write({"a.toy": "fine\nBAD\n"}).open()).get_diagnostics()
+    assert (answer.status, lines(answer.results)) == ("complete", project.sites("a.toy", "BAD"))
+
+
 @pytest.mark.parametrize("server", ["", "typescript-language-server"])
 async def test_typescript_follows_the_disk_under_an_odd_root(tmp_path, server):
     need("node", server or "tsc")

@@ -53,13 +53,22 @@ class Documents:
             item = identity | {"languageId": language_id, "text": text}
             self._notify("textDocument/didOpen", {"textDocument": item})
             return True
+        self._replace(identity, old.text, text)
+        return True
+
+    def resend(self, path: str) -> None:
+        """Send an open document's text again, so that the server checks it again."""
+        document = self.open[path]
+        document.version = self._version = self._version + 1
+        self._replace({"uri": uri.from_path(path), "version": self._version}, document.text, document.text)
+
+    def _replace(self, identity: dict[str, Any], old: str, text: str) -> None:
         change: dict[str, Any] = {"text": text}
         if self.ranged:
-            lines = LINE_END.split(old.text)
+            lines = LINE_END.split(old)
             end = {"line": len(lines) - 1, "character": columns.width(lines[-1], self.ranged)}
             change["range"] = {"start": {"line": 0, "character": 0}, "end": end}
         self._notify("textDocument/didChange", {"textDocument": identity, "contentChanges": [change]})
-        return True
 
     def save(self, path: str, *, with_text: bool = False) -> None:
         text = {"text": self.open[path].text} if with_text else {}

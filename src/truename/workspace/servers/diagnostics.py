@@ -22,6 +22,8 @@ from truename.workspace.servers.report import Diagnostics, Report
 
 # The seconds that a server which publishes in stages gets to add to its findings.
 _AFTER_FINDINGS = 0.5
+# How long a server may be silent before it is taken to have lost a file.
+_RESEND_SECONDS = 5.0
 
 
 class Collector:
@@ -154,7 +156,7 @@ class Collector:
 
         try:
             async with asyncio.timeout(self._lease.patience("file", cold=True)):
-                await client.until(lambda: math.inf if opened.pushed is None else 0)
+                await self._first_push(mirror, path)
             async with asyncio.timeout_at(self._lease.context.deadline):
                 await client.until(delay)
         except TimeoutError:
@@ -162,6 +164,28 @@ class Collector:
             raise ServerError("timeout", f"{self._lease.name} has not reported on it {why}") from None
         self._lease.supervisor.failures = 0
         return opened.pushed or []
+
+    async def _first_push(self, mirror: Mirror, path: str) -> None:
+        """Wait for a push for an open file. A server that has fallen silent gets the text again, ever later.
+
+        jdtls loses a file that is opened while it checks others. One that dates its pushes loses none.
+        """
+        client, absolute = mirror.client, mirror.absolute(path)
+        opened, sent_at, patience = client.documents.open[absolute], time.monotonic(), _RESEND_SECONDS
+
+        def delay() -> float:
+            if opened.pushed is not None:
+                return 0
+            if self._lease.spec.versioned or client.readiness.work:
+                return math.inf
+            return max(0.0, max(sent_at, client.heard_at) + patience - time.monotonic())
+
+        while True:
+            await client.until(delay)
+            if opened.pushed is not None:
+                return
+            client.documents.resend(absolute)
+            sent_at, patience = time.monotonic(), 2 * patience
 
     async def _last_pushed(self, mirror: Mirror, path: str) -> Diagnostics:
         """Return the standing report of a server that pushes only changes, so nothing for a clean file.
