@@ -14,9 +14,13 @@ from truename.analysis.symbols.places import Place
 from truename.errors import Unavailable
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.symbols import Symbols
+from truename.languages.semantics.uses import Uses
 
 _RECEIVER = re.compile(r"(\w+)\s*\.\s*$")
 _RECEIVER_REACH = 200
+_OVERRIDE = re.compile(r"(?i)\boverride\b")
+# The URI of something that is no file, such as a class in an archive.
+_NO_FILE = re.compile(r"(?!file:)[a-z][\w+.-]+:/")
 
 
 class ServerResolver:
@@ -41,6 +45,8 @@ class ServerResolver:
         targets = tuple(await resolve.definitions(call, document, site.offset))
         if use.key in found.listed:
             return Resolution(targets)
+        if not targets and await self._is_in_a_compiled_library(found, use):
+            return Resolution(another=True)
         is_read = main.is_member and site.receiver and site.role == "use"
         if is_read and not main.symbols.preprocessed and all(one.name != site.word for one in targets):
             return await self._without_definition(found, use, targets)
@@ -54,6 +60,22 @@ class ServerResolver:
         may_be_ours = main.is_member and main.kind != "constructor" and site.word == main.name
         elsewhere = may_be_ours and not any(map(found.judge.is_own, targets))
         return Resolution(targets, partial=elsewhere and await self._has_unknown_part(found, use))
+
+    async def _is_in_a_compiled_library(self, found: Findings, use: Use) -> bool:
+        """Return whether a site leads into a library without source, to what ours cannot override."""
+        call, main = found.call, found.main
+        if main.symbols.duck_typed or not (main.declaration and call.snapshot.is_project(main.path)):
+            return False
+        spots = await resolve.spots(call, use.document, use.site.offset)
+        if not spots or not all(spot.start < 0 and _NO_FILE.match(spot.path) for spot in spots):
+            return False
+        marked = _OVERRIDE.search(main.document.text, main.declaration.start, main.offset)
+        if marked or Uses.of(main.document.kind).is_library_method(main.document, main.declaration):
+            return False
+        owner = await found.lineage.owner(main)
+        if owner is None:
+            return not main.is_member
+        return not any(bases.unknown for bases in await found.lineage.inherited_bases(owner))
 
     async def _without_definition(self, found: Findings, use: Use, targets: tuple[Place, ...]) -> Resolution:
         """Return what a hover adds about a member that leads to no declaration of its name."""

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Declaration
 from truename.syntax.dialect import words
+from truename.text.document import Document
 
 
 class JavaUses(Uses):
@@ -17,6 +18,11 @@ class JavaUses(Uses):
     lookup_words = ("getMethod", "getDeclaredMethod", "getField", "getDeclaredField")
     modules_are_values = False
     names_arguments = False
+    library_methods = words("toString equals hashCode clone finalize")
+
+    def is_library_method(self, document: Document, declaration: Declaration) -> bool:
+        modifiers = document.text[declaration.signature[0] : declaration.offset].split()
+        return declaration.name in self.library_methods and "static" not in modifiers
 
     def other_spellings(self, declaration: Declaration) -> Iterator[str]:
         # Expression languages, serialisers and Kotlin know an accessor by the name of its property.
