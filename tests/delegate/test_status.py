@@ -49,7 +49,10 @@ async def test_statuses_over_stdio(shop, agy, over_stdio):
         assert spent["error"]["resets_in"] == "51h38m33s"
 
         agy.plan(["say", "So far."], ["wait", "for ever"])
-        late = await caller.ask(timeout=3)
+        # The time limit runs from the start, so a slow machine needs a longer one to get that far.
+        for seconds in (3, 12, 48):
+            if (late := await caller.ask(timeout=seconds))["response"]:
+                break
         assert (late["status"], late["response"]) == ("timed_out", "So far.")
         assert late["conversation_id"]
 

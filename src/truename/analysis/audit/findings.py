@@ -86,8 +86,8 @@ class Once:
 
     def __init__(self, search: Callable[[Findings], Awaitable[Iterable[Use | Hit]]]) -> None:
         self._search = search
-        self._done = False
+        self.is_done = False
 
     async def sites(self, found: Findings) -> Iterable[Use | Hit]:
-        done, self._done = self._done, True
+        done, self.is_done = self.is_done, True
         return () if done else await self._search(found)

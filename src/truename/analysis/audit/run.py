@@ -116,7 +116,8 @@ class _Audit:
         """Ask the sources side by side, and resolve their sites. Return whether they gave any."""
         found = self._found
         given: dict[Key, Use] = {}
-        for sites in await resolve.each(sources, lambda source: source.sites(found)):
+        active = [source for source in sources if not (isinstance(source, Once) and source.is_done)]
+        for sites in await resolve.each(active, lambda source: source.sites(found)):
             for site in sites:
                 if isinstance(site, Hit):
                     self._keep(site)

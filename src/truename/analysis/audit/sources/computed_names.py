@@ -36,7 +36,12 @@ async def composed(found: Findings) -> list[Hit]:
 
 async def chosen(found: Findings) -> list[Hit]:
     """Return the places that may look the symbol up by any name. It needs the verdicts on the other sites."""
-    return await _hits(found, _chosen)
+    return await _hits(found, _chosen) if found.main.is_member or _is_unused(found) else []
+
+
+def _is_unused(found: Findings) -> bool:
+    declares = (hit.site.role == "declaration" for hit in found.verdicts.values() if not hit.reason)
+    return found.main.kind in ("function", "method", "class") and all(declares)
 
 
 async def _hits(found: Findings, search: Callable[[Findings, Uses], Iterator[_Lookup]]) -> list[Hit]:
@@ -82,9 +87,8 @@ def _chosen(found: Findings, uses: Uses) -> Iterator[_Lookup]:
     """
     call, main = found.call, found.main
     assert main.declaration and uses.computed_lookup
-    unused = all(hit.site.role == "declaration" for hit in found.verdicts.values() if not hit.reason)
-    unused = unused and main.kind in ("function", "method", "class")
-    if not ((unused or main.is_member) and uses.is_public(main.document, main.declaration)):
+    unused = _is_unused(found)
+    if not uses.is_public(main.document, main.declaration):
         return
     holder = main.declaration.scope[-1] if main.declaration.scope else main.module_name
     near = {main.path, *(base.path for base in found.ancestors)}

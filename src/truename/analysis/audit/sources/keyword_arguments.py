@@ -27,7 +27,7 @@ _SPREAD = re.compile(r"[(,]\s*\*\*(?!kw)[\w{]")
 
 async def find(found: Findings) -> list[Use | Hit]:
     """Look at every use of the parameter's function, as a server sees only the calls that it can type."""
-    function = await asyncio.to_thread(_function_of, found.main)
+    function = None if found.main.declaration else await asyncio.to_thread(_function_of, found.main)
     if function is None:
         return []
     usage = await found.audit_of(function)
@@ -55,7 +55,7 @@ async def find(found: Findings) -> list[Use | Hit]:
 def _function_of(parameter: Place) -> Place | None:
     """Return the function of a parameter that callers can name."""
     document = parameter.document
-    function = None if parameter.declaration else places.enclosing_callable(document, parameter.offset)
+    function = places.enclosing_callable(document, parameter.offset)
     if function is None or not function.signature[0] <= parameter.offset < function.signature[1]:
         return None
     site = Site(parameter.name, parameter.offset, "binding")
