@@ -166,9 +166,10 @@ class Collector:
         return opened.pushed or []
 
     async def _first_push(self, mirror: Mirror, path: str) -> None:
-        """Wait for a push for an open file. A server that has fallen silent gets the text again, ever later.
+        """Wait for a push for an open file, and send its text again at growing intervals if none comes.
 
-        jdtls loses a file that is opened while it checks others. One that dates its pushes loses none.
+        A server can lose a file that is opened while it checks others. One that puts versions on its pushes
+        is only waited for, as a long silence there is a long compile.
         """
         client, absolute = mirror.client, mirror.absolute(path)
         opened, sent_at, patience = client.documents.open[absolute], time.monotonic(), _RESEND_SECONDS
