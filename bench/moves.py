@@ -7,7 +7,7 @@ declaration's name, the byte offset of the name's end, and the destination; see 
 Each move ends in one of these ways:
 
     done          it was applied, and the judge passes
-    settled       the same, after one round of `reject` or `accept`
+    settled       the same, after one round of `accept` and `reject`, chosen as in signatures.py
     warned        it needed force, and the judge fails once it is forced
     needless      it needed force, and the judge passes
     refused       no edit was offered
@@ -30,7 +30,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from bench.apps.checkout import Answer, Checkout
+from bench.apps.checkout import Answer, Checkout, rounds
 from bench.apps.sources import Declaration, Sources
 
 
@@ -65,8 +65,8 @@ def move(checkout: Checkout, one: Declaration, to: str) -> tuple[str, Answer, st
         return verdicts[bool(complaint)], answer, complaint, seconds
     if not answer.get("edit_id"):
         return "refused", answer, "", seconds
-    for selector in ("--reject", "--accept") if answer.get("possible") else ():
-        if checkout.ask(*arguments, selector, "all", "--apply").get("applied") and not judged():
+    for selectors in rounds(answer):
+        if checkout.ask(*arguments, *selectors, "--apply").get("applied") and not judged():
             return "settled", answer, "", seconds
     checkout.ask("apply", answer["edit_id"], "--force")
     complaint = judged()

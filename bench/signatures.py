@@ -4,8 +4,8 @@
 
 The changes take turns: add a required parameter, swap the first two, remove one that no function of that
 name uses.
-A change that is stopped gets one round of selectors, as an agent would give it: `accept all`, and if that
-does not do, `reject all`. A mixture is never tried, so the count of settled changes is a lower bound.
+A change that is stopped gets one round of selectors, which accepts the sites of some reasons and rejects the
+rest. The judge stands in for an agent's reading of the sites: the round counts if any such choice passes.
 
     done          it was applied at once, and the judge passes
     settled       it was applied after that round, with no force, and the judge passes
@@ -37,7 +37,7 @@ from pathlib import Path
 
 from tree_sitter import Language, Node, Parser
 
-from bench.apps.checkout import Checkout
+from bench.apps.checkout import Checkout, rounds
 
 # Each extension's grammar, and a required parameter.
 _LANGUAGES = {
@@ -172,8 +172,8 @@ def with_truename(checkout: Checkout, change: Change) -> tuple[str, float, dict[
 
     if (complaint := complaint_after(first["edit_id"])) is not None:
         return "SILENT BREAK" if complaint else "done", seconds, {"answer": first, "complaint": complaint}
-    for option in ("--accept", "--reject") if first.get("possible") else ():
-        second = checkout.ask(*change.arguments, option, "all")
+    for option in rounds(first):
+        second = checkout.ask(*change.arguments, *option)
         if "edit_id" in second and complaint_after(second["edit_id"]) == "":
             return "settled", seconds, {"answer": first, "option": option}
     complaint = complaint_after(first["edit_id"], "--force")

@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
 import json
 import os
 import signal
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 Answer = dict[str, Any]
 _JUDGE_SECONDS = 600
+
+
+def rounds(answer: Answer) -> Iterator[list[str]]:
+    """Yield the options of each way to accept or reject an answer's `possible` sites by their reasons."""
+    reasons = sorted({site["reason"] for site in answer.get("possible", ())})
+    for verbs in itertools.product(("--accept", "--reject"), repeat=len(reasons)) if reasons else ():
+        yield [
+            word for verb, reason in zip(verbs, reasons, strict=True) for word in (verb, f"reason:{reason}")
+        ]
 
 
 class Checkout:

@@ -420,3 +420,98 @@ async def test_an_accepted_example_is_rewritten_and_an_unused_local_is_named(pro
     )
     assert ("+    >>> f(1)\n" in answer.diff, answer.possible) == (True, [])
     assert [note.message for note in answer.notes] == ["These variables are no longer used: x (a.py:7)."]
+
+
+ADAPT = {"accept": ["reason:value"]}
+
+
+async def test_accepted_python_callbacks_get_adapters(project):
+    files = {
+        "a.py": """
+            def key(a, b=1, *, d=None«|, c»): ...
+            def run(post): return post(1)
+            class A:
+                def m(self, «a, b|b, a»): ...
+                def all(self): return {"m": «self.m|lambda a, b: self.m(b, a)»}
+            def post(a«|, c»): ...
+            run(«post|lambda a: post(a, c=0)»)
+            sorted([], key=«key|lambda a, b=1, *, d=None: key(a, b, d=d, c=0)»)
+            """
+    }
+    await applies(
+        project,
+        files,
+        change("key", add=["c"], values=["c=0"], **ADAPT),
+        change("A.m", order=["b,a"], **ADAPT),
+        # The call of the parameter is accepted too, and stays, as it reaches the adapter.
+        (
+            "change_signature",
+            {"file_path": "a.py", "line": 6, "add": ["c"], "values": ["c=0"], "accept": ["all"]},
+        ),
+    )
+
+
+async def test_accepted_typescript_callbacks_get_adapters(project):
+    files = {
+        "tsconfig.json": TSCONFIG,
+        "a.ts": """
+            export function f(«a: number, b: number|b: number, a: number») { return a - b; }
+            function g([x]: number[], «|c: number, »...rest: number[]) {}
+            [2, 1].sort(«f|(a, b) => f(b, a)»);
+            export const all = { g: «g|(arg1: number[], ...rest: number[]) => g(arg1, 0, ...rest)» };
+            """,
+    }
+    edits = change("f", order=["b,a"], **ADAPT), change("g", add=["c: number"], values=["c=0"], **ADAPT)
+    await applies(project, files, *edits)
+
+
+async def test_accepted_go_callbacks_get_adapters(project):
+    need("gopls")
+    files = {
+        "go.mod": "module m\n\ngo 1.21\n",
+        "a.go": """
+            package m
+
+            type R struct{}
+
+            func (r *R) render(a int«, _ string|») (int, error) { return a, nil }
+            func register(func(int, string) (int, error)) {}
+            func (r *R) All() {
+            \tregister(«r.render|func(a int, arg2 string) (int, error) {
+            \t\treturn r.render(a)
+            \t}»)
+            }
+            """,
+    }
+    await applies(project, files, change("R.render", remove=["2"], **ADAPT))
+
+
+async def test_accepted_rust_callbacks_get_adapters(project):
+    need("rust-analyzer")
+    files = {
+        "Cargo.toml": '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n',
+        "src/lib.rs": """
+            fn twice(a: i32«|, _by: i32») -> i32 { a * 2 }
+            pub fn all(x: Option<i32>) -> Option<i32> { x.map(«twice||a| twice(a, 0)») }
+            """,
+    }
+    await applies(project, files, change("twice", add=["_by: i32"], values=["_by=0"], **ADAPT))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("def f(a, b): ...\ndef on(g): ...\ndef off(g): ...\non(f)\noff(f)", "no longer be equal"),
+        ("import pickle\ndef f(a, b): ...\npickle.dumps(f)", "dumps (a.py:3) may do more"),
+        ("async def f(a, b): ...\nmap(f, [], [])", "1 possible site"),
+        ("def f(a, b): ...\nall_of_them = {1: 2}\nall_of_them[1] = f", "1 possible site"),
+        ("class A:\n def f(s, a, b): ...\nfor x in [A()]:\n map(x.f, [], [])", "1 possible site"),
+        ("class A:\n def f(s, a, b): ...\nmap(A.f, [], [], [])", "1 possible site"),
+    ],
+)
+async def test_an_adapter_that_would_behave_differently_needs_force(project, text, words):
+    before = project.write({"a.py": text + "\n"}).tree()
+    workspace = await project.open(write=True)
+    answer = await workspace.change_signature(symbol_name="f", order=["b,a"], accept=["all"], apply=True)
+    assert (answer.error.code, project.tree()) == ("refused", before)
+    assert words in answer.error.message

@@ -65,6 +65,8 @@ class Server:
     sync: Literal["events", "open", "reopen"] = "open"
     # Changes that only a restart makes it see: a glob for each of "created", "changed" and "deleted".
     restart_on: Mapping[str, str] = field(default_factory=dict)
+    # Once it has reported an error whose message matches this, it cannot follow any change of the files.
+    confused_by: str = ""
     # Told of a new file, it loads it only when something is asked about it.
     lazy_created: bool = False
     # Its first request on a file compiles that file, which may take as long as indexing does.

@@ -34,6 +34,13 @@ class ChangeSet:
         self._documents: dict[str, Document | None] = {}
         self._steps: dict[str, list[_Step]] = {}
 
+    def copy(self) -> ChangeSet:
+        """Return a set with the same changes, which can be changed further without changing this one."""
+        twin = ChangeSet(self._context)
+        twin.moves, twin._documents = dict(self.moves), dict(self._documents)
+        twin._steps = {path: list(steps) for path, steps in self._steps.items()}
+        return twin
+
     def texts(self) -> dict[str, str | None]:
         """Return the new text of each changed file, under its new path. A deleted file has None."""
         return {path: new.text if new else None for path, new in self._documents.items()}

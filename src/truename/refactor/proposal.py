@@ -39,6 +39,8 @@ class Undecided:
     risks: Sequence[str] = ()
     # It is rewritten unless it is rejected.
     presumed: bool = False
+    # What accepting it does in place of `edits`, where that reaches beyond its own file.
+    remedy: Callable[[], None] | None = None
 
 
 @dataclass
@@ -161,6 +163,9 @@ def _settle(
 def _rewrite(proposal: Proposal, site: Undecided) -> bool:
     """Make the edits of an accepted site, and return whether that was possible."""
     changes, path = proposal.changes, site.hit.document.path
+    if site.remedy:
+        site.remedy()
+        return True
     if site.edits is None or not changes.exists(changes.moves.get(path, path)):
         return False
     try:

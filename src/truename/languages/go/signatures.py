@@ -45,7 +45,7 @@ class GoSignatures(Signatures):
     closures = words("func_literal")
     pure_calls = re.compile(
         r"len|cap|make|new|string|bool|byte|rune|u?int\d*|float\d+|context\.(?:Background|TODO)"
-        r"|fmt\.(?:Sprint\w*|Errorf)|errors\.New|strings\.(?:To|Trim|Join|Split)\w*|(?:file)?path\.Join"
+        r"|fmt\.(?:Sprint\w*|Errorf)|errors\.New|(?:strings|strconv)\.\w+|(?:file)?path\.Join"
     )
     # `f[T](x)` reads as a conversion to a generic type.
     misses_calls = True

@@ -64,6 +64,7 @@ class JavaScriptSignatures(Signatures):
     pure_calls = re.compile(
         r"String|Number|Boolean|Math\.(?!random)\w+|Object\.(?:keys|values|entries)|JSON\.stringify"
         r"|new (?:Map|Set|Error|Date)\b.*|.*\.(?:toString|toLowerCase|toUpperCase|trim|slice)"
+        r"|.*\.(?:(?:lastI|i)ndexOf|includes|(?:starts|ends)With|split|charAt|substring|pad(?:Start|End))"
     )
 
     def problem(self, parameters: Sequence[Parameter]) -> str:

@@ -73,6 +73,7 @@ class PythonSignatures(Signatures):
     pure_calls = re.compile(
         r"len|str|int|float|bool|repr|type|isinstance|abs|range|dict|object|(?:pathlib\.)?Path|Decimal"
         r"|os\.path\.(?:join|dirname|basename)|.*\.(?:lower|upper|strip|format|encode|decode|keys|values|items)"
+        r"|.*\.(?:[lr]strip|r?split|splitlines|r?find|(?:starts|ends)with)"
     )
 
     def placed(self, parameters: Sequence[Parameter], added: Parameter) -> tuple[int, Parameter]:

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 from truename import syntax
 from truename.errors import InputError
-from truename.languages.python import export_list
+from truename.languages.python import export_list, local_imports
 from truename.languages.python.import_edits import REPEATED
 from truename.languages.python.imports import Python, module_of
 from truename.languages.resolver import Resolver
 from truename.languages.semantics.import_edits import ImportEdits
-from truename.languages.semantics.import_statements import Binding
+from truename.languages.semantics.import_statements import Binding, Style
 from truename.languages.semantics.scopes import parsed
 from truename.languages.semantics.symbol_moves import (
     Export,
@@ -245,6 +245,9 @@ class PythonSymbolMoves(SymbolMoves):
         return [
             file for folder in reversed(packages) for file in (_python(resolver).files_of(folder) or [])[:1]
         ]
+
+    def with_local_imports(self, document: Document, bindings: Sequence[Binding], style: Style) -> str | None:
+        return local_imports.moved_into_functions(document, bindings, style)
 
     def fails_in_cycle(self, importer: Document, found: Import, loading: Document, reached: int) -> bool:
         names = _needed_at_once(importer, found, self.module_word(loading.path))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from truename.languages.facet import Facet
 from truename.languages.resolver import Resolver
-from truename.languages.semantics.import_statements import Binding
+from truename.languages.semantics.import_statements import Binding, Style
 from truename.languages.semantics.scopes import parsed
 from truename.syntax import Import
 from truename.text.cache import CacheKey
@@ -244,6 +244,13 @@ class SymbolMoves(Facet):
     def fails_in_cycle(self, importer: Document, found: Import, loading: Document, reached: int) -> bool:
         """Return whether an import fails while the file that it names has been run only up to an offset."""
         return True
+
+    def with_local_imports(self, document: Document, bindings: Sequence[Binding], style: Style) -> str | None:
+        """Return a document's text with some imports made by the functions that use them.
+
+        There is none if the language cannot do that, or if other code than a function's body needs one.
+        """
+        return None
 
     def exported_name(self, name: str) -> str:
         """Return what a declaration must be called so that other packages can use it."""

@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 from truename.analysis.imports.graphs import reach
 from truename.analysis.imports.project_view import SnapshotView
 from truename.errors import InputError
 from truename.languages.resolver import ProjectView
+from truename.refactor.changeset import ChangeSet
+from truename.refactor.move_symbol import deferral
 from truename.refactor.move_symbol.transfer import Transfer
-from truename.refactor.pending_project import PendingView, resolver_for
+from truename.refactor.pending_project import PendingView, resolver_for, site_at, write_code
 from truename.syntax import Import
 from truename.text.document import Document
 from truename.text.wording import listed
+
+# More imports than this, made within functions, are a worse result than another destination.
+_MOST_DEFERRALS = 8
 
 
 class _Loader:
@@ -94,9 +101,36 @@ class _Loader:
 
 
 def check(transfer: Transfer) -> None:
-    """Add a blocker if some module could be imported before the move, and cannot be afterwards."""
-    call, changes = transfer.call, transfer.proposal.changes
+    """Add a blocker if some module could be imported before the move, and cannot be afterwards.
+
+    Where imports in functions would avoid that, they are offered as a site to accept.
+    """
+    call, proposal = transfer.call, transfer.proposal
     before = _Loader(transfer, SnapshotView(call.snapshot), call.document)
+    cycle, _ = _new_failure(transfer, before, proposal.changes)
+    if not cycle:
+        return
+    chain = " -> ".join(cycle if len(cycle) < 6 else [*cycle[:2], "...", *cycle[-2:]])
+    deferred = _without_cycles(transfer, before)
+    blocker = f"It makes an import cycle that would fail: {chain}."
+    blocker += f" Move {listed(transfer.left_behind, 5)} too." if transfer.left_behind else ""
+    blocker += " To import within functions instead, accept reason:cycle." if deferred else ""
+    proposal.blockers.append(blocker)
+    if deferred:
+
+        def defer() -> None:
+            for document, text in deferred:
+                write_code(proposal.changes, document, text)
+            proposal.blockers.remove(blocker)
+
+        source = transfer.sources[0]
+        site = site_at(source.document, source.units[0].head if source.units else 0, "", "cycle")
+        proposal.undecided.append(replace(site, blocks=False, remedy=defer))
+
+
+def _new_failure(transfer: Transfer, before: _Loader, changes: ChangeSet) -> tuple[list[str], set[str]]:
+    """Return a cycle that fails only after some changes, and the files that can take part in one."""
+    call = transfer.call
     after = _Loader(transfer, PendingView(call, changes), changes.document)
     ends = {transfer.target.path, *(source.path for source in transfer.sources if not transfer.whole)}
     within = after.between(ends)
@@ -106,7 +140,22 @@ def check(transfer: Transfer) -> None:
         if cycle and not before.failure(
             entry if call.snapshot.exists(entry) else transfer.sources[0].path, old
         ):
-            chain = " -> ".join(cycle if len(cycle) < 6 else [*cycle[:2], "...", *cycle[-2:]])
-            advice = f" Move {listed(transfer.left_behind, 5)} too." if transfer.left_behind else ""
-            transfer.proposal.blockers.append(f"It makes an import cycle that would fail: {chain}.{advice}")
-            return
+            return cycle, within
+    return [], within
+
+
+def _without_cycles(transfer: Transfer, before: _Loader) -> list[tuple[Document, str]]:
+    """Return the new texts by which no cycle fails, with new imports deferred. Empty if there are none."""
+    changes = transfer.proposal.changes
+    trial, deferred = changes.copy(), set[str]()
+    for _ in range(_MOST_DEFERRALS):
+        cycle, within = _new_failure(transfer, before, trial)
+        if not cycle:
+            return [(changes.document(path), trial.document(path).text) for path in sorted(deferred)]
+        # The moved code is asked first, so that the code that stays is changed least.
+        edges = sorted(pairwise(cycle), key=lambda edge: edge[0] != transfer.target.path)
+        path = next((edge[0] for edge in edges if deferral.defer(transfer, trial, *edge, within)), None)
+        if path is None:
+            break
+        deferred.add(path)
+    return []

@@ -16,6 +16,7 @@ from truename.languages.semantics.editing import Editing
 from truename.languages.semantics.parameters import Argument, ArgumentList
 from truename.languages.semantics.signatures import Signatures
 from truename.refactor.code import Code
+from truename.refactor.signature import adapters
 from truename.refactor.signature.calls import CallWriter, NewCall, bind
 from truename.refactor.signature.members import Member
 from truename.syntax import CODE_ROLES, TYPE_KINDS, Site
@@ -23,7 +24,7 @@ from truename.text.document import Document
 from truename.workspace.call import Call
 
 
-@dataclass
+@dataclass(eq=False)
 class CallSite:
     """A use of the function. Its hit has a reason if the caller must settle it."""
 
@@ -35,6 +36,12 @@ class CallSite:
     matters: bool = True
     # The spreads by which an override hands on its own variadic parameters.
     forwarded: Sequence[Argument] = field(default_factory=list)
+    # For a callback that `new` wraps in an adapter, the function that gets it; "" if it is no argument.
+    consumer: str | None = None
+    # That function may do more with it than to call it.
+    is_inspected: bool = False
+    # It is right as it stands, whether or not it means the function.
+    stays_right: bool = False
 
 
 class CallSites:
@@ -56,7 +63,8 @@ class CallSites:
             site = replace(site, role="call")
         found = await asyncio.to_thread(self._arguments, hit, code, site) if site else None
         if site is None or found is None:
-            return await asyncio.to_thread(self._other_use, hit, code, site)
+            other = await asyncio.to_thread(self._other_use, hit, code, site)
+            return await self._with_adapter(other, site) if other and site else other
         try:
             if macro := await self._macro_at(hit):
                 # Its arguments are the macro's. The call is in the macro's body, if it is written anywhere.
@@ -99,6 +107,27 @@ class CallSites:
         # A manual that names the function, and shows no call of it, stays true.
         matters = matters and hit.document.kind.role != "prose"
         return CallSite(replace(hit, reason=hit.reason or "value"), code, matters=matters)
+
+    async def _with_adapter(self, plain: CallSite, site: Site) -> CallSite:
+        """Return a use that is no call, with the adapter that it gets if it is a callback and is accepted."""
+        hit, code, callee = plain.hit, plain.code, self._callees(plain.hit)[0]
+        if not plain.matters:
+            return plain
+        forwarding = await asyncio.to_thread(adapters.forwarding, callee, code, site)
+        if not forwarding:
+            return plain
+        try:
+            if await self._has_receiver(hit, code, forwarding.arguments):
+                return plain
+        except ServerError as error:
+            self._call.gap(error)
+            return plain
+        inner = await asyncio.to_thread(self._rewritten, hit, forwarding.code, site, forwarding.arguments, 0)
+        new = inner.new and adapters.adapted(callee, forwarding, inner.new)
+        if not new:
+            return plain
+        consumer, only_calls = await adapters.consumer_of(self._call, code, forwarding.callback)
+        return replace(plain, new=new, consumer=consumer, is_inspected=not only_calls)
 
     def _matters(self, hit: Hit) -> bool:
         change = self._main.change

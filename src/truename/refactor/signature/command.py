@@ -52,6 +52,10 @@ async def preview(
     undecided += [Undecided(hit, [] if member else None, not hit.harmless) for hit, member in unsure]
     accepted = selection.accepted(call, accept, reject, [one.hit for one in undecided], ())
     family += [member for hit, member in unsure if member and hit.key in accepted]
+    wrapped = [site for site in sites if site.consumer is not None and site.hit.key in accepted]
+    if wrapped:
+        sites = _beside_adapters(sites, wrapped)
+        undecided[: len(open_sites)] = [_undecided(site) for site in sites if site.hit.reason]
     rewritten = [
         site
         for site in sites
@@ -63,6 +67,7 @@ async def preview(
     if not main.change.keeps_calls_valid or _overrides_a_dependency(call, usage, main):
         blockers += usage.blockers("signature")
     blockers += await asyncio.to_thread(risks.of_arguments, rewritten)
+    blockers += risks.of_adapters(wrapped, sites)
     # The members of a family mostly share their risks, so those of a few stand for all.
     of_members = await resolve.each(family, lambda member: risks.of_member(call, member, main, rewritten))
     blockers += [risk for found in list(filter(None, of_members))[:_MEMBERS_NAMED] for risk in found]
@@ -74,6 +79,8 @@ async def preview(
     proposal.headline = (
         f"new signature: {count(len(family), 'declaration')} and {count(changed_calls, 'call')}"
     )
+    if wrapped:
+        proposal.headline += f", with {count(len(wrapped), 'adapter')},"
     answer = await finish(call, proposal, accept=accept, reject=reject)
     answer.details |= {"declarations": len(family), "sites": changed_calls}
     answer.symbol = subject.symbol
@@ -150,9 +157,24 @@ def _within(call: Call, pattern: str) -> Callable[[str], bool]:
     return lambda path: fits(path) != pattern.startswith("!")
 
 
+def _beside_adapters(sites: Sequence[CallSite], wrapped: Sequence[CallSite]) -> list[CallSite]:
+    """Return the sites once some callbacks get adapters, which take the old arguments.
+
+    A call of a variable may then reach an adapter, so it is not rewritten. If the function is passed on
+    nowhere else, it can reach nothing else of ours, and needs no change.
+    """
+    is_all = all(site in wrapped for site in sites if site.hit.reason == "value")
+    return [
+        replace(site, new=None, matters=site.matters and not is_all, stays_right=is_all)
+        if site.hit.reason == "indirect" and site not in wrapped
+        else site
+        for site in sites
+    ]
+
+
 def _undecided(site: CallSite) -> Undecided:
     """Return an open site. Its rewrite is made with those of the others, in which it may be nested."""
-    rewritable = site.new is not None and site.new.rewrite is not None
+    rewritable = site.stays_right or (site.new is not None and site.new.rewrite is not None)
     return Undecided(site.hit, [] if rewritable else None, site.matters and not site.hit.harmless)
 
 
@@ -189,4 +211,4 @@ def _write(call: Call, changes: ChangeSet, family: Sequence[Member], sites: Sequ
         call.remark(
             f"The doc comment lists the parameters; add the new one to it ({listed(undocumented, 2)})."
         )
-    return len(calls)
+    return len(calls) - sum(site.consumer is not None for site in sites)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from truename import syntax
 from truename.analysis.symbols import name_lookup, places, resolve
 from truename.errors import ServerError
+from truename.languages.semantics.callbacks import Callbacks
 from truename.languages.semantics.parameters import Argument, Span
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.code import Code
@@ -34,6 +35,22 @@ def of_arguments(sites: Sequence[CallSite]) -> list[str]:
         found.append(
             f"Arguments that may have side effects would run in another order ({listed(swapped, 2)})."
         )
+    return found
+
+
+def of_adapters(wrapped: Sequence[CallSite], sites: Sequence[CallSite]) -> list[str]:
+    """Return sentences about code that could tell the adapters at some callbacks from the function."""
+    found = [
+        f"{site.consumer} ({line_of(site.hit)}) may do more with an adapter than call it, such as pickle it."
+        for site in wrapped
+        if site.is_inspected
+    ][:1]
+    passed = [site for site in sites if site.hit.reason == "value" or site in wrapped]
+    comparable = any(Callbacks.of(site.code.document.kind).has_identity for site in wrapped)
+    # One function is added and later removed, or looked for, by two different ones.
+    if comparable and len({site.consumer for site in passed}) > 1:
+        where = listed((line_of(site.hit) for site in passed), 2)
+        found.append(f"Each adapter is a function of its own, so these would no longer be equal: {where}.")
     return found
 
 

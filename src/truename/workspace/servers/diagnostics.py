@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import math
+import re
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -97,6 +98,8 @@ class Collector:
                 report.codes.pop(document.path, None)
                 result = [mirror.supplement.revised(item, document) for item in result]
                 report.found[document.path] = result = stand_ins.applicable(document, result)
+                if pattern := self._lease.spec.confused_by:
+                    mirror.confused |= any(re.search(pattern, item.get("message", "")) for item in result)
                 if not mirror.client.readiness.work or mirror.client.readiness.signals.declared:
                     mirror.reports[document.path] = result
         # A server that says nothing for a whole batch would use up the call on the next ones.

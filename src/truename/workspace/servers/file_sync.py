@@ -63,6 +63,9 @@ class Mirror:
         self.projects_checked: set[str] = set()
         # It has answered a question about meaning, so it has loaded something.
         self.answered = False
+        # It has reported an error after which it cannot follow a change, and its texts have changed since.
+        self.confused = False
+        self.astray = False
         # It was stopped on purpose.
         self.retired = False
         self._prefix = context.root.as_posix().rstrip("/") + "/"
@@ -150,7 +153,7 @@ class Mirror:
             for path, kind in changes.files.items()
             if relevance.reads(self.language, context, path)
         }
-        if not relevance.can_follow(self.spec, own, self.unsettled):
+        if (own and self.confused) or not relevance.can_follow(self.spec, own, self.unsettled):
             return False
         sources = [path for path in own if context.catalog.language_of(path) == self.language.id]
         # Read first: this may raise `Stale`, and the server must not be left between two snapshots.
@@ -216,6 +219,7 @@ class Mirror:
         """End an overlay. `reports` are those from before it, which hold again."""
         self._outdate(originals)
         self.overlay, self.reports, self._to_open = {}, reports, []
+        self.astray = self.confused
         for path, document in originals.items():
             if document:
                 self._send(document)

@@ -206,7 +206,8 @@ class Lease:
 
     def _behind(self, mirror: Mirror) -> bool:
         mine, its = self.context.snapshot.generation, mirror.snapshot.generation
-        return its < mine or bool(mirror.unsettled) or (its == mine and self._outgrown(mirror))
+        is_outgrown = its == mine and self._outgrown(mirror)
+        return its < mine or bool(mirror.unsettled) or mirror.astray or is_outgrown
 
     def _outgrown(self, mirror: Mirror) -> bool:
         """Return whether the layout has changed since the server started. The later call is right."""
@@ -220,7 +221,8 @@ class Lease:
         if mirror is not self.supervisor.mirror:
             return
         mine, its = self.context.snapshot.generation, mirror.snapshot.generation
-        if (its <= mine and self._outgrown(mirror)) or (its < mine and not mirror.catch_up(self.context)):
+        is_outgrown = its <= mine and self._outgrown(mirror)
+        if mirror.astray or is_outgrown or (its < mine and not mirror.catch_up(self.context)):
             self.supervisor.retire()
         else:
             await self._settle(mirror)
