@@ -40,7 +40,9 @@ def sample(sources: Sources, count: int, seed: int) -> Iterator[tuple[Declaratio
     declarations = list(sources.of_kind("function", "type", "constant"))
     for index, one in enumerate(chance.sample(declarations, min(count, len(declarations)))):
         file = PurePosixPath(one.path)
-        others = sorted({each.path for each in declarations if each.path.endswith(file.suffix)} - {one.path})
+        # A file that has the name already cannot be a destination for anyone.
+        taken = {each.path for each in declarations if each.name == one.name}
+        others = sorted({each.path for each in declarations if each.path.endswith(file.suffix)} - taken)
         beside = [path for path in others if PurePosixPath(path).parent == file.parent]
         choices = ([], beside, others)[index % 3]
         yield one, chance.choice(choices) if choices else str(file.with_stem("moved_zq"))

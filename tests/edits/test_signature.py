@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from edits.marked import applies, blockers
+from edits.marked import applies, blockers, side
 
 from support import need
 
@@ -515,3 +515,20 @@ async def test_an_adapter_that_would_behave_differently_needs_force(project, tex
     answer = await workspace.change_signature(symbol_name="f", order=["b,a"], accept=["all"], apply=True)
     assert (answer.error.code, project.tree()) == ("refused", before)
     assert words in answer.error.message
+
+
+async def test_plug_ins_change_together_with_the_call_that_they_share(project):
+    files = {
+        "rules/__init__.py": "from rules import long, wide, odd\n\nALL = [long, wide, odd]\n",
+        "rules/long.py": "def check(«conf, line|line, conf»): ...\n",
+        "rules/wide.py": "def check(«conf, text|text, conf»): ...\n",
+        "rules/odd.py": "def check(conf): ...\n",
+        "run.py": "def run(rule, other):\n    rule.check(«1, 2|2, 1»)\n    other.check(1)\n",
+    }
+    request = {"file_path": "rules/long.py", "line": 1, "order": ["line,conf"]}
+    workspace = await project.write(side(files, after=False)).open()
+    assert "1 possible site could not be decided (run.py:2)" in blockers(
+        await workspace.change_signature(**request)
+    )
+    assert "(rules/wide.py:1)" in blockers(await workspace.change_signature(**request, accept=["run.py"]))
+    await applies(project, files, ("change_signature", request | {"accept": ["all"]}))

@@ -8,7 +8,7 @@ from keyword import iskeyword
 
 from truename.languages.resolver import ProjectView, Resolver, closest
 from truename.syntax import Import
-from truename.text.paths import folder_of, folders_above, is_under, join
+from truename.text.paths import folder_of, folders_above, is_under, join, name_of
 
 _EXTENSIONS = (".py", ".pyi", ".pyw", ".pyx")
 _MARKERS = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -67,7 +67,9 @@ class Python(Resolver):
             return (found, None) if found in self._modules else None
         top = name.partition(".")[0]
         homes = () if top in sys.stdlib_module_names else self._search_path(path, top)
-        known = (home for home in homes if self._modules.get(join(home, below), [path]) != [path])
+        # A package imports its own submodules by its name. Any other module means a library, as above.
+        itself = None if name_of(path).startswith("__init__.") else [path]
+        known = (home for home in homes if self._modules.get(join(home, below)) not in (None, itself))
         return next(((join(home, below), home) for home in known), None)
 
     def files_of(self, module: str) -> list[str] | None:

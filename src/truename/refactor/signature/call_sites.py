@@ -169,7 +169,21 @@ class CallSites:
                 )
                 reason = hit.reason or self._doubt(hit, new)
                 return CallSite(replace(hit, reason=reason), code, new, self._matters(hit), forwarded)
+        if hit.reason == "untyped" and self._is_for_another(found, skipped):
+            return CallSite(hit, code, matters=False, stays_right=True)
         return CallSite(replace(hit, reason=hit.reason or "arguments"), code, matters=self._matters(hit))
+
+    def _is_for_another(self, found: ArgumentList, skipped: int) -> bool:
+        """Return whether a call would fail already if it reached the function, even with a receiver first."""
+        main = self._main
+        if main.facet.ignores_extra_arguments or any(one.spread for one in found.arguments):
+            return False
+        skips = {skipped, int(main.declaration.kind != "function")}
+        return not any(
+            one.declaration.decorators or bind(one.facet, one.change, found, self._keywords(one), skip)
+            for one in self._members
+            for skip in skips
+        )
 
     def _doubt(self, hit: Hit, new: NewCall) -> str:
         """Return why a call that the audit is sure of must still be settled, if it must."""

@@ -132,6 +132,11 @@ def following(main: Member, place: Place) -> Member:
     return member
 
 
+def has_same_arity(main: Member, place: Place) -> bool:
+    """Return whether a declaration lists as many parameters as the main one."""
+    return is_readable(place) and len(_read(place).change.old) == len(main.change.old)
+
+
 def is_readable(place: Place) -> bool:
     """Return whether a declaration has a list of parameters that can be read."""
     return _listing(place, Code(place.document)) is not None
