@@ -164,17 +164,23 @@ class Daemon:
             self._running.discard(work)
             self._last_call = time.monotonic()
             if not self._running:
-                self._ahead = asyncio.create_task(self._read_ahead(self._calls))
+                self._ahead = asyncio.create_task(self._read_ahead(self._calls, request["env"]))
 
-    async def _read_ahead(self, calls: int) -> None:
+    async def _read_ahead(self, calls: int, env: dict[str, str]) -> None:
         from truename.analysis.symbols import prefetch
 
         def wanted() -> bool:
             return self._calls == calls and not self._ending.is_set()
 
+        async def read_built_ins(call: Call) -> Answer[Any]:
+            await prefetch.read_built_ins(call, self._asked_about)
+            return Answer()
+
         await asyncio.sleep(_PAUSE_SECONDS)
         if snapshot := self._dispatcher.engine.latest:
             await asyncio.to_thread(prefetch.read, snapshot, self._asked_about, wanted)
+            if self._asked_about in snapshot.files and wanted():
+                await self._dispatcher.engine.run(read_built_ins, env, lambda *_: None)
 
     async def _execute(
         self, tool: Tool[..., Any], arguments: dict[str, Any], env: dict[str, str], progress: Progress

@@ -124,8 +124,9 @@ class Capabilities:
         if method not in PROVIDERS:
             return True
         provider, _, option = PROVIDERS[method].partition(".")
-        offers = [dig(self.static, PROVIDERS[method])]
-        offers += self.registrations(method)
+        if self.static.get(PROVIDERS[method]):
+            return True
+        offers = [dig(self.static, PROVIDERS[method]), *self.registrations(method)]
         for parent in (name for name, path in PROVIDERS.items() if path == provider and name != method):
             offers += [dig(options, option) for options in self.registrations(parent)]
         # An empty options object means yes.

@@ -13,6 +13,7 @@ from truename.syntax.trail import children
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+    from truename.syntax.skimming import Lexicon
     from truename.syntax.source import Source
     from truename.syntax.trail import Trail
 
@@ -96,6 +97,8 @@ class Dialect:
     values_nest = False
     # Whether a function, or the text between two, reads by itself as it does in its file.
     separable = False
+    # With these patterns, most occurrences of a word need no parse.
+    lexicon: Lexicon | None = None
 
     def prepare(self, text: str) -> str:
         """Blank out what the grammar would trip over. The length must not change."""

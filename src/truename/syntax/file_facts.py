@@ -26,12 +26,13 @@ def imports(document: Document) -> list[Import]:
 
 
 def read_ahead(document: Document) -> None:
-    """Compute and keep a file's outline and imports, without keeping its tree."""
+    """Compute and keep a file's outline, imports and line starts, without keeping its tree."""
     dialect = dialect_of(document.kind)
     if dialect and document.cache.get(_IMPORTS) is None:
         source = parse(document, dialect, keep=False)
         outline_of(document, source=source)
         document.cache.put(_IMPORTS, tuple(dialect.imports(source)))
+        document.line_of(0)
 
 
 def _head(document: Document, dialect: Dialect) -> Source:

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from truename.syntax import prose, textual
 from truename.syntax.dialect import Dialect, part
 from truename.syntax.facts import CODE_ROLES, Role, Site
+from truename.syntax.host import PARSED_SPANS
 from truename.syntax.loading import dialect_of
 from truename.syntax.outlines import outline_of
+from truename.syntax.skimming import Skimmer
 from truename.syntax.source import HAS_ERRORS, Source, is_parsed, parse
 from truename.syntax.trail import Trail, children
-from truename.text.cache import CacheKey
+from truename.text.cache import Cache, CacheKey
 from truename.text.document import Document
 
-_SITES = CacheKey[dict[str, list[Site]]]()
+_SITES = CacheKey[Cache]()
+_OF_WORD = CacheKey[list[Site]]()
 _REMEMBERED_WORDS = 64
 _LONGEST_PATH = 300
 _PATH_BEFORE = re.compile(r"[\w@$#]*[\"'`]+((?:\w+(?:\.|::?))*)")
@@ -25,23 +28,32 @@ _RAW_TEXT = re.compile(r"\"(?:[^\"\\\n]|\\.)*\"|//.*|/\*.*?\*/")
 
 def sites(document: Document, word: str) -> list[Site]:
     """Return every occurrence of a whole word, in order."""
-    remembered = document.cache.compute(_SITES, dict)
-    found = remembered.get(word)
-    if found is None:
+
+    def read() -> list[Site]:
         offsets = list(textual.whole_words(document.text, word))
         dialect = dialect_of(document.kind) if offsets else None
         if dialect is None:
-            found = [textual.site(document.text, word, offset) for offset in offsets]
-        else:
-            found, reader = [], None
-            for offset in offsets:
-                if reader is None or offset >= reader.end:
-                    reader = _Reader(document, dialect, offset, offset + len(word))
-                found += filter(None, [reader.read(word, offset)])
-        if len(remembered) >= _REMEMBERED_WORDS:
-            remembered.clear()
-        remembered[word] = found
-    return list(found)
+            return [textual.site(document.text, word, offset) for offset in offsets]
+        return list(_in_code(document, dialect, word, offsets))
+
+    remembered = document.cache.compute(_SITES, lambda: Cache(_REMEMBERED_WORDS))
+    return list(remembered.compute(_OF_WORD, read, word))
+
+
+def _in_code(document: Document, dialect: Dialect, word: str, offsets: list[int]) -> Iterator[Site]:
+    """Yield the sites at some offsets, with no more of a parse than they need."""
+    is_whole = document.cache.get(PARSED_SPANS) is None
+    skimmer = Skimmer(document.text, dialect.lexicon) if dialect.lexicon and is_whole else None
+    reader = None
+    for offset in offsets:
+        site = skimmer.read(word, offset) if skimmer else None
+        # Among broken code, what reads as a declaration may be none to the outline.
+        if site is None or (site.role == "declaration" and not outline_of(document).at(offset)):
+            if reader is None or offset >= reader.end:
+                reader = _Reader(document, dialect, offset, offset + len(word))
+            site = reader.read(word, offset)
+        if site:
+            yield site
 
 
 def identifiers(document: Document, start: int, end: int) -> list[Site]:

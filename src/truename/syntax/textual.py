@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import string
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from truename.syntax.facts import Site
 
@@ -19,6 +19,7 @@ _PLAIN_PATH = string.ascii_letters + string.digits + "_."
 _OPENER = {")": "(", "]": "[", "}": "{"}
 
 
+@lru_cache(maxsize=1024)
 def continues_name(character: str) -> bool:
     # The middle dot may be part of a name, but Go's assembly puts it before one.
     return character not in ("", "·") and ("a" + character).isidentifier()
@@ -26,10 +27,11 @@ def continues_name(character: str) -> bool:
 
 def whole_words(text: str, word: str) -> Iterator[int]:
     offset = text.find(word) if word else -1
+    starts_name, ends_name = continues_name(word[:1]), continues_name(word[-1:])
     while offset >= 0:
         end = offset + len(word)
-        joined = continues_name(word[0]) and continues_name(text[max(offset - 1, 0) : offset])
-        if not joined and not (continues_name(word[-1]) and continues_name(text[end : end + 1])):
+        joined = ends_name and continues_name(text[end : end + 1])
+        if not joined and not (starts_name and continues_name(text[offset - 1 : offset] if offset else "")):
             yield offset
         offset = text.find(word, offset + 1)
 

@@ -12,10 +12,13 @@
 from __future__ import annotations
 
 import contextlib
+import threading
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
+# A lock for each value that is being made.
+_MAKING: dict[Hashable, threading.RLock] = {}
 
 
 class CacheKey(Generic[T]):
@@ -47,12 +50,16 @@ class Cache:
         return value
 
     def compute(self, key: CacheKey[T], make: Callable[[], T], *arguments: Hashable) -> T:
-        """Return the value that is kept, or else make and keep it. Threads that race get the same value."""
+        """Return the value that is kept, or else make and keep it. Of threads that race, one makes it."""
         if (kept := self.get(key, *arguments)) is not None:
             return kept
-        made = make()
-        kept = self.get(key, *arguments)
-        return self.put(key, made, *arguments) if kept is None else kept
+        entry = (self, key, *arguments)
+        with _MAKING.setdefault(entry, threading.RLock()):
+            try:
+                kept = self.get(key, *arguments)
+                return self.put(key, make(), *arguments) if kept is None else kept
+            finally:
+                _MAKING.pop(entry, None)
 
     def clear(self) -> None:
         self._entries.clear()

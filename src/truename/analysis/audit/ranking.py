@@ -25,8 +25,10 @@ _PENALTIES = {
     "string": 5,
     "other_language": 7,
 }
-# The arguments of this many of the likeliest calls are compared with the signature.
+# The arguments of this many of the likeliest calls are compared with the signature, until as many fit as
+# an answer's text shows.
 _CALLS_READ = 40
+_SHOWN = 10
 _ARGUMENTS = CacheKey[tuple[ArgumentList | None]]()
 _VAGUE_WORDS = {"base", "abstract", "mixin", "impl"}
 
@@ -63,8 +65,12 @@ class Ranking:
                 for _, hit in sorted(scores.values(), key=lambda one: (one[1].harmless, -one[0], one[1].key))
             ]
 
-        for hit in filter(self._misfits, order()[:_CALLS_READ] if len(scores) > 1 else ()):
-            scores[hit.key] = (scores[hit.key][0] - 12, hit)
+        fitting = 0
+        for hit in order()[:_CALLS_READ] if len(scores) > 1 else ():
+            if self._misfits(hit):
+                scores[hit.key] = (scores[hit.key][0] - 12, hit)
+            elif (fitting := fitting + 1) == _SHOWN:
+                break
         return order()
 
     @cached_property

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -30,6 +31,7 @@ from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.overrides import Relatives, shape_of
 from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject, note_no_server
+from truename.errors import ServerError, Unavailable
 from truename.frameworks.base import Declared
 from truename.syntax import CODE_ROLES, Site
 from truename.workspace.call import Call
@@ -82,7 +84,7 @@ class _Audit:
         default_exports = DefaultExports()
         sources: Sequence[SiteSource] = (
             Once(server_sites.find),
-            Once(text_sites.in_code),
+            Once(self._in_code),
             Once(keyword_arguments.find),
             Once(text_sites.in_other_languages),
             Once(string_sites.read_ahead),
@@ -130,6 +132,22 @@ class _Audit:
             steps = (partial(self._read_hierarchies, fresh.values()), partial(self._resolve, asked))
             await resolve.each(steps, lambda step: step())
         return bool(given)
+
+    async def _in_code(self, found: Findings) -> list[Use]:
+        """Return the name's identifiers. A member's are all asked about, which need not wait for its list."""
+        uses = await text_sites.in_code(found)
+        if (
+            self._main.is_member
+            and len(uses) <= QUICK_SITES
+            and not self._call.pool.lacks(self._call, self._main.path)
+        ):
+            # The resolvers meet a failure again, and record it.
+            with contextlib.suppress(ServerError, Unavailable):
+                served = [use for use in uses if use.document.kind == self._main.document.kind]
+                await resolve.each(
+                    served, lambda use: resolve.definitions(self._call, use.document, use.site.offset)
+                )
+        return uses
 
     async def _read_hierarchies(self, uses: Iterable[Use]) -> None:
         """Learn the ancestors of each type that has a member of our name, while the sites are resolved.

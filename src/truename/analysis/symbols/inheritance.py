@@ -19,8 +19,8 @@ from truename.syntax import TYPE_KINDS, Base
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 from truename.workspace.call import Call
+from truename.workspace.files.snapshot import Snapshot
 
-# The words that a file may use as bases, between spaces. Empty if only a parse can tell.
 _EXTENDED = CacheKey[str]()
 # A walk down a hierarchy stops after this many types.
 MOST_TYPES = 20_000
@@ -194,12 +194,8 @@ class Lineage:
 
     def _extending(self, word: str, kind: Place) -> Iterator[Document]:
         """Yield the files in which a word may be a base or get another name. Few of them need a parse."""
-        snapshot = self._call.snapshot
-        for path in snapshot.containing(word):
-            cache = snapshot.files[path].cache
-            if (extended := cache.get(_EXTENDED)) is None:
-                words = syntax.extended_words(self._call.document(path))
-                extended = cache.put(_EXTENDED, "" if words is None else f" {' '.join(words)} ")
+        for path in self._call.snapshot.containing(word):
+            extended = extended_words(self._call.snapshot, path)
             if not extended or f" {word} " in extended:
                 document = self._call.document(path)
                 if not places.is_foreign_library(document, kind.document):
@@ -243,6 +239,16 @@ class Lineage:
         ]
         types = [place for place in types if place.path == document.path] or types
         return types if len(types) == 1 else []
+
+
+def extended_words(snapshot: Snapshot, path: str) -> str:
+    """Return the words that a file may use as bases, between spaces, or "" if only a parse can tell."""
+
+    def read() -> str:
+        words = syntax.extended_words(snapshot.document(path))
+        return "" if words is None else f" {' '.join(words)} "
+
+    return snapshot.files[path].cache.compute(_EXTENDED, read)
 
 
 def _sites_in(place: Place) -> list[syntax.Site]:

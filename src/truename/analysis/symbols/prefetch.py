@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 from collections.abc import Callable
+from itertools import islice
 
 from truename import syntax
+from truename.analysis.symbols import resolve
+from truename.analysis.symbols.inheritance import Lineage, extended_words
 from truename.errors import InputError, Stale
+from truename.languages.semantics.symbols import Symbols
+from truename.text.cache import CacheKey
+from truename.text.document import Document
+from truename.workspace.call import Call
 from truename.workspace.files.snapshot import Snapshot
 
 # Some 150,000 lines, whose texts and outlines take 25 MB.
 _BUDGET_BYTES = 6_000_000
 # A call that comes meanwhile shares the processor with the file in hand.
 _LARGEST_BYTES = 200_000
+_FILES_TRIED = 20
+_BUILT_INS_READ = CacheKey[bool]()
 
 
 def read(snapshot: Snapshot, near: str, wanted: Callable[[], bool]) -> None:
@@ -30,3 +40,22 @@ def read(snapshot: Snapshot, near: str, wanted: Callable[[], bool]) -> None:
             left -= size
             with contextlib.suppress(InputError, Stale):
                 syntax.read_ahead(snapshot.document(path))
+                extended_words(snapshot, path)
+
+
+async def read_built_ins(call: Call, near: str) -> None:
+    """Outline the files of a language's built-in types, if its server runs and can say where they are."""
+    word = Symbols.of(call.kind(near)).common_type
+    if not word or call.snapshot.layout_cache.get(_BUILT_INS_READ, word) or not call.pool.runs(call, near):
+        return
+
+    def first_use() -> tuple[Document, int] | None:
+        documents = (
+            call.document(p) for p in call.snapshot.containing(word) if call.kind(p) == call.kind(near)
+        )
+        sites = ((d, site) for d in islice(documents, _FILES_TRIED) for site in syntax.sites(d, word))
+        return next(((d, s.offset) for d, s in sites if s.role in ("use", "call") and not s.receiver), None)
+
+    if use := await asyncio.to_thread(first_use):
+        await resolve.each(await resolve.definitions(call, *use), Lineage(call).ancestors)
+    call.snapshot.layout_cache.put(_BUILT_INS_READ, True, word)

@@ -22,6 +22,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 _SPOTS = CacheKey[dict[Hashable, list[Spot]]]()
 _HOVERS = CacheKey[dict[tuple[str, int], str]]()
+_PLACES = CacheKey[list[Place]]()
 _PARSED = CacheKey[set[str]]()
 _AT_ONCE = 32
 _KEPT = 20_000
@@ -51,8 +52,11 @@ async def definitions(
     call: Call, document: Document, offset: int, what: Lookup = "definition"
 ) -> list[Place]:
     """Return the readable places that a position leads to. Raises `ServerError`."""
-    found = await places_of(call, await spots(call, document, offset, what), places.word_at(document, offset))
-    return [*dict.fromkeys(map(_outer_name, found))] if document.text.endswith(".", 0, offset) else found
+    reached, word = await spots(call, document, offset, what), places.word_at(document, offset)
+    # Hundreds of sites may lead to the same few definitions.
+    if (found := call.cache.get(_PLACES, word, *reached)) is None:
+        found = call.cache.put(_PLACES, await places_of(call, reached, word), word, *reached)
+    return [*dict.fromkeys(map(_outer_name, found))] if document.text.endswith(".", 0, offset) else [*found]
 
 
 def _outer_name(place: Place) -> Place:

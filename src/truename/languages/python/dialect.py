@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from truename.syntax.dialect import DeclarationContext, Dialect, pairs, table, without_repeats, words
 from truename.syntax.facts import Declaration, Import, Kind, Role, Site
+from truename.syntax.skimming import Lexicon, Phrase
 from truename.syntax.trail import Trail, child, children, field
 
 if TYPE_CHECKING:
@@ -30,6 +31,10 @@ _ASSIGNED = re.compile(r"=[\s(\[\\]*+((?:[\w.]++(?!\()[\s,()\\]*+){1,32})")
 _AFTER_CALL = re.compile(r"[)\]]\.([\w.]++)(?![(\[])")
 # In the reversed text, which lets the search start from a literal.
 _BEFORE_AS = re.compile(r"sa[\s\\]+(\w+)")
+_STRINGS = "|".join(
+    rf"{q * 3}(?:[^{q}\\]++|\\.|{q}(?!{q * 2}))*+{q * 3}|{q}(?!{q * 2})(?:[^{q}\\\r\n]++|\\\r?.)*+{q}"
+    for q in "'\""
+)
 _SCOPES = words("function_definition lambda class_definition module")
 _FROM_IMPORTS = words("import_from_statement future_import_statement")
 _IN_ANNOTATION = words("subscript generic_type type_parameter type binary_operator union_type list tuple")
@@ -58,6 +63,23 @@ class Python(Dialect):
     import_statements = _FROM_IMPORTS | {"import_statement"}
     declaring = words("function_definition class_definition assignment type_alias_statement")
     separable = True
+    lexicon = Lexicon(
+        literal=re.compile(rf"#[^\r\n]*+|{_STRINGS}", re.DOTALL),
+        closed=re.compile(rf"""(?:[^#'"]++|#[^\r\n]*+[\r\n]|{_STRINGS})*+""", re.DOTALL),
+        comment_mark="#",
+        docstring=re.compile(r"""(?:^ *(?:(?:async )?def |class |\)).*:\s*\n *|\A)\"\"\"\Z""", re.MULTILINE),
+        special=re.compile(r"\b(?:def|class|case|import|from|type|global|nonlocal)[ \t\\]"),
+        phrases=(
+            Phrase("declaration", re.compile(r"\n *(?:(?:async )?def|class) \Z"), re.compile(r"[(:]")),
+            Phrase("use", re.compile(r"\n *class \w+\((?:[\w.]+, )*[\w.]*\Z"), re.compile(r"[,)]")),
+            Phrase(
+                "import",
+                re.compile(r"\n *from [\w.]+ import (?:(?:\w+, )*|\(\s*(?:\w+,\s*)*)\Z"),
+                re.compile(r"[,\r\n)]"),
+            ),
+        ),
+        keywords=keywords | raw_code,
+    )
 
     def prepare(self, text: str) -> str:
         # The grammar reads `type(x).name = 1` as a type alias.

@@ -10,6 +10,7 @@ class PythonSymbols(Symbols):
     index_names = ("__init__",)
     stub_suffixes = (".pyi",)
     self_names = ("self", "cls")
+    common_type = "dict"
 
     def is_class_private(self, declaration: Declaration) -> bool:
         return declaration.name.startswith("__") and not declaration.name.endswith("__")

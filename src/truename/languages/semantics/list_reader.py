@@ -61,8 +61,10 @@ class ListReader(Facet):
 
     def parameters(self, document: Document, declaration: Declaration) -> ParameterList | None:
         """Return the parameters of a declaration, or None if it has no list of them that can be read."""
-        trail, source = self._trail(document, declaration.offset)
-        return self._parameters(source, trail, declaration) if source and trail else None
+        if not (self.supported and dialect_of(document.kind)):
+            return None
+        trail, source = occurrences.parsed_at(aligned(document), declaration.offset)
+        return self._parameters(source, trail, declaration)
 
     def arguments(self, document: Document, site: Site) -> ArgumentList | None:
         """Return the arguments with which the name at a site is called, or None if it is no plain call."""

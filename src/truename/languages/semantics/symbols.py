@@ -44,6 +44,8 @@ class Symbols(Facet):
     sigil = ""
     # The first part of a path that starts at the project's root.
     root_names: tuple[str, ...] = ()
+    # A built-in type. Its file, and those of its ancestors, are large and declare many a common member.
+    common_type = ""
 
     def is_stub(self, path: str) -> bool:
         """Return whether a file only declares what another defines."""

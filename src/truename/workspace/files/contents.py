@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
 from typing import Literal
+from weakref import WeakValueDictionary
 
 from truename.errors import InputError, Stale
 from truename.languages import Catalog
@@ -84,6 +85,8 @@ class Contents:
         self.max_bytes = max_bytes
         self._lock = threading.Lock()
         self._documents: OrderedDict[File, Document] = OrderedDict()
+        # Also those that are past the budget while a call holds them, so that none is parsed twice for it.
+        self._in_use: WeakValueDictionary[File, Document] = WeakValueDictionary()
         self._characters = 0
         self._unwatched: dict[str, File] = {}
 
@@ -92,13 +95,15 @@ class Contents:
             if (kept := self._documents.get(file)) is not None:
                 self._documents.move_to_end(file)
                 return kept
-        document = Document.from_bytes(file.path, self.read(file), file.kind)
+            in_use = self._in_use.get(file)
+        document = in_use or Document.from_bytes(file.path, self.read(file), file.kind)
         if document is None:
             raise InputError("unreadable_file", f"{file.path} is a binary file; give a source file.")
         with self._lock:
-            kept = self._documents.setdefault(file, document)
-            if kept is document:
-                self._characters += len(document.text)
+            kept = self._in_use.setdefault(file, document)
+            if file not in self._documents:
+                self._documents[file] = kept
+                self._characters += len(kept.text)
             while self._characters > _KEPT_CHARACTERS and len(self._documents) > 1:
                 self._characters -= len(self._documents.popitem(last=False)[1].text)
         return kept

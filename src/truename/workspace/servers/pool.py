@@ -61,6 +61,12 @@ class Pool:
             return error
         return supervisor.refusal(context) if supervisor.unstartable else None
 
+    def runs(self, context: Context, path: str) -> bool:
+        """Return whether a file's server has been started, and is still there."""
+        return not self.lacks(context, path) and bool(
+            self.supervisors[self._session_of(context, path).key].at_hand
+        )
+
     async def companions(self, context: Context, path: str) -> list[Session]:
         """Return the installed linters for a file. One that will not start gets a note."""
         language_id, folder = self.place(context, path)
