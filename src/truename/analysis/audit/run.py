@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 
 from truename import frameworks
-from truename.analysis.audit import doubts, hidden_callers, text_sites
+from truename.analysis.audit import doubts, head_start, hidden_callers, text_sites
 from truename.analysis.audit.bound_names import BindingResolver
 from truename.analysis.audit.findings import Findings, Mode, Once, SiteResolver, SiteSource
 from truename.analysis.audit.infer_receiver import InferenceResolver, has_rivals
@@ -31,7 +29,6 @@ from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.overrides import Relatives, shape_of
 from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject, note_no_server
-from truename.errors import ServerError, Unavailable
 from truename.frameworks.base import Declared
 from truename.syntax import CODE_ROLES, Site
 from truename.workspace.call import Call
@@ -84,7 +81,7 @@ class _Audit:
         default_exports = DefaultExports()
         sources: Sequence[SiteSource] = (
             Once(server_sites.find),
-            Once(self._in_code),
+            Once(lambda found: head_start.sites_in_code(found, QUICK_SITES)),
             Once(keyword_arguments.find),
             Once(text_sites.in_other_languages),
             Once(string_sites.read_ahead),
@@ -129,40 +126,8 @@ class _Audit:
         found.uses |= fresh
         if fresh:
             asked = await asyncio.to_thread(self._worth_asking, fresh.values())
-            steps = (partial(self._read_hierarchies, fresh.values()), partial(self._resolve, asked))
-            await resolve.each(steps, lambda step: step())
+            await self._resolve(asked)
         return bool(given)
-
-    async def _in_code(self, found: Findings) -> list[Use]:
-        """Return the name's identifiers. A member's are all asked about, which need not wait for its list."""
-        uses = await text_sites.in_code(found)
-        if (
-            self._main.is_member
-            and len(uses) <= QUICK_SITES
-            and not self._call.pool.lacks(self._call, self._main.path)
-        ):
-            # The resolvers meet a failure again, and record it.
-            with contextlib.suppress(ServerError, Unavailable):
-                served = [use for use in uses if use.document.kind == self._main.document.kind]
-                await resolve.each(
-                    served, lambda use: resolve.definitions(self._call, use.document, use.site.offset)
-                )
-        return uses
-
-    async def _read_hierarchies(self, uses: Iterable[Use]) -> None:
-        """Learn the ancestors of each type that has a member of our name, while the sites are resolved.
-
-        They take one round trip for each level, and `_relate` needs them.
-        """
-        found = self._found
-
-        async def climb(use: Use) -> None:
-            if owner := await found.lineage.owner(Place.at(use.document, use.site.offset)):
-                await found.lineage.ancestors(owner)
-
-        if self._main.is_member and self._main.symbols.overrides and found.can_ask:
-            with found.surviving():
-                await resolve.each((use for use in uses if use.site.role == "declaration"), climb)
 
     def _keep(self, hit: Hit) -> None:
         earlier = self._judged.get(hit.key)
