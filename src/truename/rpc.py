@@ -125,8 +125,10 @@ class Connection:
         if self.closed:
             raise ServerError("crashed", self.closed)
         loop = asyncio.get_running_loop()
-        # The requests of one turn of the loop go out in one write.
-        if not self._unsent:
+        # The requests of one turn of the loop go out in one write. An idle peer gets the first at once, as
+        # threads may keep the loop from its next turn for some milliseconds.
+        is_idle = not self._pending
+        if not (is_idle or self._unsent):
             loop.call_soon(self._flush)
         numbers = range(self._last_id + 1, self._last_id + 1 + len(every))
         self._last_id += len(every)
@@ -135,6 +137,8 @@ class Connection:
                 {"id": number, "method": method} | ({} if params is None else {"params": params})
             )
             self._pending[number] = loop.create_future()
+        if is_idle:
+            self._flush()
         replies = []
         try:
             for number in numbers:

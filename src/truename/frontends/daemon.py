@@ -19,7 +19,7 @@ from truename import version
 from truename.api import read_arguments
 from truename.errors import TruenameError
 from truename.frontends.cli import main
-from truename.link import frames, wire
+from truename.link import frames, standby, wire
 from truename.link.launch import READY, record_owner
 from truename.model import Answer
 from truename.system import channel, expiry, folders, memory, sandbox
@@ -259,4 +259,5 @@ async def _main(root: Path) -> None:
 
 if __name__ == "__main__":
     memory.share_one_heap()
-    asyncio.run(_main(Path(sys.argv[1])))
+    if standby.FLAG not in sys.argv[2:] or os.read(0, 1):
+        asyncio.run(_main(Path(sys.argv[1])))

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import json
-import os
-import subprocess
-import sys
 import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from truename.link import frames
+from truename.link import frames, standby
 from truename.system import channel, processes
 
 if TYPE_CHECKING:
@@ -65,14 +62,7 @@ def _owner_file(root: str) -> Path:
 
 
 def _spawn(root: str) -> None:
-    # Away from the checkout and with -P, so that none of its files can pose as a module.
-    child = processes.start_detached(
-        [sys.executable, "-P", "-m", "truename.frontends.daemon", root],
-        cwd=os.path.dirname(frames.address(root)),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    )
+    child = standby.released(root)
     patience = threading.Timer(_START_SECONDS, child.kill)
     patience.start()
     assert child.stdout is not None

@@ -125,8 +125,7 @@ class _Audit:
         fresh = {key: use for key, use in given.items() if key not in found.uses}
         found.uses |= fresh
         if fresh:
-            asked = await asyncio.to_thread(self._worth_asking, fresh.values())
-            await self._resolve(asked)
+            await self._resolve(await self._worth_asking(fresh.values()))
         return bool(given)
 
     def _keep(self, hit: Hit) -> None:
@@ -134,7 +133,7 @@ class _Audit:
         if earlier is None or _strength(hit) > _strength(earlier):
             self._judged[hit.key] = hit
 
-    def _worth_asking(self, uses: Iterable[Use]) -> list[Use]:
+    async def _worth_asking(self, uses: Iterable[Use]) -> list[Use]:
         """Return the sites to resolve: the likeliest, if there are more than the cap allows."""
         found = self._found
         if found.no_server:
@@ -146,12 +145,13 @@ class _Audit:
         room = len(asked) if self._mode == "full" else max(0, QUICK_SITES - self._asked)
         if len(asked) > room:
             # Declarations come first, as an override matters more than any one call.
-            asked.sort(
+            await asyncio.to_thread(
+                asked.sort,
                 key=lambda use: (
                     use.site.role != "declaration",
                     use.key in found.listed,
                     self._ranking.key(Hit(*use)),
-                )
+                ),
             )
             past = [use.key for use in asked[room:] if use.key not in found.listed]
             found.resolutions |= dict.fromkeys(past, Resolution(failure="unchecked"))

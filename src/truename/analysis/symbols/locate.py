@@ -82,7 +82,8 @@ async def interpret(
     if name is None and not (target.file_path and target.line is not None):
         raise InputError("bad_argument", "No symbol is given; give symbol_name, or file_path with line.")
     path = call.resolve(target.file_path) if target.file_path else ""
-    name = name and await asyncio.to_thread(name_lookup.without_sigil, call, name)
+    if name and not (name.word[0].isalnum() or name.word[0] == "_"):
+        name = await asyncio.to_thread(name_lookup.without_sigil, call, name)
     if name and not (target.line and path):
         return await _named(call, name, path)
     document = call.document(path)

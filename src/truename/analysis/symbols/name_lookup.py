@@ -60,8 +60,6 @@ class Name:
 
 def without_sigil(call: Call, name: Name) -> Name:
     """Return a name as its language's outline has it: `items` for `$items`, if the sign is no part of it."""
-    if name.word[0].isalnum() or name.word[0] == "_":
-        return name
     sign, bare = name.word[0], name.word[1:]
     signed = (
         [Symbols.of(call.kind(path)).sigil == sign for path in call.snapshot.containing(name.word)]

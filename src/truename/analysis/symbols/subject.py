@@ -60,16 +60,16 @@ async def by_name(call: Call, name: Name, under: str) -> list[list[Place]]:
         paths = [call.snapshot.real(under)]
         call.document(paths[0])
     else:
-        paths = [
-            path
-            for path in await asyncio.to_thread(name_lookup.files_for, call, name)
-            if is_under(path, under)
-        ]
-        await asyncio.to_thread(note_unsearched, call, name.word, under, only_sources=True)
+        paths = await asyncio.to_thread(_files_for, call, name, under)
     await server_outline.outlines(call, paths)
     return await asyncio.to_thread(
         lambda: name_lookup.best(call, name, name_lookup.declared(call, paths, name.word))
     )
+
+
+def _files_for(call: Call, name: Name, under: str) -> list[str]:
+    note_unsearched(call, name.word, under, only_sources=True)
+    return [path for path in name_lookup.files_for(call, name) if is_under(path, under)]
 
 
 def note_unsearched(call: Call, word: str, under: str = "", *, only_sources: bool = False) -> None:

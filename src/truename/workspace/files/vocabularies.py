@@ -1,16 +1,17 @@
 """The vocabularies of many files, with a filter in front that spares most of them a search.
 
-A file's filter has one bit set for each of its words, by the word's hash. Filters of the same width are the
-rows of one table, so that one slice reads a word's bit for all of them.
+A file's filter has two bits set for each of its words, by the halves of the word's hash. Filters of the same
+width are the rows of one table, so that one slice reads one of a word's bits for all of them.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import compress, repeat, takewhile
+from itertools import chain, compress, repeat, takewhile
 
 _BITS_PER_WORD = 16
+_HALF = 32
 # Up to this size, a first question is answered sooner from words that still repeat.
 _MOST_UNREDUCED_BYTES = 16_000_000
 # For each of a byte's bits, the translation that keeps only that one.
@@ -78,15 +79,17 @@ class Vocabularies:
             self._unfiltered.remove(path)
 
     def _passing(self, word: bytes) -> Iterator[str]:
-        """Yield the files whose filter has a word's bit."""
+        """Yield the files whose filter has both bits of a word."""
         for width, table in self._tables.items():
-            byte, bit = divmod(hash(word) % (8 * width), 8)
-            yield from compress(self._paths[width], table[byte::width].translate(_ONLY_BIT[bit]))
+            places = (divmod(half % (8 * width), 8) for half in (hash(word), hash(word) >> _HALF))
+            first, second = (table[byte::width].translate(_ONLY_BIT[bit]) for byte, bit in places)
+            yield from compress(compress(self._paths[width], first), compress(second, first))
 
 
 def _filter_of(words: Collection[bytes]) -> bytes:
     """Return the filter of some words. It is built without a loop in Python, as all words pass here."""
     bits = max(8, 1 << (_BITS_PER_WORD * len(words)).bit_length())
     digits = bytearray(b"0" * bits)
-    deque(map(digits.__setitem__, map(bits.__rmod__, map(hash, words)), repeat(ord("1"))), 0)
+    halves = chain(map(hash, words), map(_HALF.__rrshift__, map(hash, words)))
+    deque(map(digits.__setitem__, map(bits.__rmod__, halves), repeat(ord("1"))), 0)
     return int(digits[::-1], 2).to_bytes(bits // 8, "little")

@@ -61,7 +61,6 @@ async def _listed(call: Call, own: Sequence[Place], starts: Sequence[Use]) -> di
 def _checked(call: Call, place: Place, spots: list[Spot]) -> tuple[dict[Key, Use], list[str]]:
     uses: dict[Key, Use] = {}
     mismatched: dict[str, None] = {}
-    spelling = whole_word(place.name)
     # An operator or a module is used by text that is no name at all.
     nameless = place.is_module or bool(place.declaration and place.declaration.implicit)
     for spot in spots:
@@ -82,8 +81,13 @@ def _checked(call: Call, place: Place, spots: list[Spot]) -> tuple[dict[Key, Use
         ):
             uses[path, spot.start] = Use(document, Site(written, spot.start, "use"))
             continue
-        named = spelling.search(text, spot.start, max(spot.end, spot.start + len(place.name)) + 1)
         word = places.word_at(document, spot.start)
+        if word == place.name and (site := places.site_at(document, spot.start, word)):
+            uses[path, spot.start] = Use(document, site)
+            continue
+        named = whole_word(place.name).search(
+            text, spot.start, max(spot.end, spot.start + len(place.name)) + 1
+        )
         whole = (
             bool(word) and spot.end >= spot.start + len(word) and not places.word_at(document, spot.start - 1)
         )
