@@ -3,6 +3,7 @@
     python -m bench.check_speed edits DJANGO TRUENAME...
     python -m bench.check_speed hook DJANGO TRUENAME...
     python -m bench.check_speed growth FOLDER TRUENAME... [--files 200]
+    python -m bench.check_speed polling FOLDER TRUENAME... [--files 20000]
 
 DJANGO is a clean git checkout of Django 5.2.7, which is edited and put back. FOLDER gets generated projects.
 Each figure is a median. "cpu" is the processor time of the daemon and its servers, which load changes little.
@@ -13,6 +14,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -100,28 +102,38 @@ def hook(root: Path, truename: str, rounds: int) -> None:
     print(f"  {ours * 1000:.0f} ms, {ours / bare:.1f} times the {bare * 1000:.0f} ms of `python -c pass`")
 
 
+def generated(folder: Path, size: int) -> Path:
+    """Return a new checkout in which so many files use one function."""
+    root = folder / f"users-{size}"
+    shutil.rmtree(root, ignore_errors=True)
+    for number in range(size):
+        file = root / f"part{number // 50}" / f"user{number}.py"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(USER.format(number))
+    (root / "lib.py").write_text("def total(n: int) -> int:\n    return n\n")
+    run(root, "git", "init")
+    run(root, "git", "add", "-A")
+    run(root, "git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "commit", "-m", "all")
+    return root
+
+
+def polling(folder: Path, truename: str, rounds: int, files: int) -> None:
+    """Time a warm question where the kernel has no change feed, as on macOS and Windows."""
+    root = generated(folder, files)
+    os.environ["TRUENAME_NO_FEED"] = "1"
+    commands = (("git", "status"), (truename, "symbols", "lib.py"))
+    with warm(root, truename) as daemon:
+        assert "total" in run(root, *commands[1])[1]
+        while daemon.cpu_percent(interval=0.5):
+            pass
+        times = [[run(root, *one)[0] for one in commands] for _ in range(10 * rounds)]
+    git, ours = map(statistics.median, zip(*times, strict=True))
+    print(f"  {ours * 1000:.0f} ms, {ours / git:.1f} times the {git * 1000:.0f} ms of `git status`")
+
+
 def growth(folder: Path, truename: str, rounds: int, files: int) -> None:
     for size in files, 10 * files:
-        root = folder / f"users-{size}"
-        shutil.rmtree(root, ignore_errors=True)
-        for number in range(size):
-            file = root / f"part{number // 50}" / f"user{number}.py"
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(USER.format(number))
-        (root / "lib.py").write_text("def total(n: int) -> int:\n    return n\n")
-        run(root, "git", "init")
-        run(root, "git", "add", "-A")
-        run(
-            root,
-            "git",
-            "-c",
-            "user.name=bench",
-            "-c",
-            "user.email=bench@example.invalid",
-            "commit",
-            "-m",
-            "all",
-        )
+        root = generated(folder, size)
         with warm(root, truename) as daemon:
             renames = [
                 measure(root, daemon, truename, "rename", "total", f"sum{n}") for n in range(rounds + 1)
@@ -136,7 +148,7 @@ def growth(folder: Path, truename: str, rounds: int, files: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("part", choices=("edits", "hook", "growth"))
+    parser.add_argument("part", choices=("edits", "hook", "growth", "polling"))
     parser.add_argument("root", type=Path)
     parser.add_argument("truename", nargs="+")
     parser.add_argument("--rounds", type=int, default=3)
@@ -145,8 +157,8 @@ def main() -> None:
     root = options.root.resolve()
     for truename in options.truename:
         print(truename, flush=True)
-        if options.part == "growth":
-            growth(root, truename, options.rounds, options.files)
+        if options.part in ("growth", "polling"):
+            (growth if options.part == "growth" else polling)(root, truename, options.rounds, options.files)
         else:
             (edits if options.part == "edits" else hook)(root, truename, options.rounds)
 

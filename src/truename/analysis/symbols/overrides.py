@@ -132,7 +132,10 @@ class Relatives:
 
     async def shares_a_subtype(self, kind: Place) -> bool:
         """Return whether some class inherits both from a type and from ours."""
-        if not (self._symbols.mixins and self._owner):
+        return self._symbols.mixins and await self._shares_a_subtype(kind)
+
+    async def _shares_a_subtype(self, kind: Place) -> bool:
+        if self._owner is None:
             return False
         lineage = self._lineage
         # Either hierarchy gives the answer, so the narrower one is walked.
@@ -177,8 +180,10 @@ class Relatives:
         return None
 
     async def _distant(self, other: Place) -> Relation | None:
-        if self._is_private or not (other.is_member and self._symbols.duck_typed):
+        if self._is_private or not other.is_member:
             return None
+        if not self._symbols.duck_typed:
+            return await self._through_a_third_type(other)
         owner = await self._lineage.owner(other)
         if owner is None or owner == self._owner:
             return "protocol" if owner is None and self._member.is_abstract else None
@@ -193,6 +198,25 @@ class Relatives:
             return "unknown"
         unresolved = any(bases.unknown for bases in theirs)
         return "unknown" if unresolved and await self._may_be_subtype(owner) else None
+
+    async def _through_a_third_type(self, other: Place) -> Relation | None:
+        """Return how an interface's member stands to one that an implementing type gets from elsewhere."""
+        if other.is_abstract == self._member.is_abstract or not self._fits(other):
+            return None
+        if self._symbols.inherited_members_implement:
+            owner = await self._lineage.owner(other)
+            return "mixin" if owner and owner != self._owner and await self._shares_a_subtype(owner) else None
+        # Where interfaces are implicit, the server lists a promoted method only from the interface's side.
+        session = await self._call.server(self._member.path)
+        if (
+            other.is_abstract
+            and other.kind == "method"
+            and not self._symbols.overrides
+            and session.offers("implementation")
+        ):
+            found = await resolve.definitions(self._call, other.document, other.offset, "implementation")
+            return "base" if any(place in self._own for place in found) else None
+        return None
 
     async def _may_stand_in(self, other: Place, owner: Place) -> bool:
         """Return False where the shapes of two types are too different for one to be used as the other.

@@ -10,3 +10,4 @@ class CSharpSymbols(Symbols):
     overloads = True
     duck_typed = False
     mixins = False
+    inherited_members_implement = True

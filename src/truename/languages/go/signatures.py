@@ -69,7 +69,7 @@ class GoSignatures(Signatures):
         for one, following in zip_longest(new, new[1:]):
             alike = following is not None and following.type == one.type and bool(one.name)
             joins = bool(bare) and alike and None in (one.index, following.index)
-            shares = alike and (one.index in bare or joins)
+            shares = alike and (one.index in bare or following.index in bare or joins)
             as_written = one.index is not None and shares == (one.index in bare)
             items.append(Item(one.index, None if as_written else one.name if shares else one.text))
         return items

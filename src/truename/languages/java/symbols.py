@@ -9,4 +9,5 @@ class JavaSymbols(Symbols):
     overloads = True
     duck_typed = False
     mixins = False
+    inherited_members_implement = True
     fields_apart = True

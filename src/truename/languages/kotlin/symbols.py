@@ -9,5 +9,6 @@ class KotlinSymbols(Symbols):
     overloads = True
     duck_typed = False
     mixins = False
+    inherited_members_implement = True
     fields_apart = True
     self_names = ("this",)

@@ -24,6 +24,8 @@ class Symbols(Facet):
     checks_shapes = False
     # A member of one base can stand in for that of another.
     mixins = True
+    # Without mixins, a member that a type inherits can still implement an interface that the type names.
+    inherited_members_implement = False
     # Some of the text is never compiled, and servers guess there.
     preprocessed = False
     # A field and a method of one type can have the same name.
