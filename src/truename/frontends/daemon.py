@@ -53,6 +53,8 @@ class Daemon:
         self._calls = 0
         self._running: set[asyncio.Task[Any]] = set()
         self._asked_about = ""
+        # The last question was about a symbol, so its server has most likely been started.
+        self._had_symbol = False
         self._ahead: asyncio.Task[None] | None = None
         self._ending = asyncio.Event()
         self._ended = asyncio.Event()
@@ -179,7 +181,7 @@ class Daemon:
         await asyncio.sleep(_PAUSE_SECONDS)
         if snapshot := self._dispatcher.engine.latest:
             await asyncio.to_thread(prefetch.read, snapshot, self._asked_about, wanted)
-            if self._asked_about in snapshot.files and wanted():
+            if self._had_symbol and wanted() and prefetch.lacks_built_ins(snapshot, self._asked_about):
                 await self._dispatcher.engine.run(read_built_ins, env, lambda *_: None)
 
     async def _execute(
@@ -187,6 +189,7 @@ class Daemon:
     ) -> Answer[Any]:
         answer = await self._dispatcher.execute(tool, arguments, env, progress)
         self._asked_about = answer.symbol.path if answer.symbol else arguments.get("file_path", "")
+        self._had_symbol = answer.symbol is not None
         return answer
 
     async def _control(self, action: str) -> dict[str, Any]:

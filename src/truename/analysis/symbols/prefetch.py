@@ -22,6 +22,7 @@ _BUDGET_BYTES = 6_000_000
 # A call that comes meanwhile shares the processor with the file in hand.
 _LARGEST_BYTES = 200_000
 _FILES_TRIED = 20
+_READ = CacheKey[bool]()
 _BUILT_INS_READ = CacheKey[bool]()
 
 
@@ -31,22 +32,34 @@ def read(snapshot: Snapshot, near: str, wanted: Callable[[], bool]) -> None:
     if near not in snapshot.files or not syntax.supports(snapshot.kind(near)):
         return
     folders = [near[: at + 1] for at, character in enumerate(near) if character == "/"]
-    paths = snapshot.by_language.get(snapshot.files[near].language, ())
-    left = _BUDGET_BYTES
-    for path in sorted(paths, key=lambda path: -sum(map(path.startswith, folders))):
-        if left < 0 or not wanted():
+    language, left = snapshot.files[near].language, _BUDGET_BYTES
+    if snapshot.cache.get(_READ, language, *folders):
+        return
+    for path in sorted(
+        snapshot.by_language.get(language, ()), key=lambda path: -sum(map(path.startswith, folders))
+    ):
+        if not wanted():
             return
+        if left < 0:
+            break
         if (size := snapshot.files[path].size) <= _LARGEST_BYTES:
             left -= size
             with contextlib.suppress(InputError, Stale):
                 syntax.read_ahead(snapshot.document(path))
                 extended_words(snapshot, path)
+    snapshot.cache.put(_READ, True, language, *folders)
+
+
+def lacks_built_ins(snapshot: Snapshot, near: str) -> bool:
+    """Return whether `read_built_ins` has work to do for a file's language."""
+    word = Symbols.of(snapshot.kind(near)).common_type if near in snapshot.files else ""
+    return bool(word) and not snapshot.layout_cache.get(_BUILT_INS_READ, word)
 
 
 async def read_built_ins(call: Call, near: str) -> None:
     """Outline the files of a language's built-in types, if its server runs and can say where they are."""
     word = Symbols.of(call.kind(near)).common_type
-    if not word or call.snapshot.layout_cache.get(_BUILT_INS_READ, word) or not call.pool.runs(call, near):
+    if not (lacks_built_ins(call.snapshot, near) and call.pool.runs(call, near)):
         return
 
     def first_use() -> tuple[Document, int] | None:
