@@ -11,7 +11,8 @@ from truename.languages.java.imports import Java
 from truename.languages.semantics.import_edits import ImportChanges, ImportEdits
 from truename.languages.semantics.import_statements import Binding
 from truename.languages.semantics.moves import Doubt, Moves, OwnPlace, Relocation
-from truename.syntax import CODE_ROLES, Declaration, Site
+from truename.languages.semantics.signatures import Signatures
+from truename.syntax import CALLABLE_KINDS, CODE_ROLES, Declaration, Site
 from truename.text.document import Document
 from truename.text.paths import ancestors, folder_of, name_of
 from truename.text.splice import Edit
@@ -177,5 +178,24 @@ def _private_uses(document: Document, used: _Class, first: Site) -> Iterator[Dou
         yield Doubt(document, first.offset, first.word)
     for member in (each for each in used.declaration.children if not is_open(each)):
         sites = [site for site in syntax.sites(document, member.name) if site.role in ("call", "use")]
-        if reaching := [site for site in sites if site.receiver or site.role == "call"]:
-            yield Doubt(document, reaching[0].offset, member.name)
+        reaching = (site for site in sites if site.receiver or site.role == "call")
+        if closed := next((one for one in reaching if _may_need(document, one, used, member)), None):
+            yield Doubt(document, closed.offset, member.name)
+
+
+def _may_need(document: Document, site: Site, used: _Class, member: Declaration) -> bool:
+    """Return False for a site that means another overload, or that a subclass may keep from any package."""
+    facet = Signatures.of(document.kind)
+    if member.kind in CALLABLE_KINDS:
+        given, listed = facet.arguments(document, site), facet.parameters(used.document, member)
+        if given is None and not document.text.endswith("::", 0, site.offset):
+            return False
+        is_fixed = listed and not any(one.is_variadic for one in listed.parameters)
+        if given and listed and is_fixed and len(given.arguments) != len(listed.parameters):
+            return False
+    around = syntax.enclosing(document, site.offset)
+    while around and not any(base.name == used.declaration.name for base in around.bases):
+        around = around.parent
+    is_protected = "protected" in used.document.text[member.signature[0] : member.offset].split()
+    is_inherited = member.kind != "constructor" and site.receiver in ("", "this", "super")
+    return not (around and is_protected and is_inherited)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from truename.errors import InputError
 from truename.languages.resolver import ProjectView, Resolver, mapping, strings
 from truename.syntax import Import
-from truename.text.paths import folder_of, join
+from truename.text.paths import folder_of, join, nearest
 
 # A crate's root file, then the names of the modules that lead down from it.
 Module = tuple[str, ...]
@@ -26,7 +26,8 @@ class Rust(Resolver):
     def __init__(self, project: ProjectView) -> None:
         super().__init__(project)
         self._crates: dict[str, str] = {}
-        self._dependencies = {"std", "core", "alloc"}
+        # The names of the dependencies of each manifest, by its folder.
+        self._dependencies: dict[str, set[str]] = {}
         self._file_of: dict[Module, str] = {}
         self._module_of: dict[str, Module] = {}
         # Files that `#[path]` names, whose submodules lie beside them.
@@ -61,11 +62,12 @@ class Rust(Resolver):
             roots += (
                 each for each in sources if each.startswith(prefix) and _ROOT.fullmatch(each, len(prefix))
             )
+            own = self._dependencies[folder] = set()
             for table in (manifest, mapping(manifest.get("workspace"))):
                 for name, wanted in (
                     pair for key in _DEPENDENCIES for pair in mapping(table.get(key)).items()
                 ):
-                    self._dependencies.add(name.replace("-", "_"))
+                    own.add(name.replace("-", "_"))
                     for package in strings(mapping(wanted).get("package")):
                         renamed[name.replace("-", "_")] = package.replace("-", "_")
         self._crates |= {name: self._crates[real] for name, real in renamed.items() if real in self._crates}
@@ -128,13 +130,18 @@ class Rust(Resolver):
             module = here[:1]
         elif first in self._crates:
             module = (self._crates[first],)
-        elif (here[0], first) in self._file_of and found.names and first not in self._dependencies:
+        elif (here[0], first) in self._file_of and found.names and not self._is_dependency(first, here[0]):
             # The 2015 edition starts every `use` at the root.
             module = (here[0], first)
         else:
             return ()
         taken = [name for name, _ in found.names] or ["self"]
         return list(dict.fromkeys(self._file(module, [*rest, name]) for name in taken))
+
+    def _is_dependency(self, name: str, root: str) -> bool:
+        """Return whether a name is that of the standard library, or of a dependency of a crate's package."""
+        named = self._dependencies.get(nearest(root, self._dependencies), ())
+        return name in ("std", "core", "alloc") or name in named
 
     def module_of(self, path: str) -> Module:
         """Return the module that a file is."""

@@ -66,10 +66,9 @@ class ServerRename:
         except InputError as error:
             if error.code != "outside_root" or not self._main.is_member:
                 raise
-            message = (
-                f"{self._main.qualified} implements or overrides a member of a dependency, so its name stays."
-            )
-            raise InputError("refused", message) from error
+            cause = "as it implements or overrides a dependency's member, or is used through a link"
+            message = f"{self._main.qualified} would have to be renamed outside the root too, {cause}."
+            raise InputError("refused", f"{message} {error.message}") from error
         self.moves |= changes.moves
         for path, text in changes.texts().items():
             await asyncio.to_thread(self._take, changes.origin(path), text, session.name)

@@ -144,13 +144,30 @@ async def _anywhere(found: Findings, handing: set[str] | None) -> list[Hit]:
                 if targets == [main]:
                     return Hit(*use, textual=True)
                 others = [t for t in targets if t.name == main.name and t.key != use.key]
-                if others and main not in targets:
+                if (others and main not in targets) or await asyncio.to_thread(_is_taken_by_name, found, use):
                     return None
                 is_another = handing is not None and await _is_in_call_of_a_function(found, use)
                 return None if is_another else Hit(*use, reason="indirect")
         return Hit(*use, reason="unchecked" if found.no_server else "error")
 
     return [hit for hit in await resolve.each(await asyncio.to_thread(keys), judge) if hit]
+
+
+def _is_taken_by_name(found: Findings, use: Use) -> bool:
+    """Return whether a keyword goes to a method of the project's that declares it, on whichever object.
+
+    That holds if all that bears the callee's name is such a method, and nothing is ever given that name.
+    """
+    call, main, document = found.call, found.main, use.document
+    offset, _ = Uses.of(document.kind).call_around(document, use.site)
+    callee, function = None if offset is None else places.site_at(document, offset), _function_of(main)
+    if not (callee and callee.receiver and function) or callee.word == function.name:
+        return False
+    named = text_sites.code_sites(call, text_sites.files_of_family(call, main, callee.word), callee.word)
+    declared = [Place.at(d, site.offset) for d, site in named if site.role == "declaration"]
+    if not declared or any(site.write or site.role == "keyword" for _, site in named):
+        return False
+    return all(place.kind == "method" and _parameters(place, main.name) for place in declared)
 
 
 async def _is_in_call_of_a_function(found: Findings, use: Use) -> bool:
