@@ -532,3 +532,12 @@ async def test_plug_ins_change_together_with_the_call_that_they_share(project):
     )
     assert "(rules/wide.py:1)" in blockers(await workspace.change_signature(**request, accept=["run.py"]))
     await applies(project, files, ("change_signature", request | {"accept": ["all"]}))
+
+
+async def test_an_accepted_call_names_the_unrelated_methods_that_it_may_reach(project):
+    text = "class A:\n def f(s, a): ...\nclass B:\n def f(s, a): ...\ndef g(x): x.f(1)\n"
+    workspace = await project.write({"a.py": text}).open()
+    answer = await workspace.change_signature(symbol_name="A.f", remove=["a"], accept=["all"])
+    assert [note.message for note in answer.notes] == [
+        "An accepted call may also reach these, which keep their parameters: B.f."
+    ]

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from truename.analysis.audit import text_sites
 from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit, Usage
-from truename.analysis.symbols import name_lookup, resolve
+from truename.analysis.symbols import resolve
 from truename.analysis.symbols.locate import Target, locate
 from truename.analysis.symbols.places import Place
 from truename.analysis.symbols.subject import Subject, completed
@@ -24,11 +22,11 @@ from truename.refactor.changeset import ChangeSet
 from truename.refactor.code import Code
 from truename.refactor.list_layout import Rewrite, edits_for
 from truename.refactor.proposal import Proposal, Undecided, finish
-from truename.refactor.signature import constructors, members, new_names, risks, wrapping
+from truename.refactor.signature import constructors, members, namesakes, new_names, risks, wrapping
 from truename.refactor.signature.call_sites import CallSite, CallSites
 from truename.refactor.signature.change import Request
 from truename.refactor.signature.members import Member
-from truename.syntax import TYPE_KINDS, Site
+from truename.syntax import TYPE_KINDS
 from truename.text.wording import listed
 from truename.workspace.call import Call
 
@@ -52,13 +50,17 @@ async def preview(
     on_objects = [
         site for site in sites if site.hit.reason == "untyped" and site.hit.site.receiver and site.new
     ]
-    peers = await asyncio.to_thread(_peers, call, main) if on_objects else []
+    peers = await asyncio.to_thread(namesakes.plug_ins, call, main) if on_objects else []
     open_hits = [*(site.hit for site in sites if site.hit.reason), *(hit for hit, _ in (*unsure, *peers))]
     accepted = selection.accepted(call, accept, reject, open_hits, ())
     # A call that is given the new arguments gives them to every function that it can reach.
     is_shared = any(site.hit.key in accepted for site in on_objects)
     unsure += [(replace(hit, harmless=not is_shared), member) for hit, member in peers]
     family += [member for hit, member in unsure if member and hit.key in accepted]
+    if is_shared and (others := await asyncio.to_thread(namesakes.other_methods, call, family)):
+        call.remark(
+            f"An accepted call may also reach these, which keep their parameters: {listed(others, 4)}."
+        )
     wrapped = [site for site in sites if site.consumer is not None and site.hit.key in accepted]
     sites = _beside_adapters(sites, wrapped) if wrapped else sites
     undecided = [_undecided(site) for site in sites if site.hit.reason]
@@ -152,25 +154,6 @@ def _family(
             harmless = hit.harmless or (main.change.keeps_calls_valid and not main.change.values)
             unsure.append((replace(hit, reason=hit.reason or "protocol", harmless=harmless), member))
     return family, uses, unsure
-
-
-def _peers(call: Call, main: Member) -> list[tuple[Hit, Member | None]]:
-    """Return the functions that other modules offer under the same name, as plug-ins do.
-
-    A call on an unknown module may reach any of them.
-    """
-    place = main.place
-    if place.kind != "function" or main.declaration.parent or not place.symbols.duck_typed:
-        return []
-    paths = [path for path in text_sites.files_of_family(call, place, place.name) if path != place.path]
-    found: list[tuple[Hit, Member | None]] = []
-    for other in name_lookup.declared(call, paths, place.name):
-        is_alike = other.kind == "function" and other.declaration and not other.declaration.parent
-        if is_alike and call.snapshot.is_project(other.path) and members.has_same_arity(main, other):
-            with contextlib.suppress(InputError):
-                hit = Hit(other.document, Site(other.name, other.offset, "declaration"), reason="protocol")
-                found.append((hit, members.following(main, other)))
-    return found
 
 
 def _within(call: Call, pattern: str) -> Callable[[str], bool]:
