@@ -28,6 +28,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path, PurePosixPath
 
 from bench.apps.checkout import Answer, Checkout, rounds
@@ -38,13 +39,16 @@ def sample(sources: Sources, count: int, seed: int) -> Iterator[tuple[Declaratio
     """Yield declarations with a destination: in turn a new file, a file of the folder, and any other file."""
     chance = random.Random(seed)
     declarations = list(sources.of_kind("function", "type", "constant"))
-    for index, one in enumerate(chance.sample(declarations, min(count, len(declarations)))):
+    for index, one in enumerate(
+        islice(cycle(chance.sample(declarations, min(count, len(declarations)))), count)
+    ):
         file = PurePosixPath(one.path)
         # A file that has the name already cannot be a destination for anyone.
         taken = {each.path for each in declarations if each.name == one.name}
         others = sorted({each.path for each in declarations if each.path.endswith(file.suffix)} - taken)
         beside = [path for path in others if PurePosixPath(path).parent == file.parent]
-        choices = ([], beside, others)[index % 3]
+        # With few declarations, each comes again with another kind of destination.
+        choices = ([], beside, others)[(index + index // len(declarations)) % 3]
         yield one, chance.choice(choices) if choices else str(file.with_stem("moved_zq"))
 
 

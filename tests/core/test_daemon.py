@@ -226,3 +226,9 @@ def test_a_daemon_that_cannot_write_its_state_gives_way_to_a_client_that_can(sho
     assert first["calls"] == 2
     assert shop.json("rename", "fetch", "load")["edit_id"]
     assert daemon_of(shop).pid != first["pid"]
+
+
+def test_a_command_that_needs_no_daemon_leaves_none_standing_by(shop):
+    assert shop.run("references", "--no-such-option").returncode == 2
+    commands = (" ".join(one.info["cmdline"] or ()) for one in psutil.process_iter(["cmdline"]))
+    assert [line for line in commands if "truename.frontends.daemon" in line and str(shop.root) in line] == []

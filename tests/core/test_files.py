@@ -230,3 +230,31 @@ def test_a_file_rewritten_inside_a_package_is_a_change(project, watch):
     assert now() is first
     project.write({"node_modules/dep/lib/a.d.ts": "three"})
     assert now().changes_since(first.generation).languages == {"typescript"}
+
+
+async def test_a_text_that_a_call_holds_is_not_read_again_past_the_budget(project, monkeypatch):
+    monkeypatch.setattr(contents, "_KEPT_CHARACTERS", 1)
+    engine = Engine(project.write({"a.py": "x = 1\n", "b.py": "y = 1\n"}).root)
+
+    async def read(call):
+        held = call.document("a.py")
+        call.document("b.py")
+        return Answer([held is call.document("a.py")])
+
+    assert (await engine.run(read, {}, print)).results == [True]
+    await engine.close()
+
+
+async def test_the_built_in_types_are_read_ahead_once_a_server_runs(project):
+    engine = Engine(project.write({"a.py": "x = dict()\n"}).root)
+
+    async def read(call):
+        await prefetch.read_built_ins(call, "a.py")
+        before = prefetch.lacks_built_ins(call.snapshot, "a.py")
+        await call.server("a.py")
+        await prefetch.read_built_ins(call, "a.py")
+        read = any(path.endswith("builtins.pyi") for path in call.returned)
+        return Answer([before, read, prefetch.lacks_built_ins(call.snapshot, "a.py")])
+
+    assert (await engine.run(read, os.environ, lambda *_: None)).results == [True, True, False]
+    await engine.close()

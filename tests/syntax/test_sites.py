@@ -9,6 +9,7 @@ import pytest
 
 from truename import syntax
 from truename.languages import Catalog
+from truename.languages.python.dialect import Python
 from truename.syntax.source import is_parsed
 
 CASES = [
@@ -192,3 +193,25 @@ def test_a_site_reads_the_same_from_a_piece_as_from_the_whole_file():
             assert syntax.sites(ahead, word) == syntax.sites(Catalog().document("a.py", text), word)
             from_pieces += not is_parsed(ahead)
     assert from_pieces > 60
+
+
+def test_skimming_gives_the_sites_that_a_parse_gives(monkeypatch):
+    awkward = (
+        '"""it"""\nfrom a import it, b\nfrom a import (\n    b,\n    it,\n)\nclass A(m.it, it): ...\n'
+        'def it(a):\n    """it does.\n\n    >>> it(1)\n    """\n    not(a).it(); f(")").it(); "a".it()  # it(1)\n'
+        '    x = f"{d[\'#\'].it(1)}"; a.it[0] = b.it.c; (a\n    .it()).it()\n    y = """\n# it\n    a.it()"""\n'
+        "    match a:\n        case b.it(): ...\n    1 .it(); a.\\\n    it(); é.it()\n"
+    )
+    texts = [awkward, awkward.replace("\n", "\r\n"), *(case[1] for case in CASES if case[0].endswith(".py"))]
+    texts.append(Path(syntax.__file__).with_name("prose.py").read_text(encoding="utf-8"))
+
+    def every_site():
+        documents = [Catalog().document("a.py", text) for text in texts]
+        return [syntax.sites(d, word) for d in documents for word in sorted(set(re.findall(r"\w+", d.text)))]
+
+    skimmed = every_site()
+    calls = Catalog().document("a.py", "a.b(1).it(2)  # it\n")
+    assert [site.receiver for site in syntax.sites(calls, "it")] == ["a.b(...)", ""]
+    assert not is_parsed(calls)
+    monkeypatch.setattr(Python, "lexicon", None)
+    assert skimmed == every_site()

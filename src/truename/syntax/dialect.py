@@ -13,7 +13,7 @@ from truename.syntax.trail import children
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from truename.syntax.skimming import Lexicon
+    from truename.syntax.lexicon import Lexicon
     from truename.syntax.source import Source
     from truename.syntax.trail import Trail
 

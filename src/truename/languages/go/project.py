@@ -18,6 +18,7 @@ _BUILT_IN = re.compile(
     r"cgo|gc|gccgo|\w+\..+"
 )
 # By convention no build sets these.
+_RELEASE = re.compile(r"go1\.\d+")
 _NEVER_SET = ("ignore", "tools")
 _MOST_TAGS = 3
 
@@ -38,6 +39,8 @@ class _Tags(Variants):
             condition = Condition(quoted.replace("&&", " and ").replace("||", " or ").replace("!", " not "))
         except SyntaxError:
             return None
+        if condition.holds(lambda tag: True if _RELEASE.fullmatch(tag) else None) is False:
+            return Variant("an older Go", {}, "It is for an older release of Go.")
         custom = [tag for tag in condition.flags() if not _BUILT_IN.fullmatch(tag) and tag not in _NEVER_SET]
         choices = (tags for size in range(_MOST_TAGS + 1) for tags in combinations(sorted(custom), size))
         tags = next((tags for tags in choices if _may_hold(condition, tags)), ())

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from truename.syntax.dialect import DeclarationContext, Dialect, pairs, table, without_repeats, words
 from truename.syntax.facts import Declaration, Import, Kind, Role, Site
-from truename.syntax.skimming import Lexicon, Phrase
+from truename.syntax.lexicon import Lexicon, Phrase
 from truename.syntax.trail import Trail, child, children, field
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from truename import syntax
-from truename.errors import InputError, ServerError
+from truename.errors import InputError, ServerError, Stale
 from truename.languages import hooks
 from truename.lsp.capabilities import dig
 from truename.text.document import Document
@@ -98,14 +98,29 @@ class Collector:
                 report.codes.pop(document.path, None)
                 result = [mirror.supplement.revised(item, document) for item in result]
                 report.found[document.path] = result = stand_ins.applicable(document, result)
-                if pattern := self._lease.spec.confused_by:
-                    mirror.confused |= any(re.search(pattern, item.get("message", "")) for item in result)
+                self._watch_for_confusion(mirror, result)
                 if not mirror.client.readiness.work or mirror.client.readiness.signals.declared:
                     mirror.reports[document.path] = result
         # A server that says nothing for a whole batch would use up the call on the next ones.
         silent = len(errors) == len(documents) and all(error.code != "server_error" for error in errors)
         if errors and (silent or mirror.client.closed or not self._lease.context.remaining):
             raise errors[0]
+
+    def _watch_for_confusion(self, mirror: Mirror, found: Diagnostics) -> None:
+        """Note an error after which the server can follow no change.
+
+        Raises `Stale` at one that may be left from such a time, so that the call asks a new server.
+        """
+
+        def reports(pattern: str) -> bool:
+            return bool(pattern) and any(re.search(pattern, str(one.get("message"))) for one in found)
+
+        mirror.confused |= reports(self._lease.spec.confused_by)
+        if not mirror.believed and reports(self._lease.spec.sign_of_confusion):
+            if self._lease.is_older(mirror):
+                mirror.astray = True
+                raise Stale(self._lease.name)
+            mirror.believed = True
 
     async def _one(self, mirror: Mirror, way: str, path: str) -> Diagnostics:
         async def request(method: str, params: Any) -> Any:

@@ -63,9 +63,12 @@ class Mirror:
         self.projects_checked: set[str] = set()
         # It has answered a question about meaning, so it has loaded something.
         self.answered = False
-        # It has reported an error after which it cannot follow a change, and its texts have changed since.
+        # It has reported an error after which it cannot follow a change.
         self.confused = False
+        # Its picture of the project may be wrong, so the next turn replaces it.
         self.astray = False
+        # It has shown a sign of confusion while it was new, so that sign is the project's true state.
+        self.believed = False
         # It was stopped on purpose.
         self.retired = False
         self._prefix = context.root.as_posix().rstrip("/") + "/"
