@@ -40,6 +40,8 @@ class Findings:
     verdicts: dict[Key, Hit] = field(default_factory=dict)
     # The ancestors of the type that the symbol is a member of.
     ancestors: list[Place] = field(default_factory=list)
+    # The members that override the same member as ours.
+    siblings: set[Place] = field(default_factory=set)
     hidden_callers: list[HiddenCaller] = field(default_factory=list)
     # What sources have worked out about the symbol, and share.
     cache: Cache = field(default_factory=Cache)

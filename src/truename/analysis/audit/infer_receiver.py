@@ -83,8 +83,8 @@ def has_rivals(found: Findings) -> bool:
     """Return whether a member of our name that is not tied to ours exists anywhere. Blocks."""
     main, judge = found.main, found.judge
     declared = (Place.at(d, site.offset) for d, site in found.uses.values() if site.role == "declaration")
-    tied = ("base", "override")
-    if any(p.is_member and not judge.is_own(p) and judge.relations.get(p) not in tied for p in declared):
+    others = (p for p in declared if p.is_member and not judge.is_own(p) and p not in found.siblings)
+    if any(judge.relations.get(place) not in ("base", "override") for place in others):
         return True
     inference = Inference.of(main.document.kind)
     # One common word may also be the key of any record, or belong to a library that is not installed.

@@ -199,6 +199,7 @@ class _Audit:
             others = [p for p in named if p.name == main.name and p.is_member and not judge.is_own(p)]
             if main.kind != "constructor":
                 judge.relations = await relatives.relations(others)
+                found.siblings = await relatives.siblings(others)
                 if found.with_overrides:
                     await relatives.add_distant_overrides(judge.relations, others, judge.is_own)
             for key, (document, site) in found.uses.items():

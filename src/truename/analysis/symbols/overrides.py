@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal
 
 from truename.analysis.symbols import name_lookup, places, resolve
@@ -93,6 +94,17 @@ class Relatives:
             if tied := [direct[twin] for twin in twins if direct[twin] in _TIED]:
                 direct |= {twin: tied[0] for twin in twins if not direct[twin]}
         return {other: relation for other, relation in direct.items() if relation}
+
+    async def siblings(self, others: Sequence[Place]) -> set[Place]:
+        """Return the members that override one of the project's own that ours overrides too."""
+        lineage, bases = self._lineage, [p for p in self.bases if self._call.snapshot.is_project(p.path)]
+        shared = set(await resolve.each(bases, lineage.owner))
+
+        async def is_sibling(other: Place) -> bool:
+            owner = await lineage.owner(other)
+            return owner is not None and not shared.isdisjoint(await lineage.ancestors(owner))
+
+        return set(compress(others, await resolve.each(others, is_sibling))) if shared else set()
 
     async def is_mixed_in(self, document: Document, offset: int) -> bool:
         """Return whether a `super` call at a position can lead to ours through a class that inherits both."""
