@@ -50,6 +50,8 @@ _KEY_BEFORE = re.compile(
 )
 _KEY_AFTER = re.compile(r"[\"'`]\s*(?:[=!]=|(?:not )?in\b)")
 _PAIR_BEFORE = re.compile(r"[{,]\s*[\"'`]\Z")
+_JSON_BEFORE = re.compile(r"""[{,]\s*\\?"\Z""")
+_JSON_AFTER = re.compile(r"""\\?"\s*:""")
 _STORED = re.compile(r"(?:^\s*(?:self\.|this\.)?[\w\s:]*\s=|\breturn|\b(?:[pP]rint\w*!?|log)\()\s*[\"'`]\Z")
 
 
@@ -91,6 +93,8 @@ def in_string(text: str, start: int, end: int, literal: tuple[int, int]) -> Read
         return Reading("field", "" if opened[0].endswith(":") else receiver)
     if _IMPORT.search(before):
         return Reading("code")
+    if _JSON_BEFORE.search(text, max(first, start - _REACH), start) and _JSON_AFTER.match(after):
+        return Reading("key")
     line = before + text[start:end] + after
     if _is_sentence(line) and not _QUERY.search(text, first, last):
         return _PROSE

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from truename import frameworks
-from truename.analysis.audit import exposure
+from truename.analysis.audit import encoders, exposure
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Action, HiddenCaller, Usage
@@ -55,7 +55,9 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
     if any("rename" in caller.stops for caller in callers) or main.kind == "constructor":
         return callers
     if main.declaration.parent or main.is_member:
-        further = await asyncio.to_thread(_of_member, found, exposed, usage)
+        further = await asyncio.to_thread(
+            lambda: encoders.reader_of(found, exposed.uses) or _of_member(found, exposed, usage)
+        )
     else:
         further = await _of_decorator(found, exposed, usage) or await _of_top_level(
             found, exposed.uses, usage

@@ -42,13 +42,21 @@ QUICK_SITES = 1000
 _QUICK_INFERENCES = 25
 
 
-async def audit(call: Call, subject: Subject, mode: Mode = "quick", *, with_overrides: bool = False) -> Usage:
+async def audit(
+    call: Call,
+    subject: Subject,
+    mode: Mode = "quick",
+    *,
+    with_overrides: bool = False,
+    renaming: bool = False,
+) -> Usage:
     """Return every site of a symbol. What could not be read or asked becomes a gap of the call.
 
     `with_overrides` is for an edit. It adds every member that is tied to this one by overriding, however
-    far, and export lists, and it checks the server's own list site by site.
+    far, and export lists, and it checks the server's own list site by site. `renaming` leaves out those who
+    import it as a module's default, as they choose its name themselves.
     """
-    return await _Audit(call, subject, mode, with_overrides).run()
+    return await _Audit(call, subject, mode, with_overrides).run(DefaultExports(followed=not renaming))
 
 
 class _Audit:
@@ -70,7 +78,7 @@ class _Audit:
         self._asked = 0
         self._owner_is_known = False
 
-    async def run(self) -> Usage:
+    async def run(self, default_exports: DefaultExports) -> Usage:
         found = self._found
         if self._mode == "off":
             await server_sites.find(found)
@@ -78,7 +86,6 @@ class _Audit:
                 message = "The audit is off: untyped, aliased and inherited uses may be missing."
                 self._call.gap("not_covered", message)
                 return Usage([self._judge.as_listed(use) for _, use in sorted(found.listed.items())])
-        default_exports = DefaultExports()
         sources: Sequence[SiteSource] = (
             Once(server_sites.find),
             Once(lambda found: head_start.sites_in_code(found, QUICK_SITES)),
@@ -191,6 +198,8 @@ class _Audit:
         reached = [place for resolution in found.resolutions.values() for place in resolution.targets]
         with found.surviving():
             await relatives.load()
+            if found.with_overrides or len(found.listed) <= 1:
+                await relatives.load_through_embedders()
             found.ancestors = relatives.ancestors
             self._owner_is_known = await self._knows_prototype_owner()
             if main.symbols.checks_shapes and (owner := await found.lineage.owner(main)):

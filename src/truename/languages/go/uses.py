@@ -25,6 +25,9 @@ class GoUses(Uses):
     computed_lookup = re.compile(r"""ByName\((?!"\w+"\))""")
     lookup_words = ("MethodByName", "FieldByName")
     spreading_words = ("Marshal", "MarshalIndent", "Unmarshal", "Decode", "Encode", "JSON", "BindJSON")
+    encoder_call = re.compile(
+        r"\b(?:json|yaml|xml|toml|gob)\.(?:Marshal|Unmarshal)\w*\(|\.(?:Encode|Decode|\w*JSON)\("
+    )
     modules_are_values = False
     names_arguments = False
 
@@ -34,13 +37,16 @@ class GoUses(Uses):
     def is_reflected(self, document: Document, declaration: Declaration) -> bool:
         return self.is_public(document, declaration)
 
+    def is_encoded_by_name(self, document: Document, declaration: Declaration) -> bool:
+        end = document.line_span(document.line_of(declaration.end - 1))[1]
+        is_named = _NAMING_TAG.search(document.text, declaration.offset, end)
+        return declaration.kind == "field" and self.is_public(document, declaration) and not is_named
+
     def name_readers(self, document: Document, declaration: Declaration) -> str:
         owner = declaration.parent
-        if owner is None or declaration.kind != "field" or not self.is_public(document, declaration):
+        if owner is None or not self.is_encoded_by_name(document, declaration):
             return ""
-        own = document.text[declaration.offset : document.line_span(document.line_of(declaration.end - 1))[1]]
-        tagged = _NAMING_TAG.search(document.text, owner.start, owner.end)
-        if tagged and not _NAMING_TAG.search(own):
+        if _NAMING_TAG.search(document.text, owner.start, owner.end):
             return (
                 f"has no tag that names it, as other fields of {owner.name} have, so an encoder uses its name"
             )

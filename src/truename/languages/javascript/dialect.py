@@ -252,7 +252,10 @@ class JavaScript(Dialect):
         if holder.type == "export_statement" and (default := child(holder, "default")):
             return replace(site, alias=("default", default.start_byte))
         if site.role == "declaration":
-            return site
+            # `module.exports = function total() {}`, which goes by `exports` if it has no name.
+            exported = field(holder, "left") if holder.type == "assignment_expression" else None
+            is_whole = exported is not None and source[exported] == "module.exports"
+            return replace(site, alias=("default", holder.start_byte)) if is_whole else site
         if site.alias and site.alias[0] == "exports":
             return replace(site, alias=("default", site.alias[1]))
         if trail.type(1) == "namespace_import":

@@ -219,7 +219,7 @@ class JavaScript(Resolver):
 
 def names_output(module: str, source: str) -> bool:
     """Return whether a specifier names the output of a build, and not the source that it is resolved to."""
-    return not _OUTPUT.isdisjoint(set(module.split("/")[1:]) - set(source.split("/")))
+    return not _OUTPUT.isdisjoint(set(module.split("/")[1:]) - set(re.split(r"[/.]", source)))
 
 
 def _split(module: str) -> tuple[str, str]:

@@ -90,9 +90,19 @@ class JavaScriptSignatures(Signatures):
         return replace(added, text=f"{name}{mark}: {added.type or next(literal, 'any')}", default="")
 
     def is_neutral(self, document: Document, site: Site) -> bool:
-        trail, _ = self._trail(document, site.offset)
-        in_type = trail is not None and trail.above({"type_query"}, 3) is not None
-        return in_type or bool(_INTROSPECTION.match(document.text, site.offset + len(site.word)))
+        trail, source = self._trail(document, site.offset)
+        assert trail and source
+        in_type = trail.above({"type_query"}, 3) is not None
+        # A constant that is given the function holds nothing else, and its calls are rewritten.
+        level = trail.above({"variable_declarator"}, 3) if site.alias else None
+        is_constant = (
+            level and source[trail[level + 1]].startswith("const") and not field(trail[level], "type")
+        )
+        return (
+            in_type
+            or bool(is_constant)
+            or bool(_INTROSPECTION.match(document.text, site.offset + len(site.word)))
+        )
 
     def constructions(self, document: Document, kind: Declaration, *, own: bool) -> list[Site]:
         found = (_OWN_CLASS_CALL if own else _SUPER_CALL).finditer(document.text, kind.start, kind.end)
@@ -155,6 +165,8 @@ class JavaScriptSignatures(Signatures):
     def _arguments(self, source: Source, trail: Trail) -> ArgumentList | None:
         if found := super()._arguments(source, trail):
             return found
+        if listed := _given_to_a_module(source, trail):
+            return self._argument_list(source, listed)
         level = 1 if trail.type(1) == "member_expression" and trail.fills(0, "property") else 0
         callee, holder = trail[level], trail[level + 1]
         if holder.type == "new_expression" and not field(holder, "arguments"):
@@ -172,6 +184,15 @@ class JavaScriptSignatures(Signatures):
         if node.type == "spread_element":
             return replace(argument, spread="rest", value=span_of(children(node)))
         return argument
+
+
+def _given_to_a_module(source: Source, trail: Trail) -> Node | None:
+    """Return the second list of `require("./a")(1)`, if the trail ends in the specifier of such a call."""
+    if trail.type(1) != "string" or source.field(trail[3], "function") != "require":
+        return None
+    level = trail.climb(3, {"parenthesized_expression"})
+    is_called = trail.fills(level, "function") or trail.fills(level, "constructor")
+    return field(trail[level + 1], "arguments") if is_called else None
 
 
 def _function_of(trail: Trail) -> Node | None:

@@ -62,6 +62,8 @@ class PythonScopes(Scopes):
             return Local(offset, trail[level + 2].start_byte, trail[level + 1].start_byte)
         if holder in _TARGETS and trail.fills(level, _TARGETS[holder]):
             return _bound(source, trail, name, level + 1) or Reference(name, offset, write=True)
+        if "delete_statement" in (trail.type(1), trail.type(2) if trail.type(1) == "expression_list" else ""):
+            return _bound(source, trail, name, 1) or Reference(name, offset, write=True, deleted=True)
         if trail.type(2) == "type_parameter" and trail.fills(2, "type_parameters"):
             return Local(offset, *trail[3].byte_range)
         if _is_comprehension_variable(source, trail, name):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -21,7 +21,7 @@ from truename.languages.semantics.parameters import (
     ParameterList,
 )
 from truename.languages.semantics.signatures import Signatures
-from truename.syntax import Declaration, Site
+from truename.syntax import CALLABLE_KINDS, Declaration, Site
 from truename.syntax.dialect import words
 from truename.syntax.trail import Trail, children, field
 from truename.text.document import Document
@@ -37,7 +37,10 @@ _NAME = re.compile(r"(\**)\s*(\w+)")
 _A_CLASS = re.compile(r"cls|type\(.*\)|.*\.__class__", re.DOTALL)
 _INTROSPECTION = re.compile(r"\s*\.\s*(?:__(?:name|qualname|doc|module)__|cache_(?:clear|info))\b")
 
-_OWN_CLASS_CALL = re.compile(r"(?<![\w.])(?:(cls)|self\.(__class__)|(type)\(self\))\(")
+# RECEIVER stands for the name of a method's first parameter.
+_CLASS_CALL = r"(?<![\w.])(RECEIVER)\("
+_OWN_CLASS_CALL = r"(?<![\w.])(?:RECEIVER\.(__class__)|(type)\(RECEIVER\))\("
+_RECEIVER = re.compile(r"[^(]*\(\s*(\w+)")
 _NOT_VALUES = words("type comparison_operator class_pattern")
 _TAKES_A_TYPE = re.compile(r"(?:.*\.)?(?:isinstance|issubclass|super|cast|TypeVar|raises|assert\w+|object)")
 
@@ -112,7 +115,7 @@ class PythonSignatures(Signatures):
         return bool(_INTROSPECTION.match(document.text, site.offset + len(site.word)))
 
     def constructions(self, document: Document, kind: Declaration, *, own: bool) -> list[Site]:
-        found = _OWN_CLASS_CALL.finditer(document.text, kind.start, kind.end) if own else ()
+        found = (one for method in kind.children if own for one in _own_class_calls(document, method))
         calls = (Site(one[one.lastindex or 0], one.start(one.lastindex or 0), "call") for one in found)
         return [site for site in calls if _is_code(document, site) and _class_at(document, site) is kind]
 
@@ -205,6 +208,16 @@ class PythonSignatures(Signatures):
     def takes_receiver_as_argument(self, declaration: Declaration, found: ParameterList) -> bool:
         of_class = "classmethod" in declaration.decorators or declaration.name == "__init_subclass__"
         return not of_class and super().takes_receiver_as_argument(declaration, found)
+
+
+def _own_class_calls(document: Document, method: Declaration) -> Iterable[re.Match[str]]:
+    """Return what reads as a call, in a method, of the class on which that method runs."""
+    receiver = _RECEIVER.match(document.text, *method.signature)
+    if receiver is None or method.kind not in CALLABLE_KINDS or not _takes_receiver(method):
+        return ()
+    on_class = "classmethod" in method.decorators or method.name in ("__new__", "__init_subclass__")
+    pattern = (_CLASS_CALL if on_class else _OWN_CLASS_CALL).replace("RECEIVER", receiver[1])
+    return re.compile(pattern).finditer(document.text, method.signature[1], method.end)
 
 
 def _is_code(document: Document, site: Site) -> bool:

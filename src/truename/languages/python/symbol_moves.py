@@ -53,7 +53,11 @@ class PythonSymbolMoves(SymbolMoves):
     supported = True
     exports_everything = True
     built_ins = frozenset(dir(builtins)) | {"__file__"}
-    reflection = re.compile(r"\b(?:globals|vars)\(\)|sys\.modules\[__name__\]")
+    reflection = re.compile(
+        r"\b(?:globals|vars)\(\)|sys\.modules\[__name__\]|(?<![\w.])(?:eval|exec)\((?!.*,)"
+    )
+    records_subclasses = re.compile(r"\bdef __init_subclass__\b|\bmetaclass\s*=(?!\s*(?:abc\.)?ABCMeta\b)")
+    subclass_lister = "__subclasses__"
 
     def read(self, document: Document) -> Iterator[Unit]:
         source, statements = parsed(document), children(parsed(document).root)

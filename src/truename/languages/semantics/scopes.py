@@ -24,6 +24,8 @@ class Reference:
     offset: int
     # It is assigned to.
     write: bool = False
+    # It is unbound here, which counts as a write too.
+    deleted: bool = False
     # It is evaluated while the file loads, and not only when a function is called.
     at_load: bool = False
     # Only a type checker reads it.

@@ -56,6 +56,8 @@ class Uses(Facet):
     lookup_words: tuple[str, ...] = ()
     # The words with which code turns the fields of any object into keys, or keys into fields.
     spreading_words: tuple[str, ...] = ()
+    # A call that turns any value into an outside format or back, by the names of its fields.
+    encoder_call: re.Pattern[str] | None = None
     # A module is an object that can be loaded and searched by name at run time.
     modules_are_values = True
     # A string names a module by its folders and its stem, with dots between them.
@@ -105,6 +107,10 @@ class Uses(Facet):
         """Return the start of a name by which a test runner finds a declaration, or "" if none does."""
         start = declaration.name[:4]
         return start if start.lower() == "test" and "test" in path.lower() else ""
+
+    def is_encoded_by_name(self, document: Document, declaration: Declaration) -> bool:
+        """Return whether an encoder that matches `encoder_call` would take a field's name for its key."""
+        return False
 
     def name_readers(self, document: Document, declaration: Declaration) -> str:
         """Return why a field's name is part of an outside format, as the end of a sentence, or ""."""

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from truename import syntax
+from truename.analysis.symbols import name_lookup
+from truename.languages.semantics.symbol_moves import Unit
 from truename.languages.semantics.testing import Testing
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.move_symbol.users import Users
@@ -26,10 +29,12 @@ def _check_variables(transfer: Transfer, source: Source) -> None:
         at_home = source.moves(use.offset) == (use.name in source.names)
         # Code that assigns while its module loads has finished before anything imports the name.
         in_function = any(unit.holds(use.offset) and unit.names for unit in facet.units(document))
-        if not at_home or (in_function and not facet.live_bindings):
-            place = f"{source.path}:{document.line_of(use.offset)}"
+        if use.deleted or not at_home or (in_function and not facet.live_bindings):
+            what = (
+                f"{'deleted' if use.deleted else 'assigned'} at {source.path}:{document.line_of(use.offset)}"
+            )
             transfer.proposal.blockers.append(
-                f"{use.name} is assigned at {place}, and both modules use it; move all its users together."
+                f"{use.name} is {what}, and both modules use it; move all its users together."
             )
             return
 
@@ -58,10 +63,34 @@ def _check_registration(transfer: Transfer, source: Source, users: Users) -> Non
             for mark in unit.registrars
             if not used or mark.rpartition(".")[0] in variables - set(source.names)
         ]
-        if marks:
-            message = f"@{marks[0]} may register {unit.names[0]} as {source.path} loads"
+        if registrar := f"@{marks[0]}" if marks else not used and _recording_base(transfer, source, unit):
+            message = f"{registrar} may register {unit.names[0]} as {source.path} loads"
             transfer.proposal.blockers.append(f"{message}, which would not load {target}. Give keep_export.")
             return
+
+
+def _recording_base(transfer: Transfer, source: Source, unit: Unit) -> str:
+    """Return the name of an ancestor that keeps track of its subclasses, if a unit is a class with one."""
+    call, facet, holding = transfer.call, transfer.facet, transfer.call.snapshot.containing
+    listers = (
+        [call.document(path).text for path in holding(facet.subclass_lister)] if facet.subclass_lister else []
+    )
+    names = [
+        base.name for one in syntax.outline(source.document) if unit.holds(one.offset) for base in one.bases
+    ]
+    for name in filter(None, names):
+        for base in name_lookup.declared(call, holding(name), name):
+            assert base.declaration
+            text = base.document.text[base.declaration.start : base.declaration.end]
+            is_listed = any(f"{name}.{facet.subclass_lister}" in each for each in listers)
+            if (
+                is_listed
+                or facet.records_subclasses.search(text)
+                or (listers and facet.subclass_lister in text)
+            ):
+                return name
+            names += [above.name for above in base.declaration.bases if above.name not in names]
+    return ""
 
 
 def _check_loading(transfer: Transfer, source: Source, users: Users) -> None:

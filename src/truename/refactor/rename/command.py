@@ -31,7 +31,7 @@ async def preview(
     subject = await locate(call, target, write=True)
     main, old = subject.place, subject.name
     _check(call, main, new)
-    usage = await audit(call, subject, "full", with_overrides=True)
+    usage = await audit(call, subject, "full", with_overrides=True, renaming=True)
     served = await _has_server(call, main)
     sites = Sites(old, new)
     server = ServerRename(call, main, sites)

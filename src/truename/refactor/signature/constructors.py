@@ -53,7 +53,10 @@ async def _dependents(call: Call, main: Member) -> Dependents:
             built += [kind] if inherits else []
             uses += await asyncio.to_thread(_inside, kind, own=inherits)
     for kind in built:
-        uses += await asyncio.to_thread(_passed_on, (await audit(call, Subject((kind,)), "full")).hits)
+        usage = await audit(call, Subject((kind,)), "full")
+        uses += await asyncio.to_thread(_passed_on, usage.hits)
+        # The uses of a module whose whole export is the class.
+        uses += (hit for hit in usage.possible if hit.site.role == "use" and not hit.site.word)
     allocators = [place for kind in built for place in members_of(kind, facet.allocator)]
     for place in allocators:
         calls = (
@@ -61,6 +64,9 @@ async def _dependents(call: Call, main: Member) -> Dependents:
         )
         uses += [replace(hit, reason="indirect") for hit in calls]
     bases = [kind for kind in await lineage.ancestors(owner) if call.snapshot.is_project(kind.path)]
+    # A base that constructs the class on which it runs may construct ours.
+    for base in bases:
+        uses += [replace(hit, reason="indirect") for hit in await asyncio.to_thread(_inside, base, own=True)]
     others = [
         place for kind in (*built, *bases) for one in facet.reconstructors for place in members_of(kind, one)
     ]

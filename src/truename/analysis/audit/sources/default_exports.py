@@ -15,15 +15,15 @@ from truename.workspace.call import Call
 
 
 class DefaultExports:
-    def __init__(self) -> None:
+    def __init__(self, *, followed: bool) -> None:
+        self._is_wanted = followed
         self._followed: set[str] = set()
         # The imports that surely take the export: under a name, and under none.
         self._takers: list[Hit] = []
         self._nameless: list[Hit] = []
 
     async def sites(self, found: Findings) -> list[Use]:
-        # A rename leaves the importers of a default export as they are.
-        if found.with_overrides or found.no_server:
+        if not self._is_wanted or found.no_server:
             return []
         sites: list[Use] = []
         exporting = sorted({hit.document.path for hit in found.verdicts.values() if _is_default(hit)})
