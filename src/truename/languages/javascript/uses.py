@@ -20,6 +20,8 @@ _TAKES_ANOTHER = re.compile(
     r"\s*\)\)?\s*\.(?!then\b|default\b|catch\b)\w"
     r"|\s*\)\s*\.then\(\s*(?:\(\{(?![^}]*\bdefault\b)|\(?(\w+)\)?\s*=>[^;\n]*?\b\1\.(?!default\b))"
 )
+# What may follow an object's name before it is indexed: the end of `(this as any)` or `(<any>this)`.
+_CAST = r"(?: as [^()\n]*\)|(?<=>this)\)|!)?"
 _MODULE = re.compile(r"^\s*(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
 # Packages that read source as text. They spell every name of the language, and load no module for its names.
 _TOOLING = re.compile(r"^@types/|^typescript$|eslint|^prettier")
@@ -31,8 +33,9 @@ class JavaScriptUses(Uses):
         r"\b(?:Reflect|globalThis|eval|spyOn|stub|hasOwn\w*|defineProperty|[mM]ock\w*)\b|\]\s*\("
     )
     computed_lookup = re.compile(
-        r"""(?P<holder>[\w$.]+)(?:\?\.)?\[(?:[`"']\w*(?:\$\{|[`"']\s*\+)|[a-zA-Z_$][^\[\]\n]*\]\s*(?:\?\.)?\()"""
-        r"|\b(?:this|globalThis|exports)\[[a-zA-Z_$]|\bReflect\.|\beval\("
+        rf"(?P<holder>[\w$.]+){_CAST}(?:\?\.)?"
+        r"""\[(?:[`"']\w*(?:\$\{|[`"']\s*\+)|[a-zA-Z_$][^\[\]\n]*\]\s*(?:\?\.)?\()"""
+        rf"|\b(?:this|globalThis|exports){_CAST}\[[a-zA-Z_$]|\bReflect\.|\beval\("
     )
     names_arguments = False
     keys_are_members = True

@@ -18,7 +18,7 @@ from truename.languages.semantics.moves import Moves
 from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.model import Answer
 from truename.refactor.changeset import ChangeSet
-from truename.refactor.move_symbol import between_files, cycles
+from truename.refactor.move_symbol import between_files, cycles, dormant_target
 from truename.refactor.move_symbol.between_packages import PackageMove
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.pending_project import PendingView, resolver_for
@@ -70,6 +70,7 @@ async def preview(
         return transfer
 
     transfer = await asyncio.to_thread(move)
+    await dormant_target.check(transfer)
     for subject in subjects:
         await _add_audit(call, transfer, subject)
     answer = await finish(call, proposal, accept=accept, reject=reject)
