@@ -59,7 +59,8 @@ def find(change: Change) -> list[ChangedDeclaration]:
             ):
                 gone.append(olds[0])
     for place in dict.fromkeys(gone):
-        if place.declaration and place.declaration.implicit:
+        is_needed = place.name in Checks.of(place.document.kind).needed_methods
+        if place.declaration and place.declaration.implicit and not is_needed:
             # The language calls it only while it is there.
             continue
         relocated = _identity(place) in arrived
@@ -140,16 +141,9 @@ def _differing(olds: list[Place], news: list[Place]) -> Iterator[tuple[Place, Pl
     for old, new in zip_longest(lost, fresh[: len(lost)]):
         if new or old.kind in CALLABLE_KINDS:
             yield old, new
-    # A decorator can make a method a property, with the same head.
-    if (
-        not lost
-        and (olds[0].kind == "property") != (news[0].kind == "property")
-        and "method"
-        in (
-            olds[0].kind,
-            news[0].kind,
-        )
-    ):
+    # A decorator can make a method a property, or take its receiver away, with the same head.
+    kinds = {olds[0].kind, news[0].kind}
+    if not lost and (kinds == {"method", "property"} or compatibility.differ_in_receiver(olds[0], news[0])):
         yield olds[0], news[0]
 
 

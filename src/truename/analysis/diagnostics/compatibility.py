@@ -55,6 +55,12 @@ def keeps_uses(old: Place, new: Place) -> bool:
     return all(parameter.optional for parameter in added) and not takes_from_rest
 
 
+def differ_in_receiver(old: Place, new: Place) -> bool:
+    """Return whether two methods with the same head take other parameters, as only one has a receiver."""
+    before, after = _parameters(old), _parameters(new)
+    return before is not None and after is not None and head(old) == head(new) and len(before) != len(after)
+
+
 def only_adds_parameters(old: Place, new: Place) -> bool:
     """Return whether two heads of a function differ in nothing but further parameters."""
     before, after = _parameters(old), _parameters(new)

@@ -10,6 +10,7 @@ import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from truename.analysis.audit import class_values
 from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit, Usage
 from truename.analysis.diagnostics import compatibility, overlay_limits
@@ -136,6 +137,10 @@ async def _of_kept(call: Call, checked: Checked, changed: list[ChangedDeclaratio
     places = [one.new for one in changed if one.new]
     async with overlaid(call, checked.change.after) as later:
         usages = await _audits(later, places)
+        for place, usage in zip(places, usages, strict=True):
+            if place.kind == "constructor" and place.declaration and (owner := place.declaration.parent):
+                document = await asyncio.to_thread(later.document, place.path)
+                usage.possible += await class_values.of(later, Place.at(document, owner.offset), "quick")
     own = {place.key for place in places}
 
     def silent(one: ChangedDeclaration, place: Place, usage: Usage) -> list[Hit]:

@@ -27,6 +27,12 @@ class PythonChecks(Checks):
     parameter = "truename_{}"
     directive = re.compile(r"(?m)^#\s*(?:type:\s*ignore|ty:\s*ignore|pyright:).*")
     comment = re.compile("#")
+    needed_methods = frozenset(
+        f"__{name}__"
+        for name in words("""
+            enter exit aenter aexit iter next aiter anext await call len getitem setitem delitem getattr
+            add sub mul truediv""")
+    )
     top_types = ("Any", "object")
     erases_types = True
     imports_list_names = True

@@ -39,6 +39,8 @@ class Checks(Facet):
     conditional: re.Pattern[str] | None = None
     # Words of a head that can be added with no effect on any use.
     harmless_modifiers: Collection[str] = ()
+    # The methods that the language calls unnamed, and for which it has nothing to fall back on.
+    needed_methods: Collection[str] = ()
     # The types that every value has.
     top_types: Collection[str] = ()
     # Written types have no part in what a program does.

@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
+from truename.analysis.audit import class_values
 from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit
 from truename.analysis.symbols.inheritance import Lineage
@@ -53,10 +54,7 @@ async def _dependents(call: Call, main: Member) -> Dependents:
             built += [kind] if inherits else []
             uses += await asyncio.to_thread(_inside, kind, own=inherits)
     for kind in built:
-        usage = await audit(call, Subject((kind,)), "full")
-        uses += await asyncio.to_thread(_passed_on, usage.hits)
-        # The uses of a module whose whole export is the class.
-        uses += (hit for hit in usage.possible if hit.site.role == "use" and not hit.site.word)
+        uses += await class_values.of(call, kind, "full")
     allocators = [place for kind in built for place in members_of(kind, facet.allocator)]
     for place in allocators:
         calls = (
@@ -80,11 +78,3 @@ def _inside(kind: Place, *, own: bool) -> list[Hit]:
     assert kind.declaration
     sites = Signatures.of(kind.document.kind).constructions(kind.document, kind.declaration, own=own)
     return [Hit(kind.document, site, "constructor", site.word) for site in sites]
-
-
-def _passed_on(uses: list[Hit]) -> list[Hit]:
-    return [
-        Hit(hit.document, hit.site, "constructor", reason="value")
-        for hit in uses
-        if hit.site.role == "use" and Signatures.of(hit.document.kind).passes_class(hit.document, hit.site)
-    ]
