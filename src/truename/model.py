@@ -68,6 +68,7 @@ REASONS: dict[str, str] = {
     "arguments": "The call's arguments cannot be matched to the parameters: they are spread, or do not fit.",
     "unseen": "This declaration has changed or gone, and a framework or the language may depend on it.",
     "error": "The server failed to answer for this site.",
+    "template": "A config, a script or a template may name the old place of what moves.",
     "cycle": "The move makes an import cycle. Accepted, the imports go into the functions that use them.",
     "importer": "An import that will break and could not be rewritten.",
 }

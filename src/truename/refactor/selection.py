@@ -27,6 +27,15 @@ def accepted(
     return selected(context, accept, possible, mentions) - selected(context, reject, possible, mentions)
 
 
+def takes_any(context: Context, accept: Sequence[str], reject: Sequence[str], some: Sequence[Hit]) -> bool:
+    """Return whether one of some possible sites is accepted and not rejected. Selectors may name others."""
+    accepted, rejected = (
+        {hit.key for selector in selectors for hit in _matching(context, selector.strip(), some, ())}
+        for selectors in (accept, reject)
+    )
+    return bool(accepted - rejected)
+
+
 def selected(
     context: Context, selectors: Sequence[str], possible: Sequence[Hit], mentions: Sequence[Hit]
 ) -> set[tuple[str, int]]:

@@ -21,6 +21,8 @@ from truename.workspace.context import Context
 _PATH = re.compile(r"(?<![\w@~*/.+-])(?:[\w@~*/.+-]|\[[\w.]+\](?=[/.]))*(?:[\w*/]|(?<![\w.])\.\.(?!\.))")
 _FLAG = re.compile(r"^-[A-Za-z]")
 _BUILDS_PATH = re.compile(r"(?i)(?:/\s*|(?:path|dir|join|resolve|glob|walk|open|static|folder).*)[\"'`]\Z")
+# A bare word after one of these is a noun in a sentence.
+_ARTICLE = re.compile(r"(?<![\w-])(?:[Tt]he|[Aa]n?|[Tt]his) \Z")
 # The folders from which a web server serves a project's files under their own names.
 _SERVED = ("", "public", "static")
 
@@ -141,7 +143,9 @@ class PathReferences:
         if document.kind.role in ("source", "host"):
             builds = _BUILDS_PATH.search(text, line_start(text, offset), offset)
             return False if builds and text[end : end + 1] in "\"'`" else None
-        if document.kind.role in ("template", "data", "prose"):
+        if document.kind.role in ("template", "data", "prose") or _ARTICLE.search(
+            text, max(offset - 6, 0), offset
+        ):
             return None
         return None if re.match(r"[\"']?\s*[:=]", text[end : end + 4]) else written.endswith("/")
 

@@ -17,6 +17,7 @@ from truename.errors import InputError, Unavailable
 from truename.languages.semantics.moves import Moves
 from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.model import Answer
+from truename.refactor import selection
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.move_symbol import between_files, cycles, dormant_target
 from truename.refactor.move_symbol.between_packages import PackageMove
@@ -53,27 +54,28 @@ async def preview(
     for subject in subjects:
         _require_movable(call, subject, path)
     title = f"move {listed(subject.place.qualified for subject in subjects)} to {path}"
-    proposal = Proposal(
-        title,
-        ChangeSet(call),
-        word=subjects[0].name,
-        audited=True,
-        doubt=("reference", "to the old module may be left"),
-    )
     graph = await imports.graph(call)
 
-    def move() -> Transfer:
-        transfer = new_transfer(call, graph, proposal, subjects[0].document, path, keep_export=keep_export)
+    def move(*, keeping: bool) -> Transfer:
+        doubt = ("reference", "to the old module may be left")
+        proposal = Proposal(title, ChangeSet(call), word=subjects[0].name, audited=True, doubt=doubt)
+        transfer = new_transfer(call, graph, proposal, subjects[0].document, path, keep_export=keeping)
         for subject in subjects:
             _add(transfer, subject)
         run(transfer)
         return transfer
 
-    transfer = await asyncio.to_thread(move)
+    transfer = await asyncio.to_thread(move, keeping=keep_export)
+    if selection.takes_any(call, accept or (), reject or (), handed_on := transfer.handed_on):
+        transfer = await asyncio.to_thread(move, keeping=True)
+        transfer.proposal.undecided += (Undecided(hit, [], presumed=True) for hit in handed_on)
+        call.remark(
+            f"{transfer.sources[0].path} passes the names on, for the code that is given that module."
+        )
     await dormant_target.check(transfer)
     for subject in subjects:
         await _add_audit(call, transfer, subject)
-    answer = await finish(call, proposal, accept=accept, reject=reject)
+    answer = await finish(call, transfer.proposal, accept=accept, reject=reject)
     answer.symbol = subjects[0].symbol if len(subjects) == 1 else None
     return answer
 

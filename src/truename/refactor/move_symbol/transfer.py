@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from truename.analysis import imports
+from truename.analysis.audit.usage import Hit
 from truename.errors import InputError
 from truename.languages.resolver import Resolver
 from truename.languages.semantics.import_edits import ImportChanges, ImportEdits
@@ -86,6 +87,8 @@ class Transfer:
     left_behind: list[str] = field(default_factory=list)
     # Edits of strings, as offsets into files on disk. They are made last.
     later: list[tuple[Document, Edit]] = field(default_factory=list)
+    # The open sites that hand a source on as a whole. To accept one is to ask for `keep_export`.
+    handed_on: list[Hit] = field(default_factory=list)
     # The sites in text that have been dealt with, by path and offset.
     judged: set[tuple[str, int]] = field(default_factory=set)
 
@@ -123,6 +126,12 @@ class Transfer:
         self, document: Document, offset: int, word: str, reason: str, edits: Sequence[Edit] | None = None
     ) -> None:
         self.proposal.undecided.append(site_of(self.call, Doubt(document, offset, word, reason, edits)))
+
+    def doubt_module(self, document: Document, offset: int, word: str) -> None:
+        """Record a site that hands a source on as a whole, to code that may take a moved name from it."""
+        if not self.keep_export:
+            self.doubt(document, offset, word, "value")
+            self.handed_on.append(self.proposal.undecided[-1].hit)
 
     def finish(self) -> None:
         """Make the edits that were left until last."""

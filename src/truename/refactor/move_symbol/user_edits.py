@@ -54,7 +54,7 @@ class _User:
                     binding, module=self._specifier(binding.module), name=publics[origin.path][origin.name]
                 )
             elif binding.reexport and not binding.name and origin.path in publics:
-                transfer.doubt(document, binding.offset, binding.local, "value")
+                transfer.doubt_module(document, binding.offset, binding.local)
         for source in transfer.sources if not transfer.whole else ():
             self._members(source)
             self._module_texts(source)
@@ -149,7 +149,7 @@ class _User:
             if replaces_member(document, use):
                 follows = self._users.follows.get((document.path, name), follows)
             if not name:
-                self._transfer.doubt(document, use.start, document.text[use.start : use.end], "value")
+                self._transfer.doubt_module(document, use.start, document.text[use.start : use.end])
             elif follows and self._is_target:
                 self._unqualify(use)
             elif follows:
