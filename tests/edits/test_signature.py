@@ -534,10 +534,14 @@ async def test_plug_ins_change_together_with_the_call_that_they_share(project):
     await applies(project, files, ("change_signature", request | {"accept": ["all"]}))
 
 
-async def test_an_accepted_call_names_the_unrelated_methods_that_it_may_reach(project):
-    text = "class A:\n def f(s, a): ...\nclass B:\n def f(s, a): ...\ndef g(x): x.f(1)\n"
-    workspace = await project.write({"a.py": text}).open()
-    answer = await workspace.change_signature(symbol_name="A.f", remove=["a"], accept=["all"])
-    assert [note.message for note in answer.notes] == [
-        "An accepted call may also reach these, which keep their parameters: B.f."
-    ]
+async def test_the_unrelated_methods_that_a_changed_call_may_reach_are_named(project):
+    files = {
+        "a.py": "class A:\n def f(s, a): ...\nclass B:\n def f(s, a): ...\ndef g(x): x.f(1)\n",
+        "test_a.py": "class Fake:\n def f(s, a): ...\n",
+    }
+    workspace = await project.write(files).open()
+    for selectors, named in (({"accept": ["all"]}, "B.f, Fake.f"), ({"reject": ["all"]}, "Fake.f")):
+        answer = await workspace.change_signature(symbol_name="A.f", remove=["a"], **selectors)
+        assert [note.message.replace(" and", ",") for note in answer.notes] == [
+            f"A changed call may also reach these, which keep their parameters: {named}."
+        ]

@@ -57,10 +57,9 @@ async def preview(
     is_shared = any(site.hit.key in accepted for site in on_objects)
     unsure += [(replace(hit, harmless=not is_shared), member) for hit, member in peers]
     family += [member for hit, member in unsure if member and hit.key in accepted]
-    if is_shared and (others := await asyncio.to_thread(namesakes.other_methods, call, family)):
-        call.remark(
-            f"An accepted call may also reach these, which keep their parameters: {listed(others, 4)}."
-        )
+    others = await asyncio.to_thread(namesakes.other_methods, call, family, only_fakes=not is_shared)
+    if others and (main.change.values or not main.change.keeps_calls_valid):
+        call.remark(f"A changed call may also reach these, which keep their parameters: {listed(others, 4)}.")
     wrapped = [site for site in sites if site.consumer is not None and site.hit.key in accepted]
     sites = _beside_adapters(sites, wrapped) if wrapped else sites
     undecided = [_undecided(site) for site in sites if site.hit.reason]

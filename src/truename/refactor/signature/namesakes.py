@@ -10,6 +10,7 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.symbols import name_lookup
 from truename.analysis.symbols.places import Place
 from truename.errors import InputError
+from truename.languages.semantics.testing import Testing
 from truename.refactor.signature import members
 from truename.refactor.signature.members import Member
 from truename.syntax import Site
@@ -29,11 +30,12 @@ def plug_ins(call: Call, main: Member) -> list[tuple[Hit, Member | None]]:
     return found
 
 
-def other_methods(call: Call, family: Sequence[Member]) -> list[str]:
-    """Return the names of the methods that are like a family's, and are not of it. Blocks."""
+def other_methods(call: Call, family: Sequence[Member], *, only_fakes: bool) -> list[str]:
+    """Return the names of the methods that are like a family's and not of it, or those in tests. Blocks."""
     changed = {member.place for member in family}
     alike = _alike(call, family[0]) if family[0].place.kind == "method" else ()
-    return [other.qualified for other in alike if other not in changed]
+    wanted = (one for one in alike if not only_fakes or Testing.of(one.document.kind).is_test_code(one.path))
+    return [other.qualified for other in wanted if other not in changed]
 
 
 def _alike(call: Call, main: Member) -> list[Place]:
