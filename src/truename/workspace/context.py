@@ -39,6 +39,8 @@ class Context:
     # On the clock of `time.monotonic`.
     deadline: float
     progress: Progress
+    # When the call's first attempt began, on the same clock.
+    began: float = field(default_factory=time.monotonic)
     # Only `gap` and `remark` add to them, and nothing takes one away.
     notes: list[Note] = field(default_factory=list)
     # Paths outside the root that a server has returned. They alone may be read there.

@@ -81,6 +81,8 @@ class Engine:
     async def _attempts(
         self, work: Work, env: Mapping[str, str], progress: Progress, end: float
     ) -> Answer[Any]:
+        began = time.monotonic()
+
         def attempt(snapshot: Snapshot) -> Awaitable[Answer[Any]]:
             call = Call(
                 root=self.root,
@@ -90,6 +92,7 @@ class Engine:
                 pool=self._pool,
                 env=env,
                 deadline=end,
+                began=began,
                 progress=progress,
                 returned=self._returned,
             )

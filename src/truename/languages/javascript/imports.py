@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -191,10 +191,13 @@ class JavaScript(Resolver):
     def _unbuilt(self, target: str) -> list[str]:
         """Return the source of a build's output: `src/a.ts` for `dist/esm/a.js`."""
         parts = _CODE.sub("", target).split("/")
+        # A folder such as `dist/esm` may stand for the index. A file does only if it is the package's entry.
+        is_file = _CODE.search(target)
         for index in range(len(parts)):
             home = "/".join(parts[:index])
             if parts[index] in _OUTPUT and home in self._manifests:
-                for skip in range(index + 1, min(index + 3, len(parts)) + 1):
+                may_be_index = not is_file or _is_main(self._manifests[home], "/".join(parts[index:]))
+                for skip in range(index + 1, min(index + 3, len(parts) - (not may_be_index)) + 1):
                     for source in (join(home, "src", *parts[skip:]), join(home, *parts[skip:])):
                         if files := self._file(source) or self._file(join(source, "index")):
                             return files
@@ -215,6 +218,13 @@ class JavaScript(Resolver):
                     clues.append(home.rpartition("/")[2])
                     inside = home
         return clues, inside
+
+
+def _is_main(manifest: Mapping[str, Any], stem: str) -> bool:
+    """Return whether a manifest gives a file, named without its extension, as the package's own entry."""
+    exports = manifest.get("exports")
+    entries = (*map(manifest.get, ("main", "module", "browser", "types")), mapping(exports).get(".", exports))
+    return f"{stem}." in repr(entries)
 
 
 def names_output(module: str, source: str) -> bool:

@@ -133,8 +133,9 @@ class PackageMove:
             clashes_there = name in moving and new in there
             if clashes_there or (new != name and new in here):
                 folder = (self._home if clashes_there else package)[0] or "."
+                why = f", which {name} needs so as to be exported" if new != name else ""
                 raise InputError(
-                    "refused", f"The package in {folder} already has the name {new}; rename one first."
+                    "refused", f"The package in {folder} already has the name {new}{why}; rename one first."
                 )
             if new != name:
                 self._renamed[package, name] = new

@@ -117,7 +117,7 @@ class Collector:
 
         mirror.confused |= reports(self._lease.spec.confused_by)
         if not mirror.believed and reports(self._lease.spec.sign_of_confusion):
-            if self._lease.is_older(mirror):
+            if mirror.started_at < self._lease.context.began:
                 mirror.astray = True
                 raise Stale(self._lease.name)
             mirror.believed = True

@@ -67,7 +67,7 @@ class Mirror:
         self.confused = False
         # Its picture of the project may be wrong, so the next turn replaces it.
         self.astray = False
-        # It has shown a sign of confusion while it was new, so that sign is the project's true state.
+        # It has shown a sign of confusion in the call that started it, so the project itself causes that.
         self.believed = False
         # It was stopped on purpose.
         self.retired = False

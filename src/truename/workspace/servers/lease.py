@@ -57,10 +57,6 @@ class Lease:
             method in self.spec.provides or self.mirror.client.supports(method)
         )
 
-    def is_older(self, mirror: Mirror) -> bool:
-        """Return whether a server was started before this call asked for it."""
-        return mirror.started_at < self._created_at
-
     async def start(self) -> None:
         if self._mirror is None:
             self.supervisor.capacity.counts.reuses += self.supervisor.mirror is not None
@@ -117,7 +113,6 @@ class Lease:
     async def alone(self) -> AsyncIterator[Lease]:
         """Yield a lease that has the server to itself for all its turns, as an overlay needs."""
         inner = Lease(self.context, self.supervisor, self.scope)
-        inner._created_at = self._created_at
         async with self.turn("file", exclusive=True) as mirror:
             inner._attach(mirror)
             inner._exclusive = inner.in_overlay = True
@@ -216,7 +211,11 @@ class Lease:
 
     def _outgrown(self, mirror: Mirror) -> bool:
         """Return whether the layout has changed since the server started. The later call is right."""
-        return mirror.scope is not self.scope and mirror.scope != self.scope and self.is_older(mirror)
+        return (
+            mirror.scope is not self.scope
+            and mirror.scope != self.scope
+            and mirror.started_at < self._created_at
+        )
 
     async def _catch_up(self, mirror: Mirror) -> None:
         if mirror is not self.supervisor.mirror:
