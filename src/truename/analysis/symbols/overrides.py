@@ -226,7 +226,7 @@ class Relatives:
         if self._is_private or not other.is_member:
             return None
         if not self._symbols.duck_typed:
-            return await self._through_a_third_type(other)
+            return await self._through_a_third_type(other) or await self._through_a_type_parameter(other)
         owner = await self._lineage.owner(other)
         if owner is None or owner == self._owner:
             return "protocol" if owner is None and self._member.is_abstract else None
@@ -260,6 +260,11 @@ class Relatives:
             found = await resolve.definitions(self._call, other.document, other.offset, "implementation")
             return "base" if any(place in self._own for place in found) else None
         return None
+
+    async def _through_a_type_parameter(self, other: Place) -> Relation | None:
+        """Return "unknown" for a member of a template whose base is a parameter, which may be our type."""
+        owner = await self._lineage.owner(other) if self._symbols.overrides and self._fits(other) else None
+        return "unknown" if owner and (await self._lineage.bases(owner)).computed else None
 
     async def _may_stand_in(self, other: Place, owner: Place) -> bool:
         """Return False where the shapes of two types are too different for one to be used as the other.

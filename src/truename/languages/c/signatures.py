@@ -17,7 +17,7 @@ from truename.languages.semantics.parameters import (
     ParameterList,
 )
 from truename.languages.semantics.signatures import Signatures
-from truename.syntax import Declaration
+from truename.syntax import Declaration, Site
 from truename.syntax.dialect import words
 from truename.syntax.trail import Trail, children, field
 from truename.text.document import Document
@@ -74,6 +74,12 @@ class CSignatures(Signatures):
         if text.isidentifier():
             return (_of_macro(text),)
         return super().parse_parameters(kind, text)
+
+    def unlisted_constructions(self, document: Document, name: str) -> list[Site]:
+        """Return where a class takes over the constructors of its base: `using Base::Base`."""
+        word = re.escape(name)
+        taking = re.finditer(rf"\busing\s+(?:\w*::)*{word}(?:<[^;]*>)?::({word})\s*;", document.text)
+        return [Site(name, found.start(1), "use") for found in taking]
 
     def adapted(
         self, added: Parameter, document: Document, target: ParameterList, *, first: bool

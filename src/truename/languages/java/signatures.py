@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from truename import syntax
 from truename.languages.semantics.parameters import Parameter, ParameterKind
 from truename.languages.semantics.signatures import Signatures
-from truename.syntax import Declaration
+from truename.syntax import Declaration, Site
 from truename.syntax.dialect import words
 from truename.syntax.trail import child, field
+from truename.text.document import Document
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -41,6 +43,16 @@ class JavaSignatures(Signatures):
         if owner is None or owner.kind != "interface":
             return False
         return [one for one in owner.children if one.kind == "method" and one.abstract] == [declaration]
+
+    def unlisted_constructions(self, document: Document, name: str) -> list[Site]:
+        """Return the lookups of a class's constructors, and an enum's constants, which may have bodies."""
+        lookups = re.finditer(rf"\b{re.escape(name)}\s*\.class\s*\.get\w*Constructor", document.text)
+        enums = (one for one in syntax.declarations(document) if one.kind == "enum" and one.name == name)
+        constants = (one for enum in enums for one in enum.children if one.kind == "enum_member")
+        return [
+            *(Site(name, found.start(), "use") for found in lookups),
+            *(Site(one.name, one.offset, "call") for one in constants),
+        ]
 
     def _parameter(self, source: Source, nodes: list[Node]) -> Parameter | None:
         node = nodes[-1]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from truename import syntax
 from truename.languages.semantics.list_reader import ListReader
@@ -17,9 +16,6 @@ from truename.languages.semantics.parameters import (
 from truename.syntax import Declaration, Site
 from truename.text.document import Document
 from truename.text.file_kind import FileKind
-
-if TYPE_CHECKING:
-    pass
 
 
 class Signatures(ListReader):
@@ -94,6 +90,13 @@ class Signatures(ListReader):
 
     def constructions(self, document: Document, kind: Declaration, *, own: bool) -> list[Site]:
         """Return the calls in a class that run its `own` constructor, or its base's, and name neither."""
+        return []
+
+    def unlisted_constructions(self, document: Document, name: str) -> list[Site]:
+        """Return the places in a file that may run a constructor of a class, and that servers do not list.
+
+        It serves the languages whose classes are no values. Only a site with the role `call` has arguments.
+        """
         return []
 
     def passes_class(self, document: Document, site: Site) -> bool:

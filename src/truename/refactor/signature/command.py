@@ -44,7 +44,7 @@ async def preview(
     family, uses, unsure = await asyncio.to_thread(_family, call, main, usage)
     further = await constructors.dependents(call, main, {hit.key for hit in uses})
     family += [members.following(main, place) for place in further.allocators]
-    uses += further.uses
+    uses = list({hit.key: hit for hit in (*uses, *further.uses)}.values())
     reader = CallSites(call, family, _within(call, request.within))
     sites = [site for site in await resolve.each(uses, reader.of) if site]
     on_objects = [

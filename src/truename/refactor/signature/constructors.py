@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from truename.analysis.audit import class_values
+from truename.analysis.audit import class_values, text_sites
 from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit
 from truename.analysis.symbols.inheritance import Lineage
@@ -28,9 +28,11 @@ class Dependents:
 
 
 async def dependents(call: Call, main: Member, known: Collection[Key]) -> Dependents:
-    """Return what depends on a constructor, without the sites that are known. For any other, nothing."""
-    if main.place.kind != "constructor" or not main.facet.classes_are_values:
+    """Return what depends on a constructor, given the sites that are known. For any other, nothing."""
+    if main.place.kind != "constructor":
         return Dependents()
+    if not main.facet.classes_are_values:
+        return Dependents(await asyncio.to_thread(_unlisted, call, main, known))
     try:
         found = await _dependents(call, main)
     except ServerError as error:
@@ -71,6 +73,25 @@ async def _dependents(call: Call, main: Member) -> Dependents:
     others += [place for kind in bases if not allocators for place in members_of(kind, facet.allocator)]
     uses += [Hit(p.document, Site(p.name, p.offset, "declaration"), reason="indirect") for p in others]
     return Dependents(uses, allocators)
+
+
+def _unlisted(call: Call, main: Member, known: Collection[Key]) -> list[Hit]:
+    """Return the constructions that a server omits, or lists as mere names.
+
+    A call is sure if it is listed, or if the class has no other constructor.
+    """
+    name, owner = main.place.name, main.declaration.parent
+    is_alone = owner is not None and sum(one.kind == "constructor" for one in owner.children) == 1
+    documents = map(call.document, text_sites.files_of_family(call, main.place, name))
+    hits = []
+    for document in documents:
+        for site in main.facet.unlisted_constructions(document, name):
+            is_sure = site.role == "call" and (is_alone or (document.path, site.offset) in known)
+            if site.role != "call" or document.path == main.place.path:
+                hits.append(
+                    Hit(document, site, "constructor", site.word, reason="" if is_sure else "indirect")
+                )
+    return hits
 
 
 def _inside(kind: Place, *, own: bool) -> list[Hit]:
