@@ -48,9 +48,8 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
     callers = [*_by_declaration(found, exposed.uses, main.declaration, usage)]
     symbol, known = Declared(main.document, main.declaration), frameworks.for_document(main.document)
     reasons = (framework.hidden_caller(call.snapshot, symbol) for framework in known)
-    if (
-        reason := await asyncio.to_thread(next, (one for one in reasons if one is not None), None)
-    ) is not None:
+    reason = await asyncio.to_thread(next, (one for one in reasons if one is not None), None)
+    if reason is not None:
         return [HiddenCaller(reason, _BY_NAME), *callers] if reason else callers
     if any("rename" in caller.stops for caller in callers) or main.kind == "constructor":
         return callers

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Literal
 
-from truename.analysis.symbols import name_lookup, places, resolve
+from truename.analysis.symbols import name_lookup, places, promotion, resolve
 from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.places import Place, members_of
 from truename.languages.semantics.signatures import Signatures
@@ -85,34 +84,12 @@ class Relatives:
             ]
 
     async def load_through_embedders(self) -> None:
-        """Add to the bases the members of the interfaces that types implement by embedding ours.
-
-        That takes one request for each such type. It finds the interfaces of dependencies too.
-        """
-        call, name = self._call, self._member.name
-        if (
-            self._symbols.overrides
-            or not self._owner
-            or self._member.is_abstract
-            or self._member.kind != "method"
-        ):
-            return
-        if not (await call.server(self._member.path)).offers("implementation"):
-            return
-
-        async def members(embedder: Place) -> list[Place]:
-            found = await resolve.definitions(call, embedder.document, embedder.offset, "implementation")
-            kinds = [kind for one in found for kind in (one, *await self._lineage.ancestors(one))]
-            return [member for kind in kinds for member in members_of(kind, name) if member.is_abstract]
-
-        embedders = await self._lineage.descendants(self._owner)
-        # A type that declares a method of this name itself does not get ours.
-        declared = await asyncio.to_thread(name_lookup.declared, call, call.snapshot.containing(name), name)
-        hiding = set(
-            await resolve.each([one for one in declared if one not in self._own], self._lineage.owner)
+        """Add to the bases the members that ours implements for the types that embed its own."""
+        is_promoted = (
+            not self._symbols.overrides and self._member.kind == "method" and not self._member.is_abstract
         )
-        getting = [one for one in embedders if hiding.isdisjoint({one, *await self._lineage.ancestors(one)})]
-        self.bases += (member for some in await resolve.each(getting, members) for member in some)
+        if self._owner and is_promoted:
+            self.bases += await promotion.implemented(self._call, self._lineage, self._own, self._owner)
 
     async def relations(self, others: Iterable[Place]) -> dict[Place, Relation]:
         found = list(others)

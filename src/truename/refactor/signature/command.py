@@ -21,8 +21,8 @@ from truename.refactor import selection
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.code import Code
 from truename.refactor.list_layout import Rewrite, edits_for
-from truename.refactor.proposal import Proposal, Undecided, finish
-from truename.refactor.signature import constructors, members, namesakes, new_names, risks, wrapping
+from truename.refactor.proposal import Proposal, finish
+from truename.refactor.signature import constructors, members, new_names, risks, settling, wrapping
 from truename.refactor.signature.call_sites import CallSite, CallSites
 from truename.refactor.signature.change import Request
 from truename.refactor.signature.members import Member
@@ -47,28 +47,8 @@ async def preview(
     uses = list({hit.key: hit for hit in (*uses, *further.uses)}.values())
     reader = CallSites(call, family, _within(call, request.within))
     sites = [site for site in await resolve.each(uses, reader.of) if site]
-    on_objects = [
-        site for site in sites if site.hit.reason == "untyped" and site.hit.site.receiver and site.new
-    ]
-    peers = await asyncio.to_thread(namesakes.plug_ins, call, main) if on_objects else []
-    open_hits = [*(site.hit for site in sites if site.hit.reason), *(hit for hit, _ in (*unsure, *peers))]
-    accepted = selection.accepted(call, accept, reject, open_hits, ())
-    # A call that is given the new arguments gives them to every function that it can reach.
-    is_shared = any(site.hit.key in accepted for site in on_objects)
-    unsure += [(replace(hit, harmless=not is_shared), member) for hit, member in peers]
-    family += [member for hit, member in unsure if member and hit.key in accepted]
-    others = await asyncio.to_thread(namesakes.other_methods, call, family, only_fakes=not is_shared)
-    if others and (main.change.values or not main.change.keeps_calls_valid):
-        call.remark(f"A changed call may also reach these, which keep their parameters: {listed(others, 4)}.")
-    wrapped = [site for site in sites if site.consumer is not None and site.hit.key in accepted]
-    sites = _beside_adapters(sites, wrapped) if wrapped else sites
-    undecided = [_undecided(site) for site in sites if site.hit.reason]
-    undecided += [Undecided(hit, [] if member else None, not hit.harmless) for hit, member in unsure]
-    rewritten = [
-        site
-        for site in sites
-        if site.new and site.new.rewrite and (not site.hit.reason or site.hit.key in accepted)
-    ]
+    settled = await settling.settle(call, family, sites, unsure, accept, reject)
+    family, rewritten, wrapped = settled.family, settled.rewritten, settled.wrapped
     changes = ChangeSet(call)
     changed_calls = await asyncio.to_thread(_write, call, changes, family, rewritten)
     blockers = await asyncio.to_thread(new_names.bring_into_scope, call, changes, family, rewritten)
@@ -83,7 +63,7 @@ async def preview(
     if unused := await asyncio.to_thread(risks.unused_locals, rewritten):
         call.remark(f"These variables are no longer used: {listed(unused)}.")
     title = f"change the signature of {subject.place.qualified}"
-    proposal = Proposal(title, changes, undecided, blockers=blockers, word=subject.name, audited=True)
+    proposal = Proposal(title, changes, settled.undecided, blockers=blockers, word=subject.name, audited=True)
     proposal.headline = (
         f"new signature: {count(len(family), 'declaration')} and {count(changed_calls, 'call')}"
     )
@@ -163,27 +143,6 @@ def _within(call: Call, pattern: str) -> Callable[[str], bool]:
     if not any(map(fits, call.snapshot.files)):
         raise InputError("bad_argument", f"within={pattern[:200]!r} matches no file; give a path or a glob.")
     return lambda path: fits(path) != pattern.startswith("!")
-
-
-def _beside_adapters(sites: Sequence[CallSite], wrapped: Sequence[CallSite]) -> list[CallSite]:
-    """Return the sites once some callbacks get adapters, which take the old arguments.
-
-    A call of a variable may then reach an adapter, so it is not rewritten. If the function is passed on
-    nowhere else, it can reach nothing else of ours, and needs no change.
-    """
-    is_all = all(site in wrapped for site in sites if site.hit.reason == "value")
-    return [
-        replace(site, new=None, matters=site.matters and not is_all, stays_right=is_all)
-        if site.hit.reason == "indirect" and site not in wrapped
-        else site
-        for site in sites
-    ]
-
-
-def _undecided(site: CallSite) -> Undecided:
-    """Return an open site. Its rewrite is made with those of the others, in which it may be nested."""
-    rewritable = site.stays_right or (site.new is not None and site.new.rewrite is not None)
-    return Undecided(site.hit, [] if rewritable else None, site.matters and not site.hit.harmless)
 
 
 def _overrides_a_dependency(call: Call, usage: Usage, main: Member) -> bool:

@@ -159,9 +159,12 @@ def _is_taken_by_name(found: Findings, use: Use) -> bool:
     That holds if all that bears the callee's name is such a method, and nothing is ever given that name.
     """
     call, main, document = found.call, found.main, use.document
-    offset, _ = Uses.of(document.kind).call_around(document, use.site)
+    offset, span = Uses.of(document.kind).call_around(document, use.site)
     callee, function = None if offset is None else places.site_at(document, offset), _function_of(main)
-    if not (callee and callee.receiver and function) or callee.word == function.name:
+    if not (callee and callee.receiver and function) or function.name in (
+        callee.word,
+        *re.findall(r"\w+", document.text[slice(*span)]),
+    ):
         return False
     named = text_sites.code_sites(call, text_sites.files_of_family(call, main, callee.word), callee.word)
     declared = [Place.at(d, site.offset) for d, site in named if site.role == "declaration"]
