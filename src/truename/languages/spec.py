@@ -66,9 +66,8 @@ class Server:
     # Changes that only a restart makes it see: a glob for each of "created", "changed" and "deleted".
     restart_on: Mapping[str, str] = field(default_factory=dict)
     # Once it has reported an error whose message matches this, it cannot follow any change of the files.
+    # From a server that an earlier call started, the error may be a stale one, so a new server is asked.
     confused_by: str = ""
-    # Matches the errors that it may report after it has met such a state unasked. A new server is asked then.
-    sign_of_confusion: str = ""
     # Told of a new file, it loads it only when something is asked about it.
     lazy_created: bool = False
     # Its first request on a file compiles that file, which may take as long as indexing does.

@@ -111,16 +111,13 @@ class Collector:
 
         Raises `Stale` at one that may be left from such a time, so that the call asks a new server.
         """
-
-        def reports(pattern: str) -> bool:
-            return bool(pattern) and any(re.search(pattern, str(one.get("message"))) for one in found)
-
-        mirror.confused |= reports(self._lease.spec.confused_by)
-        if not mirror.believed and reports(self._lease.spec.sign_of_confusion):
-            if mirror.started_at < self._lease.context.began:
-                mirror.astray = True
-                raise Stale(self._lease.name)
-            mirror.believed = True
+        pattern = self._lease.spec.confused_by
+        if mirror.confused or not (pattern and any(re.search(pattern, str(d.get("message"))) for d in found)):
+            return
+        if mirror.started_at < self._lease.context.began:
+            mirror.astray = True
+            raise Stale(self._lease.name)
+        mirror.confused = True
 
     async def _one(self, mirror: Mirror, way: str, path: str) -> Diagnostics:
         async def request(method: str, params: Any) -> Any:

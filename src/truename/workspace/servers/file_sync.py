@@ -67,8 +67,6 @@ class Mirror:
         self.confused = False
         # Its picture of the project may be wrong, so the next turn replaces it.
         self.astray = False
-        # It has shown a sign of confusion in the call that started it, so the project itself causes that.
-        self.believed = False
         # It was stopped on purpose.
         self.retired = False
         self._prefix = context.root.as_posix().rstrip("/") + "/"
@@ -222,7 +220,7 @@ class Mirror:
         """End an overlay. `reports` are those from before it, which hold again."""
         self._outdate(originals)
         self.overlay, self.reports, self._to_open = {}, reports, []
-        self.astray = self.confused
+        self.astray |= self.confused
         for path, document in originals.items():
             if document:
                 self._send(document)
