@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from truename.analysis.diagnostics import (
     affected_files,
     changed_declarations,
+    import_cycles,
     inactive_code,
     known_faults,
     overlay_limits,
@@ -110,6 +111,10 @@ async def introduced(
     if matched.reworded and not (renamed or moves):
         places = listed(f"{problem.path}:{problem.line}" for problem in matched.reworded)
         call.remark(f"Old problems whose message has changed are not counted as new: {places}.")
+    if ALL_NAMES[0] not in audited:
+        cycles = await asyncio.to_thread(import_cycles.introduced, call, change)
+        wanted = (one for one in cycles if within(one.path) and problems.at_least(severity, one))
+        matched = replace(matched, added=[*matched.added, *wanted])
     failing = {problem.path for problem in matched.added if problem.severity == "error"}
     quiet = [path for path in new.found if path not in failing and path not in affected.spare]
     await known_faults.prove(call, new, quiet, change.after, edited)

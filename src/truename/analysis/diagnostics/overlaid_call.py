@@ -76,10 +76,11 @@ async def overlaid(call: Call, texts: Texts) -> AsyncIterator[Call]:
                     sessions[session.key] = laid
             return sessions[session.key]
 
-        yield _OverlaidCall(**_values(call, snapshot=_snapshot(call, shown)), open_session=open_session)
+        yield _OverlaidCall(**_values(call, snapshot=snapshot_with(call, shown)), open_session=open_session)
 
 
-def _snapshot(call: Call, texts: Texts) -> Snapshot:
+def snapshot_with(call: Call, texts: Texts) -> Snapshot:
+    """Return the call's snapshot with these texts in place of the disk's. An absent file is empty."""
     disk = call.snapshot
     documents = {path: call.catalog.document(path, text or "") for path, text in texts.items()}
     # What is derived from an overlaid text must not be kept with the disk's version of the file.

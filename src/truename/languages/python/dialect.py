@@ -23,6 +23,8 @@ _ACCESSORS = words("property cached_property abstractproperty classproperty gett
 _ENUMS = words("Enum IntEnum StrEnum Flag IntFlag ReprEnum TextChoices IntegerChoices")
 _TARGET_LISTS = words("pattern_list tuple_pattern list_pattern list_splat_pattern")
 _BEFORE_IMPORT = re.compile(r"(?:[\r\n;:]|\bfrom[\s.][\w. ]*)[ \t\f]*\Z")
+# The condition of code that does not run when its module is imported.
+_NOT_ON_IMPORT = re.compile(r"""TYPE_CHECKING$|^__name__\s*==\s*["']__main__""")
 _TOP_DEFINITION = re.compile(r"\n(?:def |class |@)")
 _SHARED = re.compile(r"(?:global|nonlocal)[ \t]((?:[\w \t,]|\\\r?\n)+)")
 _CLASS_HEAD = re.compile(r"class[ \t]+\w+[ \t]*[(\[](?:#.*+|[^#]){0,4000}?[)\]]\s*:.*")
@@ -235,10 +237,7 @@ class Python(Dialect):
             node = trail[1]
             deferred = any(
                 outer.type == "function_definition"
-                or (
-                    outer.type == "if_statement"
-                    and source.field(outer, "condition").endswith("TYPE_CHECKING")
-                )
+                or (outer.type == "if_statement" and _NOT_ON_IMPORT.search(source.field(outer, "condition")))
                 for outer in trail.nodes
             )
             listed = [

@@ -262,6 +262,11 @@ class PythonSymbolMoves(SymbolMoves):
         bound |= {each.name for each in syntax.outline(loading) if each.offset < reached}
         return bool((every if "*" in names else names & every) - bound - {""})
 
+    def surely_stops_loading(self, importer: Document, found: Import) -> bool:
+        # An indented one is under a condition, or has its failure caught.
+        start = importer.line_span(importer.line_of(found.offset))[0]
+        return importer.text.startswith(("import", "from"), start)
+
 
 def _needed_at_once(importer: Document, found: Import, module: str) -> set[str]:
     """Return the names that must be in a module for an import of it, and the code after that, to run."""

@@ -249,6 +249,10 @@ class SymbolMoves(Facet):
         """Return whether an import fails while the file that it names has been run only up to an offset."""
         return True
 
+    def surely_stops_loading(self, importer: Document, found: Import) -> bool:
+        """Return whether an import always runs with its file, and raises where `fails_in_cycle` says so."""
+        return False
+
     def with_local_imports(self, document: Document, bindings: Sequence[Binding], style: Style) -> str | None:
         """Return a document's text with some imports made by the functions that use them.
 
