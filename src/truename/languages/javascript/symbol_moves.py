@@ -176,7 +176,13 @@ class JavaScriptSymbolMoves(SymbolMoves):
         style = ImportEdits.of(document.kind).style(document, like=like)
         for export in exports:
             units = [unit for unit in self.units(document) if export.local in unit.names]
-            if export in self.exports(document) or any(export in unit.exports for unit in units):
+            listed, own = self.exports(document), any(export in unit.exports for unit in units)
+            if own and export in listed:
+                # The file passed the name on, and now has a declaration that exports itself.
+                document = document.with_text(self.without_exports(document, [export.local]))
+                for other in (each for each in listed if each.local == export.local and each != export):
+                    document = document.with_text(export_lists.extended(document, other, style))
+            if own or export in listed:
                 continue
             inline = any(unit.public for unit in self.units(document)) or not self.exports(document)
             plain = export.local == export.public and units and not any(unit.public for unit in units)

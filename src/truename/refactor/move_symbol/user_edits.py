@@ -7,7 +7,7 @@ from dataclasses import replace
 from truename import syntax
 from truename.languages.semantics.import_edits import ImportChanges
 from truename.languages.semantics.import_statements import Binding
-from truename.languages.semantics.symbol_moves import MemberUse, Origin
+from truename.languages.semantics.symbol_moves import Export, MemberUse, Origin
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.move_symbol.users import Users, local_name, named_member, replaces_member, true_origin
 from truename.refactor.pending_project import files_holding
@@ -34,6 +34,8 @@ class _User:
         self._is_target = document.path == transfer.target.path
         self._changes = ImportChanges()
         self._edits: list[Edit] = []
+        # What the target passed on under another name, and now exports under it.
+        self._exports: list[Export] = []
 
     def rewrite(self) -> None:
         transfer, document = self._transfer, self._document
@@ -59,7 +61,9 @@ class _User:
             self._members(source)
             self._module_texts(source)
         if self._edits or self._changes:
-            transfer.rewrite(document, self._edits, self._changes)
+            rewritten = transfer.rewrite(document, self._edits, self._changes)
+            if self._exports:
+                transfer.write(document.path, self._facet.with_exports(rewritten, self._exports, document))
 
     def _specifier(self, like: str) -> str:
         transfer = self._transfer
@@ -77,7 +81,11 @@ class _User:
         """Remove the target's import of itself, and have its code use its own names."""
         document, transfer = self._document, self._transfer
         if binding.reexport and binding.local not in ("", origin.name):
-            transfer.doubt(document, binding.offset, binding.local, "importer")
+            if origin.name in ("", "*") or self._facet.exports_everything:
+                transfer.doubt(document, binding.offset, binding.local, "importer")
+            else:
+                self._changes.removed.append(binding)
+                self._exports.append(Export(local_name(self._facet, document, origin.name), binding.local))
             return
         self._changes.removed.append(binding)
         if not origin.name:
