@@ -26,6 +26,10 @@ _NO_FILE = re.compile(r"(?!file:)[a-z][\w+.-]+:/")
 class ServerResolver:
     """Asks for the site's definition, and uses a hover to see whether that is only a guess."""
 
+    def __init__(self) -> None:
+        self._asking = asyncio.Lock()
+        self._supertypes: set[str] | None = None
+
     async def resolve(self, found: Findings, use: Use) -> Resolution | None:
         if found.no_server:
             return None
@@ -75,7 +79,14 @@ class ServerResolver:
         owner = await found.lineage.owner(main)
         if owner is None:
             return not main.is_member
-        return not any(bases.unknown for bases in await found.lineage.inherited_bases(owner))
+        if not any(bases.unknown for bases in await found.lineage.inherited_bases(owner)):
+            return True
+        async with self._asking:
+            if self._supertypes is None:
+                self._supertypes = await _compiled_supertypes(found, owner)
+        return bool(self._supertypes) and self._supertypes.isdisjoint(
+            _outer_type(spot.path) for spot in spots
+        )
 
     async def _without_definition(self, found: Findings, use: Use, targets: tuple[Place, ...]) -> Resolution:
         """Return what a hover adds about a member that leads to no declaration of its name."""
@@ -102,6 +113,20 @@ class ServerResolver:
         if receiver is None:
             return False
         return inference.has_unknown_part(await resolve.hover_head(found.call, document, receiver.start()))
+
+
+async def _compiled_supertypes(found: Findings, kind: Place) -> set[str]:
+    """Return the types without source from which a type descends. Empty if the server cannot list them."""
+    session = await found.call.server(kind.path)
+    if not session.offers("type_hierarchy"):
+        return set()
+    spots = await session.all_supertypes(kind.document, kind.offset)
+    return {_outer_type(spot.path) for spot in spots if _NO_FILE.match(spot.path)}
+
+
+def _outer_type(uri: str) -> str:
+    """Return the name of the outermost type in the file of an archive."""
+    return re.split(r"[.$%]", uri.partition("?")[0].rpartition("/")[2])[0]
 
 
 @dataclass(frozen=True)

@@ -149,6 +149,16 @@ class Session:
             spots += self._spots_of_items(others)
         return spots
 
+    async def all_supertypes(self, document: Document, offset: int) -> list[Spot]:
+        """Return the type at a position and its ancestors, also those in archives. Empty if it is unknown."""
+        items = await self.requests.at(_METHODS["type_hierarchy"], document, offset, project_wide=True) or []
+        seen = {(item["uri"], item["name"]) for item in items}
+        for item in items:
+            bases = await self.requests.send("typeHierarchy/supertypes", {"item": item}, project_wide=True)
+            items += (base for base in bases or () if (base["uri"], base["name"]) not in seen)
+            seen.update((base["uri"], base["name"]) for base in bases or ())
+        return self._spots_of_items(items)
+
     async def callables_at(self, document: Document, offset: int) -> list[Spot]:
         """Return the items from which the server would start a call hierarchy."""
         reply = await self.requests.at("textDocument/prepareCallHierarchy", document, offset)
