@@ -9,7 +9,7 @@ from truename import syntax
 from truename.frameworks.base import Declared, Framework, Project, Tie
 from truename.syntax import CALLABLE_KINDS, Declaration, Site
 from truename.text.document import Document
-from truename.text.paths import folders_above, join
+from truename.text.paths import folder_of, folders_above, join
 
 _REQUESTED = re.compile(
     r"""\b(?:usefixtures|getfixturevalue|lazy_fixture)\((?:\s*["']\w+["']\s*,)*\s*["']\Z"""
@@ -52,7 +52,7 @@ class Pytest(Framework):
                 continue
             visible = _visible(project, document, function, name)
             if not visible:
-                # It may come through an import, a plugin or a base class.
+                # It may come through a plugin, a base class or a chain of imports.
                 yield Tie(document, site, ours=None)
                 continue
             ours = (
@@ -96,6 +96,7 @@ def _visible(project: Project, document: Document, asker: Declaration | None, na
             if one is not asker and one.scope == (scope if each is document else ())[: len(one.scope)]
         )
         found += [Declared(each, one) for one in sorted(near, key=lambda one: -len(one.scope))]
+        found += _imported(project, each, name)
     inherits = asker and asker.parent and any(base.name != "object" for base in asker.parent.bases)
     if inherits and not (found and found[0].declaration.scope):
         # A base class may have a fixture of that name too, which would be nearer.
@@ -105,6 +106,32 @@ def _visible(project: Project, document: Document, asker: Declaration | None, na
         if any(one.name == name and one.scope and _is_fixture(one) for one in everywhere):
             return []
     return [one for one in found if not _has_own_name(one)]
+
+
+def _imported(project: Project, document: Document, name: str) -> list[Declared]:
+    """Return the fixture of a name that a test's module or a `conftest.py` takes from another module."""
+    imports = (one for one in syntax.imports(document) if {(name, name), ("*", "*")} & {*one.names})
+    modules = [_module_path(document.path, one.module) for one in imports if not one.deferred]
+    paths = [
+        path
+        for path in (project.containing(name) if modules else ())
+        if any(f"/{path}".removesuffix(".py").removesuffix("/__init__").endswith(each) for each in modules)
+    ]
+    found = [
+        Declared(each, one)
+        for each in map(project.document, paths)
+        for one in syntax.outline(each)
+        if one.name == name and _is_fixture(one)
+    ]
+    return found if len(found) == 1 else []
+
+
+def _module_path(importer: str, module: str) -> str:
+    """Return how the path of an imported module ends, with a leading slash and no extension."""
+    name = module.lstrip(".")
+    dots = len(module) - len(name)
+    package = join(folder_of(importer), *[".."] * (dots - 1)) if dots else ""
+    return f"/{join(package, name.replace('.', '/'))}"
 
 
 def _is_injected(document: Document, function: Declaration, parameter: Site) -> bool:

@@ -75,6 +75,13 @@ class Scopes(Facet):
         found = (each for name in set(names) for each in self._occurrences(document, name)[0])
         return sorted((each for each in found if each.binder == binder), key=lambda each: each.offset)
 
+    def offsets_of_local(self, document: Document, name: str, binder: int) -> set[int]:
+        """Return where the local that is first bound at an offset is bound or used."""
+        uses, bound = self._occurrences(document, name)
+        spans = {(local.start, local.end) for local in bound if local.offset == binder}
+        rebound = (local.offset for local in bound if (local.start, local.end) in spans)
+        return {binder, *rebound, *(use.offset for use in uses if use.binder == binder)}
+
     def is_hidden(self, document: Document, name: str, offset: int) -> bool:
         """Return whether a local would capture a name that is written at an offset."""
         return any(local.start <= offset < local.end for local in self._occurrences(document, name)[1])

@@ -12,6 +12,7 @@ from truename.analysis.audit.usage import HiddenCaller, Hit, Usage, Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.scopes import Scopes
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
@@ -102,15 +103,32 @@ def _in_calls(parameter: Place, usage: Usage) -> tuple[list[Hit], bool]:
     for use in (*usage.hits, *usage.possible):
         document = use.document
         if use.site.role == "declaration":
-            twins = _parameters(Place.at(document, use.site.offset), parameter.name)
-            hits += (Hit(document, site, reason="protocol") for site in twins)
+            hits += _in_override(parameter, use)
         elif use.site.role == "call":
             named = Uses.of(document.kind).named_arguments(document, use.site, parameter.name)
             spreads |= named.spreads
-            sure = not use.reason and use.alone and use.link in ("own", "constructor")
+            sure = not use.reason and use.alone and use.link in ("own", "constructor", "base", "override")
             reason = "" if sure else use.reason or "untyped"
             hits += (Hit(document, site, reason=reason, textual=sure) for site in named.sites)
     return hits, spreads
+
+
+def _in_override(parameter: Place, declared: Hit) -> list[Hit]:
+    """Return the sites of the same parameter in an override, a base or an overload, which callers name alike.
+
+    They are only possible if the relation is, or if a decorator may pass the parameter by name.
+    """
+    document, name = declared.document, parameter.name
+    function = Place.at(document, declared.site.offset)
+    twins = [site for site in _parameters(function, name) if (document.path, site.offset) != parameter.key]
+    if not (twins and function.declaration):
+        return []
+    is_sure = not (declared.reason or Uses.of(document.kind).marks(function.declaration))
+    offsets = Scopes.of(document.kind).offsets_of_local(document, name, twins[0].offset)
+    sites = (site for site in places.sites(document, name) if site.offset in offsets)
+    if is_sure:
+        return [Hit(document, site, "related", function.qualified, textual=True) for site in sites]
+    return [Hit(document, site, reason="protocol") for site in sites]
 
 
 async def _anywhere(found: Findings, handing: set[str] | None) -> list[Hit]:
@@ -188,7 +206,7 @@ async def _is_in_call_of_a_function(found: Findings, use: Use) -> bool:
 
 
 def _parameters(function: Place, word: str) -> list[Site]:
-    """Return the parameter of this name in an override or an overload, which callers name alike."""
+    """Return a function's parameter of this name, if it has one."""
     start, end = function.declaration.signature if function.declaration else (0, 0)
     return [
         s for s in places.sites(function.document, word) if s.role == "binding" and start <= s.offset < end
