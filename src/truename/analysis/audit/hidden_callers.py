@@ -75,7 +75,10 @@ async def module_loaders(call: Call, path: str) -> list[str]:
 
     def search(word: str, pattern: str) -> str:
         libraries = Libraries(call, path)
-        return libraries.spelling(word, _for(word, pattern), libraries.installed(standard=False))
+        # An environment may be shared with other projects, whose frameworks load nothing here.
+        words = call.snapshot.vocabulary()
+        used = [library for library in libraries.installed(standard=False) if library.stem in words]
+        return libraries.spelling(word, _for(word, pattern), used)
 
     if not (module.importers or module.named or Testing.of(kind).is_test_code(path) or len(module.paths) > 1):
         return [f"Nothing imports {path}, so a framework or a tool may load it by its place."]
