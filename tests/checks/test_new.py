@@ -306,6 +306,22 @@ async def test_only_the_files_that_a_changed_type_or_member_reaches_are_checked(
     assert errors == [project.site("gives.py", "it: Grows = ONE"), project.site("grower.py", "ONE.grow()")]
 
 
+async def test_the_words_of_an_import_with_an_alias_are_not_changed_names(project, monkeypatch):
+    monkeypatch.setattr(affected_files, "FEW_DEPENDENTS", 0)
+    files = {
+        "codec.py": "from json import loads as read\nVALUE = 1\n",
+        "idle.py": "import json\nimport codec\nTEXT = json.dumps(codec.VALUE)\n",
+        "user.py": "import codec\ncodec.read('1', parse_int=int)\n",
+    }
+    ws = await project.write(files).commit().open()
+    assert await checked_after(project, ws, "codec.py", "VALUE", "from json import load as _one\nVALUE") == (
+        [],
+        1,
+    )
+    errors, _ = await checked_after(project, ws, "codec.py", "json import loads", "math import sqrt")
+    assert set(errors) == {project.site("user.py", "codec.read(")}
+
+
 async def test_an_inferred_result_is_followed_only_if_it_changes(project, monkeypatch):
     need("node", "tsc")
     monkeypatch.setattr(affected_files, "FEW_DEPENDENTS", 0)

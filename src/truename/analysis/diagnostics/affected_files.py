@@ -258,6 +258,8 @@ class _Spread:
         # A statement, such as `Cart.tax = rate` or `module.exports = {rate}`.
         start, _ = document.line_span(document.line_of(site.offset))
         before = syntax.identifiers(document, max(start, site.offset - 200), site.offset)
+        if any(each.role == "import" and each.alias == (site.word, site.offset) for each in before):
+            return {site.word}
         return {site.word, *(each.word for each in before)}
 
     def _without_grammar(self) -> list[str]:
