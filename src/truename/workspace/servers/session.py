@@ -155,7 +155,7 @@ class Session:
         seen = {(item["uri"], item["name"]) for item in items}
         for item in items:
             bases = await self.requests.send("typeHierarchy/supertypes", {"item": item}, project_wide=True)
-            items += (base for base in bases or () if (base["uri"], base["name"]) not in seen)
+            items.extend(base for base in bases or () if (base["uri"], base["name"]) not in seen)
             seen.update((base["uri"], base["name"]) for base in bases or ())
         return self._spots_of_items(items)
 
