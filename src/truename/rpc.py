@@ -162,6 +162,11 @@ class Connection:
         except TooLarge as error:
             self._on_broken(f"sent a message of {error} bytes; the limit is {MAX_MESSAGE_BYTES >> 20} MB")
 
+    async def idle(self) -> None:
+        """Wait until no request is waiting for its reply."""
+        while waiting := [future for future in self._pending.values() if not future.done()]:
+            await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED)
+
     def close(self, why: str) -> None:
         """Fail every pending request, and all later ones."""
         self.closed = self.closed or why

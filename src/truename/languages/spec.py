@@ -72,6 +72,8 @@ class Server:
     lazy_created: bool = False
     # Its first request on a file compiles that file, which may take as long as indexing does.
     slow_open: bool = False
+    # A file that is opened while it works on a request may keep the disk's text, and take no change.
+    opens_when_idle: bool = False
     # It mishandles a change that replaces the whole text without a range.
     ranged_changes: bool = False
     max_open: int = 48

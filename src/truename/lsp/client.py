@@ -239,6 +239,10 @@ class LspClient:
                 was_done = done
         await self.until(self.readiness.delay)
 
+    async def idle(self) -> None:
+        """Wait until the server has answered every request."""
+        await self._rpc.idle()
+
     async def ping(self, timeout: float) -> None:
         """Send an unknown request, whose refusal shows that the server has read all that came before."""
         with contextlib.suppress(ResponseError):

@@ -10,7 +10,7 @@ import posixpath
 import re
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from truename.errors import InputError, Stale
@@ -100,10 +100,11 @@ class Mirror:
             self._misread[path] = False
         self.client.documents.close(self.absolute(path))
 
-    @contextlib.contextmanager
-    def holding(self, documents: Iterable[Document]) -> Iterator[None]:
+    @contextlib.asynccontextmanager
+    async def holding(self, held: Sequence[Document]) -> AsyncIterator[None]:
         """Keep these open for a while. Others make room, unless they are in use or must stay."""
-        held = list(documents)
+        if self.spec.opens_when_idle and not all(self.is_open(document.path) for document in held):
+            await self.client.idle()
         self._pins.update(document.path for document in held)
         try:
             if sum(map(self._show, held)):
