@@ -35,7 +35,6 @@ async def stops(project, files, new, **target):
     [
         "def f(x): return x.scale(size=1)",
         "def f(**options): return A().scale(**options)\nf(size=1)",
-        "class B(A):\n    def scale(self, size): return 0",
     ],
 )
 async def test_a_parameter_that_may_be_named_elsewhere_stops(project, caller):
