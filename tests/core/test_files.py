@@ -56,6 +56,9 @@ def test_random_changes_match_the_disk(project, watch):
         assert differing <= snapshot.changes_since(earlier.generation).files.keys()
         word = f"word{step:04}"
         assert snapshot.containing(word) == sorted(path for path in texts if word.encode() in texts[path])
+        # This search was made seven steps ago too.
+        digit = str(step % 7)
+        assert snapshot.containing(digit) == sorted(p for p in texts if digit.encode() in texts[p].split())
 
 
 def test_a_rewrite_that_leaves_the_stamp_alone_is_seen(project, watch, monkeypatch):

@@ -14,6 +14,7 @@ _BITS_PER_WORD = 16
 _HALF = 32
 # Up to this size, a first question is answered sooner from words that still repeat.
 _MOST_UNREDUCED_BYTES = 16_000_000
+_REMEMBERED_SEARCHES = 128
 # For each of a byte's bits, the translation that keeps only that one.
 _ONLY_BIT = [bytes(byte & 1 << bit for byte in range(256)) for bit in range(8)]
 
@@ -46,6 +47,8 @@ class Vocabularies:
         # By the width of a row in bytes. The row of a file's earlier version stays, and costs one search.
         self._tables: dict[int, bytearray] = defaultdict(bytearray)
         self._paths: dict[int, list[str]] = defaultdict(list)
+        # The latest searches, oldest first: the files that had the words, and those added or dropped since.
+        self._searches: dict[tuple[bytes, ...], tuple[set[str], set[str]]] = {}
 
     def add(self, path: str, vocabulary: Vocabulary) -> None:
         if not vocabulary.is_reduced:
@@ -54,17 +57,27 @@ class Vocabularies:
                 vocabulary.reduce()
         self.by_path[path] = vocabulary
         self._unfiltered.add(path)
+        self._outdate(path)
 
     def discard(self, path: str) -> None:
         self.by_path.pop(path, None)
         self._unfiltered.discard(path)
+        self._outdate(path)
 
     def holding(self, words: Sequence[bytes]) -> set[str]:
-        """Return the files that have all of some words."""
-        found = {*self._unfiltered, *self._passing(words[0])} if words else set(self.by_path)
+        """Return the files that have all of some words. A repeated search reads only what has changed."""
+        if not words:
+            return set(self.by_path)
+        key = tuple(words)
+        known, unread = self._searches.pop(key, None) or (set(), {*self._unfiltered, *self._passing(key[0])})
+        found = known - unread
         for needle in (b" %s " % word for word in words):
-            found = {path for path in found if needle in self.by_path.get(path, _NO_WORDS).text}
-        return found
+            unread = {path for path in unread if needle in self.by_path.get(path, _NO_WORDS).text}
+        found |= unread
+        self._searches[key] = (found, set())
+        if len(self._searches) > _REMEMBERED_SEARCHES:
+            del self._searches[next(iter(self._searches))]
+        return set(found)
 
     def add_filters(self, wanted: Callable[[], bool]) -> None:
         """Build the missing filters for as long as is wanted. That takes longer than a few searches do."""
@@ -77,6 +90,10 @@ class Vocabularies:
             self._tables[len(row)] += row
             self._paths[len(row)].append(path)
             self._unfiltered.remove(path)
+
+    def _outdate(self, path: str) -> None:
+        for _, unread in self._searches.values():
+            unread.add(path)
 
     def _passing(self, word: bytes) -> Iterator[str]:
         """Yield the files whose filter has both bits of a word."""
