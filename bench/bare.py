@@ -36,6 +36,9 @@ class Server(Contestant):
     def start(self) -> None:
         program = self.work.own("ty") if self._name == "ty" else self.work.program(self._name)
         command = [program, *_ARGUMENTS.get(self._name, ["--stdio"])]
+        if self._name == "ty":
+            # Else it would take the Django stubs that are installed beside it for the project's own package.
+            self.env["VIRTUAL_ENV"] = str(self.work.tool("python"))
         self._versions: dict[str, int] = {}
         self._indexed = self._name != "pyright-langserver"
         self._lsp = Channel(command, self.root, self.env, headers=True, serve=self._serve)

@@ -44,7 +44,7 @@ def _sections(results: Results, picture: str) -> Iterator[str]:
     yield f"![Time, size and memory of each contestant]({picture})"
     yield _setting(results)
     yield "## Targets"
-    yield "Truename as installed, on ty and TypeScript 7. Warm times are for first questions."
+    yield "Truename as installed, on ty and tsserver. Warm times are for first questions."
     yield _targets(results, "truename")
     yield "Truename on the peers' servers, pyright and typescript-language-server (tls):"
     yield _targets(results, "truename-peer-server")

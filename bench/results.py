@@ -11,11 +11,12 @@ FORMAT = 1
 TITLES = {"django": "Django", "rxjs": "rxjs"}
 MODES = ("repeated", "first", "edited")
 PEERS = ("serena", "agent-lsp", "cclsp")
-_SERVERS = {"django": ("ty", "pyright"), "rxjs": ("TypeScript 7", "tls")}
+# The server that Truename chooses, that of the peers, and the bare one with which the first is compared.
+_SERVERS = {"django": ("ty", "pyright", "ty"), "rxjs": ("tsserver", "tls", "TypeScript 7")}
 _LABELS = {
     "truename": "Truename on {0}",
     "truename-unaudited": "Truename on {0}, `audit=off`",
-    "server": "bare {0}",
+    "server": "bare {2}",
     "truename-peer-server": "Truename on {1}",
     "truename-peer-server-unaudited": "Truename on {1}, `audit=off`",
     "peer-server": "bare {1}",
