@@ -9,6 +9,7 @@ import pytest
 
 from support import lines
 from truename.analysis.symbols import prefetch
+from truename.errors import Stale
 from truename.languages import Catalog
 from truename.model import Answer
 from truename.syntax.source import HAS_ERRORS
@@ -59,6 +60,28 @@ def test_random_changes_match_the_disk(project, watch):
         # This search was made seven steps ago too.
         digit = str(step % 7)
         assert snapshot.containing(digit) == sorted(p for p in texts if digit.encode() in texts[p].split())
+
+
+def test_calls_on_earlier_and_later_snapshots_each_find_their_own_words(project, watch):
+    now = watch()
+    project.write({"a.py": "one = two = 1\n", "b.py": "one = two = 2\n"})
+    first = now()
+    assert first.containing("one") == ["a.py", "b.py"]
+    project.write({"a.py": "three = 3\n", "c.py": "one = two = 4\n"})
+    second = now()
+    assert second.containing("two") == ["b.py", "c.py"]
+    assert first.containing("two") == ["a.py", "b.py"]
+    assert second.containing("one") == ["b.py", "c.py"]
+
+
+def test_a_search_that_an_edit_cut_short_leaves_no_file_out(project, watch):
+    now = watch()
+    project.write({"a.py": "one = 1\n", "b.py": "one = 2\n", "c.py": "one = 3\n"})
+    first = now()
+    project.write({"b.py": "other = 2\n"})
+    with pytest.raises(Stale):
+        first.containing("one")
+    assert now().containing("one") == ["a.py", "c.py"]
 
 
 def test_a_rewrite_that_leaves_the_stamp_alone_is_seen(project, watch, monkeypatch):

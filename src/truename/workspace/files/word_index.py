@@ -65,7 +65,10 @@ class WordSearch:
         self._sources = sources
         self._contents = contents
         self._lock = threading.Lock()
+        # The generation that the index is of, but for the files in `_unread`, and the newest that it has met.
         self._generation = -1
+        self._unread: set[str] = set()
+        self._newest: Generation | None = None
         self._vocabularies = Vocabularies()
         self._unreadable: dict[str, str] = {}
         self._searches = 0
@@ -114,13 +117,18 @@ class WordSearch:
         return {path: why for path, why in found.items() if not word or self._may_hold(path, word)}
 
     def _follow(self, snapshot: Generation) -> None:
-        if snapshot.generation == self._generation:
-            return
-        changes = snapshot.changes_since(self._generation) if self._generation >= 0 else None
-        self._generation = -1
-        if changes is None:
-            self._vocabularies, self._unreadable = Vocabularies(), {}
-        for path in snapshot.files if changes is None else changes.files:
+        """Bring the index to a snapshot. That may be an earlier one, of a call that is still running."""
+        if self._newest is None or snapshot.generation > self._newest.generation:
+            self._newest = snapshot
+        if snapshot.generation != self._generation:
+            earlier = min(self._generation, snapshot.generation)
+            if earlier >= 0 and (changes := self._newest.changes_since(earlier)) is not None:
+                self._unread.update(changes.files)
+            else:
+                self._vocabularies, self._unreadable, self._unread = Vocabularies(), {}, set(snapshot.files)
+            self._generation = snapshot.generation
+        # Reading a file raises `Stale` if it has changed again. The next search goes on from there.
+        for path in sorted(self._unread):
             self._vocabularies.discard(path)
             self._unreadable.pop(path, None)
             file = snapshot.files.get(path)
@@ -130,7 +138,7 @@ class WordSearch:
                 except InputError as error:
                     if not self._is_binary(file):
                         self._unreadable[path] = error.message
-        self._generation = snapshot.generation
+            self._unread.remove(path)
 
     def _vocabulary(self, file: File) -> Vocabulary:
         kept = file.cache.get(_VOCABULARY)
