@@ -69,7 +69,9 @@ class Vocabularies:
         if not words:
             return set(self.by_path)
         key = tuple(words)
-        known, unread = self._searches.pop(key, None) or (set(), {*self._unfiltered, *self._passing(key[0])})
+        if key not in self._searches:
+            self._searches[key] = (set(), {*self._unfiltered, *self._passing(key[0])})
+        known, unread = self._searches.pop(key)
         found = known - unread
         for needle in (b" %s " % word for word in words):
             unread = {path for path in unread if needle in self.by_path.get(path, _NO_WORDS).text}
