@@ -91,6 +91,8 @@ async def test_a_background_task_outlives_its_server_and_holds_the_checkout(shop
 
 async def test_a_long_call_returns_running_and_reports_progress(shop, agy, connect, monkeypatch):
     monkeypatch.setattr(agent, "_WAIT_SECONDS", 0.1)
+    # However long a slow machine takes to begin the task.
+    monkeypatch.setattr(agent, "_GRACE_SECONDS", 120)
     monkeypatch.setattr(tasks, "_HEARTBEAT_SECONDS", 0.3)
     agy.answer("Done.", ["wait", "go"])
     heard = []

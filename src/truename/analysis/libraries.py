@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.uses import Environment, Uses
 from truename.syntax import spelling
 from truename.syntax.spelling import Template
@@ -87,6 +88,19 @@ class Libraries:
                 return self._name(library)
         return ""
 
+    def declaring(self, word: str) -> str:
+        """Return the name of the first library in which some type has a member of this name, or "".
+
+        An installed copy of the project does not count, nor a standard module that the project never imports.
+        """
+        pattern = Inference.of(self._call.kind(self._path)).member_pattern.replace("NAME", re.escape(word))
+        packages = [one for one in self.installed(standard=False) if not self._is_our_copy(one)]
+        standard = self._cache.compute(_INSTALLED, self._uses.standard_library, self._family)
+        declaring = (one for one in standard if self.spelling(word, pattern, [one]))
+        return self.spelling(word, pattern, packages) or next(
+            (o.stem for o in declaring if self._is_imported(o)), ""
+        )
+
     def templates(self, libraries: Sequence[Path]) -> Iterator[tuple[str, Template]]:
         """Yield the strings from which these libraries may build names, each with its library's name."""
 
@@ -99,6 +113,17 @@ class Libraries:
         for library in libraries:
             for template in self._cache.compute(_TEMPLATES, lambda: scan(library), library):  # noqa: B023
                 yield self._name(library), template
+
+    def _is_imported(self, library: Path) -> bool:
+        """Return whether some file of the project imports a library."""
+        documents = map(self._call.document, self._call.snapshot.containing(library.stem))
+        statement = re.compile(rf"\b(?:import|from) (?:[\w.]+, )*{re.escape(library.stem)}\b")
+        return any(statement.search(document.text) for document in documents)
+
+    def _is_our_copy(self, library: Path) -> bool:
+        """Return whether a library is an installed copy of the package that holds our file."""
+        package, _, rest = self._path.removeprefix("src/").partition("/")
+        return package == library.name and (library / rest).is_file()
 
     def _name(self, library: Path) -> str:
         return self.around([library])[0].stem

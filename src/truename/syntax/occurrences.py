@@ -12,7 +12,7 @@ from truename.syntax.host import PARSED_SPANS
 from truename.syntax.loading import dialect_of
 from truename.syntax.outlines import outline_of
 from truename.syntax.skimming import Skimmer
-from truename.syntax.source import HAS_ERRORS, Source, is_parsed, parse
+from truename.syntax.source import HAS_ERRORS, Source, is_parsed, parse, parse_piece
 from truename.syntax.trail import Trail, children
 from truename.text.cache import Cache, CacheKey
 from truename.text.document import Document
@@ -104,7 +104,7 @@ class _Reader:
         if not self.dialect.separable or is_parsed(document) or document.cache.get(HAS_ERRORS):
             return None
         span = self.outline.piece(start, self.end)
-        source = Source(document, self.dialect, span) if end <= span[1] else None
+        source = parse_piece(document, self.dialect, span) if end <= span[1] else None
         if source is None or source.root.has_error:
             return None
         self.end = span[1]

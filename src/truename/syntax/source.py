@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 HAS_ERRORS = CacheKey[bool]()
 _KEPT_CHARACTERS = 500_000
+_KEPT_PIECES = 128
 _FOREIGN = re.compile(r"[^\x01-\x7f]")
 _LONE_CR = re.compile(r"\r(?!\n)")
 _recent: OrderedDict[Document, Source] = OrderedDict()
@@ -124,6 +125,12 @@ def parse(document: Document, dialect: Grammar, *, keep: bool = True) -> Source:
         while size > _KEPT_CHARACTERS and len(_recent) > 1:
             size -= len(_recent.popitem(last=False)[0].text) + 2000
     return source
+
+
+@lru_cache(maxsize=_KEPT_PIECES)
+def parse_piece(document: Document, dialect: Grammar, span: tuple[int, int]) -> Source:
+    """Return the tree of one part of a document, such as a function."""
+    return Source(document, dialect, span)
 
 
 def _narrow(text: str) -> str:

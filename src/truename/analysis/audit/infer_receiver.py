@@ -2,76 +2,121 @@
 
 from __future__ import annotations
 
-import re
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
 
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Use
 from truename.analysis.audit.verdict import Resolution
+from truename.analysis.inference.duck_typing import is_distinctive
 from truename.analysis.inference.evaluate import Evaluator
 from truename.analysis.inference.objects import Object
+from truename.analysis.inference.questions import Questions
 from truename.analysis.libraries import Libraries
-from truename.analysis.symbols import resolve
-from truename.analysis.symbols.places import Place
-from truename.languages.semantics.inference import Inference
+from truename.analysis.symbols import calls, resolve
+from truename.analysis.symbols.places import Key, Place
+from truename.languages.semantics.inference import Inference, Member
 from truename.syntax import spelling
 
 # The share of a call's time that inference leaves to the rest.
 _TIME_KEPT = 0.4
+# A site that ran out of steps is tried again, with what the others have learnt.
+_ROUNDS = 2
+# The steps of a full audit, and of a quick one. The receivers of a common word seldom agree on a type, so a
+# quick audit starts only with those that many sites share, and goes on as long as that decides sites.
+_FULL_STEPS = 20_000
+_QUICK_STEPS = 2000
+_STEPS_PER_SHARING_SITE = 4
+_FEW_SITES = 25
 
 
 class InferenceResolver:
     def __init__(self, found: Findings) -> None:
-        self._evaluator = Evaluator(found.call, found.lineage, found.main.document.kind.family)
+        self._questions = questions = Questions()
+        self._evaluator = Evaluator(found.call, found.lineage, found.main.document.kind.family, questions)
+        self._in_libraries: dict[str, bool] = {}
 
-    async def resolve(self, found: Findings, use: Use) -> Resolution | None:
-        (document, site), earlier = use, found.resolutions.get(use.key)
-        inference = Inference.of(document.kind)
-        if not (inference.reads_values and found.can_ask and site.receiver and site.role in ("call", "use")):
-            return None
-        if (
-            earlier is None
-            or earlier.failure
-            or earlier.another
-            or use.key in found.listed
-            or document.kind.host
-        ):
-            return None
-        served = [p for p in earlier.targets if p.name == site.word and not resolve.is_dead_end(p)]
-        # A function is no member of any object that could be inferred.
-        if not found.main.is_member or site.word != found.main.name or (served and not earlier.partial):
-            return None
-        # The site is possible in any case, which is better than an answer that comes too late.
-        if found.call.remaining < found.call.settings.call_timeout_ms / 1000 * _TIME_KEPT:
-            return None
+    async def resolve_all(self, found: Findings, uses: Sequence[Use]) -> dict[Key, Resolution]:
+        """Return what inference adds to the server's word on some sites."""
+        pending = [(use, served) for use in uses if (served := _partly_served(found, use)) is not None]
+        # What is learnt at one site serves the next, so the commonest receivers go first.
+        alike = Counter(_last_link(use) for use, _ in pending)
+        pending.sort(key=lambda each: -alike[_last_link(each[0])])
+        questions, name = self._questions, found.main.name
+        is_common = (
+            len(pending) > _FEW_SITES and not is_distinctive(name) and await self._is_foreign(found, name)
+        )
+        sharing = sum(number for number in alike.values() if number > _FEW_SITES)
+        quick = min(sharing * _STEPS_PER_SHARING_SITE, _QUICK_STEPS) if is_common else _QUICK_STEPS
+        questions.budget = _FULL_STEPS if found.mode == "full" else quick
+        inferred: dict[Key, Resolution] = {}
+        fruitful: set[str] = set()
         with found.surviving():
-            return await self._infer(use, served)
-        return None
+            for _ in range(_ROUNDS):
+                cut_short = []
+                for use, served in pending:
+                    # The site is possible in any case, which is better than an answer that comes too late.
+                    if found.call.remaining < found.call.settings.call_timeout_ms / 1000 * _TIME_KEPT:
+                        return inferred
+                    if is_common and not (questions.budget or _last_link(use) in fruitful):
+                        continue
+                    if resolution := await self._infer(found, use, served):
+                        inferred[use.key] = resolution
+                    if resolution and not resolution.partial:
+                        questions.reward()
+                        fruitful.add(_last_link(use))
+                    elif questions.was_cut_short:
+                        cut_short.append((use, served))
+                pending = cut_short
+        return inferred
 
-    async def _infer(self, use: Use, served: list[Place]) -> Resolution | None:
+    async def _infer(self, found: Findings, use: Use, served: list[Place]) -> Resolution | None:
         document, site = use
         inference, members = Inference.of(document.kind), self._evaluator.members
-        receivers = await self._evaluator.objects(document, inference.receiver_at(document, site.offset))
+        member = Member(inference.receiver_at(document, site.offset), site.word, site.offset)
+        receivers = await self._evaluator.receivers(document, member)
         targets, is_open, is_builtin = dict.fromkeys(served), False, False
+        is_presumed = receivers.by_name or bool(receivers.presumed)
         for holder in receivers.known:
             if holder.kind in ("builtin", "collection", "mapping"):
                 is_builtin |= site.word in inference.builtin_members
             elif holder.kind in ("instance", "class", "bases"):
                 lookup = await members.look_up(holder, site.word)
                 targets |= dict.fromkeys(lookup.declarations)
+                is_presumed |= lookup.guessed
                 is_open |= not lookup.declarations and not await self._surely_lacks(holder, lookup.whole)
             else:
                 is_open = True
-        # A member that was found by its name stands for all that the project has, but for no library's.
-        is_open = (is_open or receivers.open) and not (receivers.by_name and targets)
+        if len(targets) > 1:
+            targets = {each: None for each in targets if not calls.would_fail(*use, each)} or targets
         if not targets:
-            return Resolution(another=True) if is_builtin and not (is_open or receivers.by_name) else None
-        found = tuple(await members.common_base(list(targets)))
+            is_sure = is_builtin and not (is_open or receivers.open or is_presumed)
+            return Resolution(another=True) if is_sure else None
+        # A member that was found by its name stands for all that the project has, but for no library's.
+        is_open = not receivers.by_name and (
+            is_open or receivers.open or not await self._holds(found, receivers.presumed)
+        )
+        # What is not known may be of any class that shares the member.
+        reached = [await members.topmost(target) for target in targets] if is_open else targets
         return Resolution(
-            found,
+            tuple(await members.common_base([*dict.fromkeys(reached)])),
             partial=is_open or (is_builtin and not receivers.by_name),
             inferred=True,
-            by_name=receivers.by_name,
+            by_name=is_presumed,
         )
+
+    async def _holds(self, found: Findings, presumed: frozenset[str]) -> bool:
+        """Return whether a receiver that was told by the names of members cannot be a library's object."""
+        if not (presumed and await self._is_foreign(found, found.main.name)):
+            return True
+        return not any([await self._is_foreign(found, word) for word in sorted(presumed)])
+
+    async def _is_foreign(self, found: Findings, word: str) -> bool:
+        """Return whether a library has a member of this name."""
+        if word not in self._in_libraries:
+            self._in_libraries[word] = await asyncio.to_thread(_libraries_have, found, word)
+        return self._in_libraries[word]
 
     async def _surely_lacks(self, holder: Object, whole: bool) -> bool:
         """Return whether an object whose classes do not declare a member cannot have it in another way."""
@@ -79,19 +124,38 @@ class InferenceResolver:
         return whole and not (await members.look_up(holder._replace(exact=True), "__getattr__")).declarations
 
 
-def has_rivals(found: Findings) -> bool:
-    """Return whether a member of our name that is not tied to ours exists anywhere. Blocks."""
+def _partly_served(found: Findings, use: Use) -> list[Place] | None:
+    """Return the members to which the server leads from a site, or None if inference can add nothing."""
+    (document, site), earlier = use, found.resolutions.get(use.key)
+    # A function is no member of any object that could be inferred.
+    if not (found.can_ask and found.main.is_member and site.word == found.main.name and site.receiver):
+        return None
+    if document.kind.host or not (Inference.of(document.kind).reads_values and site.role in ("call", "use")):
+        return None
+    if earlier is None or earlier.failure or earlier.another or use.key in found.listed:
+        return None
+    served = [p for p in earlier.targets if p.name == site.word and not resolve.is_dead_end(p)]
+    return None if served and not earlier.partial else served
+
+
+def _last_link(use: Use) -> str:
+    return use.site.receiver.rpartition(".")[2]
+
+
+def rivals(found: Findings) -> list[Place] | None:
+    """Return the project's members of our name that are not tied to ours. None if more may exist. Blocks."""
     main, judge = found.main, found.judge
+    # One common word may also be the key of any record, or belong to a library that is not installed.
+    if (main.kind == "field" and len(spelling.parts(main.name)) < 2) or _libraries_have(found, main.name):
+        return None
     declared = (Place.at(d, site.offset) for d, site in found.uses.values() if site.role == "declaration")
     others = (p for p in declared if p.is_member and not judge.is_own(p) and p not in found.siblings)
-    if any(judge.relations.get(place) not in ("base", "override") for place in others):
-        return True
-    inference = Inference.of(main.document.kind)
-    # One common word may also be the key of any record, or belong to a library that is not installed.
-    if main.name in inference.builtin_members or (
-        main.kind == "field" and len(spelling.parts(main.name)) < 2
-    ):
-        return True
-    libraries = Libraries(found.call, main.path)
-    pattern = inference.member_pattern.replace("NAME", re.escape(main.name))
-    return bool(libraries.spelling(main.name, pattern, libraries.installed()))
+    return [place for place in others if judge.relations.get(place) not in ("base", "override")]
+
+
+def _libraries_have(found: Findings, word: str) -> bool:
+    """Return whether a type of the language itself, or of a dependency, has a member of this name. Blocks."""
+    main = found.main
+    return word in Inference.of(main.document.kind).builtin_members or bool(
+        Libraries(found.call, main.path).declaring(word)
+    )

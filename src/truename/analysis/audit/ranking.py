@@ -7,12 +7,10 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from truename.analysis.audit.usage import Hit
+from truename.analysis.symbols import calls
 from truename.analysis.symbols.places import Place
-from truename.languages.semantics.parameters import ArgumentList, ParameterList
-from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.testing import Testing
 from truename.syntax import spelling
-from truename.text.cache import CacheKey
 from truename.text.paths import folder_of, is_under
 from truename.workspace.call import Call
 
@@ -29,7 +27,6 @@ _PENALTIES = {
 # an answer's text shows.
 _CALLS_READ = 40
 _SHOWN = 10
-_ARGUMENTS = CacheKey[tuple[ArgumentList | None]]()
 _VAGUE_WORDS = {"base", "abstract", "mixin", "impl"}
 
 
@@ -67,7 +64,7 @@ class Ranking:
 
         fitting = 0
         for hit in order()[:_CALLS_READ] if len(scores) > 1 else ():
-            if self._misfits(hit):
+            if calls.misfits(hit.document, hit.site, self._place):
                 scores[hit.key] = (scores[hit.key][0] - 12, hit)
             elif (fitting := fitting + 1) == _SHOWN:
                 break
@@ -77,13 +74,6 @@ class Ranking:
     def _knowing(self) -> set[str]:
         """The files that name the owner, as one that imports it does."""
         return {self._place.path, *(self._call.snapshot.containing(self._owner) if self._owner else ())}
-
-    @cached_property
-    def _parameters(self) -> ParameterList | None:
-        place = self._place
-        if place.declaration is None or place.kind not in ("function", "method"):
-            return None
-        return Signatures.of(place.document.kind).parameters(place.document, place.declaration)
 
     def _score(self, hit: Hit) -> int:
         place, site, path = self._place, hit.site, hit.document.path
@@ -102,28 +92,6 @@ class Ranking:
         )
         score = sum(weight for weight, holds in weights if holds)
         return score + 8 * hit.evidence - _PENALTIES.get(hit.reason, 0)
-
-    def _misfits(self, hit: Hit) -> bool:
-        """Return whether a call's arguments could not be given to the symbol."""
-        if self._parameters is None or hit.site.role != "call":
-            return False
-        read = Signatures.of(hit.document.kind).arguments
-        (given,) = hit.document.cache.compute(
-            _ARGUMENTS, lambda: (read(hit.document, hit.site),), hit.site.offset
-        )
-        if given is None or any(one.spread for one in given.arguments):
-            return False
-        parameters = [one for one in self._parameters.parameters if one.kind != "receiver"]
-        kinds, keywords = {one.kind for one in parameters}, {one.keyword for one in given.arguments} - {""}
-        positional = len([one for one in given.arguments if not one.keyword])
-        places = [one for one in parameters if one.has_position]
-        too_many = positional > len(places) and "rest" not in kinds
-        too_few = any(not one.optional and one.name not in keywords for one in places[positional:])
-        return (
-            too_many
-            or too_few
-            or ("keywords" not in kinds and not keywords <= {one.name for one in parameters})
-        )
 
 
 def _last_name(receiver: str) -> str:

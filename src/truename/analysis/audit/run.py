@@ -10,7 +10,7 @@ from truename import frameworks
 from truename.analysis.audit import doubts, head_start, hidden_callers, text_sites
 from truename.analysis.audit.bound_names import BindingResolver
 from truename.analysis.audit.findings import Findings, Mode, Once, SiteResolver, SiteSource
-from truename.analysis.audit.infer_receiver import InferenceResolver, has_rivals
+from truename.analysis.audit.infer_receiver import InferenceResolver, rivals
 from truename.analysis.audit.ranking import Ranking
 from truename.analysis.audit.resolvers import ServerResolver, SyntaxResolver
 from truename.analysis.audit.sources import (
@@ -37,9 +37,6 @@ __all__ = ["Mode", "audit"]
 
 # How many sites a quick audit asks about. A count, never a time, so that an answer can be repeated.
 QUICK_SITES = 1000
-# It infers receivers if at most this many are unknown. Those of a commoner name seldom agree on a type, and
-# would take several times as long as the rest of the audit.
-_QUICK_INFERENCES = 25
 
 
 async def audit(
@@ -72,7 +69,7 @@ class _Audit:
         self._ranking = Ranking(call, subject.place)
         self._relatives = Relatives(call, self._found.lineage, subject.places)
         self._resolvers: Sequence[SiteResolver] = (ServerResolver(), SyntaxResolver(), BindingResolver())
-        self._inference: SiteResolver = InferenceResolver(self._found)
+        self._inference = InferenceResolver(self._found)
         # The sites that their sources have judged.
         self._judged: dict[Key, Hit] = {}
         self._asked = 0
@@ -179,15 +176,7 @@ class _Audit:
                     found.resolutions[use.key] = resolution
 
         await resolve.each(enumerate(uses), ask)
-        # In order, as what inference has learnt at one site serves the next. An audit that has left sites
-        # unchecked is of a very common name, and would only get slow.
-        open_uses = [] if found.unchecked else [use for use in uses if use.key not in found.listed]
-        if self._mode != "full" and len(open_uses) > _QUICK_INFERENCES:
-            unknown = [use for use in open_uses if not found.resolutions.get(use.key, Resolution()).targets]
-            open_uses = unknown if len(unknown) <= _QUICK_INFERENCES else []
-        for use in open_uses:
-            if resolution := await self._inference.resolve(found, use):
-                found.resolutions[use.key] = resolution
+        found.resolutions |= await self._inference.resolve_all(found, uses)
 
     async def _relate(self) -> None:
         """Work out how the other members of this name stand to ours."""
@@ -233,7 +222,7 @@ class _Audit:
     def _verdicts(self) -> dict[Key, Hit]:
         found = self._found
         if self._main.is_member and any(one.inferred and one.partial for one in found.resolutions.values()):
-            self._judge.has_rivals = has_rivals(found)
+            self._judge.rivals = rivals(found)
         hits = (
             self._judge.verdict(use, found.resolutions.get(key), key in found.listed)
             for key, use in found.uses.items()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from truename.analysis.audit.usage import Hit, Link, Use
-from truename.analysis.symbols import name_lookup
+from truename.analysis.symbols import calls, name_lookup
 from truename.analysis.symbols.overrides import Relation, Shape
 from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.resolve import is_dead_end
@@ -53,8 +53,9 @@ class Judge:
     crossing: set[Key] = field(default_factory=set)
     # The shape of the member's type, in a language whose literals can stand in for it.
     shape: Shape | None = None
-    # Some other type may have a member of this name, so a receiver that is known in part proves nothing.
-    has_rivals: bool = True
+    # The project's other members of this name, which the unknown part of a receiver may have. None if any
+    # type may have one.
+    rivals: list[Place] | None = None
 
     def verdict(self, use: Use, resolution: Resolution | None, listed: bool) -> Hit | None:
         """Return what a site is to the symbol, or None if it is another's. `listed`: the server lists it."""
@@ -88,9 +89,13 @@ class Judge:
             return Hit(*use, reason="untyped", evidence=-1) if unsure else None
         if hit.reason:
             return hit
-        if hit.alone and not (resolution.partial and self.has_rivals):
+        if hit.alone and not (resolution.partial and self._has_rivals(use)):
             return replace(hit, textual=True)
         return Hit(*use, reason="untyped", evidence=1)
+
+    def _has_rivals(self, use: Use) -> bool:
+        """Return whether a site could work with a member that is not tied to ours."""
+        return self.rivals is None or not all(calls.would_fail(*use, rival) for rival in self.rivals)
 
     def _by_targets(self, use: Use, targets: list[Place], listed: bool) -> Hit | None:
         document, site = use

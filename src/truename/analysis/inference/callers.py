@@ -14,20 +14,30 @@ from truename.languages.semantics.parameters import Parameter, ParameterList
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Site
+from truename.syntax.textual import whole_words
 from truename.text.document import Document
 from truename.workspace.call import Call
 
 # A function that has this many uses is not followed to all of them.
 MOST_USES = 24
+_MOST_READ = 100
 
 
-def uses_of(call: Call, callee: Place) -> list[tuple[Document, Site]]:
-    """Return sites that may call a function or a class, or give it another name. Blocks."""
+def uses_of(call: Call, callee: Place, parameter: str) -> list[tuple[Document, Site]]:
+    """Return sites that may call a function or a class, or give it another name. Blocks.
+
+    Those that seem only to hand on a variable named like the parameter come last, as they say least.
+    """
+
+    def hands_on(use: tuple[Document, Site]) -> bool:
+        line = use[0].text[use[1].offset : use[0].line_span(use[0].line_of(use[1].offset))[1]]
+        return any(whole_words(line, parameter))
+
     paths = sorted(call.snapshot.containing(callee.name), key=lambda path: path != callee.path)
     documents = (call.document(p) for p in paths if call.kind(p).family == callee.document.kind.family)
     sites = ((document, site) for document in documents for site in places.sites(document, callee.name))
     using = ((d, s) for d, s in sites if s.role in ("call", "use") or s.alias or s.form == "name")
-    return list(islice(using, MOST_USES))
+    return sorted(islice(using, _MOST_READ), key=hands_on)[:MOST_USES]
 
 
 async def has_unseen_callers(members: Members, lineage: Lineage, function: Place) -> bool:

@@ -8,8 +8,9 @@ from functools import partial
 
 from truename import frameworks
 from truename.analysis.inference import callers
+from truename.analysis.inference.duck_typing import DuckTyping, is_distinctive
 from truename.analysis.inference.members import Members
-from truename.analysis.inference.objects import UNKNOWN, Object, Objects, one, union
+from truename.analysis.inference.objects import FOREIGN, UNKNOWN, Object, Objects, holding, one, union
 from truename.analysis.inference.questions import SHALLOW, Questions
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.inheritance import Lineage
@@ -21,10 +22,13 @@ from truename.languages.semantics.inference import (
     Inference,
     Member,
     Name,
+    Part,
     Receiver,
+    Tuple,
     Value,
 )
 from truename.languages.semantics.signatures import Signatures
+from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
 from truename.syntax import FIELD_KINDS, TYPE_KINDS, Site
 from truename.text.document import Document
@@ -33,20 +37,30 @@ from truename.workspace.call import Call
 # With more assignments to a member, or more members of a name, its value is open.
 _MOST_WRITES = 40
 _MOST_NAMESAKES = 24
+# More classes than this, found by a member's name alone, give way to those that they extend.
+_FEW_CLASSES = 4
 
 
 class Evaluator:
     """Evaluates one value at a time, and remembers what it has learnt. Its methods raise `ServerError`."""
 
-    def __init__(self, call: Call, lineage: Lineage, family: str) -> None:
+    def __init__(self, call: Call, lineage: Lineage, family: str, questions: Questions) -> None:
         self._call = call
         self._lineage = lineage
         self.members = Members(call, lineage, family)
-        self._questions = Questions()
+        self._questions = questions
+        self._duck_typing = DuckTyping(call, self.members, questions, self._evaluate)
 
-    async def objects(self, document: Document, value: Value) -> Objects:
-        """Return what a value may be."""
-        return await self._questions.for_a_site(lambda: self._evaluate(document, value))
+    async def receivers(self, document: Document, member: Member) -> Objects:
+        """Return the objects on which a site may look up its member."""
+        return await self._questions.for_a_site(lambda: self._holders(document, member))
+
+    async def _holders(self, document: Document, member: Member) -> Objects:
+        with self._questions.reserving():
+            found = await self._evaluate(document, member.holder)
+        if self._questions.levels == SHALLOW:
+            return found
+        return await self._duck_typing.narrowed(document, member, found)
 
     async def _evaluate(self, document: Document, value: Value) -> Objects:
         if self._questions.exhausted:
@@ -57,11 +71,16 @@ class Evaluator:
             case Name():
                 return await self._name(document, value)
             case Member():
-                return await self._member(document, value, await self._evaluate(document, value.holder))
+                return await self._member(document, value, await self._holders(document, value))
             case Derived("result", Member() as method):
                 return await self._called(document, method)
             case Derived():
                 return await self._derived(await self._evaluate(document, value.source), value)
+            case Tuple(parts):
+                held = [await self._evaluate(document, part) for part in parts]
+                return holding("collection", union(held), held)
+            case Part(source, index):
+                return await self._part(await self._evaluate(document, source), index)
             case Argument():
                 return await self._questions.once(
                     (document.path, value), lambda: self._passed(document, value)
@@ -72,6 +91,8 @@ class Evaluator:
 
     async def _name(self, document: Document, name: Name) -> Objects:
         if local := Inference.of(document.kind).local_values(document, name):
+            if name.word in Symbols.of(document.kind).self_names and len(local.values) == 1:
+                return await self._evaluate(document, local)
             return await self._questions.once((document.path, local), lambda: self._evaluate(document, local))
         # A word that no function or class of its file declares means the same all over the file.
         declared = [
@@ -89,7 +110,7 @@ class Evaluator:
             if not resolve.is_dead_end(p)
         ]
         found = [place for place in found if place.kind in TYPE_KINDS] or found
-        return union([await self._held_by(place) for place in found]) if found else UNKNOWN
+        return union([await self._held_by(place) for place in found]) if found else FOREIGN
 
     async def _held_by(self, place: Place) -> Objects:
         declared, inference = place.declaration, Inference.of(place.document.kind)
@@ -126,7 +147,11 @@ class Evaluator:
                     one(Object("collection", elements=found)), open=wrapped or bool(declared.decorators)
                 )
             # A stub or a dependency's code may say less than what it does.
-            return found.opened(wrapped or not (found.known or self._call.snapshot.is_project(function.path)))
+            if not self._call.snapshot.is_project(function.path):
+                found = found.opened(wrapped or not found.known)
+                # The standard library mostly hands back what it was given.
+                return replace(found, foreign=found.open and "/stdlib/" not in function.path)
+            return found.opened(wrapped)
 
         return await self._questions.once(("result", function), returned)
 
@@ -142,17 +167,18 @@ class Evaluator:
         return one(Object("class" if of_class else "instance", kind))
 
     async def _derived(self, source: Objects, value: Derived) -> Objects:
-        if value.how in ("collection", "mapping"):
-            # Only one level is kept, so that a list of itself comes to an end.
-            flat = tuple(found for found in source.known if found.elements is None)
-            return one(
-                Object(
-                    "mapping" if value.how == "mapping" else "collection",
-                    elements=Objects(flat, source.open or flat != source.known, source.by_name),
-                )
-            )
+        if value.how == "collection" or value.how == "mapping":
+            return holding(value.how, source)
         found = [await self._derived_from(each, value.how) for each in source.known]
         return union((*found, replace(source, known=())))
+
+    async def _part(self, sequences: Objects, index: int) -> Objects:
+        """Return what unpacking gives at a position."""
+        found = [
+            each.parts[index] if index < len(each.parts) else await self._derived_from(each, "element")
+            for each in sequences.known
+        ]
+        return union((*found, replace(sequences, known=())))
 
     async def _derived_from(self, source: Object, how: str) -> Objects:
         place = source.place
@@ -189,15 +215,16 @@ class Evaluator:
 
     async def _called(self, document: Document, method: Member) -> Objects:
         """Return what a call of a member gives."""
-        # The method's name may tell the result even where its holder is too hard to follow.
-        with self._questions.reserving():
-            holders = await self._evaluate(document, method.holder)
+        holders = await self._holders(document, method)
         inference = Inference.of(document.kind)
         found = []
         for holder in (each for each in holders.known if each.elements):
             assert holder.elements
             if method.word in inference.listers:
                 found.append(one(holder._replace(kind="collection")))
+            elif method.word in inference.pairers:
+                pair = (UNKNOWN, holder.elements)
+                found.append(holding("collection", holding("collection", union(pair), pair)))
             else:
                 # The caller may give a default, which is of any type.
                 found.append(
@@ -225,7 +252,12 @@ class Evaluator:
                 )
             else:
                 found.append(UNKNOWN)
-        if holders.open and not any(part.known for part in found):
+        if not holders.open or holders.foreign:
+            return union(found)
+        is_telling = is_distinctive(word) and word not in Inference.of(document.kind).builtin_members
+        if is_telling and (named := await self._anywhere(word, called=called)).known and not named.open:
+            return named.presuming(word)
+        if not any(part.known for part in found):
             found.append(await self._anywhere(word, called=called))
         return union(found)
 
@@ -234,25 +266,28 @@ class Evaluator:
         declared = (await self.members.look_up(holder, word)).declarations
         if any(place.kind in ("method", "constructor") for place in declared):
             return union([await self._held_by(place) for place in declared])
+        if not (declared or called) and (own := await self._written(holder, word)).known and not own.open:
+            return own.presuming(word)
         if not declared and await self.members.is_made_by_the_project(holder):
             # Only a metaclass, a proxy or the like of the project's own can have put it there.
-            own = Objects() if called else await self._written(holder, word, declared=False)
-            if (own.known and not own.open) or self._questions.levels == SHALLOW:
+            own = Objects() if called else own
+            if self._questions.levels == SHALLOW:
                 return own.opened(not own.known)
             return replace(union((own, await self._anywhere(word, called=called))), by_name=True)
         below, whole = await self.members.overriding(holder, word, _MOST_WRITES)
         found = [await self._held_by(place) for place in (*declared, *below)]
         if not (declared and all(place.kind == "property" for place in declared)):
-            found.append(await self._written(holder, word, declared=bool(declared)))
+            found.append(await self._written(holder, word))
         held = union(found).opened(not declared or not whole)
         return union([*[await self._described(each) for each in held.known], replace(held, known=())])
 
-    async def _written(self, holder: Object, word: str, *, declared: bool) -> Objects:
+    async def _written(self, holder: Object, word: str) -> Objects:
         """Return what is assigned to a member of objects that may be this one."""
         assert holder.place
         near = {kind.path for kind in (holder.place, *await self._lineage.ancestors(holder.place))}
         writes, whole = await self.members.writes(word, near, _MOST_WRITES)
-        found = [Objects(open=not whole)]
+        # Of too many, those in the files of its own classes are taken for all, as a type checker takes them.
+        found = [Objects() if whole else Objects().presuming(word)]
         for document, write in (each for each in writes if whole or each[0].path in near):
             self._questions.step()
             with self._questions.following(SHALLOW):
@@ -263,9 +298,8 @@ class Evaluator:
                 # It may be this object that is written to.
                 with self._questions.following(SHALLOW):
                     value = await self._evaluate(document, write.value)
-                found.append(
-                    Objects(open=True) if declared and value.known else value.opened(bool(value.known))
-                )
+                if given := tuple(each for each in value.known if each.kind != "builtin"):
+                    found.append(Objects(given).presuming(word))
         return union(found)
 
     async def _described(self, held: Object) -> Objects:
@@ -286,12 +320,15 @@ class Evaluator:
             return UNKNOWN
         named = await self.members.named(word, _MOST_NAMESAKES)
         if called and (methods := [place for place in named if place.kind == "method"]):
-            return Objects(tuple(Object("function", place) for place in methods[:_MOST_NAMESAKES]), open=True)
+            functions = tuple(Object("function", place) for place in methods[:_MOST_NAMESAKES])
+            return Objects(functions, open=len(named) > _MOST_NAMESAKES or methods != named)
 
         async def gather() -> Objects:
             found = [await self._held_by(place) for place in named[:_MOST_NAMESAKES]]
-            writes, _ = await self.members.writes(word, (), _MOST_NAMESAKES)
-            return union([*found, *[await self._evaluate(d, write.value) for d, write in writes]]).opened()
+            writes, whole = await self.members.writes(word, (), _MOST_NAMESAKES)
+            held = union([*found, *[await self._evaluate(d, write.value) for d, write in writes]])
+            known = await self.members.widened(held.known) if len(held.known) > _FEW_CLASSES else held.known
+            return Objects(known, held.open or not (whole and known) or len(named) > _MOST_NAMESAKES)
 
         with self._questions.following(SHALLOW):
             return await self._questions.once(("anywhere", word), gather)
@@ -319,15 +356,14 @@ class Evaluator:
         callee = (
             await self.members.class_of(function) if function.kind == "constructor" else None
         ) or function
-        uses = await asyncio.to_thread(callers.uses_of, self._call, callee)
+        uses = await asyncio.to_thread(callers.uses_of, self._call, callee, argument.word)
         found = []
         with self._questions.following(self._questions.levels - 1):
             for caller, use in uses:
                 if (sure := await self._means(caller, use, (callee, function))) is not False:
-                    value = (
-                        callers.argument_for(caller, use, function, listed, parameter) if sure else "unknown"
-                    )
-                    found.append(await self._evaluate(caller, value))
+                    value = callers.argument_for(caller, use, function, listed, parameter)
+                    with self._questions.following(self._questions.levels if sure else SHALLOW):
+                        found.append((await self._evaluate(caller, value)).opened(not sure))
         cut = not found or len(uses) >= callers.MOST_USES
         return union(found).opened(
             cut or await callers.has_unseen_callers(self.members, self._lineage, function)
@@ -342,11 +378,10 @@ class Evaluator:
         if not targets and site.receiver:
             holder = Inference.of(document.kind).receiver_at(document, site.offset)
             inferred = await self._evaluate(document, Member(holder, site.word, site.offset))
-            targets = (
-                []
-                if inferred.open and not inferred.by_name
-                else [each.place for each in inferred.known if each.place]
-            )
+            targets = [each.place for each in inferred.known if each.place]
+            if inferred.open or inferred.by_name or inferred.presumed:
+                is_whole = inferred.by_name or not inferred.open
+                return True if is_whole and any(place in wanted for place in targets) else None
         if any(place in wanted for place in targets):
             return True
         # A protocol's member or a variable may stand for it.

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from truename import syntax
 from truename.analysis.inference.objects import Object
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.inheritance import Lineage
@@ -26,6 +28,8 @@ class Lookup(NamedTuple):
     declarations: list[Place]
     # No class that was left unread can declare the member.
     whole: bool
+    # They are of a class that a computed base is only made from.
+    guessed: bool = False
 
 
 class Members:
@@ -46,10 +50,12 @@ class Members:
             whole = bool(found) or not any(
                 bases.unknown for bases in await self._lineage.inherited_bases(kind)
             )
+            guessed = [] if found or whole else await self._of_ingredients(kind, word)
+            found = found or guessed
             if not (found or holder.exact):
                 # A subclass may also inherit it from another base, which is not looked for.
                 found, whole = (await self.overriding(holder, word, _MOST_SUBCLASSES))[0], False
-            self._lookups[holder, word] = Lookup(found, whole)
+            self._lookups[holder, word] = Lookup(found, whole, bool(guessed))
         return self._lookups[holder, word]
 
     async def overriding(self, holder: Object, word: str, most: int) -> tuple[list[Place], bool]:
@@ -91,6 +97,31 @@ class Members:
         shared = (kind for kind in lines[0] if all(kind in line for line in lines))
         ours = (kind for kind in shared if self._call.snapshot.is_project(kind.path))
         return next((found[:1] for kind in ours if (found := _declared_in(kind, members[0].name))), members)
+
+    async def widened(self, objects: Sequence[Object]) -> tuple[Object, ...]:
+        """Return fewer objects that stand for these. An instance gives way to the class that most share."""
+        lines = {
+            each: [each.place, *await self._lineage.ancestors(each.place)]
+            for each in objects
+            if each.kind == "instance" and each.place
+        }
+        shares = Counter(
+            kind for line in lines.values() for kind in line if self._call.snapshot.is_project(kind.path)
+        )
+        widest = {each: max(line, key=shares.__getitem__) for each, line in lines.items()}
+        return tuple(
+            dict.fromkeys(
+                Object("instance", widest[each]) if each in widest and shares[widest[each]] > 1 else each
+                for each in objects
+            )
+        )
+
+    async def topmost(self, member: Place) -> Place:
+        """Return the furthest member of the project that this one overrides, or else itself."""
+        owner = await self.class_of(member)
+        above = await self._lineage.ancestors(owner) if owner else []
+        ours = (kind for kind in reversed(above) if self._call.snapshot.is_project(kind.path))
+        return next((found[0] for kind in ours if (found := _declared_in(kind, member.name))), member)
 
     async def class_of(self, member: Place) -> Place | None:
         """Return the class of a member. A constructor function with a prototype counts as one."""
@@ -166,20 +197,26 @@ class Members:
             others = [await self._lineage.ancestors(other) for other in declaring if other != candidate]
             if not any(candidate in above_other for above_other in others):
                 return _declared_in(candidate, word)[:1]
-        # A base that is written `Base.combined_with(Other)` is taken to extend `Base`.
-        for one in (
-            each
-            for each in (kind, *ancestors)
-            if each.declaration and self._call.snapshot.is_project(each.path)
-        ):
-            for base in (base for base in (await self._lineage.bases(one)).unknown if not base.name):
-                named = await resolve.definitions(self._call, one.document, base.offset)
-                is_factory = one.document.text.startswith(
-                    ".", base.offset + len(places.word_at(one.document, base.offset))
-                )
-                if is_factory and (found := [m for made in named for m in places.members_of(made, word)]):
+        return []
+
+    async def _of_ingredients(self, kind: Place, word: str) -> list[Place]:
+        """Return the declaration of a name in a class that a computed base of this one is made from."""
+        line = (kind, *await self._lineage.ancestors(kind))
+        for each in (each for each in line if self._call.snapshot.is_project(each.path)):
+            for made in await self._ingredients(each) if each.declaration else ():
+                if found := places.members_of(made, word):
                     return found[:1]
         return []
+
+    async def _ingredients(self, kind: Place) -> list[Place]:
+        """Return the classes that a computed base is made from, as both in `Base.combined_with(Other)`."""
+        document, found = kind.document, []
+        for base in (base for base in (await self._lineage.bases(kind)).unknown if not base.name):
+            end = document.line_span(document.line_of(base.offset))[1]
+            for site in syntax.identifiers(document, base.offset, end):
+                if site.word[0].isupper():
+                    found += await resolve.definitions(self._call, document, site.offset)
+        return [place for place in found if place.kind in syntax.TYPE_KINDS]
 
 
 def _declared_in(kind: Place, word: str) -> list[Place]:

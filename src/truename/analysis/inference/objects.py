@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from truename.analysis.symbols.places import Place
@@ -21,6 +21,13 @@ class Object(NamedTuple):
     exact: bool = False
     # What a collection holds, or the values of a mapping.
     elements: Objects | None = None
+    # What a tuple holds at each position.
+    parts: tuple[Objects, ...] = ()
+
+    @property
+    def depth(self) -> int:
+        """How many collections deep it is."""
+        return 1 + max((each.depth for each in self.elements.known), default=0) if self.elements else 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +38,21 @@ class Objects:
     open: bool = False
     # A member on the way here was found by its name alone, on an object that the project's code has made.
     by_name: bool = False
+    # These are all the objects only if no library has members of these names. That never proves an absence.
+    presumed: frozenset[str] = frozenset()
+    # The unknown part comes from a dependency's code, whose objects may have any members.
+    foreign: bool = False
 
     def opened(self, is_open: bool = True) -> Objects:
-        return Objects(self.known, self.open or is_open, self.by_name)
+        return replace(self, open=True) if is_open and not self.open else self
+
+    def presuming(self, word: str) -> Objects:
+        """Return the same objects, which now also rest on what the project has under a name."""
+        return replace(self, presumed=self.presumed | {word})
 
 
 UNKNOWN = Objects(open=True)
+FOREIGN = Objects(open=True, foreign=True)
 
 
 def one(found: Object) -> Objects:
@@ -45,6 +61,26 @@ def one(found: Object) -> Objects:
 
 def union(parts: Iterable[Objects]) -> Objects:
     every = list(parts)
+    if len(every) == 1:
+        return every[0]
     known = tuple(dict.fromkeys(found for part in every for found in part.known))
     is_open = len(known) > _MOST_OBJECTS or any(part.open for part in every)
-    return Objects(known[:_MOST_OBJECTS], is_open, any(part.by_name for part in every))
+    return Objects(
+        known[:_MOST_OBJECTS],
+        is_open,
+        any(part.by_name for part in every),
+        frozenset().union(*(part.presumed for part in every)),
+        any(part.foreign for part in every),
+    )
+
+
+def holding(
+    kind: Literal["collection", "mapping"], elements: Objects, parts: Iterable[Objects] = ()
+) -> Objects:
+    """Return a collection of some objects. Only two levels are kept, so that a list of itself ends."""
+
+    def flattened(held: Objects) -> Objects:
+        flat = tuple(found for found in held.known if found.depth < 2)
+        return replace(held, known=flat).opened(flat != held.known)
+
+    return one(Object(kind, elements=flattened(elements), parts=tuple(map(flattened, parts))))

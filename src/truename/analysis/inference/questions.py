@@ -8,11 +8,11 @@ from itertools import islice
 
 from truename.analysis.inference.objects import UNKNOWN, Objects, union
 
-_STEPS_PER_SITE = 250
-# Once this many steps have been spent at sites where they found nothing, the rest get only a few each.
-_WASTED_STEPS = 1200
+_STEPS_PER_SITE = 150
 _STEPS_PER_LATE_SITE = 8
-_RESERVED_STEPS = 10
+# What a site at which something is decided adds to the budget.
+_STEPS_EARNED = 12
+_RESERVED_STEPS = 30
 _MOST_DEPTH = 60
 _CYCLE_ROUNDS = 3
 _MOST_CALLER_LEVELS = 3
@@ -22,12 +22,15 @@ SHALLOW = -1
 
 class Questions:
     def __init__(self) -> None:
+        # The steps that are left for all sites. Past them, each site gets only a few.
+        self.budget = 0
         self._known: dict[Hashable, Objects] = {}
         # The questions that are being answered, with the answers so far, and those that were asked again.
         self._pending: dict[Hashable, Objects] = {}
         self._cyclic: set[Hashable] = set()
         self._steps = 0
-        self._wasted = 0
+        # Some question of the last site went unanswered for want of steps.
+        self.was_cut_short = False
         # How many more times a parameter may be followed to its callers, on the way that is being taken.
         self.levels = _MOST_CALLER_LEVELS
 
@@ -38,15 +41,20 @@ class Questions:
     def step(self) -> bool:
         """Count one step, and return whether it may be taken."""
         self._steps -= 1
+        self.was_cut_short |= self.exhausted
         return not self.exhausted
 
     async def for_a_site(self, work: Callable[[], Awaitable[Objects]]) -> Objects:
         """Answer a question within the steps that one site gets."""
-        allowed = self._steps = _STEPS_PER_SITE if self._wasted < _WASTED_STEPS else _STEPS_PER_LATE_SITE
+        allowed = self._steps = _STEPS_PER_SITE if self.budget > 0 else _STEPS_PER_LATE_SITE
+        self.was_cut_short = False
         found = await work()
-        if self._steps <= 0 or not found.known:
-            self._wasted += allowed - max(self._steps, 0)
+        self.budget = max(0, self.budget - allowed + max(self._steps, 0))
         return found
+
+    def reward(self) -> None:
+        """Add to the budget, as a site has been decided."""
+        self.budget += _STEPS_EARNED
 
     @contextlib.contextmanager
     def following(self, levels: int) -> Iterator[None]:

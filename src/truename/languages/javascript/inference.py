@@ -40,6 +40,10 @@ class JavaScriptInference(Inference):
     own_constructions = ("new this",)
     adders = words("push unshift")
     getters = words("pop shift at find")
+    choosing = words("""
+        if_statement for_statement for_in_statement while_statement try_statement switch_body
+        ternary_expression binary_expression""")
+    type_test = r"\btypeof NAME\b|\bNAME instanceof\b|\bin NAME\b|\bNAME(?:\.\w+)?\?\."
     functions = words("""
         function_declaration function_expression arrow_function method_definition generator_function
         generator_function_declaration""")

@@ -12,7 +12,9 @@ from truename.languages.semantics.inference import (
     Inference,
     Member,
     Name,
+    Part,
     Receiver,
+    Tuple,
     Value,
 )
 from truename.syntax import Declaration
@@ -49,6 +51,11 @@ class PythonInference(Inference):
     adders = words("append add insert appendleft")
     getters = words("pop popleft get setdefault")
     listers = words("values")
+    pairers = words("items")
+    choosing = words("""
+        if_statement for_statement while_statement try_statement case_clause conditional_expression
+        boolean_operator list_comprehension set_comprehension dictionary_comprehension generator_expression""")
+    type_test = r"\b(?:isinstance|hasattr|getattr|callable|type)\(\s*NAME\b|\bmatch NAME\b|AttributeError"
     functions = words("function_definition lambda")
     returning = words("return_statement yield")
 
@@ -93,6 +100,10 @@ class PythonInference(Inference):
             return Choice((self.value(text, parts[0]), self.value(text, parts[-1])))
         if kind in ("named_expression", "assignment"):
             return self.value(text, parts[-1])
+        if kind in ("tuple", "expression_list") and not any(part.type == "list_splat" for part in parts):
+            return Tuple(tuple(self.value(text, part) for part in parts))
+        if kind == "list_splat":
+            return Derived("element", self.value(text, parts[0]))
         if kind in _LISTS or kind in _COMPREHENSIONS:
             held = parts[:1] if kind in _COMPREHENSIONS else parts
             return Derived("collection", Choice(tuple(self.value(text, part) for part in held)))
@@ -117,6 +128,15 @@ class PythonInference(Inference):
         if first is not None and (name in _REPEATING or name == "next"):
             element = Derived("element", self.value(text, first))
             return element if name == "next" else Derived("collection", element)
+        if name in ("enumerate", "zip") and arguments and arguments.type == "argument_list":
+            given = (each for each in children(arguments) if each.type != "keyword_argument")
+            elements: list[Value] = [Derived("element", self.value(text, each)) for each in given]
+            return Derived("collection", Tuple(("builtin", *elements[:1]) if name != "zip" else (*elements,)))
+        if name == "getattr" and len(listed := children(arguments)) > 1:
+            word = _text(text, listed[1])[1:-1]
+            if listed[1].type == "string" and word.isidentifier():
+                member = Member(self.value(text, listed[0]), word, -1)
+                return Choice((member, *(self.value(text, default) for default in listed[2:])))
         if first is not None and name == "type" and len(children(arguments)) == 1:
             return Derived("type", self.value(text, first))
         if name == "type" and len(children(arguments)) == 3:
@@ -181,12 +201,12 @@ class PythonInference(Inference):
         return Choice((passed, self.value(text, default))) if (default := field(parent, "value")) else passed
 
     def _unpacked(self, text: str, trail: Trail, level: int) -> Value:
-        """Return the value of one name in `a, b = x, y`."""
-        targets, values = children(trail[level + 1]), field(trail[level + 2], "right")
-        parallel = values and values.type == "expression_list" and trail.type(level + 2) == "assignment"
-        if parallel and len(children(values)) == len(targets):
-            return self.value(text, children(values)[targets.index(trail[level])])
-        return "unknown"
+        """Return the value of one name in `a, b = pair`, or in `for a, b in pairs`."""
+        targets = children(trail[level + 1])
+        if any(one.type == "list_splat_pattern" for one in (*targets, trail[level + 1])):
+            return "unknown"
+        whole = self.bound(text, trail, level + 1)
+        return Part(whole, targets.index(trail[level])) if whole and trail[level] in targets else "unknown"
 
     def _of_type(self, text: str, node: Node) -> Value:
         """Return a value of the type that an annotation names."""

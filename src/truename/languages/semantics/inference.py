@@ -53,6 +53,21 @@ class Derived:
 
 
 @dataclass(frozen=True, slots=True)
+class Tuple:
+    """A sequence whose positions hold different things."""
+
+    parts: tuple[Value, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """What unpacking a sequence gives at a position."""
+
+    source: Value
+    index: int
+
+
+@dataclass(frozen=True, slots=True)
 class Argument:
     """What the callers of a function pass for the parameter at an offset."""
 
@@ -75,7 +90,7 @@ class Choice:
 
 
 # "builtin" is a number, a string or the like.
-Value = Name | Member | Derived | Argument | Receiver | Choice | Literal["unknown", "builtin"]
+Value = Name | Member | Derived | Tuple | Part | Argument | Receiver | Choice | Literal["unknown", "builtin"]
 
 
 class Write(NamedTuple):
@@ -111,6 +126,12 @@ class Inference(Facet):
     getters = words("")
     # The methods of a mapping that give its values.
     listers = words("")
+    # Those that give its keys and values in pairs.
+    pairers = words("")
+    # The nodes that run only some of their children, or none.
+    choosing = words("")
+    # Matches code that asks what kind of object NAME is, and so may treat several kinds.
+    type_test = "NAME"
 
     # The nodes that have local variables, and those that end the search for a function's returns.
     functions = words("")
@@ -156,7 +177,7 @@ class Inference(Facet):
         """Return what the expression that fills a span is made from."""
         return self.value(document.text, readings.trail_at(document, span[0]).seek(*span))
 
-    def local_values(self, document: Document, name: Name) -> Value | None:
+    def local_values(self, document: Document, name: Name) -> Choice | None:
         """Return all that a local variable or a parameter is given, or None if the name is neither."""
         trail = readings.trail_at(document, name.offset)
         for function in [node for node in reversed(trail.nodes) if node.type in self.functions]:

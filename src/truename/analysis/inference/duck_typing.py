@@ -1,0 +1,103 @@
+"""What an object of unknown origin must be, going by the other members that the code uses on it."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+
+from truename.analysis.inference import witnesses
+from truename.analysis.inference.members import Members
+from truename.analysis.inference.objects import UNKNOWN, Object, Objects, one, union
+from truename.analysis.inference.questions import SHALLOW, Questions
+from truename.analysis.inference.witnesses import Witness
+from truename.analysis.symbols import calls, places
+from truename.languages.semantics.inference import Inference, Member, Value
+from truename.syntax import spelling
+from truename.text.document import Document
+from truename.workspace.call import Call
+
+# A name that more files hold, or that more classes have, says too little to be worth looking into.
+_MOST_FILES = 100
+_MOST_HOLDERS = 24
+_MOST_WITNESSES = 3
+
+
+def is_distinctive(word: str) -> bool:
+    """Return whether a name is unlikely to be another library's by chance."""
+    return word.startswith(("_", "#")) or len(spelling.parts(word)) > 1
+
+
+class DuckTyping:
+    """Its methods raise `ServerError`."""
+
+    def __init__(
+        self,
+        call: Call,
+        members: Members,
+        questions: Questions,
+        evaluate: Callable[[Document, Value], Awaitable[Objects]],
+    ) -> None:
+        self._call = call
+        self._members = members
+        self._questions = questions
+        self._evaluate = evaluate
+
+    async def narrowed(self, document: Document, member: Member, holders: Objects) -> Objects:
+        """Return the holders of a member, with the classes that their unknown part can be of."""
+        if not holders.open or holders.foreign or (holders.by_name and holders.known):
+            return holders
+        used = await asyncio.to_thread(self._witnesses, document, member)
+        needed = [Witness(member.word, member.offset, is_certain=True), *(w for w in used if w.is_certain)]
+        for word, _, is_certain in used:
+            having = await self._questions.once(("having", word), partial(self._having, word))
+            fitting = [each for each in having.known if await self._allows(each, document, needed)]
+            if fitting and not having.open:
+                found = Objects(tuple(fitting), presumed=frozenset([word]))
+                return found if is_certain else union((replace(holders, by_name=False), found))
+        return holders
+
+    async def _allows(self, holder: Object, document: Document, uses: list[Witness]) -> bool:
+        """Return whether an object has a member for each of these uses, which also takes its arguments."""
+        for word, offset, _ in uses:
+            declared = (await self._members.look_up(holder, word)).declarations
+            site = places.site_at(document, offset, word)
+            if all(site and calls.would_fail(document, site, member) for member in declared):
+                return False
+        return True
+
+    def _witnesses(self, document: Document, member: Member) -> list[Witness]:
+        """Return the few members that say most about an object, the best first. Blocks."""
+        inference, containing = Inference.of(document.kind), self._call.snapshot.containing
+        found = [
+            each
+            for each in witnesses.of(document, member)
+            if each.word not in inference.builtin_members
+            and not each.word.endswith("__")
+            and (is_distinctive(each.word) or is_distinctive(member.word))
+            and len(containing(each.word)) <= _MOST_FILES
+        ]
+        found.sort(key=lambda each: (not each.is_certain, len(containing(each.word))))
+        # Only the project's own code has reason to use a private name.
+        is_private = member.word.startswith(("_", "#")) and not member.word.endswith("__")
+        return [
+            *found[:_MOST_WITNESSES],
+            *([Witness(member.word, member.offset, is_certain=False)] if is_private else ()),
+        ]
+
+    async def _having(self, word: str) -> Objects:
+        """Return the project's objects whose class declares a member of this name, or that are given one."""
+        named = await self._members.named(word, _MOST_HOLDERS)
+        writes, whole = await self._members.writes(word, (), _MOST_HOLDERS)
+        if len(named) > _MOST_HOLDERS or not whole:
+            return UNKNOWN
+        owners = [await self._members.class_of(place) for place in named]
+        found = [one(Object("instance", owner)) if owner else UNKNOWN for owner in owners]
+        with self._questions.following(SHALLOW):
+            written = [
+                await self._evaluate(document, write.holder or "unknown") for document, write in writes
+            ]
+        # What is assigned from outside a class is taken to be a member that some class has already.
+        found += (Objects(tuple(o for o in some.known if o.kind == "instance")) for some in written)
+        return union(found)
