@@ -29,6 +29,7 @@ _FULL_STEPS = 20_000
 _QUICK_STEPS = 2000
 _STEPS_PER_SHARING_SITE = 4
 _FEW_SITES = 25
+_MANY_SITES = 60
 
 
 class InferenceResolver:
@@ -47,7 +48,7 @@ class InferenceResolver:
         is_common = (
             len(pending) > _FEW_SITES and not is_distinctive(name) and await self._is_foreign(found, name)
         )
-        sharing = sum(number for number in alike.values() if number > _FEW_SITES)
+        sharing = sum(number for number in alike.values() if number > _MANY_SITES)
         quick = min(sharing * _STEPS_PER_SHARING_SITE, _QUICK_STEPS) if is_common else _QUICK_STEPS
         questions.budget = _FULL_STEPS if found.mode == "full" else quick
         inferred: dict[Key, Resolution] = {}

@@ -27,6 +27,8 @@ class ChangedDeclaration:
     renamed: Place | None = None
     # A field that is still declared, but that a new object no longer has. No checker reports its reads.
     unset: bool = False
+    # A class that has lost a base, in a language where no checker sees every use of a member.
+    rebased: bool = False
 
 
 def find(change: Change) -> list[ChangedDeclaration]:
@@ -53,6 +55,8 @@ def find(change: Change) -> list[ChangedDeclaration]:
                     gone += [] if other else [one]
                 if _is_left_unset(olds[0], after[name][0]):
                     changed.append(ChangedDeclaration(olds[0], after[name][0], unset=True))
+                if _drops_a_base(olds[0], after[name][0]):
+                    changed.append(ChangedDeclaration(olds[0], after[name][0], rebased=True))
             is_top = not owner or owner not in before
             if (name not in after and name not in imported and (is_top or owner in after)) or (
                 moved and is_top
@@ -90,6 +94,12 @@ def _renamed(change: Change, gone: Place) -> Place | None:
         return None
     same = (following.kind, following.scope) == (gone.kind, gone.declaration.scope)
     return Place.of(start.document, following) if same else None
+
+
+def _drops_a_base(old: Place, new: Place) -> bool:
+    if not (old.declaration and new.declaration and old.symbols.duck_typed):
+        return False
+    return not {base.name for base in old.declaration.bases} <= {base.name for base in new.declaration.bases}
 
 
 def _is_left_unset(old: Place, new: Place) -> bool:

@@ -10,10 +10,11 @@ import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from truename import syntax
 from truename.analysis.audit import class_values
 from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit, Usage
-from truename.analysis.diagnostics import compatibility, overlay_limits
+from truename.analysis.diagnostics import compatibility, lost_members, overlay_limits
 from truename.analysis.diagnostics.broken_declarations import Checked, judged_uses
 from truename.analysis.diagnostics.changed_declarations import ChangedDeclaration, remains_of
 from truename.analysis.diagnostics.overlaid_call import overlaid
@@ -42,8 +43,9 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
     named = list(call.capped(named, _MOST_DECLARATIONS, what))
     steps = (
         (_of_removed, [one for one in named if not one.new]),
-        (_of_kept, [one for one in named if one.new and not one.unset]),
+        (_of_kept, [one for one in named if one.new and not (one.unset or one.rebased)]),
         (_of_unset, [one for one in named if one.unset]),
+        (_of_lost_members, [one for one in named if one.rebased]),
     )
     hits: dict[Key, Hit] = {}
     for step, some in steps:
@@ -168,6 +170,29 @@ async def _of_unset(call: Call, checked: Checked, changed: list[ChangedDeclarati
     reads = [hit for hit in uses if not hit.site.write and hit.site.role != "declaration"]
     reported = await asyncio.to_thread(reported_among, reads, checked.added)
     return [_explained(checked, hit) for hit in reads if hit.key not in reported]
+
+
+async def _of_lost_members(call: Call, checked: Checked, classes: list[ChangedDeclaration]) -> list[Hit]:
+    """Return the uses, on unknown receivers, of the members that some classes no longer inherit."""
+    lost = await lost_members.find(call, checked.change, classes)
+    what = "members that a class no longer inherits were searched for uses; check a smaller change."
+    async with overlaid(call, checked.change.after) as later:
+
+        def declared() -> Iterator[Place]:
+            for path, name in call.capped(lost, _MOST_DECLARATIONS, what):
+                # One that is gone from its own class too counts among the removed.
+                if path not in checked.change.versions or checked.change.new(path):
+                    document = later.document(path)
+                    named = (one for one in syntax.declarations(document) if one.qualified == name)
+                    yield from (Place.of(document, one) for one in named)
+
+        usages = await _audits(later, await asyncio.to_thread(list, declared()))
+    doubted = (
+        hit for usage in usages for hit in usage.possible if hit.reason == "untyped" and hit.evidence >= 0
+    )
+    uses = [hit for hit in doubted if checked.within(hit.document.path) and hit.site.role != "declaration"]
+    reported = await asyncio.to_thread(reported_among, uses, checked.added)
+    return [hit for hit in uses if hit.key not in reported]
 
 
 def _is_settled(change: Change, old: Place, new: Place, hit: Hit) -> bool:

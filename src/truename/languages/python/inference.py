@@ -54,7 +54,8 @@ class PythonInference(Inference):
     pairers = words("items")
     choosing = words("""
         if_statement for_statement while_statement try_statement case_clause conditional_expression
-        boolean_operator list_comprehension set_comprehension dictionary_comprehension generator_expression""")
+        boolean_operator list_comprehension set_comprehension
+        dictionary_comprehension generator_expression""")
     type_test = r"\b(?:isinstance|hasattr|getattr|callable|type)\(\s*NAME\b|\bmatch NAME\b|AttributeError"
     functions = words("function_definition lambda")
     returning = words("return_statement yield")

@@ -85,7 +85,8 @@ def layout(tree: LanguageFiles) -> list[ServerScope]:
 
 def _hidden_by_stubs(interpreter: str, names: set[str]) -> tuple[Note, ...]:
     """Return a gap for each module of the project for which stubs are installed, as checkers prefer those."""
-    installed = (stubs for site in site_packages.folders_of(interpreter) for stubs in site.glob("*-stubs"))
+    sites = dict.fromkeys(site.resolve() for site in site_packages.folders_of(interpreter))
+    installed = (stubs for site in sites for stubs in site.glob("*-stubs"))
     return tuple(
         Note(
             "not_covered",

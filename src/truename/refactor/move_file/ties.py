@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
+import stat
 from collections.abc import Collection, Iterator
 
 from truename import syntax
@@ -75,6 +76,10 @@ async def loaders(call: Call, graph: imports.Graph, move: PathMap, *, named: boo
     found = await asyncio.to_thread(_lost_tests, call, move)
     if call.catalog.is_manifest(source) and name_of(source) != name_of(move.target):
         found.append(f"Tools find {source} by its name.")
+    if modules == [source] and await asyncio.to_thread(_is_command, call, source):
+        found.append(
+            f"{source} is an executable script, so something outside the project may run it by its path."
+        )
     imported = any(graph.importers[path] - move.files.keys() for path in modules)
     if not modules or (named and not imported):
         return found
@@ -91,6 +96,13 @@ async def loaders(call: Call, graph: imports.Graph, move: PathMap, *, named: boo
                 f"Nothing imports from {source}, so a framework or a tool may load it by its place.",
             ]
     return found
+
+
+def _is_command(call: Call, path: str) -> bool:
+    """Return whether a file is made to be run by its path: it names its interpreter, and may be executed."""
+    return call.document(path).text.startswith("#!") and bool(
+        (call.root / path).stat().st_mode & stat.S_IXUSR
+    )
 
 
 def _lost_tests(call: Call, move: PathMap) -> list[str]:

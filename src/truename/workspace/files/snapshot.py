@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -79,6 +79,12 @@ class Snapshot:
     def containing(self, word: str) -> list[str]:
         """Return source files, ignored ones too, that hold a whole word. Sorted. Blocks at first."""
         return self.cache.compute(_CONTAINING, lambda: self._in_sources.containing(self, word), word)
+
+    def containing_any(self, words: Sequence[str], among: Collection[str] | None) -> set[str]:
+        """Return the source files that hold one of some words, of those given or else of all. Blocks."""
+        if among is None:
+            return {path for word in words for path in self.containing(word)}
+        return {path for word in words for path in self._in_sources.containing(self, word, among)}
 
     def mentioning(self, word: str) -> list[str]:
         """Return the files of any kind, templates and configs too, that hold a whole word.

@@ -81,6 +81,13 @@ class Vocabularies:
             del self._searches[next(iter(self._searches))]
         return set(found)
 
+    def holding_among(self, words: Sequence[bytes], paths: Collection[str]) -> set[str]:
+        """Return those of some files that have all of some words."""
+        found = {*self._unfiltered, *self._passing(words[0])}.intersection(paths) if words else set(paths)
+        for needle in (b" %s " % word for word in words):
+            found = {path for path in found if needle in self.by_path.get(path, _NO_WORDS).text}
+        return found
+
     def add_filters(self, wanted: Callable[[], bool]) -> None:
         """Build the missing filters for as long as is wanted. That takes longer than a few searches do."""
         if sum(map(len, self._paths.values())) > 2 * len(self.by_path):

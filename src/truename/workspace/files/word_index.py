@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import re
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Protocol
 
 from truename import syntax
@@ -78,14 +78,19 @@ class WordSearch:
         with self._lock:
             self._vocabularies.add_filters(wanted)
 
-    def containing(self, snapshot: Generation, word: str) -> list[str]:
+    def containing(self, snapshot: Generation, word: str, among: Collection[str] | None = None) -> list[str]:
+        """Return the files that hold a whole word: of those given, or else of all."""
         parts = word.encode(errors="replace").translate(_WORD_BYTES).split()
         self._searches += 1
         if not self._searches % _SEARCHES_PER_BUILD:
             self.add_filters(lambda: True)
         with self._lock:
             self._follow(snapshot)
-            found = sorted(self._vocabularies.holding(parts))
+            found = sorted(
+                self._vocabularies.holding(parts)
+                if among is None
+                else self._vocabularies.holding_among(parts, among)
+            )
         if parts == [word.encode(errors="replace")]:
             return found
         # Vocabularies split at `$` and at every letter outside ASCII, so they only narrow this search.

@@ -83,7 +83,7 @@ class Collector:
             way = "pull" if self._lease.supports("textDocument/diagnostic") else "push"
         if way == "push":
             await self._close_outdated(mirror, documents)
-        async with mirror.holding(documents):
+        async with mirror.holding(documents, self._lease.context.deadline):
             asked = (self._one(mirror, way, document.path) for document in documents)
             results = await asyncio.gather(*asked, return_exceptions=True)
         errors = []

@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from truename.errors import InputError, Stale
+from truename.errors import InputError, ServerError, Stale
 from truename.languages import Language, Server, projects
 from truename.languages.projects import ServerScope
 from truename.lsp import ResponseError
@@ -101,10 +101,19 @@ class Mirror:
         self.client.documents.close(self.absolute(path))
 
     @contextlib.asynccontextmanager
-    async def holding(self, held: Sequence[Document]) -> AsyncIterator[None]:
-        """Keep these open for a while. Others make room, unless they are in use or must stay."""
+    async def holding(self, held: Sequence[Document], deadline: float) -> AsyncIterator[None]:
+        """Keep these open for a while. Others make room, unless they are in use or must stay.
+
+        Raises `ServerError` if they cannot be opened by the deadline.
+        """
         if self.spec.opens_when_idle and not all(self.is_open(document.path) for document in held):
-            await self.client.idle()
+            try:
+                async with asyncio.timeout_at(deadline):
+                    await self.client.idle()
+            except TimeoutError:
+                raise ServerError(
+                    "timeout", f"{self.spec.name} is busy with another call; ask again."
+                ) from None
         self._pins.update(document.path for document in held)
         try:
             if sum(map(self._show, held)):

@@ -67,7 +67,7 @@ class Requests:
                         raise
             # Opening a file that is in no loaded build makes the server look for a build that has it.
             held = [self._positions.document(document.path)] if document else []
-            async with mirror.holding(held):
+            async with mirror.holding(held, lease.context.deadline):
                 opened = [mirror.client.documents.open[mirror.absolute(one.path)] for one in held]
                 cold = any(one.outdated or not one.compiled for one in opened)
                 try:

@@ -62,9 +62,11 @@ def _composed(found: Findings, uses: Uses) -> Iterator[_Lookup]:
     """Yield strings such as `"visit_" + kind`, in functions that look names up."""
     call, main = found.call, found.main
     affixes = spelling.affixes(main.name)
-    paths = {path for affix in affixes for path in call.snapshot.containing(affix)}
-    if paths and uses.lookup_words:
-        paths &= {path for word in uses.lookup_words for path in call.snapshot.containing(word)}
+    # The files that look names up are the same for every symbol, and are few.
+    looking = (
+        {path for word in uses.lookup_words for path in call.snapshot.containing(word)} if affixes else set()
+    )
+    paths = call.snapshot.containing_any(affixes, looking if uses.lookup_words else None)
     for document in (
         call.document(p) for p in sorted(paths) if call.kind(p).family == main.document.kind.family
     ):
