@@ -7,7 +7,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from truename import syntax
 from truename.languages.semantics.inference import Inference
+from truename.languages.semantics.signatures import Signatures
+from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Environment, Uses
 from truename.syntax import spelling
 from truename.syntax.spelling import Template
@@ -18,6 +21,9 @@ from truename.workspace.call import Call
 _INSTALLED = CacheKey[list[Path]]()
 _FILES = CacheKey[list[str]]()
 _HOLDING = CacheKey[list[str]]()
+_OWN_NAMES = CacheKey[list[str]]()
+# The package at the start of an import, without its scope. A path, an alias and `node:fs` have none.
+_PACKAGE = re.compile(r"(?:@[\w.-]+/)?(\w[\w-]*+)(?!:)")
 _TEMPLATES = CacheKey[list[Template]]()
 # How far from a word a pattern for it may reach.
 _REACH = 160
@@ -100,6 +106,19 @@ class Libraries:
         return self.spelling(word, pattern, packages) or next(
             (o.stem for o in declaring if self._is_imported(o)), ""
         )
+
+    def missing(self) -> list[str]:
+        """Return the packages that the file imports, and that are neither installed nor the project's own."""
+        call, document = self._call, self._call.document(self._path)
+
+        def own() -> list[str]:
+            stem = Symbols.of(document.kind).stem
+            return [*{part: None for path in call.snapshot.sources() for part in stem(path).split("/")}]
+
+        known = {*self._cache.compute(_OWN_NAMES, own, self._family), *(one.stem for one in self.installed())}
+        known |= Signatures.of(document.kind).standard_modules
+        named = (_PACKAGE.match(one.module) for one in syntax.imports(document))
+        return [package[1] for package in named if package and package[1] not in known]
 
     def templates(self, libraries: Sequence[Path]) -> Iterator[tuple[str, Template]]:
         """Yield the strings from which these libraries may build names, each with its library's name."""

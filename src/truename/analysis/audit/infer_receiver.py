@@ -151,7 +151,7 @@ def rivals(found: Findings) -> list[Place] | None:
         return None
     declared = (Place.at(d, site.offset) for d, site in found.uses.values() if site.role == "declaration")
     others = (p for p in declared if p.is_member and not judge.is_own(p) and p not in found.siblings)
-    return [place for place in others if judge.relations.get(place) not in ("base", "override")]
+    return [place for place in others if judge.relations.get(place) not in ("base", "override", "mixin")]
 
 
 def _libraries_have(found: Findings, word: str) -> bool:

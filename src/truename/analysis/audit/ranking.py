@@ -79,14 +79,15 @@ class Ranking:
         place, site, path = self._place, hit.site, hit.document.path
         receiver = _words(_last_name(site.receiver))
         weights = (
-            (6, receiver & self._owner_words),
-            (6, receiver & self._module_words),
+            (7, receiver & self._owner_words),
+            (7, receiver & self._module_words),
             (2, path in self._knowing),
             (1, folder_of(path) == self._folder),
             (1, is_under(path, folder_of(self._folder) or self._folder)),
             (2, bool(site.receiver) == place.is_member),
             (2, (site.role == "call") == (place.kind in ("function", "method"))),
-            (-1, Testing.of(hit.document.kind).is_test_code(path)),
+            (-2, Testing.of(hit.document.kind).is_test_code(path)),
+            (-4, place.symbols.is_super(site.receiver)),
             (12, hit.exact),
             (-6, site.role == "declaration"),
         )

@@ -89,7 +89,9 @@ class Judge:
             return Hit(*use, reason="untyped", evidence=-1) if unsure else None
         if hit.reason:
             return hit
-        if hit.alone and not (resolution.partial and self._has_rivals(use)):
+        # A class inherits both ours and a mixin's, so an edit changes them together.
+        is_tied = all(self._link(use, p) or self.relations.get(p) == "mixin" for p in resolution.targets)
+        if is_tied and not (resolution.partial and self._has_rivals(use)):
             return replace(hit, textual=True)
         return Hit(*use, reason="untyped", evidence=1)
 

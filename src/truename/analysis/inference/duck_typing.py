@@ -12,6 +12,7 @@ from truename.analysis.inference.members import Members
 from truename.analysis.inference.objects import UNKNOWN, Object, Objects, one, union
 from truename.analysis.inference.questions import SHALLOW, Questions
 from truename.analysis.inference.witnesses import Witness
+from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import calls, places
 from truename.languages.semantics.inference import Inference, Member, Value
 from truename.syntax import spelling
@@ -22,11 +23,17 @@ from truename.workspace.call import Call
 _MOST_FILES = 100
 _MOST_HOLDERS = 24
 _MOST_WITNESSES = 3
+# In words.
+_LONG_NAME = 3
 
 
 def is_distinctive(word: str) -> bool:
     """Return whether a name is unlikely to be another library's by chance."""
-    return word.startswith(("_", "#")) or len(spelling.parts(word)) > 1
+    return _is_private(word) or (len(spelling.parts(word)) > 1 and not word.endswith("__"))
+
+
+def _is_private(word: str) -> bool:
+    return word.startswith(("_", "#")) and not word.endswith("__")
 
 
 class DuckTyping:
@@ -43,10 +50,13 @@ class DuckTyping:
         self._members = members
         self._questions = questions
         self._evaluate = evaluate
+        self._sees_all: dict[str, bool] = {}
 
     async def narrowed(self, document: Document, member: Member, holders: Objects) -> Objects:
         """Return the holders of a member, with the classes that their unknown part can be of."""
-        if not holders.open or holders.foreign or (holders.by_name and holders.known):
+        if holders.foreign or (holders.by_name and holders.known):
+            return holders
+        if not (holders.open or await self._all_lack(holders, member.word)):
             return holders
         used = await asyncio.to_thread(self._witnesses, document, member)
         needed = [Witness(member.word, member.offset, is_certain=True), *(w for w in used if w.is_certain)]
@@ -55,8 +65,15 @@ class DuckTyping:
             fitting = [each for each in having.known if await self._allows(each, document, needed)]
             if fitting and not having.open:
                 found = Objects(tuple(fitting), presumed=frozenset([word]))
-                return found if is_certain else union((replace(holders, by_name=False), found))
+                return found if is_certain else union((replace(holders, open=True, by_name=False), found))
         return holders
+
+    async def _all_lack(self, holders: Objects, word: str) -> bool:
+        """Return whether some objects are instances without a member, as of a mixin, and so cannot be all."""
+        for each in holders.known:
+            if each.kind != "instance" or (await self._members.look_up(each, word)).declarations:
+                return False
+        return bool(holders.known)
 
     async def _allows(self, holder: Object, document: Document, uses: list[Witness]) -> bool:
         """Return whether an object has a member for each of these uses, which also takes its arguments."""
@@ -79,12 +96,21 @@ class DuckTyping:
             and len(containing(each.word)) <= _MOST_FILES
         ]
         found.sort(key=lambda each: (not each.is_certain, len(containing(each.word))))
-        # Only the project's own code has reason to use a private name.
-        is_private = member.word.startswith(("_", "#")) and not member.word.endswith("__")
-        return [
-            *found[:_MOST_WITNESSES],
-            *([Witness(member.word, member.offset, is_certain=False)] if is_private else ()),
-        ]
+        del found[_MOST_WITNESSES:]
+        # A private name or a long one speaks for itself, unless a wrapper hands a call on under its own name.
+        around = places.enclosing_callable(document, member.offset)
+        is_long = len(spelling.parts(member.word)) >= _LONG_NAME and not (
+            around and around.name == member.word
+        )
+        if member.offset >= 0 and (_is_private(member.word) or is_long):
+            found.append(Witness(member.word, member.offset, is_certain=False))
+        return found if found and self.sees_all_libraries(document) else []
+
+    def sees_all_libraries(self, document: Document) -> bool:
+        """Return False if a file imports a package that is not installed, whose members nothing can list."""
+        if document.path not in self._sees_all:
+            self._sees_all[document.path] = not Libraries(self._call, document.path).missing()
+        return self._sees_all[document.path]
 
     async def _having(self, word: str) -> Objects:
         """Return the project's objects whose class declares a member of this name, or that are given one."""

@@ -255,6 +255,7 @@ class Evaluator:
         if not holders.open or holders.foreign:
             return union(found)
         is_telling = is_distinctive(word) and word not in Inference.of(document.kind).builtin_members
+        is_telling = is_telling and await asyncio.to_thread(self._duck_typing.sees_all_libraries, document)
         if is_telling and (named := await self._anywhere(word, called=called)).known and not named.open:
             return named.presuming(word)
         if not any(part.known for part in found):

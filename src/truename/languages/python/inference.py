@@ -35,6 +35,7 @@ _PARAMETERS = words("parameters lambda_parameters default_parameter typed_parame
 # Functions that give the elements of their first argument again, and those that give a copy of it.
 _REPEATING = words("list tuple set frozenset sorted reversed iter")
 _COPYING = words("copy.copy copy.deepcopy deepcopy")
+_OPERATORS = {"|": "__or__", "&": "__and__", "^": "__xor__", "~": "__invert__"}
 _SEQUENCE_TYPES = words("list List set Set frozenset Sequence Iterable Iterator Generator Collection")
 
 
@@ -111,9 +112,10 @@ class PythonInference(Inference):
         if kind in ("dictionary", "dictionary_comprehension"):
             pairs = parts[:1] if kind == "dictionary_comprehension" else parts
             return Derived("mapping", Choice(tuple(self.value(text, field(pair, "value")) for pair in pairs)))
-        if kind == "binary_operator" and _text(text, field(node, "operator")) in ("|", "&"):
-            # A set, a flag or a query gives one of its own kind, but nothing promises that.
-            return Choice((self.value(text, parts[0]), "unknown"))
+        if kind.endswith("ary_operator") and (method := _OPERATORS.get(_text(text, field(node, "operator")))):
+            # A set, a flag or a query mostly gives one of its own kind.
+            operand = self.value(text, parts[0])
+            return Choice((operand, Derived("result", Member(operand, method, -1))))
         return Choice() if kind == "none" else "builtin" if kind in _LITERALS else "unknown"
 
     def _called(self, text: str, call: Node) -> Value:
