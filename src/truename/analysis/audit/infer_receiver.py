@@ -99,7 +99,8 @@ class InferenceResolver:
             is_open or receivers.open or not await self._holds(found, receivers.presumed)
         )
         # What is not known may be of any class that shares the member.
-        reached = [await members.topmost(target) for target in targets] if is_open else targets
+        is_ours = any(map(found.judge.is_own, targets))
+        reached = [await members.topmost(each) for each in targets] if is_open and not is_ours else targets
         return Resolution(
             tuple(await members.common_base([*dict.fromkeys(reached)])),
             partial=is_open or (is_builtin and not receivers.by_name),

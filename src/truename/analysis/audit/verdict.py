@@ -28,7 +28,7 @@ class Resolution:
     guessed: bool = False
     # The targets follow from the project's own code, where the server has none.
     inferred: bool = False
-    # On the way to them, a member was found by its name alone. That can prove a use, but not its absence.
+    # On the way to them, an object was told by a member's name. That can prove a use, but not its absence.
     by_name: bool = False
     # The reason for a site that could not be asked about: one of `model.REASONS`.
     failure: str = ""

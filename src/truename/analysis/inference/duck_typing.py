@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
 from truename.analysis.inference import witnesses
 from truename.analysis.inference.members import Members
-from truename.analysis.inference.objects import UNKNOWN, Object, Objects, one, union
+from truename.analysis.inference.objects import UNKNOWN, Evaluate, Object, Objects, one, union
 from truename.analysis.inference.questions import SHALLOW, Questions
 from truename.analysis.inference.witnesses import Witness
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import calls, places
-from truename.languages.semantics.inference import Inference, Member, Value
+from truename.languages.semantics.inference import Inference, Member
 from truename.syntax import spelling
 from truename.text.document import Document
 from truename.workspace.call import Call
@@ -39,13 +38,7 @@ def _is_private(word: str) -> bool:
 class DuckTyping:
     """Its methods raise `ServerError`."""
 
-    def __init__(
-        self,
-        call: Call,
-        members: Members,
-        questions: Questions,
-        evaluate: Callable[[Document, Value], Awaitable[Objects]],
-    ) -> None:
+    def __init__(self, call: Call, members: Members, questions: Questions, evaluate: Evaluate) -> None:
         self._call = call
         self._members = members
         self._questions = questions

@@ -6,11 +6,10 @@ import asyncio
 from dataclasses import replace
 from functools import partial
 
-from truename import frameworks
-from truename.analysis.inference import callers
 from truename.analysis.inference.duck_typing import DuckTyping, is_distinctive
 from truename.analysis.inference.members import Members
 from truename.analysis.inference.objects import FOREIGN, UNKNOWN, Object, Objects, holding, one, union
+from truename.analysis.inference.parameters import Parameters
 from truename.analysis.inference.questions import SHALLOW, Questions
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.inheritance import Lineage
@@ -27,14 +26,13 @@ from truename.languages.semantics.inference import (
     Tuple,
     Value,
 )
-from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
-from truename.syntax import FIELD_KINDS, TYPE_KINDS, Site
+from truename.syntax import FIELD_KINDS, TYPE_KINDS
 from truename.text.document import Document
 from truename.workspace.call import Call
 
-# With more assignments to a member, or more members of a name, its value is open.
+# No more assignments to a member are followed, nor more members of a name.
 _MOST_WRITES = 40
 _MOST_NAMESAKES = 24
 # More classes than this, found by a member's name alone, give way to those that they extend.
@@ -50,6 +48,7 @@ class Evaluator:
         self.members = Members(call, lineage, family)
         self._questions = questions
         self._duck_typing = DuckTyping(call, self.members, questions, self._evaluate)
+        self._parameters = Parameters(call, self.members, lineage, questions, self._evaluate)
 
     async def receivers(self, document: Document, member: Member) -> Objects:
         """Return the objects on which a site may look up its member."""
@@ -83,7 +82,7 @@ class Evaluator:
                 return await self._part(await self._evaluate(document, source), index)
             case Argument():
                 return await self._questions.once(
-                    (document.path, value), lambda: self._passed(document, value)
+                    (document.path, value), lambda: self._parameters.passed(document, value)
                 )
             case Receiver(offset):
                 return await self._receiver(document, offset)
@@ -267,11 +266,11 @@ class Evaluator:
         declared = (await self.members.look_up(holder, word)).declarations
         if any(place.kind in ("method", "constructor") for place in declared):
             return union([await self._held_by(place) for place in declared])
-        if not (declared or called) and (own := await self._written(holder, word)).known and not own.open:
+        own = Objects() if declared or called else await self._written(holder, word)
+        if own.known and not own.open:
             return own.presuming(word)
         if not declared and await self.members.is_made_by_the_project(holder):
             # Only a metaclass, a proxy or the like of the project's own can have put it there.
-            own = Objects() if called else own
             if self._questions.levels == SHALLOW:
                 return own.opened(not own.known)
             return replace(union((own, await self._anywhere(word, called=called))), by_name=True)
@@ -333,60 +332,3 @@ class Evaluator:
 
         with self._questions.following(SHALLOW):
             return await self._questions.once(("anywhere", word), gather)
-
-    async def _passed(self, document: Document, argument: Argument) -> Objects:
-        """Return what the callers of a function pass for a parameter."""
-        declared = places.enclosing_callable(document, argument.offset)
-        listed = declared and Signatures.of(document.kind).parameters(document, declared)
-        if not (declared and listed and listed.span[0] <= argument.offset <= listed.span[1]):
-            return UNKNOWN
-        parameter = next((each for each in listed.parameters if each.name == argument.word), None)
-        if parameter is None or parameter.is_variadic:
-            return UNKNOWN
-        if parameter.kind == "receiver":
-            return await self._receiver(document, argument.offset)
-        function = Place.of(document, declared)
-        site = Site(argument.word, argument.offset, "binding")
-        if providers := await asyncio.to_thread(frameworks.providers, self._call.snapshot, document, site):
-            results = (Inference.of(d.kind).result_of(d, each) for d, each in providers)
-            return union(
-                [await self._evaluate(d, value) for (d, _), value in zip(providers, results, strict=True)]
-            )
-        if not (self._questions.levels > 0 and self._call.snapshot.is_project(document.path)):
-            return UNKNOWN
-        callee = (
-            await self.members.class_of(function) if function.kind == "constructor" else None
-        ) or function
-        uses = await asyncio.to_thread(callers.uses_of, self._call, callee, argument.word)
-        found = []
-        with self._questions.following(self._questions.levels - 1):
-            for caller, use in uses:
-                if (sure := await self._means(caller, use, (callee, function))) is not False:
-                    value = callers.argument_for(caller, use, function, listed, parameter)
-                    with self._questions.following(self._questions.levels if sure else SHALLOW):
-                        found.append((await self._evaluate(caller, value)).opened(not sure))
-        cut = not found or len(uses) >= callers.MOST_USES
-        return union(found).opened(
-            cut or await callers.has_unseen_callers(self.members, self._lineage, function)
-        )
-
-    async def _means(self, document: Document, site: Site, wanted: tuple[Place, ...]) -> bool | None:
-        """Return whether a site means one of these functions, or None if that is not known."""
-        if not self._questions.step() or site.role == "string":
-            return None
-        found = await resolve.definitions(self._call, document, site.offset)
-        targets = [place for place in found if not resolve.is_dead_end(place)]
-        if not targets and site.receiver:
-            holder = Inference.of(document.kind).receiver_at(document, site.offset)
-            inferred = await self._evaluate(document, Member(holder, site.word, site.offset))
-            targets = [each.place for each in inferred.known if each.place]
-            if inferred.open or inferred.by_name or inferred.presumed:
-                is_whole = inferred.by_name or not inferred.open
-                return True if is_whole and any(place in wanted for place in targets) else None
-        if any(place in wanted for place in targets):
-            return True
-        # A protocol's member or a variable may stand for it.
-        is_another = targets and not any(
-            p.is_abstract or (p.kind in FIELD_KINDS and site.role == "call") for p in targets
-        )
-        return False if is_another else None

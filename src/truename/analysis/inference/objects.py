@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.inference import Value
+from truename.text.document import Document
 
 # A value that may be more objects than this is as good as unknown.
 _MOST_OBJECTS = 48
@@ -51,6 +53,8 @@ class Objects:
         return replace(self, presumed=self.presumed | {word})
 
 
+# Returns what a value in a document may be.
+Evaluate = Callable[[Document, Value], Awaitable[Objects]]
 UNKNOWN = Objects(open=True)
 FOREIGN = Objects(open=True, foreign=True)
 

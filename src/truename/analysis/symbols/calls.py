@@ -40,7 +40,10 @@ def misfits(document: Document, site: Site, function: Place) -> bool:
 def would_fail(document: Document, site: Site, method: Place) -> bool:
     """Return whether a call on an instance would surely fail if it reached a method. Blocks."""
     kind, declared = method.document.kind, method.declaration
-    if declared is None or Signatures.of(kind).ignores_extra_arguments or Uses.of(kind).marks(declared):
+    if declared is None or Signatures.of(kind).ignores_extra_arguments:
+        return False
+    # An overload or a decorator may take other arguments than this head does.
+    if method.is_prototype or Uses.of(kind).marks(declared):
         return False
     # A class, as in `Cart.total(cart)`, takes the instance as an argument.
     return not site.receiver.rpartition(".")[2][:1].isupper() and misfits(document, site, method)
