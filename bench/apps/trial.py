@@ -9,7 +9,7 @@ from bench.apps.checkout import Answer, Checkout
 from bench.apps.operations import Breakage, Operation, Refactoring
 
 # "refused" gives no edit that could be forced. "stopped" needs force. "doubted" is an answer that is not
-# `complete`, or that lists possible sites. "errors" is a check that found some.
+# `complete`, lists possible sites, or asks for a new install. "errors" is a check that found some.
 Said = Literal["nothing", "doubted", "errors", "stopped", "refused"]
 
 
@@ -39,7 +39,8 @@ def attempt(checkout: Checkout, operation: Operation) -> Outcome:
 
 
 def _is_doubtful(answer: Answer) -> bool:
-    return answer["status"] != "complete" or bool(answer.get("possible") or answer.get("new_errors"))
+    warns = any(note["code"] == "reinstall" for note in answer.get("notes", ()))
+    return answer["status"] != "complete" or warns or bool(answer.get("possible") or answer.get("new_errors"))
 
 
 def _break(checkout: Checkout, breakage: Breakage) -> Outcome:

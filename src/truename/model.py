@@ -43,6 +43,7 @@ NOTE_CODES: dict[str, tuple[Status, str]] = {
     "unchecked": (Status.COMPLETE, "Sites past the audit's cap are listed under `possible`, undecided."),
     "unresolved_imports": (Status.COMPLETE, "How many imports could not be traced to a file."),
     "needs_force": (Status.COMPLETE, "Why this edit will not be applied without `force`."),
+    "reinstall": (Status.COMPLETE, "The edit changes an entry point, which an installed copy still has."),
     "recovered": (Status.COMPLETE, "An interrupted edit was rolled back or finished."),
     "untrusted_config": (Status.COMPLETE, "Keys of the project's config wait for `truename trust`."),
     "config": (Status.COMPLETE, "A config file has a key that is not known."),

@@ -120,6 +120,14 @@ class Libraries:
         named = (_PACKAGE.match(one.module) for one in syntax.imports(document))
         return [package[1] for package in named if package and package[1] not in known]
 
+    def entry_points(self) -> str:
+        """Return the text of the files in which the installed packages register commands and plug-ins."""
+        folders = dict.fromkeys(library.parent for library in self.installed(standard=False))
+        files = (
+            file for folder in folders for name in self._uses.entry_point_files for file in folder.glob(name)
+        )
+        return "".join(self._read(str(file)) for file in files)
+
     def templates(self, libraries: Sequence[Path]) -> Iterator[tuple[str, Template]]:
         """Yield the strings from which these libraries may build names, each with its library's name."""
 

@@ -11,6 +11,7 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics import compare
 from truename.analysis.diagnostics.compare import Comparison
 from truename.model import Answer, Note, count
+from truename.refactor import installed_commands
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.selection import accepted, selected
 from truename.text.splice import Edit, Overlap
@@ -96,6 +97,7 @@ async def finish(
     # An edit that no error stops is not stopped by a trial that fails either.
     blockers += gap_blockers([*gaps, *(trial_gaps if proposal.trial == "required" else ())])
     changes = proposal.changes
+    await asyncio.to_thread(installed_commands.note_outdated, call, changes)
     answer = await asyncio.to_thread(
         preview,
         call,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from truename import frameworks
@@ -77,8 +77,11 @@ async def module_loaders(call: Call, path: str) -> list[str]:
         libraries = Libraries(call, path)
         # An environment may be shared with other projects, whose frameworks load nothing here.
         words = call.snapshot.vocabulary()
-        used = [library for library in libraries.installed(standard=False) if library.stem in words]
-        return libraries.spelling(word, _for(word, pattern), used)
+        used = (library for library in libraries.installed(standard=False) if library.stem in words)
+        loading = (one.stem for one in used if libraries.spelling(word, _for(word, pattern), [one]))
+        # One that only tests use loads nothing of the program.
+        is_test = Testing.of(kind).is_test_code
+        return next((one for one in loading if is_test(path) or not _only_tests_name(call, one, is_test)), "")
 
     if not (module.importers or module.named or Testing.of(kind).is_test_code(path) or len(module.paths) > 1):
         return [f"Nothing imports {path}, so a framework or a tool may load it by its place."]
@@ -99,6 +102,12 @@ async def module_loaders(call: Call, path: str) -> list[str]:
     )
     library = await asyncio.to_thread(search, name, _LOADED) if is_given and len(module.paths) == 1 else ""
     return [f"{library} spells the name of the module {name} where it loads modules."] if library else []
+
+
+def _only_tests_name(call: Call, library: str, is_test: Callable[[str], bool]) -> bool:
+    """Return whether some source files name a library, and all of them are tests. Blocks."""
+    paths = call.snapshot.containing(library)
+    return bool(paths) and all(map(is_test, paths))
 
 
 async def _is_named_or_has_named_parts(call: Call, package: str) -> bool:

@@ -25,7 +25,7 @@ class ChangedDeclaration:
     relocated: bool = False
     # For one that is gone: what stands in its place, if that looks like the same under another name.
     renamed: Place | None = None
-    # A field that is still declared, but that a new object no longer has. No checker reports its reads.
+    # A field that is still declared but has lost an assignment that its reads may need, unseen by checkers.
     unset: bool = False
     # A class that has lost a base, in a language where no checker sees every use of a member.
     rebased: bool = False
@@ -47,13 +47,16 @@ def find(change: Change) -> list[ChangedDeclaration]:
         moved = bool(old and new and old.path != new.path)
         imported = {alias for each in syntax.imports(new) for _, alias in each.names} if new else set()
         arrived.update(_identity(one) for name in after if moved or name not in before for one in after[name])
+        fresh = [named[0] for name, named in after.items() if name not in before and named[0].kind == "field"]
         for name, olds in before.items():
             owner = name.rpartition(".")[0]
             if name in after:
                 for one, other in _differing(olds, after[name]):
                     changed += [ChangedDeclaration(one, other)] if other else []
                     gone += [] if other else [one]
-                if _is_left_unset(olds[0], after[name][0]):
+                if _is_left_unset(olds[0], after[name][0]) or _is_half_renamed(
+                    olds[0], after[name][0], fresh
+                ):
                     changed.append(ChangedDeclaration(olds[0], after[name][0], unset=True))
                 if _drops_a_base(olds[0], after[name][0]):
                     changed.append(ChangedDeclaration(olds[0], after[name][0], rebased=True))
@@ -108,6 +111,30 @@ def _is_left_unset(old: Place, new: Place) -> bool:
         return False
     before, after = _assignments(old), _assignments(new)
     return any(before) and not any(after) and len(after) < len(before)
+
+
+def _is_half_renamed(old: Place, new: Place, fresh: list[Place]) -> bool:
+    """Return whether an assignment to a field now goes to a new field, which its file never reads."""
+    if not (fresh and old.kind == new.kind == "field" and Checks.of(new.document.kind).infers_fields):
+        return False
+    unread = (
+        one
+        for one in fresh
+        if all(s.write or s.role == "declaration" for s in syntax.sites(one.document, one.name))
+    )
+    lines = [one.document.line_of(one.offset) for one in unread]
+    if not lines or len(_assignments(new)) >= len(_assignments(old)):
+        return False
+    written = [
+        old.document.line_of(s.offset)
+        for s in syntax.sites(old.document, old.name)
+        if s.write or s.role == "declaration"
+    ]
+    return any(
+        any(each.old_start < line <= each.old_end for line in written)
+        and any(each.new_start < line <= each.new_end for line in lines)
+        for each in line_map(old.document, new.document).differences
+    )
 
 
 def _assignments(field: Place) -> list[bool]:

@@ -25,7 +25,8 @@ _NO_LIBRARIES = words(
 _NAME_ARGUMENT = re.compile(r"([a-z_]\w*)\s*[,)]")
 _FORWARDING = words("__getattr__ __getattribute__ __setattr__ __get__")
 _LISTED_NAMES = (
-    r"""[(\[{]?\s*f?["']|[\w.]*(?:[A-Z]{2}|\.__?[a-z]|(?:self|cls)\.)|(?:\w+\()?(?:dir|vars|fields)\("""
+    r"""[(\[{]?\s*f?["']|[(\[{\s*]*[\w.]*(?:[A-Z]{2}|\.__?[a-z]|(?:self|cls)\.)"""
+    r"|(?:\w+\()?(?:dir|vars|fields)\("
 )
 _LINE_REACH = 120
 _POSITIONAL_ONLY = re.compile(r",\s*/\s*[,)]")
@@ -53,6 +54,7 @@ class PythonUses(Uses):
     fields_are_keys = False
     field_joiner = "__"
     library_suffixes = (".py",)
+    entry_point_files = ("*.dist-info/entry_points.txt",)
     library_methods = words("""
         read read1 readinto readline readlines write writelines close flush seek tell fileno isatty readable
         writable seekable keys send throw filter setup teardown""")
@@ -68,8 +70,9 @@ class PythonUses(Uses):
         if not (variable and lookup[0].startswith("getattr")) or function.name in _FORWARDING:
             return False
         # Names that are listed in the code, or that the object itself gives, follow a rename or are seen.
-        listed = rf"\b{variable[1]}\b[\w, ()]* (?:in|=) (?:{_LISTED_NAMES})"
-        return not re.search(listed, document.text[function.start : lookup.end() + _LINE_REACH])
+        text = document.text[function.start : lookup.end() + _LINE_REACH]
+        names = "|".join([variable[1], *re.findall(rf"\bfor {variable[1]} in (\w+):", text)])
+        return not re.search(rf"\b(?:{names})\b[\w, ()]* (?:in|=) (?:{_LISTED_NAMES})", text)
 
     def is_script(self, document: Document) -> bool:
         return super().is_script(document) or bool(_SCRIPT.search(document.text))

@@ -82,6 +82,8 @@ class Uses(Facet):
     exporting_decorators: frozenset[str] = frozenset()
     # The extensions of a library's code that runs.
     library_suffixes: tuple[str, ...] = ()
+    # Beside the installed libraries: globs for the files in which those register commands and plug-ins.
+    entry_point_files: tuple[str, ...] = ()
     # An exported method can be called through an interface that its type never names.
     open_methods = False
 
