@@ -11,8 +11,9 @@ from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.symbols import places, server_outline
 from truename.analysis.symbols.places import Place
 from truename.analysis.symbols.subject import note_unsearched
+from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.uses import Uses
-from truename.syntax import CODE_ROLES, FIELD_KINDS
+from truename.syntax import CODE_ROLES, FIELD_KINDS, readings
 from truename.text.document import Document
 from truename.workspace.call import Call
 
@@ -28,7 +29,9 @@ async def in_code(found: Findings) -> list[Use]:
     def search() -> list[Use]:
         note_unsearched(call, main.name)
         if is_local(main):
-            return [use for use in in_function(main) if use.site.role in CODE_ROLES - {"keyword"}]
+            inside = (use for use in in_function(main) if use.site.role in CODE_ROLES - {"keyword"})
+            # A variable is no member of anything.
+            return [use for use in inside if main.declaration or not use.site.receiver]
         # The sites of a constructor depend on its classes, and `alias_sites` finds them.
         if main.kind == "constructor" and not call.pool.lacks(call, main.path):
             return []
@@ -89,11 +92,20 @@ def is_minified(use: Use) -> bool:
 def is_local(place: Place) -> bool:
     """Return whether only the function around it can name it."""
     if place.declaration is None:
-        return not place.is_module and places.enclosing_callable(place.document, place.offset) is not None
+        around = places.enclosing_callable(place.document, place.offset)
+        return not place.is_module and (around is not None or _is_in_a_function_literal(place))
     if not place.declaration.local or place.is_member:
         return False
     # A nested function that is handed on is often called by the same name, as a parameter.
     return not any(site.role == "use" for site in places.sites(place.document, place.name))
+
+
+def _is_in_a_function_literal(place: Place) -> bool:
+    """Return whether a place is in a function that has no name, such as a callback at the top of its file."""
+    literals = Inference.of(place.document.kind).functions
+    return bool(literals) and any(
+        node.type in literals for node in readings.trail_at(place.document, place.offset).nodes
+    )
 
 
 def in_function(place: Place) -> list[Use]:
