@@ -60,7 +60,7 @@ REASONS: dict[str, str] = {
     "value": "The symbol is passed or stored here, so it may be called from elsewhere.",
     "string": "A string that a program may read: the name, a path, an expression or a format field.",
     "compound": "The name is a part of this word, or is in another case: `placed__gt`, `getName`, `my-prop`.",
-    "key": "A key of a literal that has no declared type, which may end up as this member.",
+    "key": "A key of a literal with no declared type, or a keyword of a fake, which may become this member.",
     "computed": "The name may be put together or chosen here at run time.",
     "other_language": "A file of another language spells the name.",
     "unchecked": "The server was not asked, or gave no answer: past the audit's cap, or there is no server.",

@@ -54,6 +54,9 @@ class PythonUses(Uses):
     fields_are_keys = False
     field_joiner = "__"
     library_suffixes = (".py",)
+    takes_any_member = re.compile(
+        r"def __getattr(?:ibute)?__|(?:__dict__|vars\(self\))(?:\.update| =)|\bsetattr\(self"
+    )
     entry_point_files = ("*.dist-info/entry_points.txt",)
     library_methods = words("""
         read read1 readinto readline readlines write writelines close flush seek tell fileno isatty readable

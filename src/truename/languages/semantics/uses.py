@@ -82,6 +82,8 @@ class Uses(Facet):
     exporting_decorators: frozenset[str] = frozenset()
     # The extensions of a library's code that runs.
     library_suffixes: tuple[str, ...] = ()
+    # Where arguments have keywords: matches the code of a class that makes a member of any keyword.
+    takes_any_member: re.Pattern[str] | None = None
     # Beside the installed libraries: globs for the files in which those register commands and plug-ins.
     entry_point_files: tuple[str, ...] = ()
     # An exported method can be called through an interface that its type never names.
