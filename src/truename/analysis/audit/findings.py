@@ -19,6 +19,8 @@ from truename.workspace.call import Call
 Mode = Literal["quick", "full", "off"]
 # After these, asking about further sites only wastes the time that is left.
 _FATAL = ("timeout", "indexing", "crashed")
+# The share of a call's time that inference leaves to the rest.
+_TIME_KEPT = 0.4
 
 
 @dataclass
@@ -58,6 +60,10 @@ class Findings:
     @property
     def can_ask(self) -> bool:
         return not (self.stopped or self.no_server)
+
+    @property
+    def has_time_to_infer(self) -> bool:
+        return self.call.remaining >= self.call.settings.call_timeout_ms / 1000 * _TIME_KEPT
 
     @contextlib.contextmanager
     def surviving(self) -> Iterator[None]:

@@ -12,15 +12,12 @@ from truename.analysis.audit.verdict import Resolution
 from truename.analysis.inference.duck_typing import is_distinctive
 from truename.analysis.inference.evaluate import Evaluator
 from truename.analysis.inference.objects import Object
-from truename.analysis.inference.questions import Questions
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import calls, resolve
 from truename.analysis.symbols.places import Key, Place
 from truename.languages.semantics.inference import Inference, Member
 from truename.syntax import spelling
 
-# The share of a call's time that inference leaves to the rest.
-_TIME_KEPT = 0.4
 # A site that ran out of steps is tried again, with what the others have learnt.
 _ROUNDS = 2
 # The steps of a full audit, and of a quick one. The receivers of a common word seldom agree on a type, so a
@@ -33,9 +30,8 @@ _MANY_SITES = 60
 
 
 class InferenceResolver:
-    def __init__(self, found: Findings) -> None:
-        self._questions = questions = Questions()
-        self._evaluator = Evaluator(found.call, found.lineage, found.main.document.kind.family, questions)
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
         self._in_libraries: dict[str, bool] = {}
 
     async def resolve_all(self, found: Findings, uses: Sequence[Use]) -> dict[Key, Resolution]:
@@ -44,7 +40,7 @@ class InferenceResolver:
         # What is learnt at one site serves the next, so the commonest receivers go first.
         alike = Counter(_last_link(use) for use, _ in pending)
         pending.sort(key=lambda each: -alike[_last_link(each[0])])
-        questions, name = self._questions, found.main.name
+        questions, name = self._evaluator.questions, found.main.name
         is_common = (
             len(pending) > _FEW_SITES and not is_distinctive(name) and await self._is_foreign(found, name)
         )
@@ -58,7 +54,7 @@ class InferenceResolver:
                 cut_short = []
                 for use, served in pending:
                     # The site is possible in any case, which is better than an answer that comes too late.
-                    if found.call.remaining < found.call.settings.call_timeout_ms / 1000 * _TIME_KEPT:
+                    if not found.has_time_to_infer:
                         return inferred
                     if is_common and not (questions.budget or _last_link(use) in fruitful):
                         continue

@@ -110,9 +110,11 @@ class ServerResolver:
         if not inference.gradual or site.receiver in Symbols.of(document.kind).self_names:
             return False
         receiver = _RECEIVER.search(document.text, max(0, site.offset - _RECEIVER_REACH), site.offset)
-        if receiver is None:
+        # Only a name has a hover. A method of any other receiver shows the unknown part in its own.
+        if receiver is None and site.role != "call":
             return False
-        return inference.has_unknown_part(await resolve.hover_head(found.call, document, receiver.start()))
+        offset = receiver.start() if receiver else site.offset
+        return inference.has_unknown_part(await resolve.hover_head(found.call, document, offset))
 
 
 async def _compiled_supertypes(found: Findings, kind: Place) -> set[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from truename import frameworks
-from truename.analysis.audit import doubts, head_start, hidden_callers, text_sites
+from truename.analysis.audit import doubts, guessed_types, head_start, hidden_callers, text_sites
 from truename.analysis.audit.bound_names import BindingResolver
 from truename.analysis.audit.findings import Findings, Mode, Once, SiteResolver, SiteSource
 from truename.analysis.audit.infer_receiver import InferenceResolver, rivals
@@ -25,6 +25,7 @@ from truename.analysis.audit.sources import (
 from truename.analysis.audit.sources.default_exports import DefaultExports
 from truename.analysis.audit.usage import Hit, Usage, Use
 from truename.analysis.audit.verdict import Judge, Resolution
+from truename.analysis.inference.evaluate import Evaluator
 from truename.analysis.symbols import resolve
 from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.overrides import Relatives, shape_of
@@ -70,7 +71,8 @@ class _Audit:
         self._ranking = Ranking(call, subject.place)
         self._relatives = Relatives(call, self._found.lineage, subject.places)
         self._resolvers: Sequence[SiteResolver] = (ServerResolver(), SyntaxResolver(), BindingResolver())
-        self._inference = InferenceResolver(self._found)
+        self._evaluator = Evaluator(call, self._found.lineage, subject.place.document.kind.family)
+        self._inference = InferenceResolver(self._evaluator)
         # The sites that their sources have judged.
         self._judged: dict[Key, Hit] = {}
         self._asked = 0
@@ -112,6 +114,7 @@ class _Audit:
             note_no_server(self._call, found.no_server)
         else:
             self._check_known()
+        await guessed_types.review(found, self._evaluator)
         await doubts.drop_the_unreachable(found)
         usage = await asyncio.to_thread(self._usage)
         usage.hidden_callers = [*await hidden_callers.of_symbol(found, usage), *found.hidden_callers]

@@ -54,6 +54,8 @@ class Hit:
     checked: bool = False
     # For a possible site: 1 if some of its receiver's values are ours, -1 if those that are known are not.
     evidence: int = 0
+    # It is possible though the server takes it for ours, as objects of another class arrive there too.
+    shared: bool = False
 
     @property
     def key(self) -> Key:

@@ -42,27 +42,27 @@ _FEW_CLASSES = 4
 class Evaluator:
     """Evaluates one value at a time, and remembers what it has learnt. Its methods raise `ServerError`."""
 
-    def __init__(self, call: Call, lineage: Lineage, family: str, questions: Questions) -> None:
+    def __init__(self, call: Call, lineage: Lineage, family: str) -> None:
         self._call = call
         self._lineage = lineage
         self.members = Members(call, lineage, family)
-        self._questions = questions
+        self.questions = questions = Questions()
         self._duck_typing = DuckTyping(call, self.members, questions, self._evaluate)
         self._parameters = Parameters(call, self.members, lineage, questions, self._evaluate)
 
     async def receivers(self, document: Document, member: Member) -> Objects:
         """Return the objects on which a site may look up its member."""
-        return await self._questions.for_a_site(lambda: self._holders(document, member))
+        return await self.questions.for_a_site(lambda: self._holders(document, member))
 
     async def _holders(self, document: Document, member: Member) -> Objects:
-        with self._questions.reserving():
+        with self.questions.reserving():
             found = await self._evaluate(document, member.holder)
-        if self._questions.levels == SHALLOW:
+        if self.questions.levels == SHALLOW:
             return found
         return await self._duck_typing.narrowed(document, member, found)
 
     async def _evaluate(self, document: Document, value: Value) -> Objects:
-        if self._questions.exhausted:
+        if self.questions.exhausted:
             return UNKNOWN
         match value:
             case Choice(values):
@@ -81,7 +81,7 @@ class Evaluator:
             case Part(source, index):
                 return await self._part(await self._evaluate(document, source), index)
             case Argument():
-                return await self._questions.once(
+                return await self.questions.once(
                     (document.path, value), lambda: self._parameters.passed(document, value)
                 )
             case Receiver(offset):
@@ -92,12 +92,12 @@ class Evaluator:
         if local := Inference.of(document.kind).local_values(document, name):
             if name.word in Symbols.of(document.kind).self_names and len(local.values) == 1:
                 return await self._evaluate(document, local)
-            return await self._questions.once((document.path, local), lambda: self._evaluate(document, local))
+            return await self.questions.once((document.path, local), lambda: self._evaluate(document, local))
         # A word that no function or class of its file declares means the same all over the file.
         declared = [
             one for one in places.declarations(document) if one.name == name.word and (one.local or one.scope)
         ]
-        return await self._questions.once(
+        return await self.questions.once(
             (document.path, name if declared else name.word), lambda: self._defined(document, name)
         )
 
@@ -131,7 +131,7 @@ class Evaluator:
                 )
             return await self._evaluate(place.document, inference.global_values(place.document, declared))
 
-        return await self._questions.once(("held", place), initial)
+        return await self.questions.once(("held", place), initial)
 
     async def _result(self, function: Place) -> Objects:
         declared, document = function.declaration, function.document
@@ -152,7 +152,7 @@ class Evaluator:
                 return replace(found, foreign=found.open and "/stdlib/" not in function.path)
             return found.opened(wrapped)
 
-        return await self._questions.once(("result", function), returned)
+        return await self.questions.once(("result", function), returned)
 
     async def _receiver(self, document: Document, offset: int) -> Objects:
         method = places.enclosing_callable(document, offset)
@@ -233,7 +233,7 @@ class Evaluator:
                 )
         others = replace(holders, known=tuple(each for each in holders.known if not each.elements))
         callees = await self._member(document, method, others, called=True)
-        with self._questions.following(SHALLOW if len(callees.known) > 1 else self._questions.levels):
+        with self.questions.following(SHALLOW if len(callees.known) > 1 else self.questions.levels):
             return union((*found, await self._derived(callees, Derived("result", method))))
 
     async def _member(
@@ -245,7 +245,7 @@ class Evaluator:
                 found.append(await self._defined(document, member) if member.offset >= 0 else UNKNOWN)
             elif holder.kind in ("instance", "class", "bases"):
                 found.append(
-                    await self._questions.once(
+                    await self.questions.once(
                         (holder, word, called), partial(self._on, holder, word, called=called)
                     )
                 )
@@ -265,13 +265,15 @@ class Evaluator:
         """Return what a member of an instance or a class holds."""
         declared = (await self.members.look_up(holder, word)).declarations
         if any(place.kind in ("method", "constructor") for place in declared):
-            return union([await self._held_by(place) for place in declared])
+            below, whole = await self.members.overriding(holder, word, _MOST_NAMESAKES)
+            methods = union([await self._held_by(place) for place in (*declared, *below)])
+            return methods if whole else methods.presuming(word)
         own = Objects() if declared or called else await self._written(holder, word)
         if own.known and not own.open:
             return own.presuming(word)
         if not declared and await self.members.is_made_by_the_project(holder):
             # Only a metaclass, a proxy or the like of the project's own can have put it there.
-            if self._questions.levels == SHALLOW:
+            if self.questions.levels == SHALLOW:
                 return own.opened(not own.known)
             return replace(union((own, await self._anywhere(word, called=called))), by_name=True)
         below, whole = await self.members.overriding(holder, word, _MOST_WRITES)
@@ -289,14 +291,14 @@ class Evaluator:
         # Of too many, those in the files of its own classes are taken for all, as a type checker takes them.
         found = [Objects() if whole else Objects().presuming(word)]
         for document, write in (each for each in writes if whole or each[0].path in near):
-            self._questions.step()
-            with self._questions.following(SHALLOW):
+            self.questions.step()
+            with self.questions.following(SHALLOW):
                 targets = await self._evaluate(document, write.holder or "unknown")
             if any([t.place and await self.members.are_related(t.place, holder) for t in targets.known]):
                 found.append(await self._evaluate(document, write.value))
             elif targets.open:
                 # It may be this object that is written to.
-                with self._questions.following(SHALLOW):
+                with self.questions.following(SHALLOW):
                     value = await self._evaluate(document, write.value)
                 if given := tuple(each for each in value.known if each.kind != "builtin"):
                     found.append(Objects(given).presuming(word))
@@ -316,7 +318,7 @@ class Evaluator:
 
     async def _anywhere(self, word: str, *, called: bool) -> Objects:
         """Return what any member of this name holds, in any class of the project."""
-        if self._questions.levels == SHALLOW:
+        if self.questions.levels == SHALLOW:
             return UNKNOWN
         named = await self.members.named(word, _MOST_NAMESAKES)
         if called and (methods := [place for place in named if place.kind == "method"]):
@@ -330,5 +332,5 @@ class Evaluator:
             known = await self.members.widened(held.known) if len(held.known) > _FEW_CLASSES else held.known
             return Objects(known, held.open or not (whole and known) or len(named) > _MOST_NAMESAKES)
 
-        with self._questions.following(SHALLOW):
-            return await self._questions.once(("anywhere", word), gather)
+        with self.questions.following(SHALLOW):
+            return await self.questions.once(("anywhere", word), gather)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import compress
 from typing import Literal
 
-from truename.analysis.symbols import name_lookup, places, promotion, resolve
+from truename.analysis.symbols import doubles, name_lookup, places, promotion, resolve
 from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.places import Place, members_of
 from truename.languages.semantics.signatures import Signatures
@@ -18,7 +18,7 @@ from truename.text.document import Document
 from truename.workspace.call import Call
 
 # "base": ours overrides or implements it. "override": it does so to ours. "mixin": some class inherits
-# both. "protocol": one of the two is abstract, and the other could satisfy it without saying so.
+# both. "protocol": one could stand in for the other without saying so, as for a protocol or in a test.
 # "unknown": one of the two types has a base that cannot be resolved, and that may be the other.
 Relation = Literal["base", "override", "mixin", "protocol", "unknown"]
 _TIED = ("base", "override", "mixin")
@@ -96,7 +96,7 @@ class Relatives:
         direct = dict(zip(found, await resolve.each(found, self._direct), strict=True))
         # One by one, as the first may have to walk the whole hierarchy.
         for other in found:
-            direct[other] = direct[other] or await self._distant(other)
+            direct[other] = direct[other] or await self._distant(other) or await self._doubled(other, found)
         # A member that is declared again for another build stands to ours as its twin does.
         for twins in name_lookup.grouped(found) if not self._symbols.overloads else ():
             if tied := [direct[twin] for twin in twins if direct[twin] in _TIED]:
@@ -218,6 +218,24 @@ class Relatives:
             return "unknown"
         unresolved = any(bases.unknown for bases in theirs)
         return "unknown" if unresolved and await self._may_be_subtype(owner) else None
+
+    async def _doubled(self, other: Place, namesakes: Sequence[Place]) -> Relation | None:
+        """Return "protocol" if one of the two members is of a test's double for the other's class."""
+        if self._is_private or not (self._symbols.duck_typed and self._owner and other.is_member):
+            return None
+        owner, is_project = await self._lineage.owner(other), self._call.snapshot.is_project
+        if owner is None or doubles.is_double(owner) == doubles.is_double(self._owner):
+            return None
+        double, real = (owner, self._owner) if doubles.is_double(owner) else (self._owner, owner)
+        rivals = (
+            place.declaration.scope[-1]
+            for place in namesakes
+            if place.declaration and place.declaration.scope and is_project(place.path)
+            if not Testing.of(place.document.kind).is_test_code(place.path)
+        )
+        members = (await shape_of(self._lineage, real)).members
+        is_for_it = doubles.stands_in(double, real, members, rivals)
+        return "protocol" if is_for_it and _may_take_the_same(self._member, other) else None
 
     async def _through_a_third_type(self, other: Place) -> Relation | None:
         """Return how an interface's member stands to one that an implementing type gets from elsewhere."""

@@ -17,6 +17,7 @@ from truename.languages.semantics.inference import (
 )
 from truename.syntax.dialect import words
 from truename.syntax.trail import Trail, children, field
+from truename.text.file_kind import FileKind
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -47,6 +48,9 @@ class JavaScriptInference(Inference):
     functions = words("""
         function_declaration function_expression arrow_function method_definition generator_function
         generator_function_declaration""")
+
+    def checks_assignments(self, kind: FileKind) -> bool:
+        return not kind.dialect.endswith(":JavaScript")
 
     def may_write(self, text: str, word: str) -> bool:
         return bool(re.search(rf"\.{re.escape(word)}(?:\s*(?:\?\?|\|\|)?=[^=]|\.(?:push|unshift)\()", text))

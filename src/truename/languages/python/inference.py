@@ -24,8 +24,12 @@ from truename.syntax.trail import Trail, children, field
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_BRACKETED = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
-_UNKNOWN_PART = re.compile(r"\b(?:Unknown|Any) \||\| (?:Unknown|Any)\b")
+# The parts of a shown type that do not say what class it is: type arguments, a protocol that `hasattr` has
+# added, a signature, and what a test has ruled out, as in `Unknown & ~None`.
+_ASIDE = re.compile(
+    r"\[[^\[\]]*\]|(?: & ~?)?<[^<>]*>|(?<=\w)\([^()]*\)|\([^()]*->[^()]*\)| & (?:~|Always)\w+"
+)
+_UNKNOWN_PART = re.compile(r"(?:^|: |\| )\(?(?:Unknown|Any)\)?(?: \||$)|omitted \d+ union")
 _LITERALS = words("string concatenated_string integer float true false comparison_operator not_operator")
 _LISTS = words("list tuple set expression_list")
 _COMPREHENSIONS = words("list_comprehension set_comprehension generator_expression")
@@ -62,10 +66,10 @@ class PythonInference(Inference):
     returning = words("return_statement yield")
 
     def has_unknown_part(self, shown: str) -> bool:
-        # An unknown type argument does not count.
-        while (shorter := _BRACKETED.sub("", shown)) != shown:
+        while (shorter := _ASIDE.sub("", shown)) != shown:
             shown = shorter
-        return bool(_UNKNOWN_PART.search(shown))
+        union = shown.partition(" -> ")[0]
+        return "|" in union and bool(_UNKNOWN_PART.search(union))
 
     def is_generator(self, body: str) -> bool:
         return bool(re.search(r"\byield\b", body))

@@ -16,6 +16,7 @@ from truename.syntax.dialect import words
 from truename.syntax.trail import Trail
 from truename.text.cache import CacheKey
 from truename.text.document import Document
+from truename.text.file_kind import FileKind
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -139,6 +140,10 @@ class Inference(Facet):
 
     def has_unknown_part(self, shown: str) -> bool:
         """Return whether a type, as a hover shows it, is a union with an unknown part."""
+        return False
+
+    def checks_assignments(self, kind: FileKind) -> bool:
+        """Return whether all that is assigned to a variable must fit the type of its first value."""
         return False
 
     def is_generator(self, body: str) -> bool:

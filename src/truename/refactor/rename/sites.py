@@ -52,7 +52,7 @@ class AuditedSites:
         for hit in hits:
             if not hit.alone or hit.key not in sites:
                 possible += await self._decide(hit)
-        possible += [hit for hit in usage.possible if hit.key not in sites]
+        possible += [hit for hit in usage.possible if hit.shared or hit.key not in sites]
         for hit in possible:
             sites.discard(hit.key)
         return await asyncio.to_thread(self._undecided, possible)
