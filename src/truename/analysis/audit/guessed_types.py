@@ -6,6 +6,7 @@ puts an `Sms` there. So the receiver is followed, and a site that both classes r
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from truename.analysis.audit.findings import Findings
@@ -21,31 +22,51 @@ _QUICK_STEPS = 600
 
 async def review(found: Findings, evaluator: Evaluator) -> None:
     """Make possible the dropped sites that ours can reach, and for an edit the results that another can."""
-    if not (found.can_ask and found.main.is_member and found.main.kind != "constructor"):
+    main = found.main
+    if not (found.can_ask and main.is_member and main.symbols.duck_typed and main.kind != "constructor"):
         return
-    # An answer with no use at all gets the member deleted, so it is worth every step.
-    is_unused = all(hit.site.role == "declaration" for hit in found.verdicts.values())
-    is_thorough = found.mode == "full" or is_unused
-    questions = evaluator.questions
-    questions.budget = _FULL_STEPS if is_thorough else _QUICK_STEPS
+    uses = [hit for hit in found.verdicts.values() if hit.site.role != "declaration"]
     settled = [use for _, use in sorted(found.uses.items()) if _is_settled_by_the_server(found, use)]
     if not (found.with_overrides and _has_namesakes(found)):
         settled = [use for use in settled if use.key not in found.verdicts]
     inside = [use for use in settled if _leads_into_the_project(found, use)]
+    if not Inference.of(main.document.kind).reads_values:
+        if all(hit.reason for hit in uses):
+            unproved = (use for use in inside if not _spells_its_type(found, use))
+            found.verdicts |= {use.key: Hit(*use, reason="untyped", evidence=-1) for use in unproved}
+        return
+    # An answer with no use at all gets the member deleted, so it is worth every step.
+    is_thorough = found.mode == "full" or not uses
     outside = [use for use in settled if is_thorough and not _leads_into_the_project(found, use)]
+    evaluator.questions.budget = _FULL_STEPS if is_thorough else _QUICK_STEPS
     with found.surviving():
         for use in (*inside, *outside):
-            if not (questions.budget and found.has_time_to_infer):
+            if not (evaluator.questions.budget and found.has_time_to_infer):
                 return
-            reached, is_open = await _members_at(evaluator, use)
-            tied = [place for place in reached if _is_tied(found, place)]
-            if hit := found.verdicts.get(use.key):
-                if len(tied) < len(reached):
-                    found.verdicts[use.key] = replace(hit, reason="protocol", evidence=1, shared=True)
-            elif tied:
-                found.verdicts[use.key] = Hit(*use, reason="untyped", evidence=1)
-            elif is_open and not questions.was_cut_short and _may_be_guessed(found, use, reached):
-                found.verdicts[use.key] = Hit(*use, reason="untyped", evidence=-1)
+            if doubt := await _doubt(found, evaluator, use):
+                found.verdicts[use.key] = doubt
+
+
+async def _doubt(found: Findings, evaluator: Evaluator, use: Use) -> Hit | None:
+    """Return a site as a possible one, if its receiver has values that the server has not reckoned with."""
+    (document, site), inference = use, Inference.of(use.document.kind)
+    member = Member(inference.receiver_at(document, site.offset), site.word, site.offset)
+    receivers = await evaluator.receivers(document, member)
+    holders = (each for each in receivers.known if each.kind in ("instance", "class"))
+    members = [p for each in holders for p in (await evaluator.members.look_up(each, site.word)).declarations]
+    reached = {place for place in members if not calls.would_fail(document, site, place)}
+    tied = {place for place in reached if _is_tied(found, place)}
+    if hit := found.verdicts.get(use.key):
+        return replace(hit, reason="protocol", evidence=1, shared=True) if reached - tied else None
+    if tied:
+        return Hit(*use, reason="untyped", evidence=1)
+    has_other_values = receivers.open and not (receivers.foreign or evaluator.questions.was_cut_short)
+    is_guess = not (
+        reached.isdisjoint(found.resolutions[use.key].targets) or inference.checks_assignments(document.kind)
+    )
+    if has_other_values and is_guess and _leads_into_the_project(found, use):
+        return Hit(*use, reason="untyped", evidence=-1)
+    return None
 
 
 def _is_settled_by_the_server(found: Findings, use: Use) -> bool:
@@ -60,7 +81,6 @@ def _is_settled_by_the_server(found: Findings, use: Use) -> bool:
         and site.role in ("call", "use")
         and site.receiver not in ("", *symbols.self_names)
         and not (symbols.is_super(site.receiver) or document.kind.host)
-        and Inference.of(document.kind).reads_values
     )
 
 
@@ -80,21 +100,10 @@ def _is_tied(found: Findings, place: Place) -> bool:
     return found.judge.is_own(place) or (relation in ("base", "override", "mixin") and is_project)
 
 
-def _may_be_guessed(found: Findings, use: Use, reached: list[Place]) -> bool:
-    """Return whether the server's type is that of one value, and nothing makes the others keep to it."""
-    return (
-        not set(reached).isdisjoint(found.resolutions[use.key].targets)
-        and _leads_into_the_project(found, use)
-        and not Inference.of(use.document.kind).checks_assignments(use.document.kind)
-    )
-
-
-async def _members_at(evaluator: Evaluator, use: Use) -> tuple[list[Place], bool]:
-    """Return the members that the known values of a site's receiver have, and whether it has other values."""
-    document, site = use
-    member = Member(Inference.of(document.kind).receiver_at(document, site.offset), site.word, site.offset)
-    receivers = await evaluator.receivers(document, member)
-    holders = (each for each in receivers.known if each.kind in ("instance", "class"))
-    reached = [p for each in holders for p in (await evaluator.members.look_up(each, site.word)).declarations]
-    fitting = [place for place in dict.fromkeys(reached) if not calls.would_fail(document, site, place)]
-    return fitting, receivers.open and not receivers.foreign
+def _spells_its_type(found: Findings, use: Use) -> bool:
+    """Return whether a receiver names the class that the server gives it, or its file declares it so."""
+    names = re.findall(r"\w+", use.site.receiver) or [""]
+    targets = (place.declaration for place in found.resolutions[use.key].targets)
+    owners = {declared.scope[-1] for declared in targets if declared and declared.scope}
+    declaring = (rf"\b{re.escape(owner)} +\$?{names[-1]}\b" for owner in owners)
+    return not owners.isdisjoint(names) or any(re.search(each, use.document.text) for each in declaring)

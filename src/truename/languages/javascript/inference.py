@@ -26,6 +26,7 @@ _LITERALS = words("string template_string number true false regex")
 _PASSING = words(
     "parenthesized_expression await_expression return_statement non_null_expression as_expression"
 )
+_DEFAULTING = words("required_parameter optional_parameter assignment_pattern object_assignment_pattern")
 _PATTERNS = words("array_pattern rest_pattern pair_pattern object_pattern object_assignment_pattern")
 
 
@@ -100,17 +101,11 @@ class JavaScriptInference(Inference):
         passed = Argument(text[node.start_byte : node.end_byte], node.start_byte)
         if kind == "formal_parameters" or (kind == "arrow_function" and trail.fills(level, "parameter")):
             return passed
-        if (
-            kind in ("required_parameter", "optional_parameter", "assignment_pattern")
-            and parent.named_child(0) == node
-        ):
+        if kind in _DEFAULTING and parent.named_child(0) == node:
             default = field(parent, "value") or field(parent, "right")
             is_parameter = trail.type(level + 2) == "formal_parameters"
-            return (
-                Choice((passed, self.value(text, default) if default else Choice()))
-                if is_parameter
-                else "unknown"
-            )
+            fallback = self.value(text, default) if default else Choice()
+            return Choice((passed if is_parameter else "unknown", fallback))
         if kind in ("variable_declarator", "public_field_definition", "field_definition") and not trail.fills(
             level, "value"
         ):
