@@ -7,7 +7,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from truename import frameworks
-from truename.analysis.audit import doubts, guessed_types, head_start, hidden_callers, text_sites
+from truename.analysis.audit import (
+    doubts,
+    guessed_types,
+    head_start,
+    held_namespaces,
+    hidden_callers,
+    text_sites,
+)
 from truename.analysis.audit.bound_names import BindingResolver
 from truename.analysis.audit.findings import Findings, Mode, Once, SiteResolver, SiteSource
 from truename.analysis.audit.infer_receiver import InferenceResolver, rivals
@@ -116,6 +123,7 @@ class _Audit:
             self._check_known()
         await guessed_types.review(found, self._evaluator)
         await doubts.drop_the_unreachable(found)
+        await held_namespaces.review(found)
         usage = await asyncio.to_thread(self._usage)
         usage.hidden_callers = [*await hidden_callers.of_symbol(found, usage), *found.hidden_callers]
         return usage

@@ -10,6 +10,7 @@ from truename import syntax
 from truename.analysis import imports
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
+from truename.languages.semantics.uses import Uses
 from truename.syntax import Site, readings
 from truename.text.cache import CacheKey
 from truename.text.document import Document
@@ -46,7 +47,7 @@ async def of(call: Call, path: str, *, quick: bool = False) -> ModuleUses:
     unread = ModuleUses(frozenset([path]), frozenset([path]), named=False, handed_on=True)
     if quick and len(await asyncio.to_thread(call.snapshot.containing, name)) > _QUICK_FILES:
         return unread
-    paths, importers, whole = [path], set(), []
+    paths, importers, whole, is_value = [path], set(), [], False
     for module in paths:
         found = await imports.all_importers_of(call, module)
         if found is None:
@@ -61,10 +62,12 @@ async def of(call: Call, path: str, *, quick: bool = False) -> ModuleUses:
             word = Symbols.of(call.kind(module)).module_parts(module)[-1]
             whole += [(importer, local) for name, local in names if name in ("*", word) and local != "*"]
             whole += [] if names else [(importer, word)]
+            document = call.document(importer)
+            is_value |= not names and Uses.of(document.kind).loads_a_value(document, offset)
 
     def read() -> ModuleUses:
         named = any(_is_named(call, module) for module in paths)
-        handed_on = any(_is_handed_on(call.document(importer), word) for importer, word in whole)
+        handed_on = is_value or any(_is_handed_on(call.document(importer), word) for importer, word in whole)
         return ModuleUses(frozenset(importers), frozenset(paths), named, handed_on)
 
     return call.cache.put(_USES, await asyncio.to_thread(read), path)

@@ -15,6 +15,8 @@ from truename.text.document import Document
 
 _EXPORTED = re.compile(r"(?:@[^\n]*\s*)*export\b|(?:module\.)?exports\b")
 _LOADER = re.compile(r"\b(?P<word>import|require)\s*\(\s*(?:/\*.*\*/\s*)?\Z")
+_LOADED_VALUE = re.compile(r"""(?:[=(,\[:?|>]|\breturn)\s*(?:require|await import)\(\s*["'`]\Z""")
+_ONE_MEMBER = re.compile(r"""[^"'`]*["'`]\s*\)\)?\s*\.\w""")
 # What follows a module's name where the code goes on to take a named export.
 _TAKES_ANOTHER = re.compile(
     r"\s*\)\)?\s*\.(?!then\b|default\b|catch\b)\w"
@@ -42,6 +44,11 @@ class JavaScriptUses(Uses):
     runs_in_pages = True
     library_suffixes = (".js", ".mjs", ".cjs")
     library_methods = words("then next return throw handleEvent")
+
+    def loads_a_value(self, document: Document, offset: int) -> bool:
+        text = document.text
+        is_operand = _LOADED_VALUE.search(text, max(0, offset - 80), offset)
+        return bool(is_operand) and not _ONE_MEMBER.match(text, offset)
 
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         text = document.text

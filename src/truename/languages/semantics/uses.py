@@ -95,6 +95,10 @@ class Uses(Facet):
             name for name in declaration.decorators if name.rpartition(".")[2] not in self.plain_decorators
         ]
 
+    def loads_a_value(self, document: Document, offset: int) -> bool:
+        """Return whether the import at an offset is an expression whose module goes on to other code."""
+        return False
+
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         """Return whether code outside the project could name a declaration."""
         return not declaration.local
