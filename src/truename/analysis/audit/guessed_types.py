@@ -60,7 +60,8 @@ async def _doubt(found: Findings, evaluator: Evaluator, use: Use) -> Hit | None:
         return replace(hit, reason="protocol", evidence=1, shared=True) if reached - tied else None
     if tied:
         return Hit(*use, reason="untyped", evidence=1)
-    has_other_values = receivers.open and not (receivers.foreign or evaluator.questions.was_cut_short)
+    is_open = receivers.open or bool(receivers.presumed)
+    has_other_values = is_open and not (receivers.foreign or evaluator.questions.was_cut_short)
     is_guess = not (
         reached.isdisjoint(found.resolutions[use.key].targets) or inference.checks_assignments(document.kind)
     )

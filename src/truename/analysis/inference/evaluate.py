@@ -289,7 +289,8 @@ class Evaluator:
         near = {kind.path for kind in (holder.place, *await self._lineage.ancestors(holder.place))}
         writes, whole = await self.members.writes(word, near, _MOST_WRITES)
         # Of too many, those in the files of its own classes are taken for all, as a type checker takes them.
-        found = [Objects() if whole else Objects().presuming(word)]
+        is_all = whole and not await self.members.takes_any_option(holder)
+        found = [Objects() if is_all else Objects().presuming(word)]
         for document, write in (each for each in writes if whole or each[0].path in near):
             self.questions.step()
             with self.questions.following(SHALLOW):

@@ -88,6 +88,17 @@ class Members:
             b.computed for b in unknown
         )
 
+    async def takes_any_option(self, holder: Object) -> bool:
+        """Return whether a constructor of an object's class lets its caller replace any member."""
+        assert holder.place
+        pattern = Inference.of(holder.place.document.kind).copies_options
+        return pattern is not None and any(
+            pattern.search(kind.document.text, child.start, child.end)
+            for kind in (holder.place, *await self._lineage.ancestors(holder.place))
+            for child in (kind.declaration.children if kind.declaration else ())
+            if child.kind == "constructor"
+        )
+
     async def common_base(self, members: list[Place]) -> list[Place]:
         """Return the one member that all of these are or override, or else all of them."""
         owners = [owner for owner in await resolve.each(members, self.class_of) if owner]

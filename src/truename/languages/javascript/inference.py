@@ -40,6 +40,7 @@ class JavaScriptInference(Inference):
         open parse pop push reduce remove replace reverse search send set shift size slice some sort splice
         split status target test text then toString trim type unshift url value values write""")
     own_constructions = ("new this",)
+    copies_options = re.compile(r"\b(?:assign|extend|merge|defaults)\(\s*this,|\bthis\[\w+\] = ")
     adders = words("push unshift")
     getters = words("pop shift at find")
     choosing = words("""

@@ -53,6 +53,7 @@ class PythonInference(Inference):
         name for kind in (str, bytes, int, float, list, dict, set) for name in dir(kind)
     )
     own_constructions = ("cls(", "__class__(", "type(self)(")
+    copies_options = re.compile(r"\bsetattr\(\s*self, \w|\b(?:self\.__dict__|vars\(self\))\.update\(")
     adders = words("append add insert appendleft")
     getters = words("pop popleft get setdefault")
     listers = words("values")

@@ -122,6 +122,8 @@ class Inference(Facet):
     builtin_members = words("")
     # The texts with which a method makes a new object of its own class, without naming that.
     own_constructions: tuple[str, ...] = ()
+    # Matches the code with which a constructor makes a member of each option that it is given.
+    copies_options: re.Pattern[str] | None = None
     # The methods of a collection that add their last argument to it, and those that return an element.
     adders = words("")
     getters = words("")
