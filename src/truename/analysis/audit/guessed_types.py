@@ -10,6 +10,7 @@ import re
 from dataclasses import replace
 
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.resolvers import has_unknown_part
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.inference.evaluate import Evaluator
 from truename.analysis.symbols import calls
@@ -27,7 +28,7 @@ async def review(found: Findings, evaluator: Evaluator) -> None:
         return
     uses = [hit for hit in found.verdicts.values() if hit.site.role != "declaration"]
     settled = [use for _, use in sorted(found.uses.items()) if _is_settled_by_the_server(found, use)]
-    if not (found.with_overrides and _has_namesakes(found)):
+    if not (found.with_overrides and _namesakes(found)):
         settled = [use for use in settled if use.key not in found.verdicts]
     inside = [use for use in settled if _leads_into_the_project(found, use)]
     if not Inference.of(main.document.kind).reads_values:
@@ -56,17 +57,22 @@ async def _doubt(found: Findings, evaluator: Evaluator, use: Use) -> Hit | None:
     members = [p for each in holders for p in (await evaluator.members.look_up(each, site.word)).declarations]
     reached = {place for place in members if not calls.would_fail(document, site, place)}
     tied = {place for place in reached if _is_tied(found, place)}
-    if hit := found.verdicts.get(use.key):
-        return replace(hit, reason="protocol", evidence=1, shared=True) if reached - tied else None
-    if tied:
-        return Hit(*use, reason="untyped", evidence=1)
-    is_open = receivers.open or bool(receivers.presumed)
-    has_other_values = is_open and not (receivers.foreign or evaluator.questions.was_cut_short)
-    is_guess = not (
-        reached.isdisjoint(found.resolutions[use.key].targets) or inference.checks_assignments(document.kind)
+    # The server's type is that of one value, and others may come from where nothing follows them.
+    is_guess = (
+        (receivers.open or bool(receivers.presumed))
+        and not (receivers.foreign or evaluator.questions.was_cut_short)
+        and not reached.isdisjoint(found.resolutions[use.key].targets)
+        and not inference.checks_assignments(document.kind)
     )
-    if has_other_values and is_guess and _leads_into_the_project(found, use):
-        return Hit(*use, reason="untyped", evidence=-1)
+    if hit := found.verdicts.get(use.key):
+        may_be_shared = (
+            is_guess
+            and not all(calls.would_fail(document, site, other) for other in _namesakes(found))
+            and (not inference.gradual or await has_unknown_part(found, use))
+        )
+        return replace(hit, reason="protocol", shared=True) if reached - tied or may_be_shared else None
+    if tied or (is_guess and _leads_into_the_project(found, use)):
+        return Hit(*use, reason="untyped", evidence=1 if tied else -1)
     return None
 
 
@@ -85,10 +91,10 @@ def _is_settled_by_the_server(found: Findings, use: Use) -> bool:
     )
 
 
-def _has_namesakes(found: Findings) -> bool:
-    """Return whether the project declares a member of our name that an edit of ours leaves as it is."""
+def _namesakes(found: Findings) -> list[Place]:
+    """Return the project's members of our name that an edit of ours leaves as they are."""
     declared = (Place.at(d, site.offset) for d, site in found.uses.values() if site.role == "declaration")
-    return any(place.is_member and not _is_tied(found, place) for place in declared)
+    return [place for place in declared if place.is_member and not _is_tied(found, place)]
 
 
 def _leads_into_the_project(found: Findings, use: Use) -> bool:

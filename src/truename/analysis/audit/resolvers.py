@@ -63,7 +63,7 @@ class ServerResolver:
             return Resolution()
         may_be_ours = main.is_member and main.kind != "constructor" and site.word == main.name
         elsewhere = may_be_ours and not any(map(found.judge.is_own, targets))
-        return Resolution(targets, partial=elsewhere and await self._has_unknown_part(found, use))
+        return Resolution(targets, partial=elsewhere and await has_unknown_part(found, use))
 
     async def _is_in_a_compiled_library(self, found: Findings, use: Use) -> bool:
         """Return whether a site leads into a library without source, to what ours cannot override."""
@@ -100,21 +100,22 @@ class ServerResolver:
             return Resolution(targets, another=bool(inference.record_types.search(shown)))
         return Resolution(targets)
 
-    async def _has_unknown_part(self, found: Findings, use: Use) -> bool:
-        """Return whether the server knows only a part of the receiver's type.
 
-        After `self.rule = Q()` and `self.rule = given`, it resolves `self.rule.run()` to `Q.run` alone.
-        """
-        document, site = use
-        inference = Inference.of(document.kind)
-        if not inference.gradual or site.receiver in Symbols.of(document.kind).self_names:
-            return False
-        receiver = _RECEIVER.search(document.text, max(0, site.offset - _RECEIVER_REACH), site.offset)
-        # Only a name has a hover. A method of any other receiver shows the unknown part in its own.
-        if receiver is None and site.role != "call":
-            return False
-        offset = receiver.start() if receiver else site.offset
-        return inference.has_unknown_part(await resolve.hover_head(found.call, document, offset))
+async def has_unknown_part(found: Findings, use: Use) -> bool:
+    """Return whether the server knows only a part of the receiver's type.
+
+    After `self.rule = Q()` and `self.rule = given`, it resolves `self.rule.run()` to `Q.run` alone.
+    """
+    document, site = use
+    inference = Inference.of(document.kind)
+    if not inference.gradual or site.receiver in Symbols.of(document.kind).self_names:
+        return False
+    receiver = _RECEIVER.search(document.text, max(0, site.offset - _RECEIVER_REACH), site.offset)
+    # Only a name has a hover. A method of any other receiver shows the unknown part in its own.
+    if receiver is None and site.role != "call":
+        return False
+    offset = receiver.start() if receiver else site.offset
+    return inference.has_unknown_part(await resolve.hover_head(found.call, document, offset))
 
 
 async def _compiled_supertypes(found: Findings, kind: Place) -> set[str]:
