@@ -17,12 +17,18 @@ _ACCESS = re.compile(r"(?<!\.)(?:\?\.|\.|->|::)\s*\Z")
 _BREAK = re.compile(r"\s*\\?[\r\n]\s*")
 _PLAIN_PATH = string.ascii_letters + string.digits + "_."
 _OPENER = {")": "(", "]": "[", "}": "{"}
+_OPEN_TAG = re.compile(r"""\{[{%][^"'{}]*\Z""")
 
 
 @lru_cache(maxsize=1024)
 def continues_name(character: str) -> bool:
     # The middle dot may be part of a name, but Go's assembly puts it before one.
     return character not in ("", "·") and ("a" + character).isidentifier()
+
+
+def is_in_a_template_tag(text: str, offset: int) -> bool:
+    """Return whether a name stands unquoted in `{{ }}` or `{% %}`, and so is a template's variable."""
+    return bool(_OPEN_TAG.search(text, max(text.rfind("\n", 0, offset) + 1, offset - 200), offset))
 
 
 def whole_words(text: str, word: str) -> Iterator[int]:

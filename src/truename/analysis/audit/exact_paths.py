@@ -9,6 +9,7 @@ from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Use
 from truename.analysis.symbols import name_lookup, places
 from truename.languages.semantics.uses import Uses
+from truename.syntax.textual import is_in_a_template_tag
 from truename.text.document import Document
 
 _EXAMPLE = re.compile(r"\s*(?:>>>|\.\.\.) ")
@@ -29,6 +30,8 @@ class ExactPaths:
         """Return whether a text is such a path. `looked_up`: it is an argument of a lookup by name."""
         (document, site), declared = use, self._main.declaration
         if declared is None or declared.local or site.form not in ("name", "expression", "code", "value"):
+            return False
+        if is_in_a_template_tag(document.text, site.offset):
             return False
         if site.receiver:
             return self._leads_here(re.split(r"[.:]+", site.receiver))

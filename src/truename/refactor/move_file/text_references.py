@@ -10,6 +10,7 @@ from functools import cached_property
 from truename import syntax
 from truename.analysis.imports.project_view import SnapshotView
 from truename.languages.semantics.moves import Moves, PathMap, Relocation
+from truename.syntax.textual import is_in_a_template_tag
 from truename.text import globs
 from truename.text.comma_list import line_start
 from truename.text.document import Document
@@ -47,7 +48,8 @@ def qualified_names(document: Document, facet: Moves, relocation: Relocation) ->
     names = "|".join(map(re.escape, sorted(relocation.names, key=len, reverse=True)))
     for found in re.finditer(rf"(?<![\w./@-])(?:{names})(?![\w-])", document.text):
         if (means := facet.means_module(relocation, found[0], document, found.end())) is not False:
-            yield TextReference(document, found.start(), found[0], relocation.names[found[0]], bool(means))
+            exact = bool(means) and not is_in_a_template_tag(document.text, found.start())
+            yield TextReference(document, found.start(), found[0], relocation.names[found[0]], exact)
 
 
 class PathReferences:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.sources import mock_arguments
 from truename.analysis.audit.usage import HiddenCaller, Hit, Usage, Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
@@ -35,6 +36,9 @@ async def find(found: Findings) -> list[Use | Hit]:
     found.unchecked += usage.unchecked
     found.hidden_callers += _hidden_callers(found, function, usage)
     sites, spreads = await asyncio.to_thread(_in_calls, found.main, usage)
+    sites += await asyncio.to_thread(
+        mock_arguments.find, found.call, found.main, function, is_passed_by_name=spreads or bool(sites)
+    )
     every = [*usage.hits, *usage.possible]
     # A path in a test only tells a mock what to replace.
     every = [
