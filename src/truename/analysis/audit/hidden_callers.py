@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from truename import frameworks
@@ -16,12 +16,9 @@ from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import module_uses, places, resolve
 from truename.analysis.symbols.places import Place
 from truename.frameworks.base import Declared
-from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import FIELD_KINDS, Declaration, spelling
-from truename.text.paths import folder_of, join
-from truename.workspace.call import Call
 
 _BY_NAME: tuple[Action, ...] = ("rename", "move", "delete")
 _CALLED: tuple[Action, ...] = (*_BY_NAME, "signature")
@@ -33,10 +30,6 @@ _ON_ANYTHING = r"[\w)\]]\.NAME\b(?!\s*=[^=])"
 _ON_ANOTHER = r"\.NAME\b(?<!self\.NAME)(?<!this\.NAME)"
 _MODULE = r"\b\w*(?:[mM]od|[mM]odule|[sS]ettings|[cC]onf|[cC]onfig|exports|[uU]serland)"
 _ON_A_MODULE = rf"{_MODULE}\.NAME\b|attr\(\s*(?:self\.)?{_MODULE},\s*{_QUOTED}"
-# A library loads `"%s.admin" % app`, or is given `"admin"` to look for in each package.
-_LOADED = r"""(?i:module|import)[^\n"']{0,60}["'](?:(?:%s|\{[\w.]*\})?\.)?NAME["']"""
-# A path that a library builds to any module of a package, as in "%s.management.commands.%s".
-_LOADED_FROM = r"""["'](?:%s|\{[\w.]*\})[\w.]*\.NAME(?:\.(?:%s|\{[\w.]*\}))?["']"""
 
 
 async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
@@ -62,60 +55,6 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
             found, exposed.uses, usage
         )
     return [*callers, further] if further else callers
-
-
-async def module_loaders(call: Call, path: str) -> list[str]:
-    """Return why something outside the project may load a module by its name or its place, if it may."""
-    kind = call.kind(path)
-    uses = Uses.of(kind)
-    if not (kind.dialect and uses.modules_are_values) or uses.is_script(call.document(path)):
-        return []
-    module = await module_uses.of(call, path)
-    *folders, name = Symbols.of(kind).module_parts(path)
-
-    def search(word: str, pattern: str) -> str:
-        libraries = Libraries(call, path)
-        # An environment may be shared with other projects, whose frameworks load nothing here.
-        words = call.snapshot.vocabulary()
-        used = (library for library in libraries.installed(standard=False) if library.stem in words)
-        loading = (one.stem for one in used if libraries.spelling(word, _for(word, pattern), [one]))
-        # One that only tests use loads nothing of the program.
-        is_test = Testing.of(kind).is_test_code
-        return next((one for one in loading if is_test(path) or not _only_tests_name(call, one, is_test)), "")
-
-    if not (module.importers or module.named or Testing.of(kind).is_test_code(path) or len(module.paths) > 1):
-        return [f"Nothing imports {path}, so a framework or a tool may load it by its place."]
-    # A test's import does not show how the program itself gets hold of the module.
-    only_tested = module.is_imported_by_tests_alone(call) and not Testing.of(kind).is_test_code(path)
-    if (
-        only_tested
-        and len(folders) > 1
-        and (library := await asyncio.to_thread(search, folders[-1], _LOADED_FROM))
-    ):
-        return [f"Only tests import {path}, and {library} loads modules from a folder {folders[-1]}."]
-    # A library looks for such a module in a package that it is given by name.
-    package = join(
-        folder_of(path), *(f"{index}.{path.rpartition('.')[2]}" for index in Symbols.of(kind).index_names[:1])
-    )
-    is_given = (
-        bool(folders) and package in call.snapshot.files and await _is_named_or_has_named_parts(call, package)
-    )
-    library = await asyncio.to_thread(search, name, _LOADED) if is_given and len(module.paths) == 1 else ""
-    return [f"{library} spells the name of the module {name} where it loads modules."] if library else []
-
-
-def _only_tests_name(call: Call, library: str, is_test: Callable[[str], bool]) -> bool:
-    """Return whether some source files name a library, and all of them are tests. Blocks."""
-    paths = call.snapshot.containing(library)
-    return bool(paths) and all(map(is_test, paths))
-
-
-async def _is_named_or_has_named_parts(call: Call, package: str) -> bool:
-    """Return whether a string is the path of a package, or starts with it."""
-    name = Symbols.of(call.kind(package)).module_parts(package)[-1]
-    quoted = re.compile(rf"""["'](?:\w+\.)*{re.escape(name)}(?:\.\w+)*["']""")
-    paths = await asyncio.to_thread(call.snapshot.containing, name)
-    return await asyncio.to_thread(lambda: any(quoted.search(call.document(path).text) for path in paths))
 
 
 def _by_declaration(

@@ -39,6 +39,8 @@ class JavaScriptUses(Uses):
         r"""\[(?:[`"']\w*(?:\$\{|[`"']\s*\+)|[a-zA-Z_$][^\[\]\n]*\]\s*(?:\?\.)?\()"""
         rf"|\b(?:this|globalThis|exports){_CAST}\[[a-zA-Z_$]|\bReflect\.|\beval\("
     )
+    listing_words = words("readdir readdirSync glob globSync")
+    computed_import = re.compile(r"""\b(?:require|import)\(\s*(?:[\w`]|["'][^"']*["']\s*\+)""")
     names_arguments = False
     keys_are_members = True
     runs_in_pages = True

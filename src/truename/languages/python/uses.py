@@ -54,6 +54,10 @@ class PythonUses(Uses):
     fields_are_keys = False
     field_joiner = "__"
     library_suffixes = (".py",)
+    listing_words = words("listdir scandir iterdir glob rglob walk iter_modules walk_packages")
+    computed_import = re.compile(
+        r"\b(?:import_module|__import__|spec_from_file_location|load_module|run_path)\("
+    )
     takes_any_member = re.compile(
         r"def __getattr(?:ibute)?__|(?:__dict__|vars\(self\))(?:\.update| =)|\bsetattr\(self"
     )

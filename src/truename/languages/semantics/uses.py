@@ -60,6 +60,9 @@ class Uses(Facet):
     encoder_call: re.Pattern[str] | None = None
     # A module is an object that can be loaded and searched by name at run time.
     modules_are_values = True
+    # The functions that list a folder, and a match for code that loads a module whose name it has computed.
+    listing_words: frozenset[str] = frozenset()
+    computed_import: re.Pattern[str] | None = None
     # A string names a module by its folders and its stem, with dots between them.
     has_dotted_modules = False
     # A call can pass an argument under its parameter's name.

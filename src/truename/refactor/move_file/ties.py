@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 
 from truename import syntax
 from truename.analysis import imports
-from truename.analysis.audit.hidden_callers import module_loaders
+from truename.analysis.audit import module_loaders
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
@@ -85,12 +85,12 @@ async def loaders(call: Call, graph: imports.Graph, move: PathMap, *, named: boo
         return found
     if source in move.files:
         old, new = (Symbols.of(call.kind(path)).module_parts(path) for path in (source, move.target))
-        return found + (await module_loaders(call, source) if old != new else [])
+        return found + (await module_loaders.of(call, source) if old != new else [])
     testing = Testing.of(call.kind(modules[0]))
     if imported or all(testing.is_test_code(path) for path in modules):
         return found
     for path in modules:
-        if not graph.importers[path] and await module_loaders(call, path):
+        if not graph.importers[path] and await module_loaders.of(call, path):
             return [
                 *found,
                 f"Nothing imports from {source}, so a framework or a tool may load it by its place.",

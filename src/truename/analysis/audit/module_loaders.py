@@ -1,0 +1,103 @@
+"""What may load a module without an import: a framework, or the program's own search for plug-ins."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections.abc import Callable
+
+from truename.analysis.libraries import Libraries
+from truename.analysis.symbols import module_uses
+from truename.languages.semantics.symbols import Symbols
+from truename.languages.semantics.testing import Testing
+from truename.languages.semantics.uses import Uses
+from truename.text.document import Document
+from truename.text.paths import folder_of, join, name_of
+from truename.workspace.call import Call
+
+# Patterns for a library's code, in which NAME stands for the name.
+# A library loads `"%s.admin" % app`, or is given `"admin"` to look for in each package.
+_LOADED = r"""(?i:module|import)[^\n"']{0,60}["'](?:(?:%s|\{[\w.]*\})?\.)?NAME["']"""
+# A path that a library builds to any module of a package, as in "%s.management.commands.%s".
+_LOADED_FROM = r"""["'](?:%s|\{[\w.]*\})[\w.]*\.NAME(?:\.(?:%s|\{[\w.]*\}))?["']"""
+
+
+async def of(call: Call, path: str) -> list[str]:
+    """Return why code that does not import a module may load it by its name or its place, if it may."""
+    kind = call.kind(path)
+    uses = Uses.of(kind)
+    if not (kind.dialect and uses.modules_are_values) or uses.is_script(call.document(path)):
+        return []
+    module = await module_uses.of(call, path)
+    *folders, name = Symbols.of(kind).module_parts(path)
+
+    def search(word: str, pattern: str) -> str:
+        libraries = Libraries(call, path)
+        # An environment may be shared with other projects, whose frameworks load nothing here.
+        words = call.snapshot.vocabulary()
+        used = (library for library in libraries.installed(standard=False) if library.stem in words)
+        loading = (
+            one.stem
+            for one in used
+            if libraries.spelling(word, pattern.replace("NAME", re.escape(word)), [one])
+        )
+        # One that only tests use loads nothing of the program.
+        is_test = Testing.of(kind).is_test_code
+        return next((one for one in loading if is_test(path) or not _only_tests_name(call, one, is_test)), "")
+
+    if not (module.importers or module.named or Testing.of(kind).is_test_code(path) or len(module.paths) > 1):
+        return [f"Nothing imports {path}, so a framework or a tool may load it by its place."]
+    package = join(
+        folder_of(path), *(f"{index}.{path.rpartition('.')[2]}" for index in Symbols.of(kind).index_names[:1])
+    )
+    # A test's import does not show how the program itself gets hold of the module.
+    only_tested = module.is_imported_by_tests_alone(call) and not Testing.of(kind).is_test_code(path)
+    if (
+        only_tested
+        and len(folders) > 1
+        and (library := await asyncio.to_thread(search, folders[-1], _LOADED_FROM))
+    ):
+        return [f"Only tests import {path}, and {library} loads modules from a folder {folders[-1]}."]
+    if only_tested and folders and (lister := await _lister(call, path, package)):
+        return [f"Only tests import {path}, and {lister} may load every module of its folder."]
+    # A library looks for such a module in a package that it is given by name.
+    is_given = (
+        bool(folders) and package in call.snapshot.files and await _is_named_or_has_named_parts(call, package)
+    )
+    library = await asyncio.to_thread(search, name, _LOADED) if is_given and len(module.paths) == 1 else ""
+    return [f"{library} spells the name of the module {name} where it loads modules."] if library else []
+
+
+async def _lister(call: Call, path: str, package: str) -> str:
+    """Return a file of the program that loads what it finds in a folder, if that may be a module's own."""
+    kind, folder = call.kind(path), folder_of(path)
+    uses, is_test = Uses.of(kind), Testing.of(kind).is_test_code
+    named = re.compile(rf"""["'`][\w./]*\b{re.escape(name_of(folder))}(?:[./][\w./*{{}}$%]*)?["'`]""")
+
+    def program_files(word: str) -> list[Document]:
+        paths = (one for one in call.snapshot.containing(word) if not is_test(one))
+        return [call.document(one) for one in paths if call.kind(one).family == kind.family]
+
+    def loaders() -> list[Document]:
+        listing = (document for word in sorted(uses.listing_words) for document in program_files(word))
+        return [one for one in listing if uses.computed_import and uses.computed_import.search(one.text)]
+
+    found = await asyncio.to_thread(loaders)
+    if near := [one for one in found if folder_of(one.path) == folder or named.search(one.text)]:
+        return near[0].path
+    is_given = found and package in call.snapshot.files and (await module_uses.of(call, package)).handed_on
+    return found[0].path if is_given else ""
+
+
+def _only_tests_name(call: Call, library: str, is_test: Callable[[str], bool]) -> bool:
+    """Return whether some source files name a library, and all of them are tests. Blocks."""
+    paths = call.snapshot.containing(library)
+    return bool(paths) and all(map(is_test, paths))
+
+
+async def _is_named_or_has_named_parts(call: Call, package: str) -> bool:
+    """Return whether a string is the path of a package, or starts with it."""
+    name = Symbols.of(call.kind(package)).module_parts(package)[-1]
+    quoted = re.compile(rf"""["'](?:\w+\.)*{re.escape(name)}(?:\.\w+)*["']""")
+    paths = await asyncio.to_thread(call.snapshot.containing, name)
+    return await asyncio.to_thread(lambda: any(quoted.search(call.document(path).text) for path in paths))
