@@ -64,7 +64,8 @@ async def of(call: Call, path: str) -> list[str]:
     is_given = (
         bool(folders) and package in call.snapshot.files and await _is_named_or_has_named_parts(call, package)
     )
-    library = await asyncio.to_thread(search, name, _LOADED) if is_given and len(module.paths) == 1 else ""
+    is_passed_on = package in module.paths - {path}
+    library = await asyncio.to_thread(search, name, _LOADED) if is_given and not is_passed_on else ""
     return [f"{library} spells the name of the module {name} where it loads modules."] if library else []
 
 
