@@ -40,7 +40,7 @@ def own_places(document: Document, move: PathMap, settled_lines: Collection[int]
 def bare_names(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Undecided]:
     """Yield the strings, templates and configs that may load a moving module by its own name alone.
 
-    If something imports the module, only a file that builds names within its folder counts.
+    If the module is imported, or a file has its whole path, only code that builds names in its folder counts.
     """
     source = move.source
     if source not in move.files or not Moves.of(call.kind(source)).loaded_by_name:
@@ -52,7 +52,10 @@ def bare_names(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Unde
     builds_names = re.compile(rf"\b{package}[./](?:[\"']\s*\+|\$?\{{|%s)" if package else r"(?!)")
     renamed = folder_of(source) == folder_of(move.target)
     for document in files_holding(call, name):
-        if graph.importers[source] and not builds_names.search(document.text):
+        is_reached = graph.importers[source] or (
+            package and re.search(rf"\b{package}\.{name}\b", document.text)
+        )
+        if is_reached and not builds_names.search(document.text):
             continue
         role, facet = document.kind.role, Moves.of(document.kind)
         quoted = role in ("source", "host")

@@ -6,13 +6,14 @@ import asyncio
 import re
 from dataclasses import replace
 
-from truename.analysis.audit import text_sites
+from truename.analysis.audit import text_sites, wrappers
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.sources import mock_arguments
 from truename.analysis.audit.usage import HiddenCaller, Hit, Usage, Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.parameters import Parameter
 from truename.languages.semantics.scopes import Scopes
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.testing import Testing
@@ -34,7 +35,7 @@ async def find(found: Findings) -> list[Use | Hit]:
         return []
     usage = await found.audit_of(function)
     found.unchecked += usage.unchecked
-    found.hidden_callers += _hidden_callers(found, function, usage)
+    found.hidden_callers += await _hidden_callers(found, function, usage)
     sites, spreads = await asyncio.to_thread(_in_calls, found.main, usage)
     sites += await asyncio.to_thread(
         mock_arguments.find, found.call, found.main, function, is_passed_by_name=spreads or bool(sites)
@@ -68,11 +69,13 @@ def _function_of(parameter: Place) -> Place | None:
     return Place.of(document, function) if named else None
 
 
-def _hidden_callers(found: Findings, function: Place, usage: Usage) -> list[HiddenCaller]:
+async def _hidden_callers(found: Findings, function: Place, usage: Usage) -> list[HiddenCaller]:
     declared, uses = function.declaration, Uses.of(function.document.kind)
     assert declared
     foreign = [base for base in usage.bases if not found.call.snapshot.is_project(base.path)]
-    if marks := uses.marks(declared):
+    marks = uses.marks(declared)
+    is_first = [one.name for one in _declared_parameters(function)[:1]] == [found.main.name]
+    if marks and not (is_first and await wrappers.only_wrap(found, function, found.main.name)):
         cause = f"is marked @{marks[0]}"
     elif uses.test_prefix(function.path, declared):
         cause = "is a test"
@@ -84,12 +87,17 @@ def _hidden_callers(found: Findings, function: Place, usage: Usage) -> list[Hidd
     return [HiddenCaller(message, ("rename", "delete"))]
 
 
+def _declared_parameters(function: Place) -> list[Parameter]:
+    """Return a function's parameters, without its receiver."""
+    assert function.declaration
+    listed = Signatures.of(function.document.kind).parameters(function.document, function.declaration)
+    return [one for one in listed.parameters if one.kind != "receiver"] if listed else []
+
+
 def _passing_libraries(found: Findings, function: Place) -> list[HiddenCaller]:
     """Return why a library that is handed a function may pass one of its arguments by name."""
     name, libraries = found.main.name, Libraries(found.call, function.path)
-    assert function.declaration
-    listed = Signatures.of(function.document.kind).parameters(function.document, function.declaration)
-    parameters = [one for one in listed.parameters if one.kind != "receiver"] if listed else []
+    parameters = _declared_parameters(function)
     # A function that accepts any further keyword is written for a caller that passes keywords.
     takes_keywords = any(one.kind == "keywords" for one in parameters)
     pattern = (_SENT if takes_keywords else _CALLED_BACK).replace("NAME", re.escape(name))
