@@ -38,13 +38,23 @@ def is_plain(change: Change) -> bool:
 def may_be_new(change: Change, problems: Iterable[Problem]) -> list[Problem]:
     """Return those of these problems that a plain move may have caused: on an import or a changed name."""
     words = _path_words(change, changed=True)
+    gained = words & {word for path in change.moves.values() for word in WORD.findall(path)}
+    moved = filter(None, map(change.new, change.moves.values()))
+    # A class is often named after its file, and a message that names it is not about the module.
+    of_modules = words - {one.name for document in moved for one in syntax.declarations(document)}
 
     def is_concerned(problem: Problem) -> bool:
         document = problem.document
         imports = {document.line_of(each.offset) for each in syntax.imports(document)}
-        named = set(WORD.findall(f"{document.text[problem.start : problem.end]} {problem.message}"))
+        spanned = WORD.findall(document.text[problem.start : problem.end])
+        # A variable may have the module's old name too. A use that was left behind is marked at that name.
+        named = (
+            (gained & {*spanned})
+            | (words & {*spanned[-1:]})
+            | (of_modules & {*WORD.findall(problem.message)})
+        )
         roles = (site.role for site in syntax.identifiers(document, problem.start, problem.start + 1))
-        return problem.line in imports or "import" in roles or bool(named & words)
+        return problem.line in imports or "import" in roles or bool(named)
 
     return list(filter(is_concerned, problems))
 
