@@ -540,8 +540,10 @@ async def test_the_unrelated_methods_that_a_changed_call_may_reach_are_named(pro
         "test_a.py": "class Fake:\n def f(s, a): ...\n",
     }
     workspace = await project.write(files).open()
-    for selectors, named in (({"accept": ["all"]}, "B.f, Fake.f"), ({"reject": ["all"]}, "Fake.f")):
+    for selectors, named in (({"accept": ["all"]}, "B.f"), ({"reject": ["all"]}, "Fake.f")):
         answer = await workspace.change_signature(symbol_name="A.f", remove=["a"], **selectors)
+        # The double is a possible site of its own, so it changes with the method if it is accepted.
+        assert ("test_a.py" in answer.diff) == ("accept" in selectors)
         assert [note.message.replace(" and", ",") for note in answer.notes] == [
             f"A changed call may also reach these, which keep their parameters: {named}."
         ]
