@@ -145,6 +145,8 @@ async def test_bad_input_gets_one_sentence_and_the_next_call_works(shop, ws, arg
     ("text", "expected"),
     [
         ("a.py::A::b", {"file_path": "a.py", "symbol_name": "A::b"}),
+        ("a.py:A::b", {"file_path": "a.py", "symbol_name": "A::b"}),
+        ("gone.py:A", {"symbol_name": "gone.py:A"}),
         ("std::vector", {"symbol_name": "std::vector"}),
         ("a.py:12", {"file_path": "a.py", "line": 12}),
         (r"C:\x\a.py:12:5", {"file_path": r"C:\x\a.py", "line": 12, "character": 5}),

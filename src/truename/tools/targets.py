@@ -7,6 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 _POSITION = re.compile(r"(.+?):([0-9]{1,9})(?::([0-9]{1,9}))?:?", re.DOTALL)
+# `shop/cart.py:Cart.total`, as entry points are written.
+_AFTER_A_FILE = re.compile(r"(.+?\.\w+):([^:].*)")
 
 
 def parse(text: str, existing: Callable[[str], str | None]) -> dict[str, Any]:
@@ -21,4 +23,6 @@ def parse(text: str, existing: Callable[[str], str | None]) -> dict[str, Any]:
     if (found := _POSITION.fullmatch(text)) and not separator:
         position = {"file_path": existing(found[1]) or found[1], "line": int(found[2])}
         return position | ({"character": int(found[3])} if found[3] else {})
+    if (found := _AFTER_A_FILE.fullmatch(text)) and (path := existing(found[1])) is not None:
+        return {"file_path": path, "symbol_name": found[2]}
     return {"symbol_name": text}
