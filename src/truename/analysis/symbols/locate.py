@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
@@ -146,11 +145,6 @@ async def _named(call: Call, name: Name, under: str) -> Meaning:
     for path in await asyncio.to_thread(call.snapshot.containing, name.word):
         if is_under(path, under):
             await server_outline.outline(call, call.document(path))
-    # A file without a grammar may declare it. If its server has failed, that failure is the answer.
-    for path in await asyncio.to_thread(call.snapshot.containing, name.word):
-        if is_under(path, under):
-            with contextlib.suppress(Unavailable):
-                await server_outline.outline(call, call.document(path))
     where = f" in {under}" if under else ""
     near = await asyncio.to_thread(name_lookup.nearest, call, name)
     given = ".".join((*name.qualifiers, name.word))

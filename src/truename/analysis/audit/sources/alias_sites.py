@@ -69,7 +69,7 @@ async def _constructor_sites(found: Findings) -> list[Use]:
     owner = await lineage.owner(main)
     if owner is None or main.name == owner.name:
         return await asyncio.to_thread(_code_sites, call, main, main.name)
-    subtypes = await lineage.descendants(owner)
+    subtypes = dict.fromkeys(await lineage.descendants(owner))
     classes, near = {owner}, {owner.path}
     for subtype in subtypes:
         line = [subtype, *await lineage.ancestors(subtype)]
