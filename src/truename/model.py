@@ -67,6 +67,7 @@ REASONS: dict[str, str] = {
     "silent": "The server reports nothing here even for a broken declaration: a wrapper or a suppression.",
     "inactive": "The code here is unreachable or left out of this build, so the server does not check it.",
     "arguments": "The call's arguments cannot be matched to the parameters: they are spread, or do not fit.",
+    "result": "The function returns another shape now, which this use of its result may not suit.",
     "unseen": "This declaration has changed or gone, and a framework or the language may depend on it.",
     "error": "The server failed to answer for this site.",
     "template": "A config, a script or a template may name the old place of what moves.",

@@ -1,4 +1,4 @@
-"""The declarations that a change removes, or gives a head that some uses may not suit."""
+"""The declarations that a change removes, or gives a head or a result that some uses may not suit."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from truename import syntax
-from truename.analysis.diagnostics import compatibility
+from truename.analysis.diagnostics import changed_results, compatibility
+from truename.analysis.diagnostics.changed_results import Reshaping
 from truename.analysis.diagnostics.versions import Change, line_map
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
@@ -29,6 +30,8 @@ class ChangedDeclaration:
     unset: bool = False
     # A class that has lost a base, in a language where no checker sees every use of a member.
     rebased: bool = False
+    # A function whose result has another shape.
+    reshaped: tuple[Reshaping, ...] = ()
 
 
 def find(change: Change) -> list[ChangedDeclaration]:
@@ -60,6 +63,9 @@ def find(change: Change) -> list[ChangedDeclaration]:
                     changed.append(ChangedDeclaration(olds[0], after[name][0], unset=True))
                 if _drops_a_base(olds[0], after[name][0]):
                     changed.append(ChangedDeclaration(olds[0], after[name][0], rebased=True))
+                # Of several declarations of one name, the last has the body that runs.
+                if reshaped := changed_results.find(olds[-1], after[name][-1]):
+                    changed.append(ChangedDeclaration(olds[-1], after[name][-1], reshaped=tuple(reshaped)))
             is_top = not owner or owner not in before
             if (name not in after and name not in imported and (is_top or owner in after)) or (
                 moved and is_top

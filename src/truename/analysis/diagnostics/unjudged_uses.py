@@ -14,7 +14,7 @@ from truename import syntax
 from truename.analysis.audit import class_values
 from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit, Usage
-from truename.analysis.diagnostics import compatibility, lost_members, overlay_limits
+from truename.analysis.diagnostics import compatibility, lost_members, overlay_limits, result_uses
 from truename.analysis.diagnostics.broken_declarations import Checked, judged_uses
 from truename.analysis.diagnostics.changed_declarations import ChangedDeclaration, remains_of
 from truename.analysis.diagnostics.overlaid_call import overlaid
@@ -43,9 +43,10 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
     named = list(call.capped(named, _MOST_DECLARATIONS, what))
     steps = (
         (_of_removed, [one for one in named if not one.new]),
-        (_of_kept, [one for one in named if one.new and not (one.unset or one.rebased)]),
+        (_of_kept, [one for one in named if one.new and not (one.unset or one.rebased or one.reshaped)]),
         (_of_unset, [one for one in named if one.unset]),
         (_of_lost_members, [one for one in named if one.rebased]),
+        (_of_reshaped, [one for one in named if one.reshaped]),
     )
     hits: dict[Key, Hit] = {}
     for step, some in steps:
@@ -58,7 +59,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
             call.gap("timeout", f"{lacking} The call ran out of time; ask again.")
         except ServerError as error:
             call.gap(error, lacking)
-    return sorted(hits.values(), key=lambda hit: hit.reason not in ("silent", "inactive", "unseen"))
+    return sorted(hits.values(), key=lambda hit: hit.reason not in ("silent", "inactive", "unseen", "result"))
 
 
 def _may_be_used(call: Call, checked: Checked, changed: ChangedDeclaration) -> bool:
@@ -193,6 +194,20 @@ async def _of_lost_members(call: Call, checked: Checked, classes: list[ChangedDe
     uses = [hit for hit in doubted if checked.within(hit.document.path) and hit.site.role != "declaration"]
     reported = await asyncio.to_thread(reported_among, uses, checked.added)
     return [hit for hit in uses if hit.key not in reported]
+
+
+async def _of_reshaped(call: Call, checked: Checked, changed: list[ChangedDeclaration]) -> list[Hit]:
+    """Return the uses of results that may not suit their new shapes."""
+    async with overlaid(call, checked.change.after) as later:
+        usages = await _audits(later, (one.new for one in changed if one.new))
+
+        def unsuited() -> list[Hit]:
+            pairs = zip(changed, map(_uses, usages), strict=True)
+            hits = [hit for pair in pairs for hit in result_uses.unsuited(later, checked.change, *pair)]
+            reported = reported_among(hits, checked.added)
+            return [hit for hit in hits if hit.key not in reported and checked.within(hit.document.path)]
+
+        return await asyncio.to_thread(unsuited)
 
 
 def _is_settled(change: Change, old: Place, new: Place, hit: Hit) -> bool:
