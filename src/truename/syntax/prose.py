@@ -52,6 +52,11 @@ _KEY_AFTER = re.compile(r"[\"'`]\s*(?:[=!]=|(?:not )?in\b)")
 _PAIR_BEFORE = re.compile(r"[{,]\s*[\"'`]\Z")
 _JSON_BEFORE = re.compile(r"""[{,]\s*\\?"\Z""")
 _JSON_AFTER = re.compile(r"""\\?"\s*:""")
+# A call whose string is the message of an error, a log or a failed test.
+_MESSAGE = re.compile(
+    r"\b(?:\w*(?:Error|Exception|Warning)|(?:Error|Fatal|Log|Skip|Wrap|Panic)f?|panic!?|errors\.New"
+    r"|(?:log|logger|logging|warnings)\.\w+|console\.(?:error|warn))\(\s*(?:err,\s*)?\Z"
+)
 _STORED = re.compile(r"(?:^\s*(?:self\.|this\.)?[\w\s:]*\s=|\breturn|\b(?:[pP]rint\w*!?|log)\()\s*[\"'`]\Z")
 
 
@@ -102,6 +107,8 @@ def in_string(text: str, start: int, end: int, literal: tuple[int, int]) -> Read
         return Reading("path")
     if _NAME_LIST.fullmatch(line) or (before in ("", "-", "+", "^", "=", "@") and not after):
         return Reading("name", receiver)
+    if " " in line and _MESSAGE.search(text, max(0, literal[0] - 80), literal[0]):
+        return _PROSE
     joined = receiver or re.match(r"\(|\[|\.[^\W\d]", after) or (before.endswith("(") and " " not in line)
     operates = _OPERATOR.search(line) and not re.search(r"%[sd]|[{}:]", line)
     return (

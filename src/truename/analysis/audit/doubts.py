@@ -12,6 +12,8 @@ from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit
 from truename.analysis.audit.verdict import Resolution
 from truename.analysis.symbols import module_uses
+from truename.languages.semantics.mocks import Mocks
+from truename.languages.semantics.uses import Uses
 from truename.text.paths import folder_of, nearest
 
 
@@ -25,6 +27,8 @@ async def drop_the_unreachable(found: Findings) -> None:
         _of_other_packages,
         _on_other_objects,
         _arguments_of_others,
+        _exports_of_mocked_modules,
+        _in_fields_that_cannot_hold_it,
     )
     for proof in proofs:
         doubtful = [
@@ -167,6 +171,47 @@ async def _arguments_of_others(found: Findings, hits: list[Hit]) -> list[Hit]:
         return []
     exposed = await exposure.of(found)
     return [] if await asyncio.to_thread(lambda: exposed.is_key or exposed.is_set_by_name) else keywords
+
+
+async def _exports_of_mocked_modules(found: Findings, hits: list[Hit]) -> list[Hit]:
+    """Return the keys that stand for a module's exports in a test, if no module is an object of our type."""
+    main, uses = found.main, Uses.of(found.main.document.kind)
+    keys = [hit for hit in hits if hit.reason == "key"]
+    if not (keys and main.declaration and main.declaration.scope):
+        return []
+    owner = main.declaration.scope[-1]
+
+    def exports() -> list[Hit]:
+        sure = (hit.document for hit in found.verdicts.values() if not hit.reason)
+        naming = map(found.call.document, found.call.snapshot.containing(owner))
+        if any("*" in uses.default_names(document) for document in (*sure, *naming)):
+            return []
+        return [hit for hit in keys if Mocks.of(hit.document.kind).factory_of(hit.document, hit.site)]
+
+    return await asyncio.to_thread(exports)
+
+
+async def _in_fields_that_cannot_hold_it(found: Findings, hits: list[Hit]) -> list[Hit]:
+    """Return the calls of members that are named like a function which is only ever called, never stored."""
+    main = found.main
+    calls = [
+        hit
+        for hit in hits
+        if hit.reason == "indirect" and all(place.is_member for place in found.resolutions[hit.key].targets)
+    ]
+    if not (calls and main.kind == "function" and main.declaration) or main.declaration.decorators:
+        return []
+    exposed, others = await exposure.of(found), found.verdicts.keys() - {hit.key for hit in calls}
+    is_value = any(found.verdicts[key].site.role not in ("call", "declaration", "import") for key in others)
+    if is_value or not (exposed.uses.modules_are_values and imports.covers(main.document.kind)):
+        return []
+    reaching = {hit.document.path for hit in found.verdicts.values() if hit.site.role == "import"}
+    passing = (p for p in reaching if main.symbols.stem(p).rpartition("/")[2] in main.symbols.index_names)
+    for path in dict.fromkeys((main.path, *passing)):
+        module = await module_uses.of(found.call, path, quick=found.mode == "quick")
+        if module.named or module.handed_on:
+            return []
+    return calls
 
 
 def _is_imported(hit: Hit) -> bool:

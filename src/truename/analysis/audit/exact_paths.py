@@ -37,6 +37,8 @@ class ExactPaths:
             return self._leads_here(re.split(r"[.:]+", site.receiver))
         if site.form == "code":
             return not self._scope and self._is_bound_in_examples(document, site.offset)
+        if self._scope and (kind := Uses.of(document.kind).type_of_key(document, site.offset)):
+            return self._is_holder(document, kind)
         holder = _HOLDER.search(document.text, max(0, site.offset - _REACH), site.offset)
         return bool(looked_up and holder and self._is_holder(document, holder[1]))
 

@@ -26,6 +26,7 @@ from truename.analysis.audit.sources import (
     computed_names,
     fakes,
     keyword_arguments,
+    mocked_exports,
     server_sites,
     string_sites,
 )
@@ -108,6 +109,7 @@ class _Audit:
         last: Sequence[SiteSource] = (
             Once(string_sites.find),
             Once(compound_sites.find),
+            Once(mocked_exports.find),
             Once(computed_names.chosen),
             Once(default_exports.unresolved),
         )

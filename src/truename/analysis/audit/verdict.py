@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -13,8 +14,10 @@ from truename.analysis.symbols.resolve import is_dead_end
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS
 from truename.syntax.spelling import conventions
-from truename.text.paths import folders_above
+from truename.text.paths import folders_above, is_under
 from truename.workspace.call import Call
+
+_PACKAGE_NAME = re.compile(r'"name"\s*:\s*"([^"]+)"')
 
 
 @dataclass(frozen=True, slots=True)
@@ -273,6 +276,15 @@ class Judge:
         manifest, files = self.own[0].symbols.stub_manifest, self.call.snapshot.files
         return next((folder for folder in folders_above(path) if f"{folder}/{manifest}" in files), "")
 
+    def _may_be_our_package(self, path: str) -> bool:
+        """Return False for a file of a dependency that has another name than our package."""
+        snapshot, main = self.call.snapshot, self.own[0]
+        manifest = f"{self._package_of(main.path)}/{main.symbols.stub_manifest}".lstrip("/")
+        if manifest not in snapshot.files or not any(is_under(path, f) for f in snapshot.dependency_folders):
+            return True
+        name = _PACKAGE_NAME.search(self.call.document(manifest).text)
+        return name is None or f"/{name[1]}/" in path
+
     def _is_installed_copy(self, place: Place) -> bool:
         """Return whether a place is our own code, installed or built: the same name in the same module."""
         main, is_project = self.own[0], self.call.snapshot.is_project
@@ -281,5 +293,5 @@ class Judge:
         symbols = place.symbols
         ours, theirs = main.symbols.stem(main.path).split("/"), symbols.stem(place.path).split("/")
         if symbols.stub_manifest and symbols.is_stub(place.path):
-            return theirs[-1] in (ours[-1], *symbols.index_names)
+            return theirs[-1] in (ours[-1], *symbols.index_names) and self._may_be_our_package(place.path)
         return ours[-2:] == theirs[-2:] and not is_project(place.path)

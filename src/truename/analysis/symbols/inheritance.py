@@ -35,6 +35,8 @@ class Bases:
     unknown: list[Base] = field(default_factory=list)
     # One of them is a call or a variable, so any type at all may be a base.
     computed: bool = False
+    # Each unknown one is a record that the language's library makes, and so has no method of the project.
+    only_records: bool = False
 
 
 @dataclass
@@ -78,6 +80,9 @@ class Lineage:
                     if not found and block is kind:
                         result.unknown.append(base)
                         result.computed |= await self._is_computed(block.document, base)
+            starts = (base.offset for base in result.unknown)
+            makers = kind.symbols.record_makers
+            result.only_records = all(kind.document.text.startswith(makers, start) for start in starts)
             self._bases[kind] = result
         return self._bases[kind]
 

@@ -214,7 +214,7 @@ class Relatives:
         if self._owner is None or not self._call.snapshot.is_project(other.path):
             return None
         ours, theirs = [await self._lineage.inherited_bases(kind) for kind in (self._owner, owner)]
-        if any(bases.computed for bases in ours):
+        if any(bases.computed and not bases.only_records for bases in ours):
             return "unknown"
         unresolved = any(bases.unknown for bases in theirs)
         return "unknown" if unresolved and await self._may_be_subtype(owner) else None

@@ -37,7 +37,8 @@ _TYPE_PARTS = words("object_type union_type intersection_type parenthesized_type
 _PATTERNS = words("object_pattern array_pattern rest_pattern")
 _LOADERS = re.compile(r"import|require(\.resolve)?|(jest|vi)\.(mock|doMock|requireActual|importActual)")
 _SPECIFIER = re.compile(
-    r"(?:\bfrom\s*|\bimport\s*|\b(?:import|require|resolve|[mM]ock|Actual)\s*\(\s*(?:/\*.*?\*/\s*)*)[\"'`]"
+    r"(?:\bfrom\s*|\bimport\s*|(?:\b(?:import|require|resolve|mock|doMock)|Actual(?:<[^;\n]*?>)?)"
+    r"\s*\(\s*(?:/\*.*?\*/\s*)*)[\"'`]"
 )
 _REFERENCE = re.compile(r"^///\s*<reference\s+path=[\"']([^\"']+)", re.MULTILINE)
 

@@ -20,7 +20,8 @@ class JavaScriptEditing(Editing):
             return f"{new}: {site.word}" if member else new
         shorthand = node_types(document, site.offset)[:1] == ["shorthand_property_identifier"]
         if shorthand and not self.is_exported(document, site.offset):
-            return f"{new}: {site.word}" if member else f"{site.word}: {new}"
+            is_key = member or site.role == "keyword"
+            return f"{new}: {site.word}" if is_key else f"{site.word}: {new}"
         return new
 
     def is_shorthand_pattern(self, document: Document, offset: int) -> bool:

@@ -25,6 +25,7 @@ _TAKES_ANOTHER = re.compile(
 # What may follow an object's name before it is indexed: the end of `(this as any)` or `(<any>this)`.
 _CAST = r"(?: as [^()\n]*\)|(?<=>this)\)|!)?"
 _MODULE = re.compile(r"^\s*(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
+_PICKED = re.compile(r"""\b(?:Pick|Omit)<\s*([\w$]+)(?:<[^<>]*>)?,[\s|]*(?:["'][\w$-]+["']\s*\|\s*)*["']\Z""")
 # Packages that read source as text. They spell every name of the language, and load no module for its names.
 _TOOLING = re.compile(r"^@types/|^typescript$|eslint|^prettier")
 
@@ -98,6 +99,10 @@ class JavaScriptUses(Uses):
         return frozenset(
             document.text[n.start_byte : n.end_byte].strip("\"'") for n in names if n.type != "spread_element"
         )
+
+    def type_of_key(self, document: Document, offset: int) -> str:
+        found = _PICKED.search(document.text, max(0, offset - 300), offset)
+        return found[1] if found else ""
 
     def is_default_export(self, site: Site, *, declares: bool) -> bool:
         # A function or a class that has no name of its own is declared as `default`.

@@ -11,6 +11,7 @@ class PythonSymbols(Symbols):
     stub_suffixes = (".pyi",)
     self_names = ("self", "cls")
     common_type = "dict"
+    record_makers = ("namedtuple(", "collections.namedtuple(", "NamedTuple(", "typing.NamedTuple(")
 
     def is_class_private(self, declaration: Declaration) -> bool:
         return declaration.name.startswith("__") and not declaration.name.endswith("__")

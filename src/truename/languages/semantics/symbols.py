@@ -48,6 +48,8 @@ class Symbols(Facet):
     root_names: tuple[str, ...] = ()
     # A built-in type. Its file, and those of its ancestors, are large and declare many a common member.
     common_type = ""
+    # How the calls start that make a base with fields alone, which no class of the project can be.
+    record_makers: tuple[str, ...] = ()
 
     def is_stub(self, path: str) -> bool:
         """Return whether a file only declares what another defines."""

@@ -183,6 +183,10 @@ class Uses(Facet):
         """Return all keys of the literal in which a key stands, or None if it is in no literal."""
         return None
 
+    def type_of_key(self, document: Document, offset: int) -> str:
+        """Return the name of the type whose member a string selects in a type expression, or ""."""
+        return ""
+
     def is_default_export(self, site: Site, *, declares: bool) -> bool:
         """Return whether a site makes its symbol what importers take under any name that they like."""
         return False

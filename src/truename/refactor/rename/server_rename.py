@@ -64,10 +64,10 @@ class ServerRename:
         try:
             await asyncio.to_thread(ServerEdits(self._call, session, changes).add, edit)
         except InputError as error:
-            if error.code != "outside_root" or not self._main.is_member:
+            if error.code not in ("outside_root", "refused") or not self._main.is_member:
                 raise
             cause = "as it implements or overrides a dependency's member, or is used through a link"
-            message = f"{self._main.qualified} would have to be renamed outside the root too, {cause}."
+            message = f"{self._main.qualified} would have to be renamed outside the project too, {cause}."
             raise InputError("refused", f"{message} {error.message}") from error
         self.moves |= changes.moves
         for path, text in changes.texts().items():

@@ -29,6 +29,10 @@ from truename.text.paths import folders_above
 _OCCURRENCES = CacheKey[list[Use]]()
 _STATEMENT_REACH = 400
 _KEY = re.compile(r"""^([ \t]*(?:- )?)(?:export +)?["']?(?:[\w-]+\.)*([\w-]+)["']?\s*[:=]""", re.MULTILINE)
+# What stands before a string that is one part of a file's path.
+_PATH_CALL = re.compile(
+    r"""(?:\b(?:(?:file)?path\.(?:[jJ]oin|resolve)|Path|joinpath)\([^()]*|[\w)] / )["']\Z"""
+)
 _FILE_NAME = re.compile(r"\.(?!delay|apply|run|call)[a-z]{1,4}\b(?![.(])")
 
 
@@ -168,6 +172,8 @@ class TextReader:
             return False
         if site.receiver:
             return site.form in ("template", "field", "script") or self._is_path_to_member(use, holds_value)
+        if site.form == "name" and _PATH_CALL.search(document.text, max(0, site.offset - 120), site.offset):
+            return False
         if site.form in ("name", "stored"):
             return holds_value or bool(document.kind.family) or not self._is_for_a_tool(document)
         if site.form == "key":

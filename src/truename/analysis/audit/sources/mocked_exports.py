@@ -1,0 +1,82 @@
+"""The names that a test gives to what replaces a module's exports. No server ties them to that module.
+
+They stand in a mock's factory, in a table of stubs, or in a module of its own under `__mocks__`.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import replace
+
+from truename.analysis import imports
+from truename.analysis.audit import text_sites
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.usage import Hit, Use
+from truename.languages.semantics.mocks import Mocks, ModuleMock
+from truename.languages.semantics.testing import Testing
+
+
+async def find(found: Findings) -> list[Hit]:
+    """Return those names. One in the factory for a module that exports the symbol is a result."""
+    call, main, mocks = found.call, found.main, Mocks.of(found.main.document.kind)
+    if type(mocks) is Mocks or main.is_member or not main.declaration or main.declaration.local:
+        return []
+
+    def in_mocks() -> list[Use]:
+        paths = text_sites.files_of_family(call, main, main.name)
+        tests = (path for path in paths if Testing.of(call.kind(path)).is_test_code(path))
+        mocking = [path for path in tests if mocks.replaced_in(call.document(path))]
+        sites = text_sites.code_sites(call, mocking, main.name)
+        return [use for use in sites if use.key not in found.verdicts and mocks.gives_name(*use)]
+
+    candidates = await asyncio.to_thread(in_mocks)
+    if not candidates:
+        return []
+    graph = await imports.graph(call)
+
+    def judged() -> list[Hit]:
+        modules = _ExportingModules(found, graph)
+        return [hit for use in candidates if (hit := _verdict(use, mocks, modules))]
+
+    return await asyncio.to_thread(judged)
+
+
+class _ExportingModules:
+    """The symbol's file, and the files that have it under its name and so may pass it on."""
+
+    def __init__(self, found: Findings, graph: imports.Graph) -> None:
+        main, self._links = found.main, graph.links
+        sure = (hit for hit in found.verdicts.values() if not hit.reason and hit.site.word == main.name)
+        importing = (hit for hit in sure if hit.site.role == "import" and not hit.site.alias)
+        self._paths = {main.path, *(hit.document.path for hit in importing)}
+        stars = [
+            (path, link.targets)
+            for path, links in graph.links.items()
+            for link in links
+            if ("*", "*") in link.source.names
+        ]
+        while more := {path for path, targets in stars if not self._paths.isdisjoint(targets)} - self._paths:
+            self._paths |= more
+        self._names = {main.symbols.module_parts(path)[-1] for path in self._paths}
+
+    def include(self, path: str, mock: ModuleMock) -> bool | None:
+        """Return whether a module that a file replaces is one of them. None if only its name says so."""
+        link = next((one for one in self._links.get(path, ()) if one.source.offset == mock.offset), None)
+        if link and link.targets:
+            return not self._paths.isdisjoint(link.targets)
+        return None if mock.name in self._names else False
+
+
+def _verdict(use: Use, mocks: Mocks, modules: _ExportingModules) -> Hit | None:
+    factory = mocks.factory_of(*use)
+    replaced = [factory] if factory else mocks.replaced_in(use.document)
+    answers = [modules.include(use.document.path, mock) for mock in replaced]
+    if all(answer is False for answer in answers):
+        return None
+    # In `{ total }` the word is a variable too, which keeps its name.
+    key = replace(use.site, role="keyword") if use.site.role == "use" else use.site
+    return (
+        Hit(use.document, key, textual=True)
+        if factory and answers[0]
+        else Hit(use.document, key, reason="key")
+    )

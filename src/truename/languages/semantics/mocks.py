@@ -1,0 +1,34 @@
+"""How tests put something else in the place of a whole module."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from truename.languages.facet import Facet
+from truename.syntax import Site
+from truename.text.document import Document
+
+
+class ModuleMock(NamedTuple):
+    # The last name in the module's path, without an extension.
+    name: str
+    # Where that path is written.
+    offset: int
+
+
+class Mocks(Facet):
+    """A language whose mocks name what they replace in a string needs no subclass, as strings are audited."""
+
+    module = "mocks"
+
+    def replaced_in(self, document: Document) -> list[ModuleMock]:
+        """Return the modules that a file replaces, by any means."""
+        return []
+
+    def gives_name(self, document: Document, site: Site) -> bool:
+        """Return whether a site names something that could become an export of such a replacement."""
+        return False
+
+    def factory_of(self, document: Document, key: Site) -> ModuleMock | None:
+        """Return the module whose exports are the very literal in which a key stands."""
+        return None
