@@ -24,6 +24,10 @@ _QUERY = re.compile(
     r"\b(?:SELECT|WHERE|ORDER BY|GROUP BY|INSERT INTO|UPDATE \S+ SET)\b|^\s*select\s.*\sfrom\s"
 )
 _IMPORT = re.compile(r"(?:^|[;\"']|\\n)\s*(?:from [\w.]+ )?import [\w{( ,]*\Z")
+# The flag by which Go's linker sets a variable. It ignores one that does not exist.
+_LINKED = re.compile(r"""-X[ =]+\\?["']?[\w./$(){}-]+\.\Z""")
+# The files in which tests record the values that they expect.
+_SNAPSHOTS = (".snap", ".ambr")
 _NAME_LIST = re.compile(r"\s*[-+]?[\w.]+(?:\s*,\s*[-+]?[\w.]+)+,?\s*")
 _TAGS = (("{{", "}}"), ("{%", "%}"), ("<%", "%>"), ("${", "}"), ("#{", "}"), ("*{", "}"), ("<?", "?>"))
 _TEMPLATE_COMMENT = re.compile(r"\s*-?\s*(?:/\*|!|comment\b)")
@@ -96,7 +100,7 @@ def in_string(text: str, start: int, end: int, literal: tuple[int, int]) -> Read
     opened = _FIELD_START.search(before)
     if opened and (opened[0][-1] in ":$" or _FIELD_END.match(after)):
         return Reading("field", "" if opened[0].endswith(":") else receiver)
-    if _IMPORT.search(before):
+    if _IMPORT.search(before) or _LINKED.search(before):
         return Reading("code")
     if _JSON_BEFORE.search(text, max(first, start - _REACH), start) and _JSON_AFTER.match(after):
         return Reading("key")
@@ -153,9 +157,11 @@ def in_file(document: Document, start: int, end: int) -> Reading:
     receiver = _qualifier(before)
     if _FIELD_START.search(before) and before[-1:] not in ":$" and _FIELD_END.match(after):
         return Reading("field", receiver)
+    if document.path.endswith(_SNAPSHOTS) and _is_setting(before, after):
+        return Reading("setting")
     if role in ("prose", "data") or _COMMENT.search(before) or _is_in(text, start, "<!--", "-->"):
         return _PROSE
-    if _IMPORT.search(before):
+    if _IMPORT.search(before) or _LINKED.search(before):
         return Reading("code")
     if (namespace := _NAMESPACE.search(before)) and not after.startswith(("\\", ".")):
         return Reading("code", namespace[1].rstrip("\\:"))

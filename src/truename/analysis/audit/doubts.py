@@ -13,6 +13,7 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.audit.verdict import Resolution
 from truename.analysis.symbols import module_uses
 from truename.languages.semantics.mocks import Mocks
+from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.text.paths import folder_of, nearest
 
@@ -161,6 +162,7 @@ async def _on_other_objects(found: Findings, hits: list[Hit]) -> list[Hit]:
         if names.isdisjoint(hit.site.receiver.split("."))
         and not (hit.document.path in importers and "." not in hit.site.receiver and _is_imported(hit))
         and not (hit.site.role == "call" and exposed.is_registered)
+        and names.isdisjoint(_replaced_modules(hit))
     ]
 
 
@@ -212,6 +214,13 @@ async def _in_fields_that_cannot_hold_it(found: Findings, hits: list[Hit]) -> li
         if module.named or module.handed_on:
             return []
     return calls
+
+
+def _replaced_modules(hit: Hit) -> list[str]:
+    """Return the names of the modules for which a site's file has mocks, if it is a test."""
+    document = hit.document
+    is_test = Testing.of(document.kind).is_test_code(document.path)
+    return [mock.name for mock in Mocks.of(document.kind).replaced_in(document)] if is_test else []
 
 
 def _is_imported(hit: Hit) -> bool:

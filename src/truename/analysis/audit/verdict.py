@@ -11,10 +11,12 @@ from truename.analysis.symbols import calls, name_lookup
 from truename.analysis.symbols.overrides import Relation, Shape
 from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.resolve import is_dead_end
+from truename.languages.catalog import folder_names
+from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS
 from truename.syntax.spelling import conventions
-from truename.text.paths import folders_above, is_under
+from truename.text.paths import folders_above
 from truename.workspace.call import Call
 
 _PACKAGE_NAME = re.compile(r'"name"\s*:\s*"([^"]+)"')
@@ -172,6 +174,13 @@ class Judge:
             return Hit(document, site, reason="protocol")
         if self._constructs(here):
             return Hit(document, site)
+        is_untyped_fake = main.is_member and here.kind == "method" and all(place == here for place in targets)
+        if (
+            is_untyped_fake
+            and Testing.of(document.kind).is_test_code(document.path)
+            and self._doubt_key(use, resolved=True)
+        ):
+            return Hit(document, site, reason="key")
         # A prototype that the server cannot match, as its file is outside the build.
         same = here.qualified == main.qualified and here.symbols.unit == "project"
         return Hit(document, site, reason="untyped") if same and not targets else None
@@ -280,7 +289,7 @@ class Judge:
         """Return False for a file of a dependency that has another name than our package."""
         snapshot, main = self.call.snapshot, self.own[0]
         manifest = f"{self._package_of(main.path)}/{main.symbols.stub_manifest}".lstrip("/")
-        if manifest not in snapshot.files or not any(is_under(path, f) for f in snapshot.dependency_folders):
+        if manifest not in snapshot.files or folder_names("dependency").isdisjoint(path.split("/")):
             return True
         name = _PACKAGE_NAME.search(self.call.document(manifest).text)
         return name is None or f"/{name[1]}/" in path

@@ -55,6 +55,10 @@ class GoUses(Uses):
     def is_library_method(self, document: Document, declaration: Declaration) -> bool:
         return bool(_LIBRARY_METHOD.match(document.text, declaration.offset))
 
+    def example_of(self, declaration: Declaration) -> re.Pattern[str] | None:
+        owner = "".join(f"{name}_" for name in declaration.scope)
+        return re.compile(rf"(?m)^func Example{re.escape(owner)}({re.escape(declaration.name)})(?:_\w+)?\(")
+
     def test_prefix(self, path: str, declaration: Declaration) -> str:
         found = _TEST.match(declaration.name) if path.endswith("_test.go") else None
         return found[0] if found else ""

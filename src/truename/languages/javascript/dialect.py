@@ -35,9 +35,10 @@ _PREFIXES = words("export_statement ambient_declaration")
 _CASTS = words("parenthesized_expression as_expression satisfies_expression")
 _TYPE_PARTS = words("object_type union_type intersection_type parenthesized_type")
 _PATTERNS = words("object_pattern array_pattern rest_pattern")
-_LOADERS = re.compile(r"import|require(\.resolve)?|(jest|vi)\.(mock|doMock|requireActual|importActual)")
+_LOADERS = re.compile(r"import|require(\.resolve)?|(jest|vi)\.(mock|doMock|(require|import)(Actual|Mock))")
+_GIVES_A_MODULE = re.compile(r"import|require|importOriginal|(jest|vi)\.(require|import)(Actual|Mock)")
 _SPECIFIER = re.compile(
-    r"(?:\bfrom\s*|\bimport\s*|(?:\b(?:import|require|resolve|mock|doMock)|Actual(?:<[^;\n]*?>)?)"
+    r"(?:\bfrom\s*|\bimport\s*|(?:\b(?:import|require|resolve|mock)|(?:Actual|Mock)(?:<[^;\n]*?>)?)"
     r"\s*\(\s*(?:/\*.*?\*/\s*)*)[\"'`]"
 )
 _REFERENCE = re.compile(r"^///\s*<reference\s+path=[\"']([^\"']+)", re.MULTILINE)
@@ -342,7 +343,7 @@ def _is_loaded(source: Source, value: Node | None) -> bool:
     if value is not None and value.type == "await_expression":
         value = value.named_child(0)
     called = field(value, "function") if value is not None and value.type == "call_expression" else None
-    return called is not None and not called.child_count and source[called] in ("require", "import")
+    return called is not None and bool(_GIVES_A_MODULE.fullmatch(source.text, *called.byte_range))
 
 
 def _is_bundled(source: Source, trail: Trail) -> bool:

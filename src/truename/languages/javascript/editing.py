@@ -34,6 +34,12 @@ class JavaScriptEditing(Editing):
             return bool(_EXPORTS.match(document.text, around[2][1]))
         return "export_specifier" in kinds[:2]
 
+    def is_reference_in_comment(self, document: Document, site: Site) -> bool:
+        opened = document.text.rfind("/**", 0, site.offset)
+        return (
+            "comment" in node_types(document, site.offset)[:1] and "@" in document.text[opened : site.offset]
+        )
+
     def is_key_string(self, document: Document, site: Site) -> bool:
         outside = (kind for kind in node_types(document, site.offset) if "string" not in kind)
         return site.role == "string" and next(outside, "") in _KEY_STRINGS

@@ -26,7 +26,7 @@ _AROUND_A_RESULT = words(
 class JavaScriptMocks(Mocks):
     def replaced_in(self, document: Document) -> list[ModuleMock]:
         written = (*_MOCK.finditer(document.text), *_STUB.finditer(document.text))
-        own = [ModuleMock(_last_name(document.path), -1)] if _is_manual_mock(document) else []
+        own = [ModuleMock(_last_name(document.path))] if _is_manual_mock(document) else []
         return [*own, *(ModuleMock(_last_name(found[1]), found.start(1)) for found in written)]
 
     def gives_name(self, document: Document, site: Site) -> bool:

@@ -44,6 +44,10 @@ class Editing(Facet):
         """Return whether a name stands in a list, or an assignment, that only exports it under that name."""
         return False
 
+    def is_reference_in_comment(self, document: Document, site: Site) -> bool:
+        """Return whether the language's tools resolve a word of a comment, so that a rename changes it."""
+        return False
+
     def is_key_string(self, document: Document, site: Site) -> bool:
         """Return whether a string is how the language writes a member: `cart["total"]`."""
         return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from truename.languages.facet import Facet
@@ -12,14 +13,15 @@ from truename.text.document import Document
 class ModuleMock(NamedTuple):
     # The last name in the module's path, without an extension.
     name: str
-    # Where that path is written.
-    offset: int
+    # Where that path is written, if it may count as an import there.
+    offset: int | None = None
 
 
 class Mocks(Facet):
-    """A language whose mocks name what they replace in a string needs no subclass, as strings are audited."""
-
     module = "mocks"
+
+    # Matches what follows a member's name in a string that sets up a mock's member.
+    configured: re.Pattern[str] | None = None
 
     def replaced_in(self, document: Document) -> list[ModuleMock]:
         """Return the modules that a file replaces, by any means."""

@@ -146,6 +146,10 @@ class Uses(Facet):
         """Return the words that the language itself derives from a member's name, and takes for it."""
         return ()
 
+    def example_of(self, declaration: Declaration) -> re.Pattern[str] | None:
+        """Return a match for an example that must be named after a declaration. Group 1 is that name."""
+        return None
+
     def short_names(self, declaration: Declaration) -> Iterable[str]:
         """Return the further identifiers by which code of the same language names a declaration."""
         return ()

@@ -39,7 +39,9 @@ async def preview(
     moves = _own_file(main, new) | server.moves
     audited = AuditedSites(call, main, sites, moves)
     undecided = await audited.complete(usage)
-    mentions = [audited.open_site(hit) for hit in usage.mentions if hit.key not in sites]
+    # A file that is named like the symbol keeps its name, and so must the paths to it.
+    prose = (hit for hit in usage.mentions if hit.key not in sites and hit.site.form != "path")
+    mentions = [audited.open_site(hit) for hit in prose]
     _add_accepted(call, sites, undecided, mentions, accept, reject)
     changes = ChangeSet(call)
     await asyncio.to_thread(sites.write, changes)

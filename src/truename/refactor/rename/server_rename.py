@@ -95,7 +95,12 @@ class ServerRename:
         changed = {code.in_file(offset): form for offset, form in changed.items()}
         for site in places.sites(document, sites.old):
             form = changed.get(site.offset) if site.word == sites.old else None
-            if form and (site.role in (*CODE_ROLES, "export") or facet.is_key_string(document, site)):
+            is_code = site.role in (*CODE_ROLES, "export")
+            if form and (
+                is_code
+                or facet.is_key_string(document, site)
+                or facet.is_reference_in_comment(document, site)
+            ):
                 if form == sites.new and facet.is_hidden_shorthand(document, site):
                     form = facet.renamed(document, site, form, member=self._main.is_member)
                 sites.put(document, site.offset, form)

@@ -18,6 +18,7 @@ from truename.analysis.symbols import name_lookup, places
 from truename.syntax import CODE_ROLES, TYPE_KINDS, Site, prose, readings, spelling
 from truename.syntax.spelling import Template
 from truename.text.document import Document
+from truename.text.paths import folder_of
 
 _WORD_REACH = 100
 
@@ -43,7 +44,7 @@ class _Compounds:
 
     def hits(self) -> list[Hit]:
         main, exposed = self._main, self._exposed
-        hits = [*self._derived_by_the_language()]
+        hits = [*self._derived_by_the_language(), *self._in_examples()]
         if exposed.is_data and exposed.is_reflected:
             hits += self._joined(main.name)
             hits += self._in_other_cases()
@@ -74,6 +75,17 @@ class _Compounds:
                         yield Hit(
                             document, site if is_code else replace(site, role="string"), reason="compound"
                         )
+
+    def _in_examples(self) -> Iterator[Hit]:
+        """Yield the sites of `Total` in `ExampleCart_Total`, in the tests beside the symbol."""
+        main = self._main
+        assert main.declaration
+        pattern = self._exposed.uses.example_of(main.declaration)
+        for path in self._call.snapshot.spelling(main.name) if pattern else ():
+            if pattern and folder_of(path) == folder_of(main.path):
+                document = self._call.document(path)
+                sites = (Site(main.name, found.start(1), "use") for found in pattern.finditer(document.text))
+                yield from (Hit(document, site, reason="compound", exact=True) for site in sites)
 
     def _joined(self, name: str) -> Iterator[Hit]:
         """Yield the sites of the words that join the name to others by underscores."""

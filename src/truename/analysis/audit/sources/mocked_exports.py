@@ -1,12 +1,14 @@
 """The names that a test gives to what replaces a module's exports. No server ties them to that module.
 
-They stand in a mock's factory, in a table of stubs, or in a module of its own under `__mocks__`.
+They stand in a mock's factory or keywords, in a table of stubs, in a fake's class, or in a module of its own.
 """
 
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 from truename.analysis import imports
 from truename.analysis.audit import text_sites
@@ -22,20 +24,23 @@ async def find(found: Findings) -> list[Hit]:
     if type(mocks) is Mocks or main.is_member or not main.declaration or main.declaration.local:
         return []
 
+    replaced_in = cache(mocks.replaced_in)
+
     def in_mocks() -> list[Use]:
         paths = text_sites.files_of_family(call, main, main.name)
         tests = (path for path in paths if Testing.of(call.kind(path)).is_test_code(path))
-        mocking = [path for path in tests if mocks.replaced_in(call.document(path))]
-        sites = text_sites.code_sites(call, mocking, main.name)
-        return [use for use in sites if use.key not in found.verdicts and mocks.gives_name(*use)]
+        sites = text_sites.code_sites(call, tests, main.name)
+        left = (use for use in sites if use.key not in found.verdicts and use.site.role != "call")
+        return [use for use in left if replaced_in(use.document) and mocks.gives_name(*use)]
 
     candidates = await asyncio.to_thread(in_mocks)
     if not candidates:
         return []
-    graph = await imports.graph(call)
+    has_paths = any(mock.offset for use in candidates for mock in replaced_in(use.document))
+    links = (await imports.graph(call)).links if has_paths else {}
 
     def judged() -> list[Hit]:
-        modules = _ExportingModules(found, graph)
+        modules = _ExportingModules(found, links)
         return [hit for use in candidates if (hit := _verdict(use, mocks, modules))]
 
     return await asyncio.to_thread(judged)
@@ -44,15 +49,15 @@ async def find(found: Findings) -> list[Hit]:
 class _ExportingModules:
     """The symbol's file, and the files that have it under its name and so may pass it on."""
 
-    def __init__(self, found: Findings, graph: imports.Graph) -> None:
-        main, self._links = found.main, graph.links
+    def __init__(self, found: Findings, links: Mapping[str, Sequence[imports.Link]]) -> None:
+        main, self._links = found.main, links
         sure = (hit for hit in found.verdicts.values() if not hit.reason and hit.site.word == main.name)
         importing = (hit for hit in sure if hit.site.role == "import" and not hit.site.alias)
         self._paths = {main.path, *(hit.document.path for hit in importing)}
         stars = [
             (path, link.targets)
-            for path, links in graph.links.items()
-            for link in links
+            for path, own in links.items()
+            for link in own
             if ("*", "*") in link.source.names
         ]
         while more := {path for path, targets in stars if not self._paths.isdisjoint(targets)} - self._paths:

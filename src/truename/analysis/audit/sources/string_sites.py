@@ -18,6 +18,7 @@ from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit, Use, mention
 from truename.analysis.symbols import module_uses, places
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
@@ -170,6 +171,9 @@ class TextReader:
             return bool(site.receiver) or not document.kind.family or not called
         if not exposed.is_reflected:
             return False
+        configured = Mocks.of(document.kind).configured
+        if configured and configured.match(document.text, site.offset + len(site.word)):
+            return True
         if site.receiver:
             return site.form in ("template", "field", "script") or self._is_path_to_member(use, holds_value)
         if site.form == "name" and _PATH_CALL.search(document.text, max(0, site.offset - 120), site.offset):
