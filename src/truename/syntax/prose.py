@@ -26,6 +26,11 @@ _QUERY = re.compile(
 _IMPORT = re.compile(r"(?:^|[;\"']|\\n)\s*(?:from [\w.]+ )?import [\w{( ,]*\Z")
 # The flag by which Go's linker sets a variable. It ignores one that does not exist.
 _LINKED = re.compile(r"""-X[ =]+\\?["']?[\w./$(){}-]+\.\Z""")
+_INLINE_PROGRAM = re.compile(r"\b(?:python[\d.]* (?:-\w+ )*-c|(?:node|tsx|bun) (?:-\S+ )*(?:-e|-p|--eval)) ")
+# A field of a GraphQL schema or query is served by the member of its name.
+_SCHEMAS = (".graphql", ".graphqls", ".gql")
+_SCHEMA_START = re.compile(r"""(?:\b(?:gql|graphql|buildSchema)\(?|\b[tT]ype_?[dD]efs = )["'`]|#graphql""")
+_SCHEMA_FIELD = re.compile(r"[(:]")
 # The files in which tests record the values that they expect.
 _SNAPSHOTS = (".snap", ".ambr")
 _NAME_LIST = re.compile(r"\s*[-+]?[\w.]+(?:\s*,\s*[-+]?[\w.]+)+,?\s*")
@@ -45,6 +50,7 @@ _VALUE_START = re.compile(r"""(?:^\s*-|[:=,\[>])\s*["']?\Z""")
 _VALUE_END = re.compile(r"""["']?\s*(?:$|[,\]}<#])""")
 _COMMENT = re.compile(r"(?:^\s*(?:;|//|\{#|/?\*)|(?:^|\s)#(?![{!\w]))")
 _RUN_LINE = re.compile(r"\s*(?:>>>|\.\.\.) ")
+_NOT_RUN = re.compile(r"text|ignore|sh|toml|json|yaml|console")
 _DIRECTIVE = re.compile(
     r"\s*(?:\.\. auto\w+::|\.\. [\w:-]+:: [\w.]+\.\Z|:(?:pyobject|members|func|prog|module):\s"
     r"|::: |```\{auto\w+\}|//(?:[a-z]+:[a-z]|export )|#\s*type:(?!\s*ignore))"
@@ -102,6 +108,8 @@ def in_string(text: str, start: int, end: int, literal: tuple[int, int]) -> Read
         return Reading("field", "" if opened[0].endswith(":") else receiver)
     if _IMPORT.search(before) or _LINKED.search(before):
         return Reading("code")
+    if _SCHEMA_FIELD.match(after) and _SCHEMA_START.search(text, max(0, first - 40), first + 12):
+        return Reading("name")
     if _JSON_BEFORE.search(text, max(first, start - _REACH), start) and _JSON_AFTER.match(after):
         return Reading("key")
     line = before + text[start:end] + after
@@ -137,9 +145,15 @@ def in_comment(text: str, start: int, end: int, runs_examples: re.Pattern[str] |
             if not runs_examples.match(line):
                 break
             fences += re.findall(r"```(.*)", line)
-        if len(fences) % 2 and not re.search(r"text|ignore|sh|toml|json|yaml|console", fences[0]):
+        if len(fences) % 2 and not _NOT_RUN.search(fences[0]):
             return Reading("code", _qualifier(before))
     return _PROSE
+
+
+def is_in_example(text: str, offset: int) -> bool:
+    """Return whether an offset of a Markdown document is in a fenced block that a test runner would run."""
+    fences = re.findall(r"```(.*)", text[:offset])
+    return bool(len(fences) % 2) and not _NOT_RUN.search(fences[-1])
 
 
 def in_file(document: Document, start: int, end: int) -> Reading:
@@ -163,6 +177,10 @@ def in_file(document: Document, start: int, end: int) -> Reading:
         return _PROSE
     if _IMPORT.search(before) or _LINKED.search(before):
         return Reading("code")
+    if _INLINE_PROGRAM.search(before) and (receiver or before.endswith(".") or after.startswith("(")):
+        return Reading("code", receiver)
+    if document.path.endswith(_SCHEMAS) and _SCHEMA_FIELD.match(after):
+        return Reading("name")
     if (namespace := _NAMESPACE.search(before)) and not after.startswith(("\\", ".")):
         return Reading("code", namespace[1].rstrip("\\:"))
     is_markup = role == "template" or (role != "host" and text.lstrip().startswith("<"))

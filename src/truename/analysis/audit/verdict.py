@@ -12,6 +12,7 @@ from truename.analysis.symbols.overrides import Relation, Shape
 from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.resolve import is_dead_end
 from truename.languages.catalog import folder_names
+from truename.languages.semantics.editing import Editing
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS
@@ -174,7 +175,11 @@ class Judge:
             return Hit(document, site, reason="protocol")
         if self._constructs(here):
             return Hit(document, site)
-        is_untyped_fake = main.is_member and here.kind == "method" and all(place == here for place in targets)
+        is_untyped = main.is_member and all(place == here for place in targets)
+        # `const { total } = value` reads a member as it declares a variable.
+        if is_untyped and Editing.of(document.kind).is_shorthand_pattern(document, site.offset):
+            return Hit(document, replace(site, role="use"), reason="untyped")
+        is_untyped_fake = is_untyped and here.kind == "method"
         if (
             is_untyped_fake
             and Testing.of(document.kind).is_test_code(document.path)

@@ -33,7 +33,7 @@ _TOOLING = re.compile(r"^@types/|^typescript$|eslint|^prettier")
 class JavaScriptUses(Uses):
     plain_modules = re.compile(r"/lib\.es[\w.]*\.d\.ts$")
     lookup = re.compile(
-        r"\b(?:Reflect|globalThis|eval|spyOn|stub|hasOwn\w*|defineProperty|[mM]ock\w*)\b|\]\s*\("
+        r"\b(?:Reflect|globalThis|eval|spyOn|stub|hasOwn\w*|defineProperty|[mM]ock\w*|constructor\.name)\b|\]\s*\("
     )
     computed_lookup = re.compile(
         rf"(?P<holder>[\w$.]+){_CAST}(?:\?\.)?"

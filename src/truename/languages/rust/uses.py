@@ -16,6 +16,7 @@ _NAMELESS = words("Error From Into Deref DerefMut Arbitrary Pod Zeroable")
 
 
 class RustUses(Uses):
+    included_document = re.compile(r'(?:doc\s*=\s*include_str|doctest)!\(\s*"([^"]+)"')
     plain_decorators = words(
         "derive inline must_use allow expect doc cfg deprecated repr non_exhaustive cold"
     )

@@ -67,6 +67,8 @@ class Uses(Facet):
     has_dotted_modules = False
     # A call can pass an argument under its parameter's name.
     names_arguments = True
+    # Matches code that makes a document part of the docs whose examples are run. Group 1 is its path.
+    included_document: re.Pattern[str] | None = None
     # A string in brackets after an object names one of its members.
     keys_are_members = False
     # The fields of any type can be read and written as keys, with no declaration of that.

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from truename.analysis.audit import text_sites, wrappers
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.sources import mock_arguments
+from truename.analysis.audit.sources import mock_arguments, spread_settings
 from truename.analysis.audit.usage import HiddenCaller, Hit, Usage, Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
@@ -40,6 +40,7 @@ async def find(found: Findings) -> list[Use | Hit]:
     sites += await asyncio.to_thread(
         mock_arguments.find, found.call, found.main, function, is_passed_by_name=spreads or bool(sites)
     )
+    sites += await asyncio.to_thread(spread_settings.find, found.call, found.main, function, spreads=spreads)
     every = [*usage.hits, *usage.possible]
     # A path in a test only tells a mock what to replace.
     every = [

@@ -22,10 +22,10 @@ from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
-from truename.syntax import CODE_ROLES, FIELD_KINDS, TYPE_KINDS, readings, spelling
+from truename.syntax import CODE_ROLES, FIELD_KINDS, TYPE_KINDS, prose, readings, spelling
 from truename.text.cache import CacheKey
 from truename.text.document import Document
-from truename.text.paths import folders_above
+from truename.text.paths import folders_above, name_of
 
 _OCCURRENCES = CacheKey[list[Use]]()
 _STATEMENT_REACH = 400
@@ -48,9 +48,25 @@ def _occurrences(found: Findings) -> list[Use]:
     def search() -> list[Use]:
         documents = text_sites.mentioning(found.call, found.main, found.main.name)
         sites = (Use(d, site) for d in documents for site in readings.text_sites(d, found.main.name))
-        return [use for use in sites if use.site.role not in CODE_ROLES]
+        return [_in_run_example(found, use) or use for use in sites if use.site.role not in CODE_ROLES]
 
     return found.cache.compute(_OCCURRENCES, search)
+
+
+def _in_run_example(found: Findings, use: Use) -> Use | None:
+    """Return an occurrence as code, if it is in a fenced example of a document that the tests run."""
+    (document, site), main = use, found.main
+    pattern = Uses.of(main.document.kind).included_document
+    if (
+        pattern is None
+        or document.kind.role != "prose"
+        or not prose.is_in_example(document.text, site.offset)
+    ):
+        return None
+    name = name_of(document.path)
+    sources = map(found.call.document, text_sites.files_of_family(found.call, main, name.partition(".")[0]))
+    is_run = any(name_of(path) == name for source in sources for path in pattern.findall(source.text))
+    return Use(document, replace(site, form="code")) if is_run else None
 
 
 async def find(found: Findings) -> list[Hit]:
