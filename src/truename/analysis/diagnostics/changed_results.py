@@ -12,6 +12,8 @@ from truename.analysis.diagnostics.versions import line_map
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.results import Reading, Results, Shape
 
+_KINDS = ("function", "method", "property", "variable", "constant", "field")
+
 
 @dataclass(frozen=True, slots=True)
 class Reshaping:
@@ -22,13 +24,15 @@ class Reshaping:
     each: bool
 
     def __bool__(self) -> bool:
-        return bool(self.lost_keys or self._changes_kind or self._new_lengths or self._shifted)
+        return bool(
+            self.lost_keys or self._became_lazy or self._changes_kind or self._new_lengths or self._shifted
+        )
 
     @property
     def lost_keys(self) -> set[str]:
         """The keys that no result has any more, unless new code that was not read may supply them."""
         (old_keys, old_rest), (new_keys, new_rest) = map(_keys_and_rest, (self.before, self.after))
-        return old_keys - new_keys if self.after and new_rest <= old_rest else set()
+        return old_keys - new_keys if _items(self.after, "mapping") and new_rest <= old_rest else set()
 
     def breaks(self, reading: Reading, *, edited: bool, is_read: Callable[[str], bool]) -> bool:
         """Return whether a use may not suit the new shape.
@@ -37,6 +41,8 @@ class Reshaping:
         """
         if reading.each != self.each and (reading.each or reading.kind != "whole"):
             return not (edited or self.each) and self._changes_kind
+        if reading.kind in ("index", "length") and self._became_lazy:
+            return True
         if reading.kind == "key" and reading.key in self.lost_keys:
             return True
         if reading.kind == "unpack" and self._new_lengths:
@@ -61,6 +67,11 @@ class Reshaping:
         """The lengths of the tuples that the function did not return before, if it returned any."""
         old, new = ({len(one) for one in _items(side, "tuple")} for side in (self.before, self.after))
         return new - old if old or self._changes_kind else set()
+
+    @property
+    def _became_lazy(self) -> bool:
+        """Whether the result is now a generator, which has no length and no index."""
+        return Shape("generator") in self.after - self.before
 
     @property
     def _changes_kind(self) -> bool:
@@ -91,9 +102,7 @@ class Reshaping:
 
 def find(old: Place, new: Place) -> list[Reshaping]:
     """Return how the result of a function differs between two of its versions. Blocks."""
-    if not (
-        old.declaration and new.declaration and old.kind == new.kind in ("function", "method", "property")
-    ):
+    if not (old.declaration and new.declaration and old.kind == new.kind in _KINDS):
         return []
     first, last = map(old.document.line_of, (old.declaration.start, old.declaration.end))
     differences = line_map(old.document, new.document).differences

@@ -98,6 +98,19 @@ def is_call_settled(
     return now is not None if edited else not (sure or signatures.ignores_extra_arguments)
 
 
+def shifts_arguments(old: Place, new: Place, document: Document, site: Site) -> bool:
+    """Return whether a call still fits, though an argument now fills another parameter than before."""
+    given = Signatures.of(document.kind).arguments(document, site)
+    before, after = _parameters(old), _parameters(new)
+    if before is None or after is None or given is None or any(one.spread for one in given.arguments):
+        return False
+    was, now = _bind(before, given.arguments), _bind(after, given.arguments)
+    old_names, new_names = {one.name for one in before}, {one.name for one in after}
+    # A parameter that has only got another name has not moved.
+    pairs = zip(was, now, strict=True) if was is not None and now is not None else ()
+    return any(a.name != b.name and (a.name in new_names or b.name in old_names) for a, b in pairs)
+
+
 def _bind(parameters: Sequence[Parameter], arguments: Sequence[Argument]) -> list[Parameter] | None:
     """Return the parameter that each argument fills, or None if they do not fit."""
     positioned = iter([one for one in parameters if one.has_position])

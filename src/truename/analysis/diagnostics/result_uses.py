@@ -7,9 +7,10 @@ from functools import cache
 
 from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.changed_declarations import ChangedDeclaration
-from truename.analysis.diagnostics.versions import Change, changed_lines
+from truename.analysis.diagnostics.use_sites import is_edited
+from truename.analysis.diagnostics.versions import Change
 from truename.languages.semantics.results import Results
-from truename.syntax import readings
+from truename.syntax import FIELD_KINDS, readings
 from truename.workspace.call import Call
 
 
@@ -30,21 +31,17 @@ def unsuited(call: Call, change: Change, changed: ChangedDeclaration, uses: Iter
         )
 
     for use in uses:
-        if use.site.role != ("use" if function.kind == "property" else "call") or use.evidence < 0:
+        if (
+            use.site.role != ("call" if function.kind in ("function", "method") else "use")
+            or use.evidence < 0
+        ):
             continue
         for reading in Results.of(use.document.kind).readings(use.document, use.site):
             # A call that may be another function's counts only if it takes the result apart.
-            if use.reason and reading.kind == "whole":
+            # So does a variable, which many hand on for its other keys.
+            if (use.reason or function.kind in FIELD_KINDS) and reading.kind == "whole":
                 continue
             hit = Hit(use.document, reading.site, via=function.name, reason="result")
-            edited = _is_edited(change, use) or _is_edited(change, hit)
+            edited = is_edited(change, use) or is_edited(change, hit)
             if any(one.breaks(reading, edited=edited, is_read=is_read) for one in changed.reshaped):
                 yield hit
-
-
-def _is_edited(change: Change, hit: Hit) -> bool:
-    document = hit.document
-    if document.path not in change.versions:
-        return False
-    stretches = changed_lines(change.old(change.origins.get(document.path, document.path)), document)
-    return any(document.line_of(hit.site.offset) in stretch for stretch in stretches)

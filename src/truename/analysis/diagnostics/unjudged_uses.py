@@ -14,12 +14,18 @@ from truename import syntax
 from truename.analysis.audit import class_values
 from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit, Usage
-from truename.analysis.diagnostics import compatibility, lost_members, overlay_limits, result_uses
+from truename.analysis.diagnostics import (
+    compatibility,
+    lost_imports,
+    lost_members,
+    overlay_limits,
+    result_uses,
+)
 from truename.analysis.diagnostics.broken_declarations import Checked, judged_uses
 from truename.analysis.diagnostics.changed_declarations import ChangedDeclaration, remains_of
 from truename.analysis.diagnostics.overlaid_call import overlaid
-from truename.analysis.diagnostics.use_sites import carried, end_of, reported_among, written
-from truename.analysis.diagnostics.versions import Change, changed_lines
+from truename.analysis.diagnostics.use_sites import carried, is_edited, reported_among, written
+from truename.analysis.diagnostics.versions import Change
 from truename.analysis.symbols import resolve
 from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject
@@ -48,7 +54,8 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         (_of_lost_members, [one for one in named if one.rebased]),
         (_of_reshaped, [one for one in named if one.reshaped]),
     )
-    hits: dict[Key, Hit] = {}
+    strings = await asyncio.to_thread(list, lost_imports.find(call, checked.change))
+    hits: dict[Key, Hit] = {hit.key: hit for hit in strings if checked.within(hit.document.path)}
     for step, some in steps:
         lacking = f"The uses of {listed(one.old.name for one in some)} may not all be checked."
         try:
@@ -59,7 +66,10 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
             call.gap("timeout", f"{lacking} The call ran out of time; ask again.")
         except ServerError as error:
             call.gap(error, lacking)
-    return sorted(hits.values(), key=lambda hit: hit.reason not in ("silent", "inactive", "unseen", "result"))
+    return sorted(
+        hits.values(),
+        key=lambda hit: hit.reason not in ("silent", "inactive", "unseen", "result", "arguments"),
+    )
 
 
 def _may_be_used(call: Call, checked: Checked, changed: ChangedDeclaration) -> bool:
@@ -150,7 +160,8 @@ async def _of_kept(call: Call, checked: Checked, changed: list[ChangedDeclaratio
         uses = [hit for hit in _uses(usage) if checked.within(hit.document.path) and hit.key not in own]
         reported = reported_among(uses, checked.added)
         uses = [hit for hit in uses if hit.key not in reported and hit.site.role not in _NAMING_ROLES]
-        return [hit for hit in uses if not _is_settled(checked.change, one.old, place, hit)]
+        uses = [hit for hit in uses if not _is_settled(checked.change, one.old, place, hit)]
+        return [_marked_if_shifted(checked.change, one.old, place, hit) for hit in uses]
 
     uses = await asyncio.to_thread(
         lambda: dict(zip(places, map(silent, changed, places, usages), strict=True))
@@ -212,18 +223,21 @@ async def _of_reshaped(call: Call, checked: Checked, changed: list[ChangedDeclar
 
 def _is_settled(change: Change, old: Place, new: Place, hit: Hit) -> bool:
     """Return whether syntax shows that a new head has not broken a use."""
-    document, line = hit.document, hit.document.line_of(hit.site.offset)
-    stretches = []
-    if document.path in change.versions:
-        stretches = changed_lines(change.old(change.origins.get(document.path, document.path)), document)
-    if hit.site.role == "declaration":
-        # An override that the change has edited too has been looked at.
-        return any(line in stretch for stretch in stretches)
     if hit.site.role != "call":
-        return False
-    last = document.line_of(end_of(hit))
-    edited = any(stretch.start <= last and line < stretch.stop for stretch in stretches)
-    return compatibility.is_call_settled(old, new, document, hit.site, edited=edited, sure=not hit.reason)
+        # An override that the change has edited too has been looked at.
+        return hit.site.role == "declaration" and is_edited(change, hit)
+    edited = is_edited(change, hit)
+    return compatibility.is_call_settled(old, new, hit.document, hit.site, edited=edited, sure=not hit.reason)
+
+
+def _marked_if_shifted(change: Change, old: Place, new: Place, hit: Hit) -> Hit:
+    """Return a use, with a reason if it is an untouched call whose arguments now fill other parameters.
+
+    A checker accepts such a call if the types agree.
+    """
+    is_untouched_call = hit.site.role == "call" and not hit.reason and not is_edited(change, hit)
+    shifted = is_untouched_call and compatibility.shifts_arguments(old, new, hit.document, hit.site)
+    return replace(hit, reason="arguments") if shifted else hit
 
 
 def _uses(usage: Usage) -> list[Hit]:

@@ -69,6 +69,16 @@ def end_of(hit: Hit) -> int:
     return next((stop for _, _, stop in around if stop > end), end)
 
 
+def is_edited(change: Change, hit: Hit) -> bool:
+    """Return whether a change has touched the lines of a site of the new texts, with a call's arguments."""
+    document = hit.document
+    if document.path not in change.versions:
+        return False
+    first, last = document.line_of(hit.site.offset), document.line_of(end_of(hit))
+    stretches = changed_lines(change.old(change.origins.get(document.path, document.path)), document)
+    return any(stretch.start <= last and first < stretch.stop for stretch in stretches)
+
+
 def reported_among(hits: Sequence[Hit], problems: Iterable[Problem]) -> set[Key]:
     """Return the sites that these problems are about."""
     by_path: dict[str, list[Hit]] = {}

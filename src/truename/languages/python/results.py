@@ -24,12 +24,17 @@ _LOOPS = words("for_statement for_in_clause")
 # Code that only asks whether there is a value.
 _TESTS = words("if_statement elif_clause while_statement not_operator")
 _GETTERS = words("get pop")
+_NEED_A_LENGTH = words("len reversed")
 _ADDERS = words("update setdefault")
 
 
 class PythonResults(Results):
-    def shapes(self, document: Document, function: Declaration) -> set[Shape]:
-        trail = readings.trail_at(document, function.offset)
+    def shapes(self, document: Document, declaration: Declaration) -> set[Shape]:
+        trail = readings.trail_at(document, declaration.offset)
+        level = int(trail.type(1) == "attribute")
+        if trail.type(level + 1) == "assignment" and (value := field(trail[level + 1], "right")):
+            # A checker knows the length of a variable's tuple.
+            return {shape for shape in _Returns(document.text, value).of(value) if shape.kind == "mapping"}
         body = field(trail[1], "body") if trail.type(1) == "function_definition" else None
         return _Returns(document.text, body).shapes() if body and not body.has_error else set()
 
@@ -49,7 +54,8 @@ class _Returns:
 
     def shapes(self) -> set[Shape]:
         if yields := [node for node in self._nodes if node.type == "yield" and node.is_named]:
-            return {replace(shape, each=True) for node in yields for shape in self._given_by(node)}
+            given = (replace(shape, each=True) for node in yields for shape in self._given_by(node))
+            return {Shape("generator"), *given}
         returns = [node for node in self._nodes if node.type == "return_statement"]
         if not returns:
             return {Shape("nothing")} if self._may_end else set()
@@ -57,15 +63,15 @@ class _Returns:
 
     def _given_by(self, statement: Node) -> list[Shape]:
         values = children(statement)
-        return self._of(values[0], follow=True) if values else [Shape("nothing")]
+        return self.of(values[0], follow=True) if values else [Shape("nothing")]
 
-    def _of(self, node: Node, *, follow: bool) -> list[Shape]:
+    def of(self, node: Node, *, follow: bool = False) -> list[Shape]:
         """Return the shapes of an expression. `follow`: a variable stands for what it is given."""
         parts, code = children(node), self._code(node)
         if node.type == "parenthesized_expression" and parts:
-            return self._of(parts[0], follow=follow)
+            return self.of(parts[0], follow=follow)
         if node.type == "conditional_expression":
-            return [shape for part in parts[::2] for shape in self._of(part, follow=follow)]
+            return [shape for part in parts[::2] for shape in self.of(part, follow=follow)]
         if node.type == "none":
             return [Shape("nothing")]
         if node.type in _TUPLES and all(part.type != "list_splat" for part in parts):
@@ -73,7 +79,8 @@ class _Returns:
         if node.type == "dictionary" or (node.type == "call" and code.startswith("dict(")):
             return [self._mapping(parts if node.type == "dictionary" else children(field(node, "arguments")))]
         if node.type in _COMPREHENSIONS:
-            return [replace(shape, each=True) for shape in self._of(parts[0], follow=False)]
+            whole = [Shape("generator")] if node.type == "generator_expression" else []
+            return [*whole, *(replace(shape, each=True) for shape in self.of(parts[0]))]
         held = self._held_by(code) if follow and node.type == "identifier" else []
         return held or [Shape("other", (code,))]
 
@@ -98,14 +105,12 @@ class _Returns:
             method = self._code(field(holder, "attribute")) if above.type == "call" else ""
             if field(holder, "left") == node and holder.type.endswith("assignment"):
                 value = field(holder, "right") if holder.type == "assignment" else holder
-                given += self._of(value, follow=False) if value else ()
+                given += self.of(value) if value else ()
             elif holder.type == "subscript" and above.type == "assignment" and field(above, "left") == holder:
                 key = _string(self._text, field(holder, "subscript"))
                 (keys if key else rest).add(key or self._code(holder))
             elif method == "append":
-                rows += (
-                    s for row in children(field(above, "arguments")) for s in self._of(row, follow=False)
-                )
+                rows += (s for row in children(field(above, "arguments")) for s in self.of(row))
             elif holder.type == "argument_list" or method in _ADDERS:
                 rest.add(self._code(above))
         if keys or any(shape.kind == "mapping" and not shape.each for shape in given):
@@ -156,6 +161,11 @@ class _Reader:
             selector = field(holder, "subscript")
         elif _text_of(self._text, field(holder, "attribute")) in _GETTERS:
             selector = next(iter(children(field(above, "arguments"))), None)
+        elif (
+            holder.type == "argument_list"
+            and _text_of(self._text, field(above, "function")) in _NEED_A_LENGTH
+        ):
+            return Reading("length", site)
         if key := _string(self._text, selector):
             return Reading("key", site, key=key)
         index = _text_of(self._text, selector)

@@ -14,7 +14,7 @@ from truename.text.document import Document
 class Shape:
     """One value that a function returns."""
 
-    kind: Literal["tuple", "mapping", "nothing", "other"]
+    kind: Literal["tuple", "mapping", "nothing", "generator", "other"]
     # The code of a tuple's elements, the keys of a mapping, or the code of any other value.
     items: tuple[str, ...] = ()
     # The code that may give a mapping further keys.
@@ -27,7 +27,7 @@ class Shape:
 class Reading:
     """One way in which a caller uses a result. With "whole" it does anything else, such as pass it on."""
 
-    kind: Literal["unpack", "index", "key", "whole"]
+    kind: Literal["unpack", "index", "key", "length", "whole"]
     # The call, or the variable that holds its result.
     site: Site
     # How many variables it is unpacked into, or the index.
@@ -44,10 +44,10 @@ class Results(Facet):
 
     module = "results"
 
-    def shapes(self, document: Document, function: Declaration) -> set[Shape]:
-        """Return the values that a function's own code returns. Empty if they are not known."""
+    def shapes(self, document: Document, declaration: Declaration) -> set[Shape]:
+        """Return what a function returns or a variable starts with. Empty if that is not known."""
         return set()
 
     def readings(self, document: Document, site: Site) -> list[Reading]:
-        """Return the uses of the result of a call, or of a property. Empty if it is thrown away."""
+        """Return the uses of the result of a call, or of a name's value. Empty if it is thrown away."""
         return []
