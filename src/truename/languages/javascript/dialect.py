@@ -35,10 +35,15 @@ _PREFIXES = words("export_statement ambient_declaration")
 _CASTS = words("parenthesized_expression as_expression satisfies_expression")
 _TYPE_PARTS = words("object_type union_type intersection_type parenthesized_type")
 _PATTERNS = words("object_pattern array_pattern rest_pattern")
-_LOADERS = re.compile(r"import|require(\.resolve)?|(jest|vi)\.(mock|doMock|(require|import)(Actual|Mock))")
-_GIVES_A_MODULE = re.compile(r"import|require|importOriginal|(jest|vi)\.(require|import)(Actual|Mock)")
+_TEST_LOADER = r"(?:jest|vi)\.(?:require|import)(?:Actual|Mock)"
+_LOADERS = re.compile(
+    rf"import|require(\.resolve)?|(jest|vi)\.(mock|doMock|unstable_mockModule)|{_TEST_LOADER}"
+)
+# The grammar misreads `vi.importActual<typeof import("./a")>("./a")`, so these two go by the text.
+_TYPED_LOAD = re.compile(rf"{_TEST_LOADER}<[^;\n]*>\(\s*.\Z")
+_LOADED_IN_A_TEST = re.compile(rf"\(?(?:await )?(?:importOriginal|{_TEST_LOADER})[<(]")
 _SPECIFIER = re.compile(
-    r"(?:\bfrom\s*|\bimport\s*|(?:\b(?:import|require|resolve|mock)|(?:Actual|Mock)(?:<[^;\n]*?>)?)"
+    r"(?:\bfrom\s*|\bimport\s*|(?:\b(?:import|require|resolve|mock)|Actual|Mock|mockModule|>)"
     r"\s*\(\s*(?:/\*.*?\*/\s*)*)[\"'`]"
 )
 _REFERENCE = re.compile(r"^///\s*<reference\s+path=[\"']([^\"']+)", re.MULTILINE)
@@ -300,6 +305,8 @@ class JavaScript(Dialect):
                     continue
                 late = loader != "require" or trail.above({"statement_block"}, 16) is not None
                 found.append(Import(module, offset, _destructured(source, trail), deferred=late))
+            elif _TYPED_LOAD.search(source.text, max(0, offset - 300), offset):
+                found.append(Import(module, offset, deferred=True))
             elif trail[2].is_error or trail[3].is_error:
                 found.append(Import(module, offset))
         return found
@@ -338,12 +345,14 @@ def _function(value: Node | None, also: str = "") -> Node | None:
 
 def _is_loaded(source: Source, value: Node | None) -> bool:
     """Return whether a value is a module, or a member of one."""
+    if value is not None and _LOADED_IN_A_TEST.match(source.text, value.start_byte):
+        return True
     if value is not None and value.type == "member_expression":
         value = field(value, "object")
     if value is not None and value.type == "await_expression":
         value = value.named_child(0)
     called = field(value, "function") if value is not None and value.type == "call_expression" else None
-    return called is not None and bool(_GIVES_A_MODULE.fullmatch(source.text, *called.byte_range))
+    return called is not None and not called.child_count and source[called] in ("require", "import")
 
 
 def _is_bundled(source: Source, trail: Trail) -> bool:

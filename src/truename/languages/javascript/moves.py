@@ -45,13 +45,16 @@ class JavaScriptMoves(Moves):
         ):
             self._rewrite_file(relocation, relocation.code(path))
 
+    def rewritten_imports(self, document: Document) -> list[Import]:
+        others = (Import(found[1], found.start(1)) for found in _OTHER_SPECIFIER.finditer(document.text))
+        return list({each.offset: each for each in (*others, *syntax.imports(document))}.values())
+
     def _rewrite_file(self, relocation: Relocation, document: Document) -> None:
         before, move = relocation.before, relocation.move
         path, new_path = document.path, move.new(document.path)
         editor = ImportEdits.of(document.kind)
-        others = (Import(found[1], found.start(1)) for found in _OTHER_SPECIFIER.finditer(document.text))
         edits, changes = [], ImportChanges()
-        for found in {each.offset: each for each in (*others, *syntax.imports(document))}.values():
+        for found in self.rewritten_imports(document):
             written = _new_specifier(relocation, path, found)
             if written == found.module:
                 continue

@@ -11,6 +11,7 @@ from truename import syntax
 from truename.languages.facet import Facet
 from truename.languages.resolver import Resolver
 from truename.languages.semantics.scopes import parsed
+from truename.syntax import Import
 from truename.syntax.trail import Trail
 from truename.text.comma_list import line_start
 from truename.text.document import Document
@@ -104,6 +105,10 @@ class Moves(Facet):
 
     def rewrite(self, relocation: Relocation) -> None:
         """Fill in the results of a relocation."""
+
+    def rewritten_imports(self, document: Document) -> list[Import]:
+        """Return the names of modules in a file that `rewrite` sees to."""
+        return list(syntax.imports(document))
 
     def companions(self, source: str, target: str, paths: Collection[str]) -> Iterator[tuple[str, str]]:
         """Yield the files and folders that must move with this one, each with its new path."""

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from truename import syntax
 from truename.analysis.imports.project_view import SnapshotView
 from truename.languages.semantics.moves import Moves, PathMap, Relocation
 from truename.syntax.textual import is_in_a_template_tag
@@ -195,4 +194,5 @@ def _named_alike(new: str, old: str, named: str) -> str:
 
 def import_spans(document: Document) -> list[tuple[int, int]]:
     """Return where a file's imports name their modules."""
-    return [(each.offset, each.offset + len(each.module)) for each in syntax.imports(document)]
+    found = Moves.of(document.kind).rewritten_imports(document)
+    return [(each.offset, each.offset + len(each.module)) for each in found]
