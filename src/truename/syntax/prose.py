@@ -173,6 +173,8 @@ def in_file(document: Document, start: int, end: int) -> Reading:
         return Reading("field", receiver)
     if document.path.endswith(_SNAPSHOTS) and _is_setting(before, after):
         return Reading("setting")
+    if document.path.endswith((".csv", ".tsv")) and document.line_of(start) == 1:
+        return Reading("key")
     if role in ("prose", "data") or _COMMENT.search(before) or _is_in(text, start, "<!--", "-->"):
         return _PROSE
     if _IMPORT.search(before) or _LINKED.search(before):

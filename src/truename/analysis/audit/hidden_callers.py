@@ -48,7 +48,11 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
         return callers
     if main.declaration.parent or main.is_member:
         further = await asyncio.to_thread(
-            lambda: encoders.reader_of(found, exposed.uses) or _of_member(found, exposed, usage)
+            lambda: (
+                encoders.reader_of(found, exposed.uses)
+                or encoders.writer_of(found, exposed.uses)
+                or _of_member(found, exposed, usage)
+            )
         )
     else:
         further = await _of_decorator(found, exposed, usage) or await _of_top_level(

@@ -40,6 +40,10 @@ class JavaScriptUses(Uses):
         r"""\[(?:[`"']\w*(?:\$\{|[`"']\s*\+)|[a-zA-Z_$][^\[\]\n]*\]\s*(?:\?\.)?\()"""
         rf"|\b(?:this|globalThis|exports){_CAST}\[[a-zA-Z_$]|\bReflect\.|\beval\("
     )
+    decoder_call = re.compile(
+        r"(?i)\b(?:json5?|ya?ml|toml|ini)\.(?:parse|load)\(|\.json(?:<.*>)?\(\)|\breadJSON\w*[<(]"
+        r"|(?:fetch|axios|\buseSWR|\.(?:post|put|patch|request)|\b(?:http\w*|axios|api|client)\.get)[<(]"
+    )
     listing_words = words("readdir readdirSync glob globSync")
     computed_import = re.compile(r"""\b(?:require|import)\(\s*(?:[\w`]|["'][^"']*["']\s*\+)""")
     names_arguments = False

@@ -58,6 +58,8 @@ class Uses(Facet):
     spreading_words: tuple[str, ...] = ()
     # A call that turns any value into an outside format or back, by the names of its fields.
     encoder_call: re.Pattern[str] | None = None
+    # A call that gives data from outside whichever type the code claims for it, unchecked.
+    decoder_call: re.Pattern[str] | None = None
     # A module is an object that can be loaded and searched by name at run time.
     modules_are_values = True
     # The functions that list a folder, and a match for code that loads a module whose name it has computed.
