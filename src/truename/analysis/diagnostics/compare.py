@@ -8,20 +8,19 @@ from dataclasses import dataclass, field, replace
 
 from truename.analysis.diagnostics import (
     affected_files,
-    changed_declarations,
     import_cycles,
     inactive_code,
     known_faults,
     overlay_limits,
     plain_moves,
     problems,
-    unjudged_uses,
 )
-from truename.analysis.diagnostics.broken_declarations import Checked
 from truename.analysis.diagnostics.collect import Inspection, by_cause, inspect, not_checked, unserved
 from truename.analysis.diagnostics.matching import Matched, match
 from truename.analysis.diagnostics.overlay_limits import OverlayLimit
 from truename.analysis.diagnostics.problems import Problem
+from truename.analysis.diagnostics.uses import changed_declarations, unjudged_uses
+from truename.analysis.diagnostics.uses.broken_declarations import Checked
 from truename.analysis.diagnostics.versions import Change, Texts
 from truename.model import Diagnostic, Location, Severity, count
 from truename.text.wording import listed

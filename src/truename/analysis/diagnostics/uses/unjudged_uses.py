@@ -14,17 +14,12 @@ from truename import syntax
 from truename.analysis.audit import class_values
 from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit, Usage
-from truename.analysis.diagnostics import (
-    compatibility,
-    lost_imports,
-    lost_members,
-    overlay_limits,
-    result_uses,
-)
-from truename.analysis.diagnostics.broken_declarations import Checked, judged_uses
-from truename.analysis.diagnostics.changed_declarations import ChangedDeclaration, remains_of
+from truename.analysis.diagnostics import compatibility, overlay_limits
 from truename.analysis.diagnostics.overlaid_call import overlaid
-from truename.analysis.diagnostics.use_sites import carried, is_edited, reported_among, written
+from truename.analysis.diagnostics.uses import lost_imports, lost_members, result_uses
+from truename.analysis.diagnostics.uses.broken_declarations import Checked, judged_uses
+from truename.analysis.diagnostics.uses.changed_declarations import ChangedDeclaration, remains_of
+from truename.analysis.diagnostics.uses.use_sites import carried, is_edited, reported_among, written
 from truename.analysis.diagnostics.versions import Change
 from truename.analysis.symbols import resolve
 from truename.analysis.symbols.places import Key, Place

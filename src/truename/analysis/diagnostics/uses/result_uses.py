@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from truename.analysis.audit.usage import Hit
-from truename.analysis.diagnostics.changed_declarations import ChangedDeclaration
-from truename.analysis.diagnostics.use_sites import is_edited
+from truename.analysis.diagnostics.uses.changed_declarations import ChangedDeclaration
+from truename.analysis.diagnostics.uses.use_sites import is_edited
 from truename.analysis.diagnostics.versions import Change
 from truename.languages.semantics.results import Results
 from truename.syntax import FIELD_KINDS, readings

@@ -11,7 +11,7 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.collect import Inspection, inspect
 from truename.analysis.diagnostics.matching import match
 from truename.analysis.diagnostics.problems import Problem, at_least
-from truename.analysis.diagnostics.use_sites import reported_among
+from truename.analysis.diagnostics.uses.use_sites import reported_among
 from truename.analysis.diagnostics.versions import Change, Sides
 from truename.analysis.symbols.places import Key, Place
 from truename.errors import ServerError

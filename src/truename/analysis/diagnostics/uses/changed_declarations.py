@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from truename import syntax
-from truename.analysis.diagnostics import changed_results, compatibility
-from truename.analysis.diagnostics.changed_results import Reshaping
+from truename.analysis.diagnostics import compatibility
+from truename.analysis.diagnostics.uses import changed_results
+from truename.analysis.diagnostics.uses.changed_results import Reshaping
 from truename.analysis.diagnostics.versions import Change, line_map
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place

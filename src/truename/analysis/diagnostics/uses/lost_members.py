@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Sequence
 
-from truename.analysis.diagnostics.changed_declarations import ChangedDeclaration
 from truename.analysis.diagnostics.overlaid_call import overlaid
+from truename.analysis.diagnostics.uses.changed_declarations import ChangedDeclaration
 from truename.analysis.diagnostics.versions import Change
 from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.places import Place
