@@ -14,9 +14,6 @@ from truename.languages.semantics.uses import Uses
 from truename.syntax import Site
 from truename.text.document import Document
 
-# So many types are followed that hold the field's own, or one another.
-_MOST_TYPES = 12
-
 
 def reader_of(found: Findings, uses: Uses) -> HiddenCaller | None:
     """Return why an encoder may use a field's name, if one is seen to get a value of its type. Blocks."""
@@ -44,6 +41,7 @@ def writer_of(found: Findings, uses: Uses) -> HiddenCaller | None:
     owner = main.declaration and main.declaration.parent
     if not (pattern and owner and main.kind == "field" and owner.kind in ("interface", "type")):
         return None
+    # It grows by each type that holds one of these, as such a type's data has the field too.
     names = [owner.name]
     for name in names:
         paths = text_sites.files_of_family(found.call, main, name)
@@ -52,7 +50,7 @@ def writer_of(found: Findings, uses: Uses) -> HiddenCaller | None:
             around = syntax.enclosing(document, site.offset) if site.role == "use" else None
             holder = around.parent if around and around.kind == "field" else around
             if holder and holder.kind in ("interface", "type"):
-                names += [holder.name] if holder.name not in names and len(names) < _MOST_TYPES else []
+                names += [holder.name] if holder.name not in names else []
             elif site.role == "use" and _is_decoded(document, site, pattern):
                 where = f"{document.path}:{document.line_of(site.offset)}"
                 message = f"Outside data is taken for {name} at {where}, and would keep the key {main.name}."

@@ -296,8 +296,9 @@ class Judge:
         manifest = f"{self._package_of(main.path)}/{main.symbols.stub_manifest}".lstrip("/")
         if manifest not in snapshot.files or folder_names("dependency").isdisjoint(path.split("/")):
             return True
-        name = _PACKAGE_NAME.search(self.call.document(manifest).text)
-        return name is None or f"/{name[1]}/" in path
+        # An author has a name too, and may come first.
+        names = _PACKAGE_NAME.findall(self.call.document(manifest).text)
+        return not names or any(f"/{name}/" in path for name in names)
 
     def _is_installed_copy(self, place: Place) -> bool:
         """Return whether a place is our own code, installed or built: the same name in the same module."""

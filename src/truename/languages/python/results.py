@@ -76,7 +76,9 @@ class _Returns:
             return [Shape("nothing")]
         if node.type in _TUPLES and all(part.type != "list_splat" for part in parts):
             return [Shape("tuple", tuple(map(self._code, parts)))]
-        if node.type == "dictionary" or (node.type == "call" and code.startswith("dict(")):
+        if node.type == "dictionary" or (
+            node.type == "call" and self._code(field(node, "function")) == "dict"
+        ):
             return [self._mapping(parts if node.type == "dictionary" else children(field(node, "arguments")))]
         if node.type in _COMPREHENSIONS:
             whole = [Shape("generator")] if node.type == "generator_expression" else []

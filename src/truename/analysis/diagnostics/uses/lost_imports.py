@@ -24,7 +24,7 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
         if not (old and new and old.path == new.path and Uses.of(new.kind).has_dotted_modules):
             continue
         kept = _imported(new)
-        lost = _imported(old) - kept
+        lost = _imported(old) - kept - {"*"}
         if not lost or "*" in kept or syntax.has_errors(new):
             continue
         module = Symbols.of(new.kind).module_parts(new.path)
@@ -46,8 +46,8 @@ def _imported(document: Document) -> set[str]:
 
 def _naming(document: Document, module: list[str], name: str) -> Iterator[Site]:
     """Yield the strings that spell a name after a module's path, or give it to a lookup in that module."""
-    last = re.escape(module[-1])
-    pattern = rf"""["']((?:\w+\.)*{last})[.:]({name})["'.]|\((?:\w+\.)*{last},\s*["']({name})["']"""
+    last, word = re.escape(module[-1]), re.escape(name)
+    pattern = rf"""["']((?:\w+\.)*{last})[.:]({word})["'.]|\((?:\w+\.)*{last},\s*["']({word})["']"""
     for found in re.finditer(pattern, document.text):
         offset, written = found.start(found.lastindex or 0), (found[1] or module[-1]).split(".")
         sites = (site for site in readings.text_sites(document, name) if site.offset == offset)
