@@ -144,13 +144,7 @@ async def _on_other_objects(found: Findings, hits: list[Hit]) -> list[Hit]:
     if "*" in exposed.uses.default_names(main.document):
         return []
     reaching = {hit.document.path for hit in found.verdicts.values() if not hit.reason}
-    packages = [
-        path for path in reaching if main.symbols.stem(path).rpartition("/")[2] in main.symbols.index_names
-    ]
-    modules = [
-        await module_uses.of(found.call, path, quick=found.mode == "quick")
-        for path in dict.fromkeys((main.path, *packages))
-    ]
+    modules = await _own_modules(found, reaching)
     if any(module.named or module.handed_on for module in modules) or not modules[0].importers:
         return []
     # An import that the server cannot follow may still be of our module.
@@ -184,11 +178,12 @@ async def _exports_of_mocked_modules(found: Findings, hits: list[Hit]) -> list[H
     owner = main.declaration.scope[-1]
 
     def exports() -> list[Hit]:
+        mocked = [hit for hit in keys if Mocks.of(hit.document.kind).factory_of(hit.document, hit.site)]
+        if not mocked:
+            return []
         sure = (hit.document for hit in found.verdicts.values() if not hit.reason)
         naming = map(found.call.document, found.call.snapshot.containing(owner))
-        if any("*" in uses.default_names(document) for document in (*sure, *naming)):
-            return []
-        return [hit for hit in keys if Mocks.of(hit.document.kind).factory_of(hit.document, hit.site)]
+        return [] if any("*" in uses.default_names(document) for document in (*sure, *naming)) else mocked
 
     return await asyncio.to_thread(exports)
 
@@ -208,12 +203,18 @@ async def _in_fields_that_cannot_hold_it(found: Findings, hits: list[Hit]) -> li
     if is_value or not (exposed.uses.modules_are_values and imports.covers(main.document.kind)):
         return []
     reaching = {hit.document.path for hit in found.verdicts.values() if hit.site.role == "import"}
-    passing = (p for p in reaching if main.symbols.stem(p).rpartition("/")[2] in main.symbols.index_names)
-    for path in dict.fromkeys((main.path, *passing)):
-        module = await module_uses.of(found.call, path, quick=found.mode == "quick")
-        if module.named or module.handed_on:
-            return []
-    return calls
+    modules = await _own_modules(found, reaching)
+    return [] if any(module.named or module.handed_on for module in modules) else calls
+
+
+async def _own_modules(found: Findings, reaching: set[str]) -> list[module_uses.ModuleUses]:
+    """Return how the symbol's module is used, and then each package's index among the files that reach it."""
+    symbols = found.main.symbols
+    packages = (path for path in reaching if symbols.stem(path).rpartition("/")[2] in symbols.index_names)
+    return [
+        await module_uses.of(found.call, path, quick=found.mode == "quick")
+        for path in dict.fromkeys((found.main.path, *packages))
+    ]
 
 
 def _replaced_modules(hit: Hit) -> list[str]:

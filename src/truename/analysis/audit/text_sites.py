@@ -15,6 +15,7 @@ from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CODE_ROLES, FIELD_KINDS, readings
 from truename.text.document import Document
+from truename.text.paths import folders_above, name_of
 from truename.workspace.call import Call
 
 _LONGEST_WRITTEN_LINE = 5000
@@ -81,6 +82,13 @@ def files_of_family(call: Call, place: Place, word: str) -> list[str]:
 def code_sites(call: Call, paths: Iterable[str], word: str) -> list[Use]:
     documents = map(call.document, paths)
     return [Use(d, site) for d in documents for site in places.sites(d, word) if site.role in CODE_ROLES]
+
+
+def is_for_a_tool(call: Call, path: str) -> bool:
+    """Return whether a file is a manifest or the config of a tool, whose keys are that tool's own."""
+    name = name_of(path)
+    hidden = any(name_of(folder).startswith(".") for folder in folders_above(path))
+    return hidden or call.catalog.is_manifest(path) or (name[0] == "." and "env" not in name)
 
 
 def is_minified(use: Use) -> bool:

@@ -107,6 +107,14 @@ def line_map(old: Document, new: Document) -> LineMap:
     return new.cache.compute(_LINE_MAP, lambda: LineMap(old.text, new.text), hash(old.text))
 
 
+def touches(old: Document, new: Document, start: int, end: int) -> bool:
+    """Return whether two versions differ in or beside the lines between two offsets of the old. Blocks."""
+    first, last = old.line_of(start), old.line_of(end)
+    return any(
+        first <= each.old_end + 1 and each.old_start <= last for each in line_map(old, new).differences
+    )
+
+
 def changed_lines(old: Document | None, new: Document) -> list[range]:
     """Return the stretches of a file's new version that its old one lacks, as 1-based lines. Blocks."""
     if old is None:

@@ -40,8 +40,6 @@ class Reading:
 
 
 class Results(Facet):
-    """A language whose checkers see every use of a result needs no subclass."""
-
     module = "results"
 
     def shapes(self, document: Document, declaration: Declaration) -> set[Shape]:

@@ -81,8 +81,10 @@ class _Compounds:
         main = self._main
         assert main.declaration
         pattern = self._exposed.uses.example_of(main.declaration)
-        for path in self._call.snapshot.spelling(main.name) if pattern else ():
-            if pattern and folder_of(path) == folder_of(main.path):
+        if pattern is None:
+            return
+        for path in self._call.snapshot.spelling(main.name):
+            if folder_of(path) == folder_of(main.path):
                 document = self._call.document(path)
                 sites = (Site(main.name, found.start(1), "use") for found in pattern.finditer(document.text))
                 yield from (Hit(document, site, reason="compound", exact=True) for site in sites)

@@ -41,7 +41,10 @@ async def find(found: Findings) -> list[Hit]:
 
     def judged() -> list[Hit]:
         modules = _ExportingModules(found, links)
-        return [hit for use in candidates if (hit := _verdict(use, mocks, modules))]
+        verdicts = (
+            _verdict(use, mocks.factory_of(*use), replaced_in(use.document), modules) for use in candidates
+        )
+        return [hit for hit in verdicts if hit]
 
     return await asyncio.to_thread(judged)
 
@@ -72,9 +75,11 @@ class _ExportingModules:
         return None if mock.name in self._names else False
 
 
-def _verdict(use: Use, mocks: Mocks, modules: _ExportingModules) -> Hit | None:
-    factory = mocks.factory_of(*use)
-    replaced = [factory] if factory else mocks.replaced_in(use.document)
+def _verdict(
+    use: Use, factory: ModuleMock | None, in_file: list[ModuleMock], modules: _ExportingModules
+) -> Hit | None:
+    """Return a name's hit, given the mock in whose factory it stands, if any, and all mocks of its file."""
+    replaced = [factory] if factory else in_file
     answers = [modules.include(use.document.path, mock) for mock in replaced]
     if all(answer is False for answer in answers):
         return None

@@ -13,7 +13,6 @@ from truename.analysis.audit import text_sites
 from truename.analysis.audit.usage import Hit
 from truename.analysis.symbols.places import Place
 from truename.syntax import Site, readings
-from truename.text.paths import folders_above, name_of
 from truename.workspace.call import Call
 
 
@@ -37,8 +36,7 @@ def _keys(call: Call, parameter: Place, function: Place, spreads: bool) -> Itera
     assert function.declaration
     callee = function.declaration.scope[-1] if function.kind == "constructor" else function.name
     for path in call.snapshot.mentioning(parameter.name):
-        is_hidden = any(name_of(part).startswith(".") for part in (path, *folders_above(path)))
-        if call.kind(path).family or is_hidden or call.catalog.is_manifest(path):
+        if call.kind(path).family or text_sites.is_for_a_tool(call, path):
             continue
         document = call.document(path)
         if spreads or any(site.receiver for site in readings.text_sites(document, callee)):

@@ -25,7 +25,7 @@ from truename.languages.semantics.uses import Uses
 from truename.syntax import CODE_ROLES, FIELD_KINDS, TYPE_KINDS, prose, readings, spelling
 from truename.text.cache import CacheKey
 from truename.text.document import Document
-from truename.text.paths import folders_above, name_of
+from truename.text.paths import name_of
 
 _OCCURRENCES = CacheKey[list[Use]]()
 _STATEMENT_REACH = 400
@@ -303,10 +303,7 @@ class TextReader:
         return len(shared) > 2 or 2 * len(shared) >= len(keys) or site.word.isupper()
 
     def _is_for_a_tool(self, document: Document) -> bool:
-        """Return whether a file is a manifest or the config of a tool, whose keys are that tool's own."""
-        path, name = document.path, document.path.rpartition("/")[2]
-        hidden = any(folder.rpartition("/")[2].startswith(".") for folder in folders_above(path))
-        return hidden or self._found.call.catalog.is_manifest(path) or (name[0] == "." and "env" not in name)
+        return text_sites.is_for_a_tool(self._found.call, document.path)
 
     def _is_left_open(self, use: Use) -> bool:
         """Return False for a placeholder whose value is given by name in the same statement."""

@@ -10,7 +10,7 @@ from truename import syntax
 from truename.analysis.diagnostics import compatibility
 from truename.analysis.diagnostics.uses import changed_results
 from truename.analysis.diagnostics.uses.changed_results import Reshaping
-from truename.analysis.diagnostics.versions import Change, line_map
+from truename.analysis.diagnostics.versions import Change, line_map, touches
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.checks import Checks
@@ -194,6 +194,4 @@ def _differing(olds: list[Place], news: list[Place]) -> Iterator[tuple[Place, Pl
 def _is_untouched(old: Place, new: Place) -> bool:
     if not (old.declaration and new.declaration):
         return False
-    first, last = map(old.document.line_of, (old.declaration.start, old.declaration.signature[1]))
-    differences = line_map(old.document, new.document).differences
-    return not any(first <= each.old_end + 1 and each.old_start <= last for each in differences)
+    return not touches(old.document, new.document, old.declaration.start, old.declaration.signature[1])

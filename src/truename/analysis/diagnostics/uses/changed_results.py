@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from truename.analysis.diagnostics.versions import line_map
+from truename.analysis.diagnostics.versions import touches
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.results import Reading, Results, Shape
 
@@ -104,9 +104,7 @@ def find(old: Place, new: Place) -> list[Reshaping]:
     """Return how the result of a function differs between two of its versions. Blocks."""
     if not (old.declaration and new.declaration and old.kind == new.kind in _KINDS):
         return []
-    first, last = map(old.document.line_of, (old.declaration.start, old.declaration.end))
-    differences = line_map(old.document, new.document).differences
-    if not any(first <= each.old_end + 1 and each.old_start <= last for each in differences):
+    if not touches(old.document, new.document, old.declaration.start, old.declaration.end):
         return []
     facet = Results.of(new.document.kind)
     before, after = facet.shapes(old.document, old.declaration), facet.shapes(new.document, new.declaration)
