@@ -13,8 +13,8 @@ from typing import Any
 
 from truename.languages import discovery
 from truename.languages.catalog import known_servers
-from truename.languages.javascript.packages import Packages, read_json
-from truename.languages.javascript.workspace_sources import source_redirects
+from truename.languages.javascript.manifests.packages import Packages, read_json
+from truename.languages.javascript.manifests.workspace_sources import source_redirects
 from truename.languages.projects import LanguageFiles, ServerScope, Supplement, by_project
 from truename.model import Note
 from truename.system import processes

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 
 from truename import syntax
 from truename.errors import InputError
-from truename.languages.python import export_list, local_imports
 from truename.languages.python.import_edits import REPEATED
 from truename.languages.python.imports import Python, module_of
+from truename.languages.python.statements import export_list, local_imports
 from truename.languages.resolver import Resolver
 from truename.languages.semantics.import_edits import ImportEdits
 from truename.languages.semantics.import_statements import Binding, Style

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from truename.languages.javascript.packages import Packages, read_json
+from truename.languages.javascript.manifests.packages import Packages, read_json
 from truename.languages.resolver import mapping, strings
 from truename.text import jsonc
 from truename.text.paths import folder_of, is_under, join

@@ -1,0 +1,1 @@
+"""What the manifests and configs of a repository say about its packages."""

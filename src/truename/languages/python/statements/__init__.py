@@ -1,0 +1,1 @@
+"""Edits of the statements by which modules import and export."""
