@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile, zip_longest
 
 from truename import syntax
 from truename.analysis.symbols.places import Place
@@ -14,6 +15,7 @@ from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, Site
 from truename.text.document import Document
 
 _TOKEN = re.compile(r"\w+|\S")
+_AWAITED = re.compile(r"\bawait [\w$.?!]*\Z")
 _ASSIGNMENT = re.compile(r"=(?!>)")
 
 
@@ -59,6 +61,38 @@ def differ_in_receiver(old: Place, new: Place) -> bool:
     """Return whether two methods with the same head take other parameters, as only one has a receiver."""
     before, after = _parameters(old), _parameters(new)
     return before is not None and after is not None and head(old) == head(new) and len(before) != len(after)
+
+
+def wrapping(function: Place) -> set[str]:
+    """Return the modifiers and decorators by which a call gives something else than the body returns."""
+    marks = (
+        (mark.rpartition(".")[2] for mark in function.declaration.decorators) if function.declaration else ()
+    )
+    # The head of a function literal has its modifiers after the name.
+    words = {*marks, *takewhile("(".__ne__, head(function))}
+    return words.intersection(Checks.of(function.document.kind).wrapping_words)
+
+
+def mistakes_result(old: Place, new: Place, document: Document, site: Site) -> bool:
+    """Return whether a call may take a function's result for what it was before its wrapping changed.
+
+    A checker lets a promise be dropped, printed or tested, and accepts any use of an unknown type.
+    """
+    gained, lost = wrapping(new) - wrapping(old), wrapping(old) - wrapping(new)
+    checks, start = Checks.of(document.kind), document.line_span(document.line_of(site.offset))[0]
+    if (gained, lost) == (set(), {"async"}):
+        return not checks.awaits_any_value
+    if (gained, lost) == ({"async"}, set()):
+        return not (checks.awaits_any_value and _AWAITED.search(document.text, start, site.offset))
+    return bool(gained or lost)
+
+
+def kept_positions(before: Sequence[Parameter], after: Sequence[Parameter]) -> int | None:
+    """Return how many positions lead to the same parameters as before, or None if none has moved."""
+    olds, news = ([one.name for one in side if one.has_position] for side in (before, after))
+    kept = {one.name for one in after}
+    pairs = enumerate(zip_longest(olds, news[: len(olds)]))
+    return next((index for index, (a, b) in pairs if a != b and (a in kept or b in olds)), None)
 
 
 def only_adds_parameters(old: Place, new: Place) -> bool:
@@ -151,7 +185,9 @@ def _keeps_type(old: str, new: str) -> bool:
 
 def _keeps_all_but_parameters(old: Place, new: Place) -> bool:
     same_result = _tokens(_result(old)) in ((), _tokens(_result(new))) or _only_retyped(old, new)
-    return old.kind == new.kind and same_result and _keeps_modifiers(old, new)
+    return (
+        old.kind == new.kind and wrapping(old) == wrapping(new) and same_result and _keeps_modifiers(old, new)
+    )
 
 
 def _only_retyped(old: Place, new: Place) -> bool:

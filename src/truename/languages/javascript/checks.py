@@ -25,6 +25,7 @@ class JavaScriptChecks(Checks):
     directive = re.compile(r"(?m)^\s*//\s*@ts-(?:no)?check\b")
     comment = re.compile(r"//|/\*|\*(?:[ /]|$)")
     harmless_modifiers = ("export", "public", "override")
+    awaits_any_value = True
     top_types = ("any", "unknown")
     erases_types = True
     imports_list_names = True

@@ -6,6 +6,7 @@ import re
 
 from truename import syntax
 from truename.languages.semantics.checks import Checks, head_of
+from truename.languages.semantics.parameters import Parameter
 from truename.syntax import Declaration, Site
 from truename.syntax.dialect import words
 from truename.text.document import Document
@@ -14,6 +15,9 @@ from truename.text.splice import Edit
 
 _WRITTEN_RESULT = re.compile(r"\)\s*->")
 _ANNOTATED = re.compile(r"\s*[\w.]+: *[\"'\w]")
+_NO_PARAMETER = re.compile(r"\b(?:ClassVar|Mapped)\b|\binit=False")
+# A call that describes a field, with no default as its first argument.
+_REQUIRED = re.compile(r"= [\w.]*(?:[fF]ield|ib)\((?:\.\.\.|\)|\s*\w+=)")
 # The members of the protocols that the standard library's stubs declare.
 _PROTOCOL_MEMBERS = words("""
     aclose asend athrow close fileno flush get items keys read readable readinto readline readlines seek
@@ -31,8 +35,9 @@ class PythonChecks(Checks):
         f"__{name}__"
         for name in words("""
             enter exit aenter aexit iter next aiter anext await call len getitem setitem delitem getattr
-            add sub mul truediv""")
+            add sub mul truediv floordiv mod pow matmul neg invert and or xor lt le gt ge hash""")
     )
+    wrapping_words = ("async", "contextmanager", "asynccontextmanager")
     top_types = ("Any", "object")
     erases_types = True
     imports_list_names = True
@@ -48,6 +53,20 @@ class PythonChecks(Checks):
 
     def infers_result(self, document: Document, declaration: Declaration) -> bool:
         return not _WRITTEN_RESULT.search(head_of(document, declaration))
+
+    def generated_parameters(self, document: Document, kind: Declaration) -> list[Parameter]:
+        is_positional = bool(kind.decorators) or any(base.name == "NamedTuple" for base in kind.bases)
+        if not (is_positional or kind.bases) or any(child.kind == "constructor" for child in kind.children):
+            return []
+        is_positional = is_positional and "kw_only=True" not in head_of(document, kind)
+        fields = (
+            (one.name, document.text[one.offset : one.end]) for one in kind.children if one.kind == "field"
+        )
+        return [
+            Parameter(name, "either" if is_positional else "keyword", text, optional=_is_optional(text))
+            for name, text in fields
+            if text.startswith(":", len(name)) and not _NO_PARAMETER.search(text)
+        ]
 
     def may_be_structural(self, name: str) -> bool:
         return name.startswith("__") or name in _PROTOCOL_MEMBERS
@@ -73,3 +92,9 @@ class PythonChecks(Checks):
 
     def offers_modules(self, path: str) -> bool:
         return name_of(path).startswith("__init__.")
+
+
+def _is_optional(field: str) -> bool:
+    """Return whether the declaration of a field lets a constructor's caller leave it out."""
+    has_default = re.search(r"\b(?:default|factory|NotRequired)", field)
+    return bool(has_default) or ("=" in field and not _REQUIRED.search(field))

@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from truename import syntax
 from truename.languages.facet import Facet
+from truename.languages.semantics.parameters import Parameter
 from truename.languages.semantics.signatures import Signatures
 from truename.syntax import Declaration, Site
 from truename.text.document import Document
@@ -41,6 +42,10 @@ class Checks(Facet):
     harmless_modifiers: Collection[str] = ()
     # The methods that the language calls unnamed, and for which it has nothing to fall back on.
     needed_methods: Collection[str] = ()
+    # The modifiers and decorators by which a call gives something else than what the body returns.
+    wrapping_words: Collection[str] = ("async",)
+    # A value that is no promise may be awaited too.
+    awaits_any_value = False
     # The types that every value has.
     top_types: Collection[str] = ()
     # Written types have no part in what a program does.
@@ -95,6 +100,10 @@ class Checks(Facet):
     def infers_result(self, document: Document, declaration: Declaration) -> bool:
         """Return whether the type of a function may depend on its body."""
         return True
+
+    def generated_parameters(self, document: Document, kind: Declaration) -> list[Parameter]:
+        """Return the parameters of the constructor that a class gets from its own fields, if it gets one."""
+        return []
 
     def may_be_structural(self, name: str) -> bool:
         """Return whether a member of this name may be what makes its type fit an interface of a library."""

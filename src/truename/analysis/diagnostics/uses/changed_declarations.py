@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from truename import syntax
 from truename.analysis.diagnostics import compatibility
-from truename.analysis.diagnostics.uses import changed_results
+from truename.analysis.diagnostics.uses import changed_results, generated_constructors
 from truename.analysis.diagnostics.uses.changed_results import Reshaping
 from truename.analysis.diagnostics.versions import Change, line_map, touches
 from truename.analysis.symbols import places
@@ -31,8 +31,14 @@ class ChangedDeclaration:
     unset: bool = False
     # A class that has lost a base, in a language where no checker sees every use of a member.
     rebased: bool = False
+    # A class whose generated constructor takes other arguments.
+    refielded: bool = False
     # A function whose result has another shape.
     reshaped: tuple[Reshaping, ...] = ()
+
+    @property
+    def has_new_head(self) -> bool:
+        return bool(self.new) and not (self.unset or self.rebased or self.refielded or self.reshaped)
 
 
 def find(change: Change) -> list[ChangedDeclaration]:
@@ -64,6 +70,8 @@ def find(change: Change) -> list[ChangedDeclaration]:
                     changed.append(ChangedDeclaration(olds[0], after[name][0], unset=True))
                 if _drops_a_base(olds[0], after[name][0]):
                     changed.append(ChangedDeclaration(olds[0], after[name][0], rebased=True))
+                if generated_constructors.may_break_calls(olds[0], after[name][0]):
+                    changed.append(ChangedDeclaration(olds[0], after[name][0], refielded=True))
                 # Of several declarations of one name, the last has the body that runs.
                 if reshaped := changed_results.find(olds[-1], after[name][-1]):
                     changed.append(ChangedDeclaration(olds[-1], after[name][-1], reshaped=tuple(reshaped)))
@@ -115,6 +123,9 @@ def _drops_a_base(old: Place, new: Place) -> bool:
 def _is_left_unset(old: Place, new: Place) -> bool:
     """Return whether a field has lost the assignment by which each new object got it, and gained no other."""
     if not (old.kind == new.kind == "field" and Checks.of(new.document.kind).infers_fields):
+        return False
+    owner, checks = new.declaration and new.declaration.parent, Checks.of(new.document.kind)
+    if owner and new.name in (one.name for one in checks.generated_parameters(new.document, owner)):
         return False
     before, after = _assignments(old), _assignments(new)
     return any(before) and not any(after) and len(after) < len(before)
@@ -185,9 +196,12 @@ def _differing(olds: list[Place], news: list[Place]) -> Iterator[tuple[Place, Pl
     for old, new in zip_longest(lost, fresh[: len(lost)]):
         if new or old.kind in CALLABLE_KINDS:
             yield old, new
-    # A decorator can make a method a property, or take its receiver away, with the same head.
+    # A decorator can make a method a property, wrap its result or take its receiver away, with the same head.
     kinds = {olds[0].kind, news[0].kind}
-    if not lost and (kinds == {"method", "property"} or compatibility.differ_in_receiver(olds[0], news[0])):
+    is_rewrapped = compatibility.wrapping(olds[0]) != compatibility.wrapping(news[0])
+    if not lost and (
+        kinds == {"method", "property"} or is_rewrapped or compatibility.differ_in_receiver(olds[0], news[0])
+    ):
         yield olds[0], news[0]
 
 

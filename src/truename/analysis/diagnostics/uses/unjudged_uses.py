@@ -16,7 +16,7 @@ from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit, Usage
 from truename.analysis.diagnostics import compatibility, overlay_limits
 from truename.analysis.diagnostics.overlaid_call import overlaid
-from truename.analysis.diagnostics.uses import lost_imports, lost_members, result_uses
+from truename.analysis.diagnostics.uses import generated_constructors, lost_imports, lost_members, result_uses
 from truename.analysis.diagnostics.uses.broken_declarations import Checked, judged_uses
 from truename.analysis.diagnostics.uses.changed_declarations import ChangedDeclaration, remains_of
 from truename.analysis.diagnostics.uses.use_sites import carried, is_edited, reported_among, written
@@ -44,9 +44,10 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
     named = list(call.capped(named, _MOST_DECLARATIONS, what))
     steps = (
         (_of_removed, [one for one in named if not one.new]),
-        (_of_kept, [one for one in named if one.new and not (one.unset or one.rebased or one.reshaped)]),
+        (_of_kept, [one for one in named if one.has_new_head]),
         (_of_unset, [one for one in named if one.unset]),
         (_of_lost_members, [one for one in named if one.rebased]),
+        (_of_refielded, [one for one in named if one.refielded]),
         (_of_reshaped, [one for one in named if one.reshaped]),
     )
     strings = await asyncio.to_thread(list, lost_imports.find(call, checked.change))
@@ -156,7 +157,7 @@ async def _of_kept(call: Call, checked: Checked, changed: list[ChangedDeclaratio
         reported = reported_among(uses, checked.added)
         uses = [hit for hit in uses if hit.key not in reported and hit.site.role not in _NAMING_ROLES]
         uses = [hit for hit in uses if not _is_settled(checked.change, one.old, place, hit)]
-        return [_marked_if_shifted(checked.change, one.old, place, hit) for hit in uses]
+        return [_marked_if_misread(checked.change, one.old, place, hit) for hit in uses]
 
     uses = await asyncio.to_thread(
         lambda: dict(zip(places, map(silent, changed, places, usages), strict=True))
@@ -202,6 +203,21 @@ async def _of_lost_members(call: Call, checked: Checked, classes: list[ChangedDe
     return [hit for hit in uses if hit.key not in reported]
 
 
+async def _of_refielded(call: Call, checked: Checked, classes: list[ChangedDeclaration]) -> list[Hit]:
+    """Return the calls of classes that may not fit the constructors which their new fields give them."""
+    hits: list[Hit] = []
+    async with overlaid(call, checked.change.after) as later:
+        for old, new in ((one.old, one.new) for one in classes if one.new):
+            kind = Place.at(await asyncio.to_thread(later.document, new.path), new.offset)
+            usage = await audit(later, Subject((kind,)))
+            calls = [hit for hit in _uses(usage) if hit.site.role == "call"]
+            calls = [hit for hit in calls if not await asyncio.to_thread(is_edited, checked.change, hit)]
+            hits += await asyncio.to_thread(list, generated_constructors.unsuited(old, new, calls))
+            hits += await class_values.of(later, kind, "quick")
+    reported = await asyncio.to_thread(reported_among, hits, checked.added)
+    return [hit for hit in hits if hit.key not in reported and checked.within(hit.document.path)]
+
+
 async def _of_reshaped(call: Call, checked: Checked, changed: list[ChangedDeclaration]) -> list[Hit]:
     """Return the uses of results that may not suit their new shapes."""
     async with overlaid(call, checked.change.after) as later:
@@ -225,14 +241,17 @@ def _is_settled(change: Change, old: Place, new: Place, hit: Hit) -> bool:
     return compatibility.is_call_settled(old, new, hit.document, hit.site, edited=edited, sure=not hit.reason)
 
 
-def _marked_if_shifted(change: Change, old: Place, new: Place, hit: Hit) -> Hit:
-    """Return a use, with a reason if it is an untouched call whose arguments now fill other parameters.
+def _marked_if_misread(change: Change, old: Place, new: Place, hit: Hit) -> Hit:
+    """Return a use, with a reason if it is an untouched call that a checker may accept though it is broken.
 
-    A checker accepts such a call if the types agree.
+    Its arguments now fill other parameters, or its result is now wrapped in another way.
     """
-    is_untouched_call = hit.site.role == "call" and not hit.reason and not is_edited(change, hit)
-    shifted = is_untouched_call and compatibility.shifts_arguments(old, new, hit.document, hit.site)
-    return replace(hit, reason="arguments") if shifted else hit
+    if hit.site.role != "call" or hit.reason or is_edited(change, hit):
+        return hit
+    if compatibility.shifts_arguments(old, new, hit.document, hit.site):
+        return replace(hit, reason="arguments")
+    is_mistaken = compatibility.mistakes_result(old, new, hit.document, hit.site)
+    return replace(hit, reason="result") if is_mistaken else hit
 
 
 def _uses(usage: Usage) -> list[Hit]:
