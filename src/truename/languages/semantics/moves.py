@@ -156,6 +156,7 @@ class Moves(Facet):
         if trail.above(source.dialect.comments, 2) is not None:
             return "comment"
         level = trail.above(source.dialect.strings, 2)
-        if level is None:
+        # An identifier within a string is interpolated.
+        if level is None or trail.type(0) in source.dialect.identifiers:
             return "code"
         return "comment" if trail[level + 1].byte_range == trail[level].byte_range else "string"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from truename.analysis import imports
 from truename.languages.resolver import Resolver
@@ -44,10 +44,20 @@ def find(call: Call, graph: imports.Graph, changes: ChangeSet, move: PathMap) ->
         }
         for link in links:
             now = reached.get((link.source.module, link.source.names), link.targets)
-            if now is not link.targets and {*map(move.new, link.targets)}.isdisjoint(now or ()):
+            if (
+                now is not link.targets
+                and {*map(move.new, link.targets)}.isdisjoint(now or ())
+                and not _passes_on(after, now or (), link)
+            ):
                 yield site_at(call.document(path), link.source.offset, link.source.module, "importer")
     # An import that could not be traced, as under a bundler's own alias, may mean what moves.
     stem = name_of(move.source).partition(".")[0]
     for path, found in graph.unresolved:
         if stem and name_of(found.module).partition(".")[0] == stem:
             yield site_at(call.document(path), found.offset, found.module, "importer")
+
+
+def _passes_on(after: PendingView, paths: Iterable[str], link: imports.Link) -> bool:
+    """Return whether some files import all the names that a link takes, as a package's index may."""
+    bound = {local for path in paths for one in after.imports(path) for _, local in one.names}
+    return bool(link.source.names) and all(name in bound - {"*"} for name, _ in link.source.names)
