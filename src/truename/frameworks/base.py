@@ -52,6 +52,10 @@ class Framework:
         """Return the functions whose result the framework passes for a parameter."""
         return []
 
+    def passes_by_position(self, function: Declared) -> bool:
+        """Return whether the framework alone is given a function, and never names an argument for it."""
+        return False
+
     def hidden_caller(self, project: Project, symbol: Declared) -> str | None:
         """Return how the framework may use a symbol that it manages, other than through `ties`.
 

@@ -33,6 +33,7 @@ _FIELD_LISTS = words("""
     ordering unique_together get_latest_by fields exclude list_display list_filter search_fields
     readonly_fields list_display_links list_editable raw_id_fields autocomplete_fields date_hierarchy""")
 _RELATION = re.compile(r"""\b(?:ForeignKey|OneToOneField|ManyToManyField)\(\s*(?:to=)?["']?(?:\w+\.)*(\w+)""")
+_TAG_LIBRARY = re.compile(r"^from django(?:\.template)? import (?s:.*)\bLibrary\(\)", re.MULTILINE)
 _WRAPPERS = words("argument_list keyword_argument list tuple binary_operator parenthesized_expression")
 
 
@@ -64,6 +65,12 @@ class Django(Framework):
                 )
                 ties.append(Tie(document, site, ours))
         return ties
+
+    def passes_by_position(self, function: Declared) -> bool:
+        document, declared = function
+        is_filter = [mark.rpartition(".")[2] for mark in declared.decorators] == ["filter"]
+        takes_a_keyword = "needs_autoescape" in document.text[declared.start : declared.signature[0]]
+        return is_filter and not takes_a_keyword and bool(_TAG_LIBRARY.search(document.text))
 
 
 class _Models:

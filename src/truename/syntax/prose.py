@@ -34,6 +34,7 @@ _SCHEMA_FIELD = re.compile(r"[(:]")
 # The files in which tests record the values that they expect.
 _SNAPSHOTS = (".snap", ".ambr")
 _NAME_LIST = re.compile(r"\s*[-+]?[\w.]+(?:\s*,\s*[-+]?[\w.]+)+,?\s*")
+_WORD_LIST = re.compile(r"[\w\s,]+")
 _TAGS = (("{{", "}}"), ("{%", "%}"), ("<%", "%>"), ("${", "}"), ("#{", "}"), ("*{", "}"), ("<?", "?>"))
 _TEMPLATE_COMMENT = re.compile(r"\s*-?\s*(?:/\*|!|comment\b)")
 _FIELD_START = re.compile(r"(?:(?<!\{)\{[\w.\[\]]*|%\(|<\w*:|(?:^|[/ =(]):|\$)\Z")
@@ -59,6 +60,7 @@ _KEY_BEFORE = re.compile(
     r"(?:[\w)\]}]\[|\.(?:[gG]et(?:list|All)?|pop|setdefault|has|group|[sS]et)\(|[=!]=|\bcase)\s*[\"'`]\Z"
 )
 _KEY_AFTER = re.compile(r"[\"'`]\s*(?:[=!]=|(?:not )?in\b)")
+_SHOWN_ATTRIBUTE = re.compile(r"""\s(?:className|htmlFor|aria-\w+|data-test\w*)=["']\Z""")
 _PAIR_BEFORE = re.compile(r"[{,]\s*[\"'`]\Z")
 _JSON_BEFORE = re.compile(r"""[{,]\s*\\?"\Z""")
 _JSON_AFTER = re.compile(r"""\\?"\s*:""")
@@ -89,6 +91,8 @@ def use_of_string(text: str, start: int, end: int) -> Form:
     pair = text.startswith(":", end + 1) and _PAIR_BEFORE.search(wide)
     if pair or _KEY_BEFORE.search(before) or _KEY_AFTER.match(text, end):
         return "key"
+    if _SHOWN_ATTRIBUTE.search(before):
+        return "prose"
     return "stored" if _STORED.search(before) else "name"
 
 
@@ -113,6 +117,8 @@ def in_string(text: str, start: int, end: int, literal: tuple[int, int]) -> Read
     if _JSON_BEFORE.search(text, max(first, start - _REACH), start) and _JSON_AFTER.match(after):
         return Reading("key")
     line = before + text[start:end] + after
+    if text.startswith(".split(", literal[1]) and _WORD_LIST.fullmatch(line):
+        return Reading("name")
     if _is_sentence(line) and not _QUERY.search(text, first, last):
         return _PROSE
     if _is_path(before, after):

@@ -30,6 +30,7 @@ async def drop_the_unreachable(found: Findings) -> None:
         _arguments_of_others,
         _exports_of_mocked_modules,
         _in_fields_that_cannot_hold_it,
+        _in_variables_that_cannot_hold_it,
     )
     for proof in proofs:
         doubtful = [
@@ -205,6 +206,18 @@ async def _in_fields_that_cannot_hold_it(found: Findings, hits: list[Hit]) -> li
     reaching = {hit.document.path for hit in found.verdicts.values() if hit.site.role == "import"}
     modules = await _own_modules(found, reaching)
     return [] if any(module.named or module.handed_on for module in modules) else calls
+
+
+async def _in_variables_that_cannot_hold_it(found: Findings, hits: list[Hit]) -> list[Hit]:
+    """Return the calls of variables named like a function that cannot be looked up, and is never stored."""
+    main, uses = found.main, Uses.of(found.main.document.kind)
+    calls = [hit for hit in hits if hit.reason == "indirect"]
+    if not (calls and main.declaration) or main.symbols.duck_typed or uses.marks(main.declaration):
+        return []
+    others = found.verdicts.keys() - {hit.key for hit in calls}
+    is_value = any(found.verdicts[key].site.role not in ("call", "declaration", "import") for key in others)
+    is_reflected = main.is_member and uses.is_reflected(main.document, main.declaration)
+    return [] if is_value or is_reflected or main.symbols.preprocessed else calls
 
 
 async def _own_modules(found: Findings, reaching: set[str]) -> list[module_uses.ModuleUses]:

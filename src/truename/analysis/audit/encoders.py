@@ -2,64 +2,195 @@
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
 import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import compress
 
 from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.usage import HiddenCaller
-from truename.analysis.symbols import places
+from truename.analysis.audit.usage import HiddenCaller, Use
+from truename.analysis.symbols import places, resolve
+from truename.analysis.symbols.places import Place
+from truename.errors import InputError
+from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.testing import Testing
-from truename.languages.semantics.uses import Uses
-from truename.syntax import Site
+from truename.syntax import TYPE_KINDS, Declaration, Site, arguments
 from truename.text.document import Document
 
 
-def reader_of(found: Findings, uses: Uses) -> HiddenCaller | None:
-    """Return why an encoder may use a field's name, if one is seen to get a value of its type. Blocks."""
-    main, pattern = found.main, uses.encoder_call
-    owner = main.declaration and main.declaration.parent
-    if not (
-        pattern and owner and main.declaration and uses.is_encoded_by_name(main.document, main.declaration)
-    ):
-        return None
-    for document in map(found.call.document, found.call.snapshot.containing(owner.name)):
-        for call in pattern.finditer(document.text):
-            if _is_given(document, call.start(), owner.name):
-                where = f"{document.path}:{document.line_of(call.start())}"
-                message = f"{owner.name} may be encoded at {where}, with {main.name} as a key."
-                return HiddenCaller(f"{message} Give the field a tag first.", ("rename", "delete"))
-    return None
+async def of_field(found: Findings, *, thorough: bool) -> HiddenCaller | None:
+    """Return why data outside the program may hold a member's name.
 
-
-def writer_of(found: Findings, uses: Uses) -> HiddenCaller | None:
-    """Return why outside data may hold a field's name, if its type is claimed for such data. Blocks.
-
-    `await response.json() as User` checks nothing, so after a rename the field is simply missing.
+    With `thorough`, files that do not name its type are read too, and the server is asked for types.
     """
-    main, pattern = found.main, uses.decoder_call
+    main, formats = found.main, Formats.of(found.main.document.kind)
     owner = main.declaration and main.declaration.parent
-    if not (pattern and owner and main.kind == "field" and owner.kind in ("interface", "type")):
+    if not (owner and main.declaration):
         return None
-    # It grows by each type that holds one of these, as such a type's data has the field too.
-    names = [owner.name]
-    for name in names:
-        paths = text_sites.files_of_family(found.call, main, name)
-        own = (path for path in paths if not Testing.of(found.call.kind(path)).is_test_code(path))
-        for document, site in text_sites.code_sites(found.call, own, name):
-            around = syntax.enclosing(document, site.offset) if site.role == "use" else None
-            holder = around.parent if around and around.kind == "field" else around
-            if holder and holder.kind in ("interface", "type"):
-                names += [holder.name] if holder.name not in names else []
-            elif site.role == "use" and _is_decoded(document, site, pattern):
-                where = f"{document.path}:{document.line_of(site.offset)}"
-                message = f"Outside data is taken for {name} at {where}, and would keep the key {main.name}."
-                return HiddenCaller(message, ("rename",))
+    boundary = _Boundary(found, formats, Place.of(main.document, owner), thorough)
+    is_decoded = formats.is_decoded_by_name(main.document, main.declaration)
+    if is_decoded and (use := await asyncio.to_thread(next, boundary.decoded(), None)):
+        message = f"Outside data is taken for {use.site.word} at {_where(use)}"
+        return HiddenCaller(f"{message}, and would keep the key {main.name}.", ("rename",))
+    if formats.is_encoded_by_name(main.document, main.declaration) and (use := await boundary.encoded()):
+        message = f"{owner.name} may be encoded at {_where(use)}, with a key that follows {main.name}."
+        return HiddenCaller(f"{message} {formats.remedy}".strip(), ("rename", "delete"))
     return None
 
 
-def _is_decoded(document: Document, kind: Site, decoder: re.Pattern[str]) -> bool:
+def _where(use: Use) -> str:
+    return f"{use.document.path}:{use.document.line_of(use.site.offset)}"
+
+
+class _Boundary:
+    """The places at which values of one type leave the program or enter it. Its plain methods block."""
+
+    def __init__(self, found: Findings, formats: Formats, owner: Place, thorough: bool) -> None:
+        self._found = found
+        self._formats = formats
+        self._owner = owner
+        self._thorough = thorough
+
+    def decoded(self) -> Iterator[Use]:
+        """Yield the sites at which the type, or one that holds it, is claimed for outside data."""
+        wrappers = self._formats.decoder_call and self._wrappers(self._formats.decoder_call, decoding=True)
+        for use in self._sites:
+            if self._formats.takes_data(*use) or (wrappers and _is_decoded(use, wrappers)):
+                yield use
+        for kind in self._types:
+            assert kind.declaration
+            if (offset := self._formats.makes_itself(kind.document, kind.declaration)) is not None:
+                yield Use(kind.document, Site(kind.name, offset, "use"))
+
+    async def encoded(self) -> Use | None:
+        """Return a value of the type, or of one that holds it, which is given to an encoder."""
+        found, values = self._found, await asyncio.to_thread(self._given_to_encoders)
+        names = {kind.name for kind in self._types}
+
+        async def has_the_type(use: Use) -> bool:
+            if use.site.word in names or _is_declared_beside(use, names):
+                return True
+            if not (self._thorough and found.can_ask):
+                return False
+            session, types = await found.call.server(use.document.path), []
+            if session.offers("type_definition"):
+                types = await resolve.definitions(
+                    found.call, use.document, use.site.offset, "type_definition"
+                )
+            return any(kind in self._types for kind in types)
+
+        with found.surviving():
+            return next(compress(values, await resolve.each(values, has_the_type)), None)
+        return None
+
+    @cached_property
+    def _types(self) -> list[Place]:
+        """The type, and all that extend it or hold it in a field, as their data has its keys too."""
+        types = [self._owner]
+        for kind in types:
+            holders = (_holder_of(use) for use in self._naming(kind.name))
+            types += [place for place in dict.fromkeys(holders) if place and place not in types]
+        return types
+
+    @cached_property
+    def _sites(self) -> list[Use]:
+        """The sites of those types, other than the ones that make them so."""
+        named = (use for kind in self._types for use in self._naming(kind.name))
+        return [use for use in named if not _holder_of(use)]
+
+    def _naming(self, name: str) -> list[Use]:
+        call = self._found.call
+        paths = text_sites.files_of_family(call, self._owner, name)
+        own = (path for path in paths if not Testing.of(call.kind(path)).is_test_code(path))
+        return [use for use in text_sites.code_sites(call, own, name) if use.site.role in ("use", "call")]
+
+    @cached_property
+    def _documents(self) -> list[Document]:
+        """The files that are searched for the calls of encoders and decoders."""
+        call, family = self._found.call, self._owner.document.kind.family
+        paths = {*(kind.path for kind in self._types), *(use.document.path for use in self._sites)}
+        paths.update(call.snapshot.sources() if self._thorough else ())
+        own = (path for path in sorted(paths) if call.kind(path).family == family)
+        documents = []
+        for path in (path for path in own if not Testing.of(call.kind(path)).is_test_code(path)):
+            # The audit names each unreadable file that holds the field's name.
+            with contextlib.suppress(InputError):
+                documents.append(call.document(path))
+        return documents
+
+    def _given_to_encoders(self) -> list[Use]:
+        pattern = self._formats.encoder_call
+        calls = self._calls(self._wrappers(pattern, decoding=False)) if pattern else ()
+        return [use for each in calls for use in self._given_to(*each)]
+
+    def _wrappers(self, pattern: re.Pattern[str], *, decoding: bool) -> re.Pattern[str]:
+        """Return a pattern that also matches the project's functions that make such a call for any type."""
+        names: set[str] = set()
+        wider = pattern
+        while (
+            fresh := {name for each in self._calls(wider) if (name := self._wrapper(*each, decoding))} - names
+        ):
+            names |= fresh
+            wider = re.compile(rf"{pattern.pattern}|\b(?:{'|'.join(map(re.escape, sorted(names)))})[(<]")
+        return wider
+
+    def _wrapper(self, document: Document, call: re.Match[str], decoding: bool) -> str:
+        """Return the name of the function around a call, if the call's type is its caller's choice."""
+        function = places.enclosing_callable(document, call.start())
+        if function is None or call.start() < function.signature[1]:
+            return ""
+        head = document.text[slice(*function.signature)]
+        if decoding:
+            return function.name if self._formats.returns_any_type(head) else ""
+        given = (use.site.word for use in self._given_to(document, call))
+        return function.name if any(self._formats.takes_any_type(head, word) for word in given) else ""
+
+    def _calls(self, pattern: re.Pattern[str]) -> Iterator[tuple[Document, re.Match[str]]]:
+        return (
+            (document, found) for document in self._documents for found in pattern.finditer(document.text)
+        )
+
+    def _given_to(self, document: Document, call: re.Match[str]) -> Iterator[Use]:
+        """Yield the names whose values a call gets whole, or by way of a conversion that keeps the keys."""
+        before = document.text[document.line_span(document.line_of(call.start()))[0] : call.start()]
+        opening = document.text.find("(", call.end() - 1)
+        if opening < 0 or self._formats.stays_inside.search(before):
+            return
+        start, end = arguments.span_after(document, opening)
+        for site in syntax.identifiers(document, start, end) if start < end else ():
+            if site.role in ("use", "call") and self._reaches(document, site.offset, start):
+                yield Use(document, site)
+
+    def _reaches(self, document: Document, offset: int, opening: int) -> bool:
+        word, conversions = places.word_at(document, offset), self._formats.conversions
+        after = offset + len(word)
+        after = arguments.span_after(document, after)[1] if document.text.startswith("(", after) else after
+        if document.text.startswith(".", after) and places.word_at(document, after + 1) in conversions:
+            return self._reaches(document, after + 1, opening)
+        passed = arguments.passing(document, offset)
+        if passed is None or passed.callee < opening:
+            return passed is not None
+        is_converted = places.word_at(document, passed.callee) in conversions
+        return is_converted and self._reaches(document, passed.callee, opening)
+
+
+def _holder_of(use: Use) -> Place | None:
+    """Return the type that has a site as a base, or as the type of a field."""
+    around: Declaration | None = syntax.enclosing(use.document, use.site.offset)
+    holder = around.parent if around and around.kind == "field" else around
+    is_type = holder is not None and holder.kind in TYPE_KINDS and use.site.role == "use"
+    return Place.of(use.document, holder) if holder and is_type else None
+
+
+def _is_decoded(use: Use, decoder: re.Pattern[str]) -> bool:
     """Return whether a type stands beside a decoder's call, or as the type under which one is returned."""
+    document, kind = use
+    if kind.role != "use" or kind.receiver or document.text.startswith(".", kind.offset + len(kind.word)):
+        return False
     text, function = document.text, places.enclosing_callable(document, kind.offset)
     if function is None or not function.signature[0] <= kind.offset < function.signature[1]:
         return bool(decoder.search(text, *document.line_span(document.line_of(kind.offset))))
@@ -68,16 +199,13 @@ def _is_decoded(document: Document, kind: Site, decoder: re.Pattern[str]) -> boo
     return is_result and any(map(decoder.search, returned))
 
 
-def _is_given(document: Document, offset: int, kind: str) -> bool:
-    """Return whether a call's line names a type, or a variable that its function declares beside the type."""
-    given = {site.word for site in _on_the_line(document, offset)}
-    function = places.enclosing_callable(document, offset)
-    naming = (
-        site for site in places.sites(document, kind) if function and function.start <= site.offset < offset
+def _is_declared_beside(value: Use, kinds: set[str]) -> bool:
+    """Return whether a variable is declared with an initial value or a type that names one of these types."""
+    document, function = value.document, places.enclosing_callable(value.document, value.site.offset)
+    if function is None:
+        return False
+    name, named = re.escape(value.site.word), "|".join(map(re.escape, kinds))
+    declaring = re.compile(
+        rf"\b{name}\b(?: \w+)? :?= [^()\n]*\b(?:{named})\{{|\b{name}:? [*&\[\]]*(?:{named})\b(?![.\[])"
     )
-    beside = (other for site in naming for other in _on_the_line(document, site.offset))
-    return kind in given or any(other.role == "binding" and other.word in given for other in beside)
-
-
-def _on_the_line(document: Document, offset: int) -> list[Site]:
-    return syntax.identifiers(document, *document.line_span(document.line_of(offset)))
+    return bool(declaring.search(document.text, function.start, value.site.offset))

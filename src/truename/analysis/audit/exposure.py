@@ -36,13 +36,14 @@ class Exposure:
     @property
     def is_data(self) -> bool:
         """Whether the symbol is a member that holds a value."""
-        return self.found.main.is_member and self.found.main.kind in ("field", "enum_member", "constant")
+        main = self.found.main
+        return main.is_key or (main.is_member and main.kind in ("field", "enum_member", "constant"))
 
     @cached_property
     def is_reflected(self) -> bool:
         """Whether the language lets a program find this member by a string."""
         main = self.found.main
-        return bool(main.declaration and self.uses.is_reflected(main.document, main.declaration))
+        return self.uses.is_reflected(main.document, main.declaration) if main.declaration else main.is_key
 
     @cached_property
     def owner_marks(self) -> list[str]:

@@ -16,6 +16,7 @@ from truename.analysis.inference.evaluate import Evaluator
 from truename.analysis.symbols import calls
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference, Member
+from truename.model import count
 
 _FULL_STEPS = 20_000
 _QUICK_STEPS = 600
@@ -41,8 +42,11 @@ async def review(found: Findings, evaluator: Evaluator) -> None:
     outside = [use for use in settled if is_thorough and not _leads_into_the_project(found, use)]
     evaluator.questions.budget = _FULL_STEPS if is_thorough else _QUICK_STEPS
     with found.surviving():
-        for use in (*inside, *outside):
+        for done, use in enumerate((*inside, *outside)):
             if not (evaluator.questions.budget and found.has_time_to_infer):
+                if is_thorough and inside[done:]:
+                    left = count(len(inside) - done, "receiver")
+                    found.call.remark(f"The server's type for {left} of {main.name} was taken on trust.")
                 return
             if doubt := await _doubt(found, evaluator, use):
                 found.verdicts[use.key] = doubt

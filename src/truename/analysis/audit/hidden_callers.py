@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from truename import frameworks
-from truename.analysis.audit import encoders, exposure
+from truename.analysis.audit import encoders, exposure, handed_types
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Action, HiddenCaller, Usage
@@ -35,8 +35,10 @@ _ON_A_MODULE = rf"{_MODULE}\.NAME\b|attr\(\s*(?:self\.)?{_MODULE},\s*{_QUOTED}"
 async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
     """Return the reasons why something outside the project may use the symbol, the strongest first."""
     call, main = found.call, found.main
-    if main.declaration is None or not call.snapshot.is_project(main.path):
+    if not call.snapshot.is_project(main.path):
         return []
+    if main.declaration is None:
+        return await handed_types.takers_of_key(found) if main.is_key else []
     exposed = await exposure.of(found)
     callers = [*_by_declaration(found, exposed.uses, main.declaration, usage)]
     symbol, known = Declared(main.document, main.declaration), frameworks.for_document(main.document)
@@ -47,12 +49,11 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
     if any("rename" in caller.stops for caller in callers) or main.kind == "constructor":
         return callers
     if main.declaration.parent or main.is_member:
-        further = await asyncio.to_thread(
-            lambda: (
-                encoders.reader_of(found, exposed.uses)
-                or encoders.writer_of(found, exposed.uses)
-                or _of_member(found, exposed, usage)
-            )
+        further = (
+            await encoders.of_field(found, thorough=found.mode == "full" or usage.unused)
+            or await asyncio.to_thread(_of_member, found, exposed, usage)
+            or await _of_decorator(found, exposed, usage)
+            or await handed_types.taker_of(found, exposed, usage)
         )
     else:
         further = await _of_decorator(found, exposed, usage) or await _of_top_level(
@@ -230,7 +231,8 @@ async def _of_top_level(found: Findings, uses: Uses, usage: Usage) -> HiddenCall
         library = await asyncio.to_thread(_library_that_loads, found, used or bool(module.importers))
         if library:
             return HiddenCaller(f"{where}, and {library} looks up {main.name}.", _CALLED)
-    if used or module.importers or is_run or is_test or uses.marks(main.declaration):
+    is_imported = module.importers and not (module.named and module.is_imported_by_tests_alone(call))
+    if used or is_imported or is_run or is_test or uses.marks(main.declaration):
         return None
     is_default = any(uses.is_default_export(hit.site, declares=hit.declaration) for hit in usage.hits)
     message = f"{where} and it does not use {main.name} itself, so whatever loads it may look that name up."

@@ -27,6 +27,7 @@ from truename.analysis.audit.sources import (
     fakes,
     keyword_arguments,
     mocked_exports,
+    names_as_data,
     server_sites,
     string_sites,
 )
@@ -111,6 +112,7 @@ class _Audit:
             Once(compound_sites.find),
             Once(mocked_exports.find),
             Once(computed_names.chosen),
+            Once(names_as_data.find),
             Once(default_exports.unresolved),
         )
         await self._gather(sources)

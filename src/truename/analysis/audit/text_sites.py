@@ -101,7 +101,9 @@ def is_local(place: Place) -> bool:
     """Return whether only the function around it can name it."""
     if place.declaration is None:
         around = places.enclosing_callable(place.document, place.offset)
-        return not place.is_module and (around is not None or _is_in_a_function_literal(place))
+        return not (place.is_module or place.is_key) and (
+            around is not None or _is_in_a_function_literal(place)
+        )
     if not place.declaration.local or place.is_member:
         return False
     # A nested function that is handed on is often called by the same name, as a parameter.
@@ -135,5 +137,6 @@ def _reaching_out(uses: list[Use]) -> list[Use]:
         use
         for use in uses
         if use.site.role not in ("binding", "keyword")
+        and (use.site.role != "call" or Uses.of(use.document.kind).calls_foreign_code)
         and (use.site.receiver or use.document.path not in bound)
     ]

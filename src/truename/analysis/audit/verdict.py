@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -19,8 +18,6 @@ from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS
 from truename.syntax.spelling import conventions
 from truename.text.paths import folders_above
 from truename.workspace.call import Call
-
-_PACKAGE_NAME = re.compile(r'"name"\s*:\s*"([^"]+)"')
 
 
 @dataclass(frozen=True, slots=True)
@@ -227,7 +224,8 @@ class Judge:
         if any(self._is_installed_copy(place) for place in targets):
             return "indirect"
         holds = any(place.kind in FIELD_KINDS for place in targets)
-        callable_ = main.kind in CALLABLE_KINDS or main.kind in TYPE_KINDS
+        # What is stored of a property is its value.
+        callable_ = main.kind in CALLABLE_KINDS - {"property"} or main.kind in TYPE_KINDS
         return "indirect" if holds and callable_ and site.role == "call" and site.word == main.name else ""
 
     def _proves(self, use: Use, target: Place) -> bool:
@@ -296,8 +294,7 @@ class Judge:
         manifest = f"{self._package_of(main.path)}/{main.symbols.stub_manifest}".lstrip("/")
         if manifest not in snapshot.files or folder_names("dependency").isdisjoint(path.split("/")):
             return True
-        # An author has a name too, and may come first.
-        names = _PACKAGE_NAME.findall(self.call.document(manifest).text)
+        names = main.symbols.package_names(self.call.document(manifest).text)
         return not names or any(f"/{name}/" in path for name in names)
 
     def _is_installed_copy(self, place: Place) -> bool:

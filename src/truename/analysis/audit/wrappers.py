@@ -1,4 +1,4 @@
-"""Proves that a function's decorators only wrap it, and so pass on its first argument as they get it."""
+"""Proves that a function's decorators only wrap it, and so pass on its arguments as they get them."""
 
 from __future__ import annotations
 

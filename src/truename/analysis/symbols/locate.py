@@ -15,7 +15,7 @@ from truename.analysis.symbols.places import Place
 from truename.analysis.symbols.subject import Subject, by_name, completed, subjects_at
 from truename.errors import InputError, Unavailable
 from truename.languages.semantics.symbols import Symbols
-from truename.syntax import CALLABLE_KINDS, CODE_ROLES, TYPE_KINDS, Site
+from truename.syntax import CALLABLE_KINDS, CODE_ROLES, FIELD_KINDS, TYPE_KINDS, Site
 from truename.text.document import Document
 from truename.text.paths import is_under
 from truename.workspace.call import Call
@@ -136,7 +136,7 @@ async def _named(call: Call, name: Name, under: str) -> Meaning:
         return Meaning([await completed(call, group) if under else Subject(tuple(group)) for group in groups])
     found = (
         await _inherited(call, name, under)
-        or await _parameter(call, name, under)
+        or await _inside(call, name, under)
         or await _used(call, name, under)
     )
     if found:
@@ -167,17 +167,22 @@ async def _inherited(call: Call, name: Name, under: str) -> Meaning | None:
     return Meaning(list(subjects.values())) if subjects else None
 
 
-async def _parameter(call: Call, name: Name, under: str) -> Meaning | None:
-    """Return the meaning of `function.parameter`, or of a function's local variable."""
+async def _inside(call: Call, name: Name, under: str) -> Meaning | None:
+    """Return the meaning of `function.parameter`, of a function's local variable, or of a literal's key."""
     if not name.qualifiers:
         return None
     subjects = []
-    for function, *_ in await by_name(call, Name(name.qualifiers[:-1], name.qualifiers[-1]), under):
-        if function.declaration and function.kind in CALLABLE_KINDS:
-            sites = await asyncio.to_thread(places.sites, function.document, name.word)
-            inside = (s for s in sites if function.offset < s.offset < function.declaration.end)
-            bound = [Place.at(function.document, site.offset) for site in inside if site.role == "binding"]
+    for owner, *_ in await by_name(call, Name(name.qualifiers[:-1], name.qualifiers[-1]), under):
+        if owner.declaration and owner.kind in CALLABLE_KINDS:
+            sites = await asyncio.to_thread(places.sites, owner.document, name.word)
+            inside = (s for s in sites if owner.offset < s.offset < owner.declaration.end)
+            bound = [Place.at(owner.document, site.offset) for site in inside if site.role == "binding"]
             subjects += [Subject((place,)) for place in bound[:1]]
+        elif owner.declaration and owner.kind in FIELD_KINDS:
+            document, end = owner.document, owner.declaration.end
+            sites = await asyncio.to_thread(places.sites, document, name.word)
+            for key in (s for s in sites if owner.offset < s.offset < end and s.role == "keyword"):
+                subjects += await subjects_at(call, document, key)
     return Meaning(subjects) if subjects else None
 
 

@@ -13,7 +13,8 @@ from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.places import Place, members_of
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.testing import Testing
-from truename.syntax import CALLABLE_KINDS
+from truename.languages.semantics.uses import Uses
+from truename.syntax import CALLABLE_KINDS, Site
 from truename.text.document import Document
 from truename.workspace.call import Call
 
@@ -270,8 +271,10 @@ class Relatives:
         if concrete.declaration and not concrete.symbols.is_in_shape(concrete.document, concrete.declaration):
             return False
         is_fake = concrete.kind != "field" and Testing.of(concrete.document.kind).is_test_code(concrete.path)
-        if is_fake or not self._owner:
+        if is_fake:
             return True
+        if not self._owner:
+            return self._call.snapshot.is_project(other.path) or await self._literal_fits(owner)
         if not self._symbols.checks_shapes:
             return _may_take_the_same(self._member, other) or await self._has_the_rest(other, owner)
         ours, theirs = await shape_of(self._lineage, self._owner), await shape_of(self._lineage, owner)
@@ -285,6 +288,15 @@ class Relatives:
             and self._call.snapshot.is_project(other.path)
             and ours.accepts(theirs.required if other.is_abstract and ours.required else theirs.members)
         )
+
+    async def _literal_fits(self, kind: Place) -> bool:
+        """Return False if our member stands in a literal that lacks most of what a type requires."""
+        member = self._member
+        keys = Uses.of(member.document.kind).keys_beside(
+            member.document, Site(member.name, member.offset, "keyword")
+        )
+        required = (await shape_of(self._lineage, kind)).required
+        return keys is None or 2 * len(keys & required) >= len(required)
 
     async def _has_the_rest(self, other: Place, owner: Place) -> bool:
         """Return whether the concrete one of two types has every abstract member of the other."""

@@ -97,6 +97,12 @@ class Place:
         return inside or found.kind in ("method", "property", "field", "constructor")
 
     @property
+    def is_key(self) -> bool:
+        """Whether it is the key of a literal, which gives an object a member and declares nothing."""
+        site = None if self.declaration or self.is_module else site_at(self.document, self.offset)
+        return site is not None and site.role == "keyword"
+
+    @property
     def is_abstract(self) -> bool:
         return bool(self.declaration and self.declaration.abstract)
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from truename.syntax.dialect import DeclarationContext, Dialect, pairs, table, words
-from truename.syntax.facts import Declaration, Import, Kind
-from truename.syntax.trail import child, children, field
+from truename.syntax.facts import Declaration, Import, Kind, Role
+from truename.syntax.trail import Trail, child, children, field
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -105,6 +105,11 @@ class Go(Dialect):
                 "//" in above and bool(re.search(linked, above, re.MULTILINE))
             )
         return found
+
+    def string_role(self, source: Source, trail: Trail, level: int, start: int, end: int) -> Role | None:
+        """An option in a field's tag may name another field, as in `validate:"eqfield=Password"`."""
+        is_option = trail.type(level + 1) == "field_declaration" and source.text[start - 1] in "=:"
+        return "string" if is_option and source.text[start].isupper() else None
 
     def imports_end(self, text: str) -> int:
         first = re.search(r"\n(?:func|type|var|const) ", text)

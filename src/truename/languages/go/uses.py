@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
+from truename.languages.go.formats import NAMING_TAG, GoFormats
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Declaration
 from truename.text.document import Document
 
-_NAMING_TAG = re.compile(r"""`[^`\n]*\b(?!validate|binding|default)\w+:"[\w-]""")
 _LIBRARY_METHOD = re.compile(
     r"(?:String|GoString|Error|TableName)\(\) string|Unwrap\(\) (?:\[\])?error"
     r"|(?:Is|As)\(\w* ?(?:error|any|interface)"
@@ -25,9 +25,8 @@ class GoUses(Uses):
     computed_lookup = re.compile(r"""ByName\((?!"\w+"\))""")
     lookup_words = ("MethodByName", "FieldByName")
     spreading_words = ("Marshal", "MarshalIndent", "Unmarshal", "Decode", "Encode", "JSON", "BindJSON")
-    encoder_call = re.compile(
-        r"\b(?:json|yaml|xml|toml|gob)\.(?:Marshal|Unmarshal)\w*\(|\.(?:Encode|Decode|\w*JSON)\("
-    )
+    inert_modules = re.compile(r"/src/(?:fmt|log|os|io|path|flag|strings|errors|regexp|testing|net/http)/")
+    names_methods = False
     modules_are_values = False
     names_arguments = False
 
@@ -37,16 +36,11 @@ class GoUses(Uses):
     def is_reflected(self, document: Document, declaration: Declaration) -> bool:
         return self.is_public(document, declaration)
 
-    def is_encoded_by_name(self, document: Document, declaration: Declaration) -> bool:
-        end = document.line_span(document.line_of(declaration.end - 1))[1]
-        is_named = _NAMING_TAG.search(document.text, declaration.offset, end)
-        return declaration.kind == "field" and self.is_public(document, declaration) and not is_named
-
     def name_readers(self, document: Document, declaration: Declaration) -> str:
         owner = declaration.parent
-        if owner is None or not self.is_encoded_by_name(document, declaration):
+        if owner is None or not GoFormats().is_encoded_by_name(document, declaration):
             return ""
-        if _NAMING_TAG.search(document.text, owner.start, owner.end):
+        if NAMING_TAG.search(document.text, owner.start, owner.end):
             return (
                 f"has no tag that names it, as other fields of {owner.name} have, so an encoder uses its name"
             )

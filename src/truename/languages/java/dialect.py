@@ -26,6 +26,9 @@ _NAMED: dict[str, Kind] = {
     "compact_constructor_declaration": "constructor",
 }
 _ANNOTATIONS = ("annotation", "marker_annotation")
+_CALLED_UNNAMED = words("""
+    main toString equals hashCode finalize
+    readObject readObjectNoData writeObject readResolve writeReplace""")
 
 
 class Java(Dialect):
@@ -89,7 +92,7 @@ class Java(Dialect):
                 found.abstract = child(modifiers, "abstract") is not None or (
                     in_interface and not child(modifiers, "static", "private")
                 )
-                found.implicit = found.name in ("main", "toString", "equals", "hashCode", "finalize")
+                found.implicit = found.name in _CALLED_UNNAMED
             yield found
             if node.type == "record_declaration":
                 for component in children(field(node, "parameters")):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from truename.languages.semantics.symbols import Symbols
 from truename.syntax import Declaration
 from truename.text.document import Document
@@ -14,6 +16,10 @@ class JavaScriptSymbols(Symbols):
     stub_suffixes = (".d.ts", ".d.mts", ".d.cts")
     stub_manifest = "package.json"
     self_names = ("this",)
+
+    def package_names(self, manifest: str) -> list[str]:
+        # An author has a name too, and may come first.
+        return re.findall(r'"name"\s*:\s*"([^"]+)"', manifest)
 
     def is_class_private(self, declaration: Declaration) -> bool:
         return declaration.name.startswith("#")

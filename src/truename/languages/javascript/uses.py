@@ -40,9 +40,9 @@ class JavaScriptUses(Uses):
         r"""\[(?:[`"']\w*(?:\$\{|[`"']\s*\+)|[a-zA-Z_$][^\[\]\n]*\]\s*(?:\?\.)?\()"""
         rf"|\b(?:this|globalThis|exports){_CAST}\[[a-zA-Z_$]|\bReflect\.|\beval\("
     )
-    decoder_call = re.compile(
-        r"(?i)\b(?:json5?|ya?ml|toml|ini)\.(?:parse|load)\(|\.json(?:<.*>)?\(\)|\breadJSON\w*[<(]"
-        r"|(?:fetch|axios|\buseSWR|\.(?:post|put|patch|request)|\b(?:http\w*|axios|api|client)\.get)[<(]"
+    member_lookups = words("spyOn stub spy replaceProperty")
+    inert_modules = re.compile(
+        r"/@types/node/(?:events|stream|child_process|process|console|fs|path|os|net|readline)\b|/lib\.dom\.d\.ts$"
     )
     listing_words = words("readdir readdirSync glob globSync")
     computed_import = re.compile(r"""\b(?:require|import)\(\s*(?:[\w`]|["'][^"']*["']\s*\+)""")
@@ -69,6 +69,10 @@ class JavaScriptUses(Uses):
             return True
         listed = r"\bexport\s*\{[^}]*|\bexport default |\bexports\b[\w.]*\s*=\s*(?:\{[^}]*)?"
         return bool(re.search(rf"(?:{listed})\b{re.escape(declaration.name)}\b", text))
+
+    def is_inert(self, path: str, function: str) -> bool:
+        # What a form or a storage is given comes back as the keys of an object.
+        return super().is_inert(path, function) and not function.startswith(("set", "append", "post"))
 
     def test_prefix(self, path: str, declaration: Declaration) -> str:
         return ""

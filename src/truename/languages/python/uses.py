@@ -50,6 +50,12 @@ class PythonUses(Uses):
     )
     lookup_words = ("getattr", "setattr", "hasattr", "globals", "eval")
     spreading_words = ("vars", "__dict__", "asdict", "_asdict", "model_dump", "model_to_dict")
+    member_lookups = words("getattr setattr hasattr delattr object spy")
+    inert_modules = re.compile(
+        r"/(?:stdlib|python3[\d.]*|Lib)/(?:re|subprocess|os|(?:posix|nt|generic)path|pathlib|shutil|glob"
+        r"|tempfile|logging|warnings|xml|socket|time|datetime|codecs|platform|shlex|configparser|hashlib)"
+        r"(?:/|\.pyi?$)"
+    )
     has_dotted_modules = True
     fields_are_keys = False
     field_joiner = "__"
@@ -80,6 +86,22 @@ class PythonUses(Uses):
         text = document.text[function.start : lookup.end() + _LINE_REACH]
         names = "|".join([variable[1], *re.findall(rf"\bfor {variable[1]} in (\w+):", text)])
         return not re.search(rf"\b(?:{names})\b[\w, ()]* (?:in|=) (?:{_LISTED_NAMES})", text)
+
+    def is_inert(self, path: str, function: str) -> bool:
+        # What a config is given comes back as the keys of a section.
+        return super().is_inert(path, function) and not function.startswith(
+            ("set", "read_dict", "dictConfig")
+        )
+
+    def name_readers(self, document: Document, declaration: Declaration) -> str:
+        enum = declaration.parent
+        if not (enum and declaration.kind == "enum_member"):
+            return ""
+        is_named = any(base.name in ("StrEnum", "TextChoices") for base in enum.bases) or any(
+            child.name == "_generate_next_value_" for child in enum.children
+        )
+        is_automatic = "auto()" in document.text[declaration.offset : declaration.end]
+        return "has a value that is made from its name" if is_named and is_automatic else ""
 
     def is_script(self, document: Document) -> bool:
         return super().is_script(document) or bool(_SCRIPT.search(document.text))

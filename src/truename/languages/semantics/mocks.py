@@ -1,4 +1,4 @@
-"""How tests put something else in the place of a whole module."""
+"""How tests put something else in the place of a function or of a whole module."""
 
 from __future__ import annotations
 
@@ -30,6 +30,14 @@ class Mocks(Facet):
     def gives_name(self, document: Document, site: Site) -> bool:
         """Return whether a site names something that could become an export of such a replacement."""
         return False
+
+    def expects(self, document: Document, site: Site) -> bool:
+        """Return whether a keyword or a key is compared with the arguments that a mock has recorded."""
+        return False
+
+    def replacements(self, document: Document, function: str) -> list[tuple[int, int]]:
+        """Return the spans of the code that a test puts in the place of a function."""
+        return []
 
     def factory_of(self, document: Document, key: Site) -> ModuleMock | None:
         """Return the module whose exports are the very literal in which a key stands."""

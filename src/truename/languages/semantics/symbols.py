@@ -75,6 +75,10 @@ class Symbols(Facet):
         """Return whether a receiver means the bases of the class in which it stands."""
         return receiver.partition("(")[0] == "super"
 
+    def package_names(self, manifest: str) -> list[str]:
+        """Return the names that the text of a `stub_manifest` may give to its package."""
+        return []
+
     def is_class_private(self, declaration: Declaration) -> bool:
         """Return whether each class has its own member of this name, which no subclass overrides."""
         return False

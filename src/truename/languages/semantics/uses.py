@@ -46,6 +46,8 @@ class Uses(Facet):
     plain_bases: frozenset[str] = frozenset()
     # The receivers through which code calls a function of another language.
     foreign_receivers: tuple[str, ...] = ()
+    # What this language calls may be a function of another.
+    calls_foreign_code = True
     # Matches code that gets at a symbol through a string. None if the language has no such code.
     lookup: re.Pattern[str] | None = re.compile(
         r"(?i)reflect|attr\b|get(?:method|field|property)|invoke|send\b"
@@ -56,10 +58,12 @@ class Uses(Facet):
     lookup_words: tuple[str, ...] = ()
     # The words with which code turns the fields of any object into keys, or keys into fields.
     spreading_words: tuple[str, ...] = ()
-    # A call that turns any value into an outside format or back, by the names of its fields.
-    encoder_call: re.Pattern[str] | None = None
-    # A call that gives data from outside whichever type the code claims for it, unchecked.
-    decoder_call: re.Pattern[str] | None = None
+    # The functions that take an object, and then the name of one of its members.
+    member_lookups: frozenset[str] = frozenset()
+    # The paths of the standard library's modules that only consume strings: none becomes a member's name.
+    inert_modules: re.Pattern[str] | None = None
+    # Libraries look up methods by strings. Otherwise only the project's own lookups, and mocks, do.
+    names_methods = True
     # A module is an object that can be loaded and searched by name at run time.
     modules_are_values = True
     # The functions that list a folder, and a match for code that loads a module whose name it has computed.
@@ -123,9 +127,9 @@ class Uses(Facet):
         start = declaration.name[:4]
         return start if start.lower() == "test" and "test" in path.lower() else ""
 
-    def is_encoded_by_name(self, document: Document, declaration: Declaration) -> bool:
-        """Return whether an encoder that matches `encoder_call` would take a field's name for its key."""
-        return False
+    def is_inert(self, path: str, function: str) -> bool:
+        """Return whether a library's function neither looks up nor keeps the names that it is given."""
+        return bool(self.inert_modules and self.inert_modules.search(path))
 
     def name_readers(self, document: Document, declaration: Declaration) -> str:
         """Return why a field's name is part of an outside format, as the end of a sentence, or ""."""

@@ -6,6 +6,7 @@ import asyncio
 import re
 from dataclasses import replace
 
+from truename import frameworks
 from truename.analysis.audit import text_sites, wrappers
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.sources import mock_arguments, spread_settings
@@ -13,6 +14,7 @@ from truename.analysis.audit.usage import HiddenCaller, Hit, Usage, Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
+from truename.frameworks.base import Declared
 from truename.languages.semantics.parameters import Parameter
 from truename.languages.semantics.scopes import Scopes
 from truename.languages.semantics.signatures import Signatures
@@ -75,8 +77,14 @@ async def _hidden_callers(found: Findings, function: Place, usage: Usage) -> lis
     assert declared
     foreign = [base for base in usage.bases if not found.call.snapshot.is_project(base.path)]
     marks = uses.marks(declared)
+    symbol, known = Declared(function.document, declared), frameworks.for_document(function.document)
+    is_by_position = any(framework.passes_by_position(symbol) for framework in known)
     is_first = [one.name for one in _declared_parameters(function)[:1]] == [found.main.name]
-    if marks and not (is_first and await wrappers.only_wrap(found, function, found.main.name)):
+    # A wrapper that has no other caller than a framework passes on whatever keywords that gives.
+    may_be_wrapped = is_first or any(hit.site.role == "call" for hit in usage.hits)
+    if marks and not (
+        is_by_position or (may_be_wrapped and await wrappers.only_wrap(found, function, found.main.name))
+    ):
         cause = f"is marked @{marks[0]}"
     elif uses.test_prefix(function.path, declared):
         cause = "is a test"

@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.usage import Hit
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.scopes import Scopes
 from truename.languages.semantics.testing import Testing
-from truename.languages.semantics.uses import Uses
 from truename.syntax import Site
 from truename.syntax.textual import whole_words
 from truename.text.document import Document
 from truename.workspace.call import Call
-
-# What takes the arguments that a mock is expected to get, and what holds those that it got.
-_EXPECTING = re.compile(r"(?:assert_\w*(?:call|await)\w*|call|with_args|called_with)\(")
-_RECORDED = re.compile(r"\bkwargs\b|\b(?:call|await)_args")
-# The rest of a statement that puts something in a function's place.
-_REPLACEMENT = r"""(?:["']\s*,(?:[^()]|\([^()]*\))*|(?:\.side_effect)? = .*)"""
 
 
 def find(call: Call, parameter: Place, function: Place, *, is_passed_by_name: bool) -> list[Hit]:
@@ -32,26 +25,20 @@ def find(call: Call, parameter: Place, function: Place, *, is_passed_by_name: bo
     for path in text_sites.files_of_family(call, parameter, parameter.name):
         document = call.document(path)
         if Testing.of(document.kind).is_test_code(path) and name in document.text:
-            sites = places.sites(document, parameter.name)
-            hits += (Hit(document, site, reason="indirect") for site in sites if _is_expected(document, site))
+            sites, mocks = places.sites(document, parameter.name), Mocks.of(document.kind)
+            hits += (
+                Hit(document, site, reason="indirect") for site in sites if mocks.expects(document, site)
+            )
             if is_passed_by_name:
                 replacing = _in_replacements(document, parameter, name)
                 hits += (Hit(document, site, reason="protocol") for site in replacing)
     return hits
 
 
-def _is_expected(document: Document, site: Site) -> bool:
-    """Return whether a keyword or a key is compared with the arguments that a mock has recorded."""
-    if site.role == "string":
-        return bool(_RECORDED.search(document.line_text(document.line_of(site.offset))))
-    callee = Uses.of(document.kind).call_around(document, site)[0] if site.role == "keyword" else None
-    return callee is not None and bool(_EXPECTING.match(document.text, callee))
-
-
 def _in_replacements(document: Document, parameter: Place, function: str) -> Iterator[Site]:
     """Yield the sites of the same parameter in the functions and lambdas that a test puts in ours' place."""
     text, word = document.text, parameter.name
-    spans = [found.span() for found in re.finditer(rf"""["'.]{re.escape(function)}{_REPLACEMENT}""", text)]
+    spans = Mocks.of(document.kind).replacements(document, function)
     spans += [
         declared.signature
         for declared in places.declarations(document)

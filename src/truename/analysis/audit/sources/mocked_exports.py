@@ -68,11 +68,12 @@ class _ExportingModules:
         self._names = {main.symbols.module_parts(path)[-1] for path in self._paths}
 
     def include(self, path: str, mock: ModuleMock) -> bool | None:
-        """Return whether a module that a file replaces is one of them. None if only its name says so."""
+        """Return whether a module that a file replaces is one of them. None if that is not known."""
         link = next((one for one in self._links.get(path, ()) if one.source.offset == mock.offset), None)
         if link and link.targets:
             return not self._paths.isdisjoint(link.targets)
-        return None if mock.name in self._names else False
+        # A path that leads nowhere may be an alias that only the runner's config explains.
+        return None if mock.name in self._names or (link and not link.outside) else False
 
 
 def _verdict(

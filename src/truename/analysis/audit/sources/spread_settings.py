@@ -5,30 +5,23 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from truename.analysis.audit import text_sites
+from truename.analysis.audit.sources import names_as_data
 from truename.analysis.audit.usage import Hit
 from truename.analysis.symbols.places import Place
-from truename.syntax import Site, readings
+from truename.syntax import readings
 from truename.workspace.call import Call
 
 
 def find(call: Call, parameter: Place, function: Place, *, spreads: bool) -> list[Hit]:
     """Return those of a parameter. `spreads`: some call of its function spreads a mapping. Blocks."""
-    return [*(_options(call, parameter) if spreads else ()), *_keys(call, parameter, function, spreads)]
-
-
-def _options(call: Call, parameter: Place) -> Iterator[Hit]:
-    word = parameter.name.replace("_", "-")
-    declaring = re.compile(
-        rf"""add_(?:argument|option)\(\s*(?:["']-\w["'],\s*)?["']--({re.escape(word)})["']"""
-    )
-    for document in map(call.document, text_sites.files_of_family(call, parameter, word.partition("-")[0])):
-        for found in declaring.finditer(document.text):
-            yield Hit(document, Site(word, found.start(1), "string"), reason="compound")
+    return [
+        *(names_as_data.options(call, parameter, parameter.name) if spreads else ()),
+        *_keys(call, parameter, function, spreads),
+    ]
 
 
 def _keys(call: Call, parameter: Place, function: Place, spreads: bool) -> Iterator[Hit]:

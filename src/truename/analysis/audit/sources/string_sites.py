@@ -12,9 +12,10 @@ from functools import cached_property
 
 from truename import syntax
 from truename.analysis.audit import exposure, text_sites
-from truename.analysis.audit.exact_paths import ExactPaths
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.sources import typed_strings
+from truename.analysis.audit.sources.exact_paths import ExactPaths
 from truename.analysis.audit.usage import Hit, Use, mention
 from truename.analysis.symbols import module_uses, places
 from truename.analysis.symbols.places import Place
@@ -78,7 +79,8 @@ async def find(found: Findings) -> list[Hit]:
     if all(use.site.role == "prose" and use.site.form in ("prose", "path") for use in uses):
         return [mention(*use) for use in uses]
     reader = await TextReader.of(found)
-    return await asyncio.to_thread(lambda: [hit for use in uses if (hit := reader.verdict(use))])
+    hits = await asyncio.to_thread(lambda: [hit for use in uses if (hit := reader.verdict(use))])
+    return await typed_strings.settle(found, hits)
 
 
 def _of_local(main: Place, use: Use) -> Hit:
@@ -167,7 +169,8 @@ class TextReader:
             return False
         if declared and declared.local and use.document.path != self._main.path:
             return False
-        return self._reaches_member(use) if self._main.is_member else self._reaches_top_level(use)
+        is_member = self._main.is_member or self._main.is_key
+        return self._reaches_member(use) if is_member else self._reaches_top_level(use)
 
     def _exported(self, use: Use) -> Hit | None:
         found, path = self._found, use.document.path
@@ -194,6 +197,8 @@ class TextReader:
             return site.form in ("template", "field", "script") or self._is_path_to_member(use, holds_value)
         if site.form == "name" and _PATH_CALL.search(document.text, max(0, site.offset - 120), site.offset):
             return False
+        if site.form in ("name", "stored") and not (holds_value or self._may_name_a_method(document)):
+            return False
         if site.form in ("name", "stored"):
             return holds_value or bool(document.kind.family) or not self._is_for_a_tool(document)
         if site.form == "key":
@@ -210,6 +215,12 @@ class TextReader:
         if site.form == "value":
             return not self._is_for_a_tool(document)
         return exposed.is_key or (called and self._computes_names(document))
+
+    def _may_name_a_method(self, document: Document) -> bool:
+        """Return whether anything could look up a method by a string of a file."""
+        is_test = Testing.of(document.kind).is_test_code(document.path)
+        looking = map(self._found.call.snapshot.containing, self._uses.lookup_words)
+        return self._uses.names_methods or is_test or any(looking)
 
     def _is_path_to_member(self, use: Use, holds_value: bool) -> bool:
         """Return whether a dotted path may end in our member, and not in another class's or a module's."""
@@ -251,6 +262,8 @@ class TextReader:
         # A page's scripts run elsewhere, and have no way to ask for a function of a server by its bare name.
         if document.kind.family != main.document.kind.family and Uses.of(document.kind).runs_in_pages:
             return False
+        if site.form == "value" and self._is_for_a_tool(document) and len(spelling.parts(site.word)) == 1:
+            return main.kind in TYPE_KINDS and exposed.is_registered
         if site.form == "script":
             return not self._module or not self._module.importers
         if site.form == "setting":

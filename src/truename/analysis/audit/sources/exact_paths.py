@@ -53,7 +53,8 @@ class ExactPaths:
         fitting = {
             path
             for path in call.snapshot.containing(name)
-            if symbols.module_parts(path)[-len(module) if len(module) > 1 else 0 :] == module
+            if symbols.module_parts(path.removeprefix("src/"))[-len(module) if len(module) > 1 else 0 :]
+            == module
         }
         return bool(fitting) and fitting <= self._binding
 

@@ -1,0 +1,80 @@
+"""Settles a string that spells a member's name, where the server knows the code that gets the string."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import replace
+
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.usage import Hit, mention
+from truename.analysis.symbols import places, resolve
+from truename.analysis.symbols.places import Place
+from truename.languages.semantics.uses import Uses
+from truename.syntax import TYPE_KINDS, arguments
+
+# A quick audit leaves the strings of a more common name possible.
+_QUICK_STRINGS = 20
+
+
+async def settle(found: Findings, hits: list[Hit]) -> list[Hit]:
+    """Return the verdicts on a member's strings, each made a mention or exact where there is proof."""
+    family = found.main.document.kind.family
+    open_ = [
+        hit
+        for hit in hits
+        if hit.reason
+        and not (hit.exact or hit.site.receiver)
+        and hit.site.form in ("name", "key")
+        and hit.document.kind.family == family
+    ]
+    if not (found.main.is_member and found.can_ask) or (found.mode != "full" and len(open_) > _QUICK_STRINGS):
+        return hits
+    settled: list[Hit] = []
+    with found.surviving():
+        settled = await resolve.each(open_, lambda hit: _settled(found, hit))
+    return [*({hit.key: hit for hit in (*hits, *settled)}).values()]
+
+
+async def _settled(found: Findings, hit: Hit) -> Hit:
+    call, document, site, uses = found.call, hit.document, hit.site, Uses.of(hit.document.kind)
+    if document.text.endswith("[", 0, site.offset - 1) and site.form == "key":
+        keys = await resolve.definitions(call, document, site.offset)
+        return mention(document, site) if keys and all(_is_another(found, key) for key in keys) else hit
+    passed = await asyncio.to_thread(arguments.passing, document, site.offset)
+    if passed is None:
+        return hit
+    callee = places.word_at(document, passed.callee)
+    if callee in uses.member_lookups and passed.previous is not None:
+        return await _on_a_holder(found, hit, passed.previous)
+    targets = await resolve.definitions(call, document, passed.callee)
+    is_inert = targets and all(uses.is_inert(target.path, callee) for target in targets)
+    return mention(document, site) if is_inert and not call.snapshot.is_project(targets[0].path) else hit
+
+
+async def _on_a_holder(found: Findings, hit: Hit, holder: int) -> Hit:
+    """Return the verdict on the string in a call such as `patch.object(cart, "total")`."""
+    call, judge = found.call, found.judge
+    if not (await call.server(hit.document.path)).offers("type_definition"):
+        return hit
+    types = await resolve.definitions(call, hit.document, holder, "type_definition")
+    if types and all(kind.is_module and call.snapshot.is_project(kind.path) for kind in types):
+        # Where shapes count, a module can stand in for an object.
+        return hit if found.main.symbols.checks_shapes else mention(hit.document, hit.site)
+    members = [await _member_of(found, kind) for kind in types]
+    if not members or not all(members):
+        return hit
+    if all(member and _is_another(found, member) for member in members):
+        return mention(hit.document, hit.site)
+    return replace(hit, exact=all(member and judge.is_own(member) for member in members))
+
+
+async def _member_of(found: Findings, kind: Place) -> Place | None:
+    """Return the member of our name that a type declares or inherits."""
+    line = (kind, *await found.lineage.ancestors(kind)) if kind.kind in TYPE_KINDS else ()
+    return next((member for each in line for member in places.members_of(each, found.main.name)), None)
+
+
+def _is_another(found: Findings, member: Place) -> bool:
+    """Return whether a place declares a member of our name in the project, and nothing ties it to ours."""
+    is_namesake = member.is_member and member.name == found.main.name and member.key in found.uses
+    return is_namesake and not (found.judge.is_own(member) or member in found.judge.relations)

@@ -1,0 +1,52 @@
+"""How the keys of JavaScript's objects reach JSON, and what TypeScript takes on trust."""
+
+from __future__ import annotations
+
+import re
+
+from truename import syntax
+from truename.languages.semantics.formats import Formats
+from truename.syntax import Declaration, Site
+from truename.text.document import Document
+
+_CLIENT = r"\b(?:\w*(?:[hH]ttp\w*|[aA]xios\w*|[aA]pi|[cC]lient)|request|ky|got)"
+_LISTS_KEYS = re.compile(r"\bObject\.(?:keys|entries)\(|\bfor \(\w+ \w+ in ")
+# The head of a generic function, with its first type parameter.
+_GENERIC_RESULT = re.compile(r"<(\w+)\b[^(]*>\s*\((?P<parameters>.*)\)", re.DOTALL)
+
+
+class JavaScriptFormats(Formats):
+    encoder_call = re.compile(
+        r"\b(?:JSON5?|ya?ml|YAML|TOML|qs)\.(?:stringify|dump)\(|\b(?:res|c|\w*[rR]esponse)(?:\.status\(\w+\))?\.json\("
+        rf"|\bnew URLSearchParams\(|{_CLIENT}\.(?:post|put|patch)[<(]"
+    )
+    decoder_call = re.compile(
+        r"(?i:\b(?:json5?|ya?ml|toml|ini)\.(?:parse|load)\(|\breadJSON\w*[<(])|\.json(?:<.*>)?\(\)"
+        r"|(?:\b(?:o?fetch|useFetch|axios|useSWR)|\$fetch)[<(]|\.(?:post|put|patch|request|query|all|opts)<"
+        rf"|{_CLIENT}\.(?:get|post|put|patch|request)[<(]"
+        r"|(?:\b(?:process|import\.meta)\.env|\breq(?:uest)?\.(?:body|query|params))(?![.?\[\w])"
+    )
+    enum_lookup = r"""\bOWNER\[(?!["'`]\w+["'`]\]|\])"""
+    option = r"""(?:[oO]ption|flag)\(\s*["'`](?:-\w,? )?--(?:no-)?(NAME)(?![\w-])"""
+
+    def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:
+        siblings = member.parent.children if member.parent else ()
+        return member.kind == "field" and member.name[0] != "#" and all(s.name != "toJSON" for s in siblings)
+
+    def is_decoded_by_name(self, document: Document, member: Declaration) -> bool:
+        return bool(member.parent and member.parent.kind in ("interface", "type"))
+
+    def takes_data(self, document: Document, kind: Site) -> bool:
+        if not document.text.endswith(" as keyof ", 0, kind.offset):
+            return False
+        # The keys that an object itself gives follow a rename.
+        around = syntax.enclosing(document, kind.offset)
+        return not _LISTS_KEYS.search(document.text, around.start if around else 0, kind.offset)
+
+    def takes_any_type(self, head: str, parameter: str) -> bool:
+        return bool(re.search(rf"\b{re.escape(parameter)}\??: (?:any|unknown|object|[A-Z])\b", head))
+
+    def returns_any_type(self, head: str) -> bool:
+        found = _GENERIC_RESULT.search(head)
+        named = re.compile(rf"\b{found[1]}\b") if found else None
+        return bool(found and named and not named.search(found["parameters"]))

@@ -1,0 +1,63 @@
+"""How the fields of Python's records are filled from data, and become data."""
+
+from __future__ import annotations
+
+import re
+
+from truename import syntax
+from truename.languages.semantics.formats import Formats
+from truename.languages.semantics.signatures import Signatures
+from truename.syntax import Declaration, Site
+from truename.syntax.dialect import words
+from truename.text.document import Document
+
+# A method that a library gives to a class, to make an instance from data.
+_FACTORY = re.compile(r"\.((?:model_)?validate\w*|parse_\w+|from_(?:dict|json|yaml|toml)|loads?)\(")
+# A function that is given data and the class to make of it.
+_CONVERTER = re.compile(r"\b(?:structure|from_dict|decode|convert|parse_obj_as|TypeAdapter)\([^()]*\Z")
+_OWN_CLASS = re.compile(r"\bcls\((?:[^()]|\([^()]*\))*?\*\*(?!kw)")
+_ROUTE = re.compile(r"""\(\s*["']/""")
+_ALIASED = re.compile(r"\b(?:alias|data_key|field_name)=")
+
+
+class PythonFormats(Formats):
+    encoder_call = re.compile(r"\b(?:\w*json|yaml|toml\w*)\.\w*dumps?\(|\b(?:jsonify|J(?:son|SON)Response)\(")
+    conversions = words("vars __dict__ asdict _asdict model_dump dict")
+    decoder_call = re.compile(r"\b(?:\w*json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\(\)")
+    enum_lookup = (
+        r"""\bOWNER\[(?!["']\w+["']\])|\bOWNER\.(?:__members__|_member_names_|name)\b"""
+        r"""|\bgetattr\(OWNER, (?!["'])|\b(\w+)\.name\b.* for \1 in OWNER\b"""
+        r"|\bfor (\w+) in OWNER\b.*(?:\n.*)?\b\2\.name\b"
+    )
+    option = r"""add_(?:argument|option)\(\s*(?:["']-\w["'],\s*)?["']--(NAME)["']"""
+
+    def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:
+        return member.kind == "field" and not _ALIASED.search(document.text, member.offset, member.end)
+
+    def is_decoded_by_name(self, document: Document, member: Declaration) -> bool:
+        owner, is_annotated = member.parent, document.text.startswith(":", member.offset + len(member.name))
+        if not (owner and is_annotated and self.is_encoded_by_name(document, member)):
+            return False
+        is_generated = all(child.kind != "constructor" for child in owner.children)
+        return is_generated and bool(owner.decorators or owner.bases)
+
+    def takes_data(self, document: Document, kind: Site) -> bool:
+        text, start = document.text, document.line_span(document.line_of(kind.offset))[0]
+        if kind.role == "call":
+            given = Signatures.of(document.kind).arguments(document, kind)
+            spread = (one for one in (given.arguments if given else ()) if one.spread == "keywords")
+            return any(not text.startswith("**kw", one.span[0]) for one in spread)
+        if factory := _FACTORY.match(text, kind.offset + len(kind.word)):
+            # One that the project writes itself spells the keys.
+            return f"def {factory[1]}(" not in text and not factory[1].startswith(("from_", "load"))
+        function = syntax.enclosing(document, kind.offset)
+        if function and function.kind in ("function", "method") and kind.offset < function.signature[1]:
+            return bool(_ROUTE.search(text, function.start, function.signature[0]))
+        return bool(_CONVERTER.search(text, start, kind.offset))
+
+    def makes_itself(self, document: Document, kind: Declaration) -> int | None:
+        found = _OWN_CLASS.search(document.text, kind.start, kind.end)
+        return found.start() if found else None
+
+    def takes_any_type(self, head: str, parameter: str) -> bool:
+        return bool(re.search(rf"[(,]\s*{parameter}(?:: (?:Any|object))?\s*[,)=]", head))

@@ -1,0 +1,52 @@
+"""How the names of fields and of an enum's members become part of data outside the program."""
+
+from __future__ import annotations
+
+import re
+
+from truename.languages.facet import Facet
+from truename.syntax import Declaration, Site
+from truename.text.document import Document
+
+
+class Formats(Facet):
+    module = "formats"
+
+    # A call that turns any value into an outside format, or fills it from one, by the names of its fields.
+    encoder_call: re.Pattern[str] | None = None
+    # Matches what precedes such a call on its line, if only a log or a copy is made.
+    stays_inside = re.compile(r"(?i)\b(?:console|log\w*|debug|\w*error|json\.(?:parse|loads))\b[.(]")
+    # The functions and members that turn an object into a mapping with the same keys.
+    conversions: frozenset[str] = frozenset()
+    # A sentence that says how a field keeps its key when it is renamed.
+    remedy = ""
+    # Code that gives data from outside whichever type is claimed for it, unchecked.
+    decoder_call: re.Pattern[str] | None = None
+    # Matches code that takes a member of the enum OWNER by a computed name, or reads its members' names.
+    enum_lookup = ""
+    # Matches the declaration of the option `--NAME`, whose value a parser stores under that name.
+    option = ""
+
+    def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:
+        """Return whether an encoder would take a member's name for its key."""
+        return False
+
+    def is_decoded_by_name(self, document: Document, member: Declaration) -> bool:
+        """Return whether a member gets its value from the key of its name, if its type is given data."""
+        return False
+
+    def takes_data(self, document: Document, kind: Site) -> bool:
+        """Return whether a site of a type fills or indexes it by keys that are not written there."""
+        return False
+
+    def makes_itself(self, document: Document, kind: Declaration) -> int | None:
+        """Return where a type's own code does so without naming the type, if it does."""
+        return None
+
+    def takes_any_type(self, head: str, parameter: str) -> bool:
+        """Return whether the head of a function declares a parameter that accepts a value of any type."""
+        return False
+
+    def returns_any_type(self, head: str) -> bool:
+        """Return whether the head of a function leaves the type of its result to each caller."""
+        return False

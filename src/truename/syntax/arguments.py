@@ -1,0 +1,74 @@
+"""The call that a name or a string is given to. The grammars agree enough for one reading to serve all."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from truename.syntax import readings
+from truename.syntax.dialect import words
+from truename.syntax.loading import dialect_of
+from truename.syntax.trail import children
+from truename.text.document import Document
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_ARGUMENT_LISTS = words("argument_list arguments value_arguments")
+# The nodes that pass on what they hold: literals, their entries, and operators that change no value.
+_CARRIERS = words("""
+    string interpreted_string_literal string_literal template_string argument value_argument keyword_argument
+    list tuple array object dictionary pair composite_literal literal_value literal_element keyed_element
+    spread_element dictionary_splat list_splat unary_expression parenthesized_expression await
+    await_expression non_null_expression satisfies_expression as_expression class_literal""")
+# The nodes whose value is that of their last name, or what a call of that name gives.
+_NAMED = words("""
+    attribute member_expression selector_expression qualified_type field_access call call_expression
+    method_invocation new_expression object_creation_expression""")
+_LAST_NAME = re.compile(r"([\w$]+)(?:<[^()]*>|\[[^()]*\])?\Z")
+_REACH = 200
+
+
+class Passing(NamedTuple):
+    """How a value reaches a call."""
+
+    # Where the last name of what is called stands.
+    callee: int
+    # Where the last name of the argument before it stands, if that argument ends in a name.
+    previous: int | None
+
+
+def passing(document: Document, offset: int) -> Passing | None:
+    """Return the call that gets the string or the named value at an offset, alone or within a literal."""
+    if dialect_of(document.kind) is None or document.kind.host:
+        return None
+    trail, text = readings.trail_at(document, offset), document.text
+    level = 0
+    while trail.type(level + 1) in _NAMED and _ends_in(text, trail[level + 1], trail[0]):
+        level += 1
+    level = trail.climb(level, _CARRIERS)
+    if trail.type(level + 1) not in _ARGUMENT_LISTS:
+        return None
+    callee, given = _name_before(text, trail[level + 1].start_byte), children(trail[level + 1])
+    if callee is None or trail[level] not in given:
+        return None
+    index = given.index(trail[level])
+    return Passing(callee, _name_before(text, given[index - 1].end_byte) if index else None)
+
+
+def span_after(document: Document, opening: int) -> tuple[int, int]:
+    """Return the span of the list of arguments whose bracket stands at an offset."""
+    trail = readings.trail_at(document, opening)
+    return trail[1].byte_range if trail.type(1) in _ARGUMENT_LISTS else (opening, opening)
+
+
+def _ends_in(text: str, node: Node, name: Node) -> bool:
+    """Return whether a name is the last of an expression, not counting the arguments of a call."""
+    last = node.children[-1]
+    end = last.start_byte if last.type in _ARGUMENT_LISTS else node.end_byte
+    return _name_before(text, end) == name.start_byte
+
+
+def _name_before(text: str, end: int) -> int | None:
+    found = _LAST_NAME.search(text, max(0, end - _REACH), end)
+    return found.start() if found else None
