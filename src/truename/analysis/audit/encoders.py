@@ -6,7 +6,7 @@ import asyncio
 import contextlib
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import compress
 
 from truename import syntax
@@ -20,6 +20,9 @@ from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.testing import Testing
 from truename.syntax import TYPE_KINDS, Declaration, Site, arguments
 from truename.text.document import Document
+
+# With more types around it than this, a quick audit looks only at the field's own.
+_QUICK_TYPES = 20
 
 
 async def of_field(found: Findings, *, thorough: bool) -> HiddenCaller | None:
@@ -54,6 +57,7 @@ class _Boundary:
         self._formats = formats
         self._owner = owner
         self._thorough = thorough
+        self._naming = cache(self._search)
 
     def decoded(self) -> Iterator[Use]:
         """Yield the sites at which the type, or one that holds it, is claimed for outside data."""
@@ -94,15 +98,15 @@ class _Boundary:
         for kind in types:
             holders = (_holder_of(use) for use in self._naming(kind.name))
             types += [place for place in dict.fromkeys(holders) if place and place not in types]
+            if not self._thorough and len(types) > _QUICK_TYPES:
+                return types[:1]
         return types
 
     @cached_property
     def _sites(self) -> list[Use]:
-        """The sites of those types, other than the ones that make them so."""
-        named = (use for kind in self._types for use in self._naming(kind.name))
-        return [use for use in named if not _holder_of(use)]
+        return [use for kind in self._types for use in self._naming(kind.name)]
 
-    def _naming(self, name: str) -> list[Use]:
+    def _search(self, name: str) -> list[Use]:
         call = self._found.call
         paths = text_sites.files_of_family(call, self._owner, name)
         own = (path for path in paths if not Testing.of(call.kind(path)).is_test_code(path))
@@ -158,7 +162,8 @@ class _Boundary:
         """Yield the names whose values a call gets whole, or by way of a conversion that keeps the keys."""
         before = document.text[document.line_span(document.line_of(call.start()))[0] : call.start()]
         opening = document.text.find("(", call.end() - 1)
-        if opening < 0 or self._formats.stays_inside.search(before):
+        stays_inside = self._formats.stays_inside
+        if opening < 0 or (stays_inside and stays_inside.search(before)):
             return
         start, end = arguments.span_after(document, opening)
         for site in syntax.identifiers(document, start, end) if start < end else ():
@@ -189,7 +194,7 @@ def _holder_of(use: Use) -> Place | None:
 def _is_decoded(use: Use, decoder: re.Pattern[str]) -> bool:
     """Return whether a type stands beside a decoder's call, or as the type under which one is returned."""
     document, kind = use
-    if kind.role != "use" or kind.receiver or document.text.startswith(".", kind.offset + len(kind.word)):
+    if kind.role != "use" or document.text.startswith(".", kind.offset + len(kind.word)):
         return False
     text, function = document.text, places.enclosing_callable(document, kind.offset)
     if function is None or not function.signature[0] <= kind.offset < function.signature[1]:

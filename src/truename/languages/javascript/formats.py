@@ -20,6 +20,7 @@ class JavaScriptFormats(Formats):
         r"\b(?:JSON5?|ya?ml|YAML|TOML|qs)\.(?:stringify|dump)\(|\b(?:res|c|\w*[rR]esponse)(?:\.status\(\w+\))?\.json\("
         rf"|\bnew URLSearchParams\(|{_CLIENT}\.(?:post|put|patch)[<(]"
     )
+    stays_inside = re.compile(r"\b(?:console|log|logger|debug|\w*Error|JSON\.parse)[.(]")
     decoder_call = re.compile(
         r"(?i:\b(?:json5?|ya?ml|toml|ini)\.(?:parse|load)\(|\breadJSON\w*[<(])|\.json(?:<.*>)?\(\)"
         r"|(?:\b(?:o?fetch|useFetch|axios|useSWR)|\$fetch)[<(]|\.(?:post|put|patch|request|query|all|opts)<"

@@ -15,6 +15,9 @@ from truename.text.splice import Edit
 
 _WRITTEN_RESULT = re.compile(r"\)\s*->")
 _ANNOTATED = re.compile(r"\s*[\w.]+: *[\"'\w]")
+# The decorators and bases that make a constructor from a class's fields. A model's takes only keywords.
+_RECORD = re.compile(r"(?:\w+\.)*(?:dataclass|define|frozen|mutable|attrs)|attr\.s|NamedTuple|Struct")
+_MODEL = re.compile(r"\w*(?:Model|Schema|Settings)")
 _NO_PARAMETER = re.compile(r"\b(?:ClassVar|Mapped)\b|\binit=False")
 # A call that describes a field, with no default as its first argument.
 _REQUIRED = re.compile(r"= [\w.]*(?:[fF]ield|ib)\((?:\.\.\.|\)|\s*\w+=)")
@@ -55,8 +58,11 @@ class PythonChecks(Checks):
         return not _WRITTEN_RESULT.search(head_of(document, declaration))
 
     def generated_parameters(self, document: Document, kind: Declaration) -> list[Parameter]:
-        is_positional = bool(kind.decorators) or any(base.name == "NamedTuple" for base in kind.bases)
-        if not (is_positional or kind.bases) or any(child.kind == "constructor" for child in kind.children):
+        makers = [*kind.decorators, *(base.name for base in kind.bases)]
+        is_positional = any(map(_RECORD.fullmatch, makers))
+        if not (is_positional or any(map(_MODEL.fullmatch, makers))) or any(
+            child.kind == "constructor" for child in kind.children
+        ):
             return []
         is_positional = is_positional and "kw_only=True" not in head_of(document, kind)
         fields = (

@@ -22,6 +22,7 @@ _ALIASED = re.compile(r"\b(?:alias|data_key|field_name)=")
 
 class PythonFormats(Formats):
     encoder_call = re.compile(r"\b(?:\w*json|yaml|toml\w*)\.\w*dumps?\(|\b(?:jsonify|J(?:son|SON)Response)\(")
+    stays_inside = re.compile(r"(?i:\b_?log(?:ger|ging)?\.)|\b(?:\w*Error|json\.loads)\(")
     conversions = words("vars __dict__ asdict _asdict model_dump dict")
     decoder_call = re.compile(r"\b(?:\w*json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\(\)")
     enum_lookup = (

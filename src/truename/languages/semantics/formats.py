@@ -15,7 +15,7 @@ class Formats(Facet):
     # A call that turns any value into an outside format, or fills it from one, by the names of its fields.
     encoder_call: re.Pattern[str] | None = None
     # Matches what precedes such a call on its line, if only a log or a copy is made.
-    stays_inside = re.compile(r"(?i)\b(?:console|log\w*|debug|\w*error|json\.(?:parse|loads))\b[.(]")
+    stays_inside: re.Pattern[str] | None = None
     # The functions and members that turn an object into a mapping with the same keys.
     conversions: frozenset[str] = frozenset()
     # A sentence that says how a field keeps its key when it is renamed.
