@@ -18,11 +18,13 @@ from truename.analysis.symbols.places import Place
 from truename.errors import InputError
 from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.testing import Testing
-from truename.syntax import TYPE_KINDS, Declaration, Site, arguments
+from truename.syntax import TYPE_KINDS, Declaration, Site, arguments, spelling
 from truename.text.document import Document
 
 # With more types around it than this, a quick audit looks only at the field's own.
 _QUICK_TYPES = 20
+# Each further level of wrappers costs a search of the project, and brings more namesakes than wrappers.
+_WRAPPER_LEVELS = 2
 
 
 async def of_field(found: Findings, *, thorough: bool) -> HiddenCaller | None:
@@ -133,13 +135,13 @@ class _Boundary:
 
     def _wrappers(self, pattern: re.Pattern[str], *, decoding: bool) -> re.Pattern[str]:
         """Return a pattern that also matches the project's functions that make such a call for any type."""
-        names: set[str] = set()
-        wider = pattern
-        while (
-            fresh := {name for each in self._calls(wider) if (name := self._wrapper(*each, decoding))} - names
-        ):
-            names |= fresh
-            wider = re.compile(rf"{pattern.pattern}|\b(?:{'|'.join(map(re.escape, sorted(names)))})[(<]")
+        wider, known = pattern, set[str]()
+        for _ in range(_WRAPPER_LEVELS):
+            names = {name for each in self._calls(wider) if (name := self._wrapper(*each, decoding))}
+            if names <= known:
+                break
+            known |= names
+            wider = re.compile(rf"{pattern.pattern}|\b(?:{'|'.join(map(re.escape, sorted(known)))})[(<]")
         return wider
 
     def _wrapper(self, document: Document, call: re.Match[str], decoding: bool) -> str:
@@ -150,6 +152,9 @@ class _Boundary:
         head = document.text[slice(*function.signature)]
         if decoding:
             return function.name if self._formats.returns_any_type(head) else ""
+        # A method of one word, such as `write`, has too many namesakes.
+        if function.kind != "function" and len(spelling.parts(function.name)) < 2:
+            return ""
         given = (use.site.word for use in self._given_to(document, call))
         return function.name if any(self._formats.takes_any_type(head, word) for word in given) else ""
 
@@ -164,6 +169,9 @@ class _Boundary:
         opening = document.text.find("(", call.end() - 1)
         stays_inside = self._formats.stays_inside
         if opening < 0 or (stays_inside and stays_inside.search(before)):
+            return
+        # The bases of a class that is named like an encoder are no arguments.
+        if places.declaration_at(document, opening - 1):
             return
         start, end = arguments.span_after(document, opening)
         for site in syntax.identifiers(document, start, end) if start < end else ():

@@ -21,10 +21,10 @@ _ALIASED = re.compile(r"\b(?:alias|data_key|field_name)=")
 
 
 class PythonFormats(Formats):
-    encoder_call = re.compile(r"\b(?:\w*json|yaml|toml\w*)\.\w*dumps?\(|\b(?:jsonify|J(?:son|SON)Response)\(")
+    encoder_call = re.compile(r"(?:json|yaml|toml\w*)\.\w*dumps?\(|(?:jsonify|J(?:son|SON)Response)\(")
     stays_inside = re.compile(r"(?i:\b_?log(?:ger|ging)?\.)|\b(?:\w*Error|json\.loads)\(")
     conversions = words("vars __dict__ asdict _asdict model_dump dict")
-    decoder_call = re.compile(r"\b(?:\w*json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\(\)")
+    decoder_call = re.compile(r"(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\(\)")
     enum_lookup = (
         r"""\bOWNER\[(?!["']\w+["']\])|\bOWNER\.(?:__members__|_member_names_|name)\b"""
         r"""|\bgetattr\(OWNER, (?!["'])|\b(\w+)\.name\b.* for \1 in OWNER\b"""
