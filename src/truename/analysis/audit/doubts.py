@@ -199,9 +199,10 @@ async def _in_fields_that_cannot_hold_it(found: Findings, hits: list[Hit]) -> li
     ]
     if not (calls and main.kind == "function" and main.declaration) or main.declaration.decorators:
         return []
-    exposed, others = await exposure.of(found), found.verdicts.keys() - {hit.key for hit in calls}
-    is_value = any(found.verdicts[key].site.role not in ("call", "declaration", "import") for key in others)
-    if is_value or not (exposed.uses.modules_are_values and imports.covers(main.document.kind)):
+    exposed = await exposure.of(found)
+    if _is_used_as_a_value(found) or not (
+        exposed.uses.modules_are_values and imports.covers(main.document.kind)
+    ):
         return []
     reaching = {hit.document.path for hit in found.verdicts.values() if hit.site.role == "import"}
     modules = await _own_modules(found, reaching)
@@ -214,10 +215,13 @@ async def _in_variables_that_cannot_hold_it(found: Findings, hits: list[Hit]) ->
     calls = [hit for hit in hits if hit.reason == "indirect"]
     if not (calls and main.declaration) or main.symbols.duck_typed or uses.marks(main.declaration):
         return []
-    others = found.verdicts.keys() - {hit.key for hit in calls}
-    is_value = any(found.verdicts[key].site.role not in ("call", "declaration", "import") for key in others)
     is_reflected = main.is_member and uses.is_reflected(main.document, main.declaration)
-    return [] if is_value or is_reflected or main.symbols.preprocessed else calls
+    return [] if _is_used_as_a_value(found) or is_reflected or main.symbols.preprocessed else calls
+
+
+def _is_used_as_a_value(found: Findings) -> bool:
+    """Return whether any site that may be ours does more than call, declare or import the symbol."""
+    return any(hit.site.role not in ("call", "declaration", "import") for hit in found.verdicts.values())
 
 
 async def _own_modules(found: Findings, reaching: set[str]) -> list[module_uses.ModuleUses]:

@@ -110,8 +110,7 @@ class _Boundary:
 
     def _search(self, name: str) -> list[Use]:
         call = self._found.call
-        paths = text_sites.files_of_family(call, self._owner, name)
-        own = (path for path in paths if not Testing.of(call.kind(path)).is_test_code(path))
+        own = text_sites.files_outside_tests(call, self._owner, name)
         return [use for use in text_sites.code_sites(call, own, name) if use.site.role in ("use", "call")]
 
     @cached_property

@@ -9,7 +9,6 @@ from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import HiddenCaller, Usage, Use
 from truename.analysis.symbols import places, resolve
-from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import arguments
 from truename.text.document import Document
@@ -29,8 +28,7 @@ async def taker_of(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCa
     owner = exposed.owners[0]
 
     def naming() -> list[Use]:
-        paths = text_sites.files_of_family(call, main, owner.name)
-        own = (path for path in paths if not Testing.of(call.kind(path)).is_test_code(path))
+        own = text_sites.files_outside_tests(call, main, owner.name)
         # A call of an enum gives one of its members.
         roles = ("use", "call") if is_uncalled else ("use",)
         return [use for use in text_sites.code_sites(call, own, owner.name) if use.site.role in roles]

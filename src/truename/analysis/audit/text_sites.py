@@ -12,6 +12,7 @@ from truename.analysis.symbols import places, server_outline
 from truename.analysis.symbols.places import Place
 from truename.analysis.symbols.subject import note_unsearched
 from truename.languages.semantics.inference import Inference
+from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CODE_ROLES, FIELD_KINDS, readings
 from truename.text.document import Document
@@ -77,6 +78,12 @@ def files_of_family(call: Call, place: Place, word: str) -> list[str]:
     """Return the files that hold a word, and whose code can name the symbols of a place's file. Blocks."""
     family = place.document.kind.family
     return [path for path in call.snapshot.mentioning(word) if call.kind(path).family == family]
+
+
+def files_outside_tests(call: Call, place: Place, word: str) -> list[str]:
+    """Return those of `files_of_family` that are no test code. Blocks."""
+    paths = files_of_family(call, place, word)
+    return [path for path in paths if not Testing.of(call.kind(path)).is_test_code(path)]
 
 
 def code_sites(call: Call, paths: Iterable[str], word: str) -> list[Use]:

@@ -12,7 +12,7 @@ from truename.syntax.dialect import words
 from truename.text.document import Document
 
 # A method that a library gives to a class, to make an instance from data.
-_FACTORY = re.compile(r"\.((?:model_)?validate\w*|parse_\w+|from_(?:dict|json|yaml|toml)|loads?)\(")
+_FACTORY = re.compile(r"\.((?:model_)?validate\w*|parse_\w+)\(")
 # A function that is given data and the class to make of it.
 _CONVERTER = re.compile(r"\b(?:structure|from_dict|decode|convert|parse_obj_as|TypeAdapter)\([^()]*\Z")
 _OWN_CLASS = re.compile(r"\bcls\((?:[^()]|\([^()]*\))*?\*\*(?!kw)")
@@ -50,7 +50,7 @@ class PythonFormats(Formats):
             return any(not text.startswith("**kw", one.span[0]) for one in spread)
         if factory := _FACTORY.match(text, kind.offset + len(kind.word)):
             # One that the project writes itself spells the keys.
-            return f"def {factory[1]}(" not in text and not factory[1].startswith(("from_", "load"))
+            return f"def {factory[1]}(" not in text
         function = syntax.enclosing(document, kind.offset)
         if function and function.kind in ("function", "method") and kind.offset < function.signature[1]:
             return bool(_ROUTE.search(text, function.start, function.signature[0]))

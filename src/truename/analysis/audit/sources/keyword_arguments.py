@@ -80,7 +80,7 @@ async def _hidden_callers(found: Findings, function: Place, usage: Usage) -> lis
     symbol, known = Declared(function.document, declared), frameworks.for_document(function.document)
     is_by_position = any(framework.passes_by_position(symbol) for framework in known)
     is_first = [one.name for one in _declared_parameters(function)[:1]] == [found.main.name]
-    # A wrapper that has no other caller than a framework passes on whatever keywords that gives.
+    # A function that the project never calls is a framework's, which may name all but its first argument.
     may_be_wrapped = is_first or any(hit.site.role == "call" for hit in usage.hits)
     if marks and not (
         is_by_position or (may_be_wrapped and await wrappers.only_wrap(found, function, found.main.name))

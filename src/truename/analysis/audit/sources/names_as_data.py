@@ -13,7 +13,6 @@ from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
-from truename.languages.semantics.testing import Testing
 from truename.syntax import Declaration, Site, spelling
 from truename.workspace.call import Call
 
@@ -60,8 +59,7 @@ def _enum_lookups(call: Call, member: Place, enum: Declaration) -> Iterator[Hit]
         return
     outside = re.compile(pattern.replace("OWNER", re.escape(enum.name)))
     inside = re.compile(pattern.replace("OWNER", f"(?:{'|'.join(member.symbols.self_names or ['this'])})"))
-    paths = text_sites.files_of_family(call, member, enum.name)
-    documents = (call.document(path) for path in paths if not Testing.of(call.kind(path)).is_test_code(path))
+    documents = map(call.document, text_sites.files_outside_tests(call, member, enum.name))
     lookups = [(d, found) for d in documents for found in outside.finditer(d.text) if enum.name in found[0]]
     lookups += (
         (member.document, found) for found in inside.finditer(member.document.text, enum.start, enum.end)
