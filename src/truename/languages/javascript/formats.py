@@ -23,7 +23,8 @@ class JavaScriptFormats(Formats):
     stays_inside = re.compile(r"\b(?:console|log|logger|debug|\w*Error|JSON\.parse)[.(]")
     decoder_call = re.compile(
         r"(?i:\b(?:json5?|ya?ml|toml|ini)\.(?:parse|load)\(|\breadJSON\w*[<(])|\.json(?:<.*>)?\(\)"
-        r"|(?:\b(?:o?fetch|useFetch|axios|useSWR)|\$fetch)[<(]|\.(?:post|put|patch|request|query|all|opts)<"
+        r"|(?:\b(?:o?fetch|axios|useSWR)|Fetch)[<(]|\.(?:post|put|patch|request|query|all|opts)<"
+        r"""|\.(?:post|put|patch|request)\(\s*(?:["'`](?:/|http|\$\{)|\w*(?:[uU]rl|URL|[pP]ath)\b)"""
         rf"|{_CLIENT}\.(?:get|post|put|patch|request)[<(]"
         r"|(?:\b(?:process|import\.meta)\.env|\breq(?:uest)?\.(?:body|query|params))(?![.?\[\w])"
     )

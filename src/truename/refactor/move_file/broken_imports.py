@@ -44,11 +44,10 @@ def find(call: Call, graph: imports.Graph, changes: ChangeSet, move: PathMap) ->
         }
         for link in links:
             now = reached.get((link.source.module, link.source.names), link.targets)
-            if (
-                now is not link.targets
-                and {*map(move.new, link.targets)}.isdisjoint(now or ())
-                and not _passes_on(after, now or (), link)
-            ):
+            moved = {*map(move.new, link.targets)}
+            if now is not link.targets and moved.isdisjoint(now or ()):
+                if resolver and _passes_on(after, resolver, now or (), link, moved):
+                    continue
                 yield site_at(call.document(path), link.source.offset, link.source.module, "importer")
     # An import that could not be traced, as under a bundler's own alias, may mean what moves.
     stem = name_of(move.source).partition(".")[0]
@@ -57,7 +56,11 @@ def find(call: Call, graph: imports.Graph, changes: ChangeSet, move: PathMap) ->
             yield site_at(call.document(path), found.offset, found.module, "importer")
 
 
-def _passes_on(after: PendingView, paths: Iterable[str], link: imports.Link) -> bool:
-    """Return whether some files import all the names that a link takes, as a package's index may."""
-    bound = {local for path in paths for one in after.imports(path) for _, local in one.names}
+def _passes_on(
+    after: PendingView, resolver: Resolver, paths: Iterable[str], link: imports.Link, moved: set[str]
+) -> bool:
+    """Return whether some files import a link's names from the moved ones, as a package's index may."""
+    found = ((path, one) for path in paths for one in after.imports(path))
+    taking = (one for path, one in found if not moved.isdisjoint(resolver.resolve(path, one) or ()))
+    bound = {local for one in taking for _, local in one.names}
     return bool(link.source.names) and all(name in bound - {"*"} for name, _ in link.source.names)

@@ -262,8 +262,6 @@ class TextReader:
         # A page's scripts run elsewhere, and have no way to ask for a function of a server by its bare name.
         if document.kind.family != main.document.kind.family and Uses.of(document.kind).runs_in_pages:
             return False
-        if site.form == "value" and self._is_for_a_tool(document) and len(spelling.parts(site.word)) == 1:
-            return main.kind in TYPE_KINDS and exposed.is_registered
         if site.form == "script":
             return not self._module or not self._module.importers
         if site.form == "setting":
