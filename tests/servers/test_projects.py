@@ -11,7 +11,8 @@ from servers.cases import CPP, GO, PYTHON, RUST, TYPESCRIPT
 from servers.helpers import explained, require
 
 import truename
-from support import Project, codes, lines
+from support import Project, codes, lines, need
+from truename.lsp import LspClient
 
 
 def under(folder, files):
@@ -250,3 +251,18 @@ async def test_odd_names_through_a_link(tmp_path, server, files):
     (tmp_path / "link").symlink_to(project.root)
     async with truename.open(tmp_path / "link") as workspace:
         assert await errors(workspace) == [f"{list(files)[-1]}:2"]
+
+
+async def test_a_file_stays_in_a_project_when_its_only_importer_is_closed(project):
+    project.write({"first.js": "exports.a = 1\n", "user.js": "require('./used')\n", "used.js": "let b = (\n"})
+    script = Path(truename.__file__).with_name("languages") / "javascript/server/main.cjs"
+    async with LspClient([need("node"), str(script), need("tsserver")], project.root) as client:
+
+        async def problems(path):
+            params = {"textDocument": client.open(path, "javascript")}
+            return (await client.request("textDocument/diagnostic", params, timeout=60))["items"]
+
+        await problems("first.js")
+        await problems("user.js")
+        client.close("user.js")
+        assert [one["severity"] for one in await problems("used.js")][:1] == [1]

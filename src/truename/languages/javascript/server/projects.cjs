@@ -68,10 +68,10 @@ class Projects {
     if (!this.service.getScriptInfo(path)?.isScriptOpen()) {
       this.service.openClientFile(path, this.files.text(path), undefined, this.rootFor(path));
     }
+    this.closeSpare(path);
     const project = this.service.getDefaultProjectForFile(path, true);
     if (!project?.languageServiceEnabled) throw new Error(`TypeScript cannot load the project of ${path}`);
     if (!this.anchors.has(project)) this.anchors.set(project, path);
-    this.closeSpare(path);
     return project;
   }
 
@@ -138,7 +138,7 @@ class Projects {
     if (!this.service.getScriptInfo(path)?.isScriptOpen()) return;
     if (kind === DELETED) {
       for (const [project, anchor] of this.anchors) if (anchor === path) this.anchors.delete(project);
-      this.service.closeClientFile(path);
+      this.close([path]);
     } else {
       const info = this.service.getScriptInfo(path);
       info.editContent(0, info.getSnapshot().getLength(), this.files.text(path));
@@ -148,11 +148,14 @@ class Projects {
   /** Closes the files that the client has closed, as each open one adds to the work after a change. */
   closeSpare(inUse) {
     const staying = new Set([inUse, ...this.anchors.values()]);
-    for (const key of [...this.service.openFiles.keys()]) {
-      const { fileName } = this.service.getScriptInfoForPath(key);
-      const spare = !staying.has(fileName) && !this.files.open.has(fileName) && !fileName.includes("/node_modules/");
-      if (spare) this.service.closeClientFile(fileName);
-    }
+    const opened = [...this.service.openFiles.keys()].map((key) => this.service.getScriptInfoForPath(key).fileName);
+    this.close(opened.filter((path) => !staying.has(path) && !this.files.open.has(path) && !path.includes("/node_modules/")));
+  }
+
+  /** Closes files, and finds a project for each open one that only they had imported into theirs. */
+  close(paths) {
+    for (const path of paths) this.service.closeClientFile(path);
+    if (paths.length) this.service.ensureProjectStructuresUptoDate();
   }
 
   catchUp() {
