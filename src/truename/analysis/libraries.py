@@ -11,6 +11,7 @@ from truename import syntax
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.symbols import Symbols
+from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Environment, Uses
 from truename.syntax import spelling
 from truename.syntax.spelling import Template
@@ -27,10 +28,19 @@ _PACKAGE = re.compile(r"(?:@[\w.-]+/)?(\w[\w-]*+)(?!:)")
 _TEMPLATES = CacheKey[list[Template]]()
 # How far from a word a pattern for it may reach.
 _REACH = 160
+# Patterns for a library's code, in which NAME stands for a name.
+QUOTED = r"""["'`]NAME["'`]"""
+LOOKED_UP = rf"attr\([^,()]+,\s*{QUOTED}"
+ON_ANOTHER = r"\.NAME\b(?<!self\.NAME)(?<!this\.NAME)"
 # Folders of a library whose code never runs for its users.
 _NOT_RUN = frozenset(
     {"tests", "__tests__", "examples", "locale", "__pycache__", "node_modules", "site-packages"}
 )
+
+
+def pattern_for(name: str, *patterns: str) -> str:
+    """Return a pattern that matches any of these, with a name in the place of NAME."""
+    return "|".join(patterns).replace("NAME", re.escape(name))
 
 
 class Libraries:
@@ -57,6 +67,21 @@ class Libraries:
             if standard
             else found
         )
+
+    def serving(self, *, standard: bool = True) -> list[Path]:
+        """Return those of `installed` that may call the file's code. One that only tests name cannot."""
+        is_test = Testing.of(self._call.kind(self._path)).is_test_code
+        installed = self.installed(standard=standard)
+        if is_test(self._path):
+            return installed
+        packages = set(self.installed(standard=False))
+
+        def is_for_tests(library: Path) -> bool:
+            # The code of pytest is in `_pytest`.
+            paths = self._call.snapshot.containing(library.stem.lstrip("_")) if library in packages else ()
+            return bool(paths) and all(map(is_test, paths))
+
+        return [library for library in installed if not is_for_tests(library)]
 
     def implementing(self, paths: Iterable[str]) -> list[Path]:
         """Return the code behind the files to which a server leads, which are often stubs."""

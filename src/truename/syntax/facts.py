@@ -65,6 +65,11 @@ class Declaration:
     def qualified(self) -> str:
         return ".".join((*self.scope, self.name))
 
+    @property
+    def is_confined(self) -> bool:
+        """Whether only the function around it can name it. A member of a local type goes with its objects."""
+        return self.local and not (self.parent and self.parent.kind in TYPE_KINDS)
+
 
 Role = Literal[
     "declaration",  # the name of a `Declaration`

@@ -8,10 +8,13 @@ import re
 from truename import syntax
 from truename.analysis import imports
 from truename.analysis.audit import exposure
+from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.infer_receiver import libraries_have
 from truename.analysis.audit.usage import Hit
 from truename.analysis.audit.verdict import Resolution
-from truename.analysis.symbols import module_uses
+from truename.analysis.symbols import module_uses, places
+from truename.analysis.symbols.places import Key, Place
 from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
@@ -141,6 +144,8 @@ async def _on_other_objects(found: Findings, hits: list[Hit]) -> list[Hit]:
     exposed = await exposure.of(found)
     if not (exposed.uses.modules_are_values and imports.covers(main.document.kind)):
         return []
+    if exposed.uses.is_never_a_member(main.document, main.declaration):
+        return members
     # A module that builds its own export may hand that object to anything.
     if "*" in exposed.uses.default_names(main.document):
         return []
@@ -151,14 +156,39 @@ async def _on_other_objects(found: Findings, hits: list[Hit]) -> list[Hit]:
     # An import that the server cannot follow may still be of our module.
     names = {main.symbols.module_parts(path)[-1] for module in modules for path in module.paths}
     importers = {path for module in modules for path in module.importers}
+    proxied = await asyncio.to_thread(_on_proxies, found, exposed, members)
     return [
         hit
         for hit in members
         if names.isdisjoint(hit.site.receiver.split("."))
         and not (hit.document.path in importers and "." not in hit.site.receiver and _is_imported(hit))
-        and not (hit.site.role == "call" and exposed.is_registered)
+        and hit.key not in proxied
         and names.isdisjoint(_replaced_modules(hit))
     ]
+
+
+def _on_proxies(found: Findings, exposed: Exposure, hits: list[Hit]) -> set[Key]:
+    """Return the calls that may reach a registered function through an object that offers it by name. Blocks.
+
+    Where a library registers it and some class has a method of its name, the object must show signs of that:
+    it is known to make up its members, or is named like the one that registers.
+    """
+    main, calls = found.main, [hit for hit in hits if hit.site.role == "call"]
+    if not (calls and main.declaration and exposed.is_registered):
+        return set()
+    declared = (Place.at(d, site.offset) for d, site in found.uses.values() if site.role == "declaration")
+    has_namesake = any(place.is_member for place in declared) or libraries_have(found, main.name)
+    if exposed.is_registered_by_project or not has_namesake:
+        return {hit.key for hit in calls}
+    own = (hit for hit in found.verdicts.values() if not hit.reason and hit.site.role == "use")
+    lines = [*main.declaration.decorators, *(places.excerpt(hit.document, hit.site.offset) for hit in own)]
+    registrars = {word for line in lines for word in re.findall(r"(\w+)\.\w+(?:\(|\Z)", line)}
+    return {
+        hit.key
+        for hit in calls
+        if found.resolutions.get(hit.key, Resolution()).targets
+        or not registrars.isdisjoint(hit.site.receiver.split("."))
+    }
 
 
 async def _arguments_of_others(found: Findings, hits: list[Hit]) -> list[Hit]:

@@ -44,6 +44,28 @@ async def of_field(found: Findings, *, thorough: bool) -> HiddenCaller | None:
     if formats.is_encoded_by_name(main.document, main.declaration) and (use := await boundary.encoded()):
         message = f"{owner.name} may be encoded at {_where(use)}, with a key that follows {main.name}."
         return HiddenCaller(f"{message} {formats.remedy}".strip(), ("rename", "delete"))
+    if main.is_declarative and formats.builder and (lister := await _lister(found, formats)):
+        message = f"{lister.name} goes through the fields of {owner.name}, and may make a key of {main.name}."
+        return HiddenCaller(message, ("rename", "delete"))
+    return None
+
+
+async def _lister(found: Findings, formats: Formats) -> Place | None:
+    """Return the project's own base or metaclass that records the fields of the member's type by name."""
+    assert formats.builder
+    is_project = found.call.snapshot.is_project
+    with found.surviving():
+        owner = await found.lineage.owner(found.main) if found.can_ask else None
+        for kind in (owner, *found.ancestors) if owner else ():
+            if not (kind.declaration and is_project(kind.path)):
+                continue
+            if kind != owner and formats.lists_fields(kind.document, kind.declaration, builds=False):
+                return kind
+            named = formats.builder.search(kind.document.text, *kind.declaration.signature)
+            for each in await resolve.definitions(found.call, kind.document, named.start(1)) if named else ():
+                declared = each.declaration if is_project(each.path) else None
+                if declared and formats.lists_fields(each.document, declared, builds=True):
+                    return each
     return None
 
 

@@ -12,7 +12,7 @@ from truename.analysis.audit import encoders, exposure, handed_types
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Action, HiddenCaller, Usage
-from truename.analysis.libraries import Libraries
+from truename.analysis.libraries import LOOKED_UP, ON_ANOTHER, QUOTED, Libraries, pattern_for
 from truename.analysis.symbols import module_uses, places, resolve
 from truename.analysis.symbols.places import Place
 from truename.frameworks.base import Declared
@@ -23,13 +23,10 @@ from truename.syntax import FIELD_KINDS, Declaration, spelling
 _BY_NAME: tuple[Action, ...] = ("rename", "move", "delete")
 _CALLED: tuple[Action, ...] = (*_BY_NAME, "signature")
 # Patterns for a library's code, in which NAME stands for the name.
-_QUOTED = r"""["'`]NAME["'`]"""
-_LOOKED_UP = rf"attr\([^,()]+,\s*{_QUOTED}"
 _ON_ITSELF = r"\b(?:self|cls|this)\.NAME\b(?!\s*=[^=])"
 _ON_ANYTHING = r"[\w)\]]\.NAME\b(?!\s*=[^=])"
-_ON_ANOTHER = r"\.NAME\b(?<!self\.NAME)(?<!this\.NAME)"
 _MODULE = r"\b\w*(?:[mM]od|[mM]odule|[sS]ettings|[cC]onf|[cC]onfig|exports|[uU]serland)"
-_ON_A_MODULE = rf"{_MODULE}\.NAME\b|attr\(\s*(?:self\.)?{_MODULE},\s*{_QUOTED}"
+_ON_A_MODULE = rf"{_MODULE}\.NAME\b|attr\(\s*(?:self\.)?{_MODULE},\s*{QUOTED}"
 
 
 async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
@@ -119,7 +116,7 @@ def _of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller
         modules = libraries.implementing(base.path for base in exposed.foreign_bases)
         if how := _spelled_for_subclasses(libraries, modules, main, unused):
             return HiddenCaller(f"{extends}, and {how}.", _CALLED)
-        if unused and public and (not modules or _is_declarative(main)):
+        if unused and public and (not modules or main.is_declarative):
             return HiddenCaller(f"{extends} of a dependency, which may find members by name.", _BY_NAME)
     if not (unused and public):
         return None
@@ -127,13 +124,13 @@ def _of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller
     if exposed.unknown_bases and not is_called:
         message = f"Its class extends {exposed.unknown_bases[0]}, which is not known and may use it."
         return HiddenCaller(message, _CALLED)
-    if exposed.owner_marks and _is_declarative(main):
+    if exposed.owner_marks and main.is_declarative:
         return HiddenCaller(f"Its class is marked @{exposed.owner_marks[0]}, which may read it.", _BY_NAME)
     if uses.is_library_method(main.document, main.declaration):
         return HiddenCaller(f"The language's library calls {name} on objects that it is given.", _CALLED)
     if found.mode == "full" and main.kind not in FIELD_KINDS and len(spelling.parts(name)) > 1:
-        pattern = _for(name, _LOOKED_UP, _ON_ANOTHER)
-        if library := libraries.spelling(name, pattern, libraries.installed()):
+        pattern = pattern_for(name, LOOKED_UP, ON_ANOTHER)
+        if library := libraries.spelling(name, pattern, libraries.serving()):
             return HiddenCaller(f"Nothing in the project uses it, and {library} looks up {name}.", _CALLED)
     return None
 
@@ -143,9 +140,9 @@ def _spelled_for_subclasses(libraries: Libraries, modules: list[Path], main: Pla
     name = main.name
     # A common word in a base's code is seldom about a field that the project itself reads.
     common = not unused and main.kind in FIELD_KINDS and len(spelling.parts(name)) == 1
-    near = _for(name, _ON_ITSELF, rf"attr\((?:self|cls),\s*{_QUOTED}", *(() if common else (_QUOTED,)))
+    near = pattern_for(name, _ON_ITSELF, rf"attr\((?:self|cls),\s*{QUOTED}", *(() if common else (QUOTED,)))
     packages = libraries.around(modules)
-    wide = _for(name, _LOOKED_UP, *((_ON_ANYTHING, _QUOTED) if unused else ()))
+    wide = pattern_for(name, LOOKED_UP, *((_ON_ANYTHING, QUOTED) if unused else ()))
     if library := libraries.spelling(name, near, modules):
         return f"{library} spells {name}"
     if (unused or len(spelling.parts(name)) > 1) and (library := libraries.spelling(name, wide, packages)):
@@ -155,13 +152,6 @@ def _spelled_for_subclasses(libraries: Libraries, modules: list[Path], main: Pla
             if template.hole(name) and (unused or len(template.prefix + template.suffix) > len("get_")):
                 return f'{library} builds names such as "{template.prefix}...{template.suffix}"'
     return ""
-
-
-def _is_declarative(member: Place) -> bool:
-    """Return whether a member is a value or a class in its owner's body, where a base can find it."""
-    assert member.declaration
-    site = places.site_at(member.document, member.offset)
-    return member.kind in (*FIELD_KINDS, "class") and not (site and site.receiver)
 
 
 async def _of_decorator(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller | None:
@@ -247,13 +237,9 @@ def _library_that_loads(found: Findings, has_other_uses: bool) -> str:
     name = found.main.name
     libraries = Libraries(found.call, found.main.path)
     # A name of several words that a library quotes is no coincidence, unless the project itself uses it.
-    quoted = (_QUOTED,) if len(spelling.parts(name)) > 1 and not has_other_uses else ()
-    installed = libraries.installed(standard=not has_other_uses)
+    quoted = (QUOTED,) if len(spelling.parts(name)) > 1 and not has_other_uses else ()
+    installed = libraries.serving(standard=not has_other_uses)
     if has_other_uses:
         # An environment may be shared, so only a library that the project names is likely to load it.
         installed = [one for one in installed if found.call.snapshot.mentioning(one.stem)]
-    return libraries.spelling(name, _for(name, _ON_A_MODULE, *quoted), installed)
-
-
-def _for(name: str, *patterns: str) -> str:
-    return "|".join(patterns).replace("NAME", re.escape(name))
+    return libraries.spelling(name, pattern_for(name, _ON_A_MODULE, *quoted), installed)

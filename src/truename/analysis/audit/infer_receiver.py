@@ -113,7 +113,7 @@ class InferenceResolver:
     async def _is_foreign(self, found: Findings, word: str) -> bool:
         """Return whether a library has a member of this name."""
         if word not in self._in_libraries:
-            self._in_libraries[word] = await asyncio.to_thread(_libraries_have, found, word)
+            self._in_libraries[word] = await asyncio.to_thread(libraries_have, found, word)
         return self._in_libraries[word]
 
     async def _surely_lacks(self, holder: Object, whole: bool) -> bool:
@@ -144,14 +144,14 @@ def rivals(found: Findings) -> list[Place] | None:
     """Return the project's members of our name that are not tied to ours. None if more may exist. Blocks."""
     main, judge = found.main, found.judge
     # One common word may also be the key of any record, or belong to a library that is not installed.
-    if (main.kind == "field" and len(spelling.parts(main.name)) < 2) or _libraries_have(found, main.name):
+    if (main.kind == "field" and len(spelling.parts(main.name)) < 2) or libraries_have(found, main.name):
         return None
     declared = (Place.at(d, site.offset) for d, site in found.uses.values() if site.role == "declaration")
     others = (p for p in declared if p.is_member and not judge.is_own(p) and p not in found.siblings)
     return [place for place in others if judge.relations.get(place) not in ("base", "override", "mixin")]
 
 
-def _libraries_have(found: Findings, word: str) -> bool:
+def libraries_have(found: Findings, word: str) -> bool:
     """Return whether a type of the language itself, or of a dependency, has a member of this name. Blocks."""
     main = found.main
     return word in Inference.of(main.document.kind).builtin_members or bool(

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Callable
 
-from truename.analysis.libraries import Libraries
+from truename.analysis.libraries import Libraries, pattern_for
 from truename.analysis.symbols import module_uses
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
@@ -35,15 +34,8 @@ async def of(call: Call, path: str) -> list[str]:
         libraries = Libraries(call, path)
         # An environment may be shared with other projects, whose frameworks load nothing here.
         words = call.snapshot.vocabulary()
-        used = (library for library in libraries.installed(standard=False) if library.stem in words)
-        loading = (
-            one.stem
-            for one in used
-            if libraries.spelling(word, pattern.replace("NAME", re.escape(word)), [one])
-        )
-        # One that only tests use loads nothing of the program.
-        is_test = Testing.of(kind).is_test_code
-        return next((one for one in loading if is_test(path) or not _only_tests_name(call, one, is_test)), "")
+        used = [library for library in libraries.serving(standard=False) if library.stem in words]
+        return libraries.spelling(word, pattern_for(word, pattern), used)
 
     if not (module.importers or module.named or Testing.of(kind).is_test_code(path) or len(module.paths) > 1):
         return [f"Nothing imports {path}, so a framework or a tool may load it by its place."]
@@ -88,12 +80,6 @@ async def _lister(call: Call, path: str, package: str) -> str:
         return near[0].path
     is_given = found and package in call.snapshot.files and (await module_uses.of(call, package)).handed_on
     return found[0].path if is_given else ""
-
-
-def _only_tests_name(call: Call, library: str, is_test: Callable[[str], bool]) -> bool:
-    """Return whether some source files name a library, and all of them are tests. Blocks."""
-    paths = call.snapshot.containing(library)
-    return bool(paths) and all(map(is_test, paths))
 
 
 async def _is_named_or_has_named_parts(call: Call, package: str) -> bool:

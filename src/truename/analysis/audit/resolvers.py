@@ -6,10 +6,11 @@ import asyncio
 import re
 from dataclasses import dataclass
 
+from truename import syntax
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Use
 from truename.analysis.audit.verdict import Resolution
-from truename.analysis.symbols import name_lookup, resolve
+from truename.analysis.symbols import name_lookup, places, resolve
 from truename.analysis.symbols.places import Place
 from truename.errors import Unavailable
 from truename.languages.semantics.inference import Inference
@@ -55,7 +56,7 @@ class ServerResolver:
         if is_read and not main.symbols.preprocessed and all(one.name != site.word for one in targets):
             return await self._without_definition(found, use, targets)
         if not targets:
-            return Resolution(targets)
+            return Resolution(() if main.is_member else await _in_imported_module(found, use))
         # In an inactive `#if` or a macro's body, a server looks the word up by its spelling.
         if Symbols.of(document.kind).preprocessed and not await resolve.hover_head(
             call, document, site.offset
@@ -99,6 +100,19 @@ class ServerResolver:
             shown = await resolve.hover_head(found.call, document, receiver.start())
             return Resolution(targets, another=bool(inference.record_types.search(shown)))
         return Resolution(targets)
+
+
+async def _in_imported_module(found: Findings, use: Use) -> tuple[Place, ...]:
+    """Return what `module.name` means where a checker resolves only the module, as in unreachable code."""
+    document, site = use
+    receiver = _RECEIVER.search(document.text, max(0, site.offset - _RECEIVER_REACH), site.offset)
+    listed = await asyncio.to_thread(syntax.imports, document) if receiver else ()
+    names = {local for one in listed for local in (one.module, *(local for _, local in one.names))}
+    if receiver is None or site.receiver not in names:
+        return ()
+    modules = (p for p in await resolve.definitions(found.call, document, receiver.start()) if p.is_module)
+    declared = ((module.document, one) for module in modules for one in places.declarations(module.document))
+    return tuple(Place.of(d, one) for d, one in declared if one.qualified == site.word)
 
 
 async def has_unknown_part(found: Findings, use: Use) -> bool:

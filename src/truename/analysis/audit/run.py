@@ -41,7 +41,7 @@ from truename.analysis.symbols.overrides import Relatives, shape_of
 from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject, note_no_server
 from truename.frameworks.base import Declared
-from truename.syntax import CODE_ROLES, Site
+from truename.syntax import CODE_ROLES, TYPE_KINDS, Site
 from truename.workspace.call import Call
 
 __all__ = ["Mode", "audit"]
@@ -226,15 +226,15 @@ class _Audit:
                         judge.crossing.add(key)
 
     async def _knows_prototype_owner(self) -> bool:
-        """Return whether the symbol is a member of a constructor function that the server can resolve."""
+        """Return whether the symbol is put on a function or an object that the server can resolve."""
         declared = self._main.declaration
-        if declared is None or (declared.parent and declared.parent.kind != "function"):
+        if declared is None or (declared.parent and declared.parent.kind in TYPE_KINDS):
             return False
         offset = declared.parent.offset if declared.parent else declared.owner_offset
         found = (
             await resolve.definitions(self._call, self._main.document, offset) if offset is not None else []
         )
-        return any(place.kind == "function" for place in found)
+        return any(place.kind not in TYPE_KINDS for place in found)
 
     def _verdicts(self) -> dict[Key, Hit]:
         found = self._found

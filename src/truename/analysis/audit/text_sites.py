@@ -14,7 +14,7 @@ from truename.analysis.symbols.subject import note_unsearched
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
-from truename.syntax import CODE_ROLES, FIELD_KINDS, readings
+from truename.syntax import CODE_ROLES, FIELD_KINDS, readings, spelling
 from truename.text.document import Document
 from truename.text.paths import folders_above, name_of
 from truename.workspace.call import Call
@@ -58,7 +58,7 @@ async def in_other_languages(found: Findings) -> list[Hit]:
         families = {document.kind.family for document in documents}
         hits: list[Hit] = []
         for family in sorted(families - {"", main.document.kind.family}):
-            paths = [document.path for document in documents if document.kind.family == family]
+            paths = [d.path for d in documents if d.kind.family == family and _may_reach(d, main)]
             hits += (
                 Hit(*use, reason="other_language")
                 for use in _reaching_out(code_sites(call, paths, main.name))
@@ -66,6 +66,14 @@ async def in_other_languages(found: Findings) -> list[Hit]:
         return hits
 
     return [] if is_local(main) else await asyncio.to_thread(search)
+
+
+def _may_reach(document: Document, place: Place) -> bool:
+    """Return False for a page's script and a plain word, such as `log`, at the top of a server's module."""
+    declared, uses = place.declaration, Uses.of(place.document.kind)
+    if not (declared and uses.has_dotted_modules and Uses.of(document.kind).runs_in_pages):
+        return True
+    return bool(declared.parent or uses.marks(declared)) or len(spelling.parts(declared.name)) > 1
 
 
 def mentioning(call: Call, place: Place, word: str) -> list[Document]:

@@ -131,7 +131,9 @@ async def introduced(
     result.untyped += [not_checked(paths, cause) for cause, paths in by_cause(without_server).items()]
     if places_left_out := await asyncio.to_thread(inactive_code.changed_places, change, new.inactive):
         why = "The server takes that code for unreachable, or this build leaves it out."
-        result.unchecked.append(f"Not checked: the change at {listed(places_left_out)}. {why}")
+        # A rename changes only sites that its audit has decided, so it lacks nothing there.
+        sentences = result.untyped if renamed else result.unchecked
+        sentences.append(f"Not checked: the change at {listed(places_left_out)}. {why}")
     if ALL_NAMES[0] not in audited:
         known = {*audited, *(renamed or ())}
         changed = await asyncio.to_thread(changed_declarations.find, change)

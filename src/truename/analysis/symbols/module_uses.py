@@ -54,15 +54,19 @@ async def of(call: Call, path: str, *, quick: bool = False) -> ModuleUses:
             return replace(unread, named=True)
         for importer, offset in found:
             listed = await asyncio.to_thread(syntax.imports, call.document(importer))
-            names = next((one.names for one in listed if one.offset == offset), ())
+            statement = next((one for one in listed if one.offset == offset), None)
+            names = statement.names if statement else ()
             if ("*", "*") not in names:
                 importers.add(importer)
             elif importer not in paths:
                 paths.append(importer)
-            word = Symbols.of(call.kind(module)).module_parts(module)[-1]
-            whole += [(importer, local) for name, local in names if name in ("*", word) and local != "*"]
-            whole += [] if names else [(importer, word)]
+            *folders, word = Symbols.of(call.kind(module)).module_parts(module)
             document = call.document(importer)
+            # In `from shop.cart import cart` the name is one of the module's, and not the module itself.
+            is_inside = statement and word not in folders[-1:] and _last_word(statement.module) == word
+            own = ("*",) if is_inside else ("*", word)
+            whole += [(importer, local) for name, local in names if name in own and local != "*"]
+            whole += [] if names else [(importer, word)]
             is_value |= not names and Uses.of(document.kind).loads_a_value(document, offset)
 
     def read() -> ModuleUses:
@@ -71,6 +75,11 @@ async def of(call: Call, path: str, *, quick: bool = False) -> ModuleUses:
         return ModuleUses(frozenset(importers), frozenset(paths), named, handed_on)
 
     return call.cache.put(_USES, await asyncio.to_thread(read), path)
+
+
+def _last_word(module: str) -> str:
+    """Return the last name in an import's path, whose parts are joined by slashes or else by dots."""
+    return module.rpartition("/")[2].partition(".")[0] if "/" in module else module.rpartition(".")[2]
 
 
 def _is_named(call: Call, path: str) -> bool:

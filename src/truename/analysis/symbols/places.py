@@ -11,7 +11,7 @@ from truename import syntax
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
 from truename.model import Location, Symbol
-from truename.syntax import CALLABLE_KINDS, TYPE_KINDS, Declaration, Site, readings
+from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS, Declaration, Site, readings
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 from truename.text.paths import folder_of
@@ -95,6 +95,12 @@ class Place:
             return False
         inside = found.parent is not None and found.parent.kind in (*TYPE_KINDS, "impl")
         return inside or found.kind in ("method", "property", "field", "constructor")
+
+    @property
+    def is_declarative(self) -> bool:
+        """Whether it is a value or a class in its owner's body, where a base can find it."""
+        site = site_at(self.document, self.offset)
+        return self.kind in (*FIELD_KINDS, "class") and not (site and site.receiver)
 
     @property
     def is_key(self) -> bool:

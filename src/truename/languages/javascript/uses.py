@@ -40,6 +40,7 @@ class JavaScriptUses(Uses):
         r"""\[(?:[`"']\w*(?:\$\{|[`"']\s*\+)|[a-zA-Z_$][^\[\]\n]*\]\s*(?:\?\.)?\()"""
         rf"|\b(?:this|globalThis|exports){_CAST}\[[a-zA-Z_$]|\bReflect\.|\beval\("
     )
+    unimported_module = re.compile(rf"\b(?:globalThis|global|window|self|exports){_CAST}(?:\?\.)?\[")
     member_lookups = words("spyOn stub spy replaceProperty")
     inert_modules = re.compile(
         r"/@types/node/(?:events|stream|child_process|process|console|fs|path|os|net|readline)\b|/lib\.dom\.d\.ts$"
@@ -69,6 +70,11 @@ class JavaScriptUses(Uses):
             return True
         listed = r"\bexport\s*\{[^}]*|\bexport default |\bexports\b[\w.]*\s*=\s*(?:\{[^}]*)?"
         return bool(re.search(rf"(?:{listed})\b{re.escape(declaration.name)}\b", text))
+
+    def is_never_a_member(self, document: Document, declaration: Declaration) -> bool:
+        name = re.escape(declaration.name)
+        stored = re.search(rf"""\b{name}["'\]\s]*[:=]\s*{name}\b|[{{,]\s*{name}\s*[,}}]""", document.text)
+        return not (stored or document.kind.host or self.is_public(document, declaration))
 
     def is_inert(self, path: str, function: str) -> bool:
         # What a form or a storage is given comes back as the keys of an object.

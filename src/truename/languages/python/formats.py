@@ -16,6 +16,10 @@ _FACTORY = re.compile(r"\.((?:model_)?validate\w*|parse_\w+)\(")
 # A function that is given data and the class to make of it.
 _CONVERTER = re.compile(r"\b(?:structure|from_dict|decode|convert|parse_obj_as|TypeAdapter)\([^()]*\Z")
 _OWN_CLASS = re.compile(r"\bcls\((?:[^()]|\([^()]*\))*?\*\*(?!kw)")
+_BUILDING = ("__new__", "__init__")
+_LISTING = re.compile(
+    r"\bfor \w+, \w+ in .*(?:\.items\(\)|getmembers\()|\bin dir\(|__annotations__|get_type_hints"
+)
 _ROUTE = re.compile(r"""\(\s*["']/""")
 _ALIASED = re.compile(r"\b(?:alias|data_key|field_name)=")
 
@@ -31,6 +35,13 @@ class PythonFormats(Formats):
         r"|\bfor (\w+) in OWNER\b.*(?:\n.*)?\b\2\.name\b"
     )
     option = r"""add_(?:argument|option)\(\s*(?:["']-\w["'],\s*)?["']--(NAME)["']"""
+    builder = re.compile(r"\bmetaclass=(?:\w+\.)*(\w+)")
+
+    def lists_fields(self, document: Document, kind: Declaration, *, builds: bool) -> bool:
+        hooks = (
+            one for one in kind.children if one.name in (_BUILDING if builds else ("__init_subclass__",))
+        )
+        return any(_LISTING.search(document.text, hook.start, hook.end) for hook in hooks)
 
     def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:
         return member.kind == "field" and not _ALIASED.search(document.text, member.offset, member.end)

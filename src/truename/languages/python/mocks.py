@@ -16,7 +16,8 @@ _REPLACED = re.compile(
 )
 # What takes the arguments that a mock is expected to get, and what holds those that it got.
 _EXPECTING = re.compile(r"(?:assert_\w*(?:call|await)\w*|call|with_args|called_with)\(")
-_RECORDED = re.compile(r"\bkwargs\b|\b(?:call|await)_args")
+_RECORDS = re.compile(r"\b(?:(?:call|await)_args|(?:mock|method)_calls)")
+_RECORDED = re.compile(rf"\bkwargs\b|{_RECORDS.pattern}")
 # The rest of a statement that puts something in a function's place.
 _REPLACEMENT = r"""(?:["']\s*,(?:[^()]|\([^()]*\))*|(?:\.side_effect)? = .*)"""
 
@@ -30,7 +31,11 @@ class PythonMocks(Mocks):
 
     def expects(self, document: Document, site: Site) -> bool:
         if site.role == "string":
-            return bool(_RECORDED.search(document.line_text(document.line_of(site.offset))))
+            if _RECORDED.search(document.line_text(document.line_of(site.offset))):
+                return True
+            # What a mock has recorded may be kept in a variable of any name.
+            test = syntax.enclosing(document, site.offset) if site.form == "key" else None
+            return bool(test and _RECORDS.search(document.text, test.start, site.offset))
         callee = Uses.of(document.kind).call_around(document, site)[0] if site.role == "keyword" else None
         return callee is not None and bool(_EXPECTING.match(document.text, callee))
 

@@ -64,6 +64,7 @@ class PythonUses(Uses):
     computed_import = re.compile(
         r"\b(?:import_module|__import__|spec_from_file_location|load_module|run_path)\("
     )
+    unimported_module = re.compile(r"\bsys\.modules\b|\bgetmodule\(|\bimport __main__\b")
     takes_any_member = re.compile(
         r"def __getattr(?:ibute)?__|(?:__dict__|vars\(self\))(?:\.update| =)|\bsetattr\(self"
     )
@@ -76,7 +77,7 @@ class PythonUses(Uses):
 
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         private = declaration.name.startswith("_") and not declaration.name.endswith("__")
-        return not (private or declaration.local)
+        return not (private or declaration.is_confined)
 
     def takes_any_name(self, document: Document, lookup: re.Match[str], function: Declaration) -> bool:
         variable = _NAME_ARGUMENT.match(document.text, lookup.end())

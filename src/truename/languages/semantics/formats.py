@@ -26,6 +26,12 @@ class Formats(Facet):
     enum_lookup = ""
     # Matches the declaration of the option `--NAME`, whose value a parser stores under that name.
     option = ""
+    # Matches the head of a type that is built by another, whose name is group 1.
+    builder: re.Pattern[str] | None = None
+
+    def lists_fields(self, document: Document, kind: Declaration, *, builds: bool) -> bool:
+        """Return whether a type goes through the fields of each type that extends it, or that it `builds`."""
+        return False
 
     def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:
         """Return whether an encoder would take a member's name for its key."""

@@ -69,6 +69,8 @@ class Uses(Facet):
     # The functions that list a folder, and a match for code that loads a module whose name it has computed.
     listing_words: frozenset[str] = frozenset()
     computed_import: re.Pattern[str] | None = None
+    # Matches code that gets at the names of a module as an object, without loading it.
+    unimported_module: re.Pattern[str] | None = None
     # A string names a module by its folders and its stem, with dots between them.
     has_dotted_modules = False
     # A call can pass an argument under its parameter's name.
@@ -112,7 +114,11 @@ class Uses(Facet):
 
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         """Return whether code outside the project could name a declaration."""
-        return not declaration.local
+        return not declaration.is_confined
+
+    def is_never_a_member(self, document: Document, declaration: Declaration) -> bool:
+        """Return whether no object, not even its module, has a top-level declaration under its name."""
+        return False
 
     def is_reflected(self, document: Document, declaration: Declaration) -> bool:
         """Return whether a running program can find a member by a string."""

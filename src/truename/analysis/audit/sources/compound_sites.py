@@ -48,6 +48,7 @@ class _Compounds:
         if exposed.is_data and exposed.is_reflected:
             hits += self._joined(main.name)
             hits += self._in_other_cases()
+            hits += self._unescaped()
         elif main.kind in TYPE_KINDS and exposed.foreign_bases:
             hits += self._joined(main.name.lower())
         elif main.kind == "function" and main.declaration and exposed.uses.marks(main.declaration):
@@ -184,6 +185,18 @@ class _Compounds:
         use = Use(document, Site(found[0], found.start(), "string", form="setting"))
         is_key = prose.in_file(document, *found.span()).form == "setting"
         return as_possible(use, "compound") if is_key and self._reader.is_our_setting(use) else None
+
+    def _unescaped(self) -> Iterator[Hit]:
+        """Yield the keys `async` for a field `async_`, whose underscore only avoids a reserved word."""
+        main, word = self._main, self._main.name.removesuffix("_")
+        assert main.declaration
+        own = main.document.text[main.offset + len(main.name) : main.declaration.end]
+        if word == main.name or word.endswith("_") or word in own or not self._exposed.is_key:
+            return
+        for document in map(self._call.document, self._call.snapshot.mentioning(word)):
+            keys = (site for site in readings.text_sites(document, word) if site.form in ("key", "setting"))
+            uses = (Use(document, site) for site in keys if site.role not in CODE_ROLES)
+            yield from (as_possible(use, "compound") for use in uses if self._reader.reaches(use))
 
     def _as_command(self) -> Iterator[Hit]:
         """Yield the sites of `init-db`, by which a command line knows the function `init_db`."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.usage import Hit
+from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.symbols import module_uses, places
 from truename.analysis.symbols.overrides import Relatives
 from truename.analysis.symbols.places import Place
@@ -79,7 +79,8 @@ def _composed(found: Findings, uses: Uses) -> Iterator[_Lookup]:
         for template in dict.fromkeys(near):
             if template.hole(main.name) and (holders := _holders(uses, document, template.offset)):
                 site = Site(template.prefix or template.suffix, template.offset, "string")
-                yield _Lookup(Hit(document, site, reason="string"), holders)
+                if not text_sites.is_minified(Use(document, site)) or document.path == main.path:
+                    yield _Lookup(Hit(document, site, reason="string"), holders)
 
 
 def _chosen(found: Findings, uses: Uses) -> Iterator[_Lookup]:

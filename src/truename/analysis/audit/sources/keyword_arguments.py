@@ -11,7 +11,7 @@ from truename.analysis.audit import text_sites, wrappers
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.sources import mock_arguments, spread_settings
 from truename.analysis.audit.usage import HiddenCaller, Hit, Usage, Use
-from truename.analysis.libraries import Libraries
+from truename.analysis.libraries import Libraries, pattern_for
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
 from truename.frameworks.base import Declared
@@ -109,10 +109,10 @@ def _passing_libraries(found: Findings, function: Place) -> list[HiddenCaller]:
     parameters = _declared_parameters(function)
     # A function that accepts any further keyword is written for a caller that passes keywords.
     takes_keywords = any(one.kind == "keywords" for one in parameters)
-    pattern = (_SENT if takes_keywords else _CALLED_BACK).replace("NAME", re.escape(name))
+    pattern = pattern_for(name, _SENT if takes_keywords else _CALLED_BACK)
     if not takes_keywords and parameters and parameters[0].name == name:
         return []
-    library = libraries.spelling(name, pattern, libraries.installed(standard=False))
+    library = libraries.spelling(name, pattern, libraries.serving(standard=False))
     message = f"{function.name} is handed to other code, and {library} passes {name} by name."
     return [HiddenCaller(message, ("rename", "delete"))] if library else []
 

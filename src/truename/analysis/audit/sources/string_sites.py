@@ -167,9 +167,9 @@ class TextReader:
             return True
         if form == "name" and not use.site.receiver and _names_something_beside_it(use):
             return False
-        if declared and declared.local and use.document.path != self._main.path:
-            return False
         is_member = self._main.is_member or self._main.is_key
+        if declared and declared.is_confined and not is_member and use.document.path != self._main.path:
+            return False
         return self._reaches_member(use) if is_member else self._reaches_top_level(use)
 
     def _exported(self, use: Use) -> Hit | None:
@@ -344,8 +344,14 @@ class TextReader:
     def _computes_names(self, document: Document) -> bool:
         same = document.kind.family == self._main.document.kind.family
         lookups = self._uses.computed_lookups(document) if same else ()
-        holders = (found.groupdict().get("holder") for found in lookups)
-        return any(self._main.is_member or holder not in self._main.symbols.self_names for holder in holders)
+        holders = [found.groupdict().get("holder") for found in lookups]
+        if self._main.is_member or not all(holders):
+            return bool(holders)
+        # Where an import of our module leads to a lookup, the module counts as handed on.
+        ways = [way for way in (self._uses.computed_import, self._uses.unimported_module) if way]
+        if not holders or (ways and not any(way.search(document.text) for way in ways)):
+            return False
+        return any(holder not in self._main.symbols.self_names for holder in holders)
 
     def _is_through_file(self, use: Use) -> bool:
         """Return whether the name follows the path of one of its files, as in `tests/cart.py::total`."""

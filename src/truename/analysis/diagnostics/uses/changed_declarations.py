@@ -14,7 +14,7 @@ from truename.analysis.diagnostics.versions import Change, line_map, touches
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.checks import Checks
-from truename.syntax import CALLABLE_KINDS
+from truename.syntax import CALLABLE_KINDS, TYPE_KINDS
 from truename.text.document import Document
 
 
@@ -82,6 +82,8 @@ def find(change: Change) -> list[ChangedDeclaration]:
                 gone.append(olds[0])
     for place in dict.fromkeys(gone):
         is_needed = place.name in Checks.of(place.document.kind).needed_methods
+        if place.declaration and place.declaration.is_confined:
+            continue
         if place.declaration and place.declaration.implicit and not is_needed:
             # The language calls it only while it is there.
             continue
@@ -175,7 +177,8 @@ def _assignments(field: Place) -> list[bool]:
 def _by_name(document: Document | None) -> dict[str, list[Place]]:
     found: dict[str, list[Place]] = {}
     for declaration in syntax.declarations(document) if document else ():
-        if document and not declaration.local and declaration.kind != "impl":
+        is_seen = not declaration.is_confined or declaration.kind in TYPE_KINDS
+        if document and is_seen and declaration.kind != "impl":
             found.setdefault(declaration.qualified, []).append(Place.of(document, declaration))
     return found
 
