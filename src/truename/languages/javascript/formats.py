@@ -29,6 +29,7 @@ class JavaScriptFormats(Formats):
         r"|(?:\b(?:process|import\.meta)\.env|\breq(?:uest)?\.(?:body|query|params))(?![.?\[\w])"
     )
     enum_lookup = r"""\bOWNER\[(?!["'`]\w+["'`]\]|\])"""
+    type_name = re.compile(r"([\w$]+)\.constructor\.name\b")
     option = r"""(?:[oO]ption|flag)\(\s*["'`](?:-\w,? )?--(?:no-)?(NAME)(?![\w-])"""
 
     def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:

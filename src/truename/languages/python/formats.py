@@ -34,6 +34,7 @@ class PythonFormats(Formats):
         r"""|\bgetattr\(OWNER, (?!["'])|\b(\w+)\.name\b.* for \1 in OWNER\b"""
         r"|\bfor (\w+) in OWNER\b.*(?:\n.*)?\b\2\.name\b"
     )
+    type_name = re.compile(r"\b(?:(\w+)\.__class__|type\((\w+)\)|(cls))\.__name__")
     option = r"""add_(?:argument|option)\(\s*(?:["']-\w["'],\s*)?["']--(NAME)["']"""
     builder = re.compile(r"\bmetaclass=(?:\w+\.)*(\w+)")
 

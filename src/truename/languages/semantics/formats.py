@@ -24,6 +24,8 @@ class Formats(Facet):
     decoder_call: re.Pattern[str] | None = None
     # Matches code that takes a member of the enum OWNER by a computed name, or reads its members' names.
     enum_lookup = ""
+    # Matches code that takes the name of a class. Any group that matches is the class, or an object of it.
+    type_name: re.Pattern[str] | None = None
     # Matches the declaration of the option `--NAME`, whose value a parser stores under that name.
     option = ""
     # Matches the head of a type that is built by another, whose name is group 1.

@@ -1,4 +1,4 @@
-"""The places at which input may choose a member by its name, so that no text need spell that name."""
+"""The places at which a member's or a class's name meets data, so that no text need spell that name."""
 
 from __future__ import annotations
 
@@ -11,17 +11,30 @@ from truename.analysis.audit import exposure, text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit
+from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
 from truename.syntax import Declaration, Site, spelling
+from truename.text.document import Document
 from truename.workspace.call import Call
+
+_ASSIGNED = re.compile(r"(?<![\w.])(\w+) = \Z")
+# What follows a string that is made into a key, and what precedes one.
+_RESPELLED = re.compile(r"\.(?:lower|upper|casefold|replace|remove\w+|to\w+Case|slice)\(|\[")
+_RESPELLING = re.compile(r"(?i:snake|underscore|kebab|slug)\w*\(\Z|\bsub\(.*, \Z|\w(?:\[|\.get\()\Z")
 
 
 async def find(found: Findings) -> list[Hit]:
-    """Return the lookups of an enum's member, or the command-line options that are stored in a field."""
+    """Return the lookups of an enum's member, the options of a field, or the keys made of a class's name."""
     main = found.main
     owner = main.declaration and main.declaration.parent
-    if owner is None or not found.call.snapshot.is_project(main.path):
+    if not found.call.snapshot.is_project(main.path):
+        return []
+    if main.kind == "class" and found.can_ask:
+        with found.surviving():
+            line = [main, *await found.lineage.ancestors(main)]
+            return await asyncio.to_thread(list, _keys_from_its_name(found.call, line))
+    if owner is None:
         return []
     if main.kind == "enum_member":
         return await asyncio.to_thread(list, _enum_lookups(found.call, main, owner))
@@ -51,6 +64,36 @@ def _stored_options(exposed: Exposure, owner: Declaration) -> list[Hit]:
     others = (child.name for child in owner.children if child.name != main.name)
     is_telling = len(spelling.parts(main.name)) > 1
     return own if own and (is_telling or any(any(options(call, main, name)) for name in others)) else []
+
+
+def _keys_from_its_name(call: Call, line: list[Place]) -> Iterator[Hit]:
+    """Yield the code near a class or its bases that makes a key of its name: `cls.__name__.lower()`."""
+    formats, self_names = Formats.of(line[0].document.kind), line[0].symbols.self_names
+    own = [kind for kind in line if kind.declaration and call.snapshot.is_project(kind.path)]
+    nouns = {word for kind in own for word in spelling.parts(kind.name)[-1:]}
+    for document in dict.fromkeys(kind.document for kind in own) if formats.type_name else ():
+        assert formats.type_name
+        for found in formats.type_name.finditer(document.text):
+            holder, around = found[found.lastindex or 0], places.enclosing_callable(document, found.start())
+            is_inside = around and any(around.parent is kind.declaration for kind in own)
+            is_ours = is_inside if holder in self_names else not nouns.isdisjoint(spelling.parts(holder))
+            if is_ours and around and _becomes_a_key(document, found, around):
+                yield Hit(document, Site("", found.start(), "string"), reason="computed")
+
+
+def _becomes_a_key(document: Document, name: re.Match[str], function: Declaration) -> bool:
+    """Return whether a string, or a variable that it is put in, is respelled or looked up, in no message."""
+    text, message = document.text, Formats.of(document.kind).stays_inside
+    spans = [name.span()]
+    if variable := _ASSIGNED.search(text, function.start, name.start()):
+        later = re.compile(rf"(?<![\w.]){variable[1]}\b").finditer(text, name.end(), function.end)
+        spans += (one.span() for one in later)
+    for start, end in spans:
+        before = text[document.line_span(document.line_of(start))[0] : start]
+        is_key = _RESPELLED.match(text, end) or _RESPELLING.search(before)
+        if is_key and not (message and message.search(before)):
+            return True
+    return False
 
 
 def _enum_lookups(call: Call, member: Place, enum: Declaration) -> Iterator[Hit]:
