@@ -49,7 +49,11 @@ def passing(document: Document, offset: int) -> Passing | None:
     level = trail.climb(level, _CARRIERS)
     if trail.type(level + 1) not in _ARGUMENT_LISTS:
         return None
-    callee, given = _name_before(text, trail[level + 1].start_byte), children(trail[level + 1])
+    # In `command()(run)` the value goes to what a call of `command` gives.
+    made = trail[level + 1].prev_sibling
+    first = made.children[-1] if made and made.type in _NAMED else None
+    opening = first if first and first.type in _ARGUMENT_LISTS else trail[level + 1]
+    callee, given = _name_before(text, opening.start_byte), children(trail[level + 1])
     if callee is None or trail[level] not in given:
         return None
     index = given.index(trail[level])

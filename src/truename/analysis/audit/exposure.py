@@ -14,6 +14,7 @@ from truename.analysis.symbols.places import Place
 from truename.languages.semantics.uses import Uses
 from truename.syntax import TYPE_KINDS, Declaration
 from truename.text.cache import CacheKey
+from truename.text.document import Document
 
 _EXPOSURE = CacheKey["Exposure"]()
 _PASSED = re.compile(r"\s*(?:[,)\]}]|$)")
@@ -105,9 +106,15 @@ class Exposure:
     @cached_property
     def is_registered_by_project(self) -> bool:
         """Whether it may be the project's own code that records the symbol under its name."""
-        call, main, reads_name = self.found.call, self.found.main, self.uses.reads_name
-        if not (self.is_registered and reads_name and main.declaration):
-            return False
+        reads_name = self.uses.reads_name
+        return any(reads_name and reads_name.search(document.text) for document in self.registrars)
+
+    @cached_property
+    def registrars(self) -> set[Document]:
+        """The project's files that hand the symbol on, and those of the code that they hand it to."""
+        call, main = self.found.call, self.found.main
+        if not (self.is_registered and self.uses.reads_name and main.declaration):
+            return set()
         marks = [mark.rpartition(".")[2] for mark in self.uses.marks(main.declaration)]
         takers = [*marks, *(base.name for base in main.declaration.bases if base.name)]
         declaring = (
@@ -118,10 +125,7 @@ class Exposure:
         called = (
             p for word in callees for p in name_lookup.declared(call, call.snapshot.containing(word), word)
         )
-        documents = {place.document for place in (*declaring, *called)} | {
-            hit.document for hit in self._passed
-        }
-        return any(reads_name.search(document.text) for document in documents)
+        return {one.document for one in (*declaring, *called)} | {hit.document for hit in self._passed}
 
     @cached_property
     def _passed(self) -> list[Hit]:

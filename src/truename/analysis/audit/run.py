@@ -12,12 +12,12 @@ from truename.analysis.audit import (
     guessed_types,
     head_start,
     held_namespaces,
-    hidden_callers,
     text_sites,
 )
 from truename.analysis.audit.bound_names import BindingResolver
 from truename.analysis.audit.findings import Findings, Mode, Once, SiteResolver, SiteSource
 from truename.analysis.audit.infer_receiver import InferenceResolver, rivals
+from truename.analysis.audit.outside import hidden_callers
 from truename.analysis.audit.ranking import Ranking
 from truename.analysis.audit.resolvers import ServerResolver, SyntaxResolver
 from truename.analysis.audit.sources import (
@@ -26,6 +26,7 @@ from truename.analysis.audit.sources import (
     computed_names,
     fakes,
     keyword_arguments,
+    mirrored_fields,
     mocked_exports,
     names_as_data,
     server_sites,
@@ -111,6 +112,7 @@ class _Audit:
             Once(string_sites.find),
             Once(compound_sites.find),
             Once(mocked_exports.find),
+            Once(mirrored_fields.find),
             Once(computed_names.chosen),
             Once(names_as_data.find),
             Once(default_exports.unresolved),

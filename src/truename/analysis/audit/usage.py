@@ -28,6 +28,11 @@ class Use(NamedTuple):
     def key(self) -> Key:
         return self.document.path, self.site.offset
 
+    @property
+    def where(self) -> str:
+        """Its place, as PATH:LINE."""
+        return f"{self.document.path}:{self.document.line_of(self.site.offset)}"
+
 
 @dataclass(frozen=True, slots=True)
 class Hit:
@@ -60,6 +65,11 @@ class Hit:
     @property
     def key(self) -> Key:
         return self.document.path, self.site.offset
+
+    @property
+    def reads(self) -> bool:
+        """Whether it does more than declare the symbol, or give it a value."""
+        return self.site.role not in ("declaration", "keyword") and not (self.declaration or self.site.write)
 
     def respelled(self, old: str, new: str) -> str | None:
         """Return what replaces `site.word` when the symbol gets a new name, or None if nothing can."""
@@ -111,8 +121,8 @@ class Usage:
 
     @property
     def unused(self) -> bool:
-        """Whether nothing but declarations is sure to name it."""
-        return all(hit.declaration or hit.site.role == "declaration" for hit in self.hits)
+        """Whether nothing is sure to use it. To give a member a value is no use of it."""
+        return not any(hit.reads for hit in self.hits)
 
     def blockers(self, action: Action, new_name: str = "") -> list[str]:
         """Return the strongest reason why unseen code may not survive an edit, if there is one."""

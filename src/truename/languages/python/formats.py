@@ -7,7 +7,7 @@ import re
 from truename import syntax
 from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.signatures import Signatures
-from truename.syntax import Declaration, Site
+from truename.syntax import Declaration, Site, arguments, readings
 from truename.syntax.dialect import words
 from truename.text.document import Document
 
@@ -20,14 +20,20 @@ _BUILDING = ("__new__", "__init__")
 _LISTING = re.compile(
     r"\bfor \w+, \w+ in .*(?:\.items\(\)|getmembers\()|\bin dir\(|__annotations__|get_type_hints"
 )
-_ROUTE = re.compile(r"""\(\s*["']/""")
+_ROUTE = re.compile(r"""@[\w.]+\(\s*["']/|@\w+\.(?:get|post|put|patch|delete)\(\s*["']""")
+_RETURN = re.compile(r"^[ \t]+(return) ", re.MULTILINE)
+_FIELD_TABLE = re.compile(r"\.(?:__annotations__|__dataclass_fields__|_fields|model_fields)\b")
+_OWN_NAME = re.compile(r"\b(?:__tablename__|__table__|__abstract__|table_name|db_table|abstract) =")
+_ENVIRONMENT = re.compile(r"\benv_prefix\b")
 _ALIASED = re.compile(r"\b(?:alias|data_key|field_name)=")
 
 
 class PythonFormats(Formats):
-    encoder_call = re.compile(r"(?:json|yaml|toml\w*)\.\w*dumps?\(|(?:jsonify|J(?:son|SON)Response)\(")
+    encoder_call = re.compile(
+        r"(?:json|yaml|toml\w*)\.\w*(?:dumps?|encode)\(|(?:jsonify|J(?:son|SON)Response)\("
+    )
     stays_inside = re.compile(r"(?i:\b_?log(?:ger|ging)?\.)|\b(?:\w*Error|json\.loads)\(")
-    conversions = words("vars __dict__ asdict _asdict model_dump dict")
+    conversions = words("vars __dict__ asdict _asdict model_dump dict to_dict")
     decoder_call = re.compile(r"(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\(\)")
     enum_lookup = (
         r"""\bOWNER\[(?!["']\w+["']\])|\bOWNER\.(?:__members__|_member_names_|name)\b"""
@@ -35,8 +41,41 @@ class PythonFormats(Formats):
         r"|\bfor (\w+) in OWNER\b.*(?:\n.*)?\b\2\.name\b"
     )
     type_name = re.compile(r"\b(?:(\w+)\.__class__|type\((\w+)\)|(cls))\.__name__")
+    keyed_by_name = re.compile(r"(?<![\w.])(\w+)\.__name__(?:\.\w+\([^()]*\))*(?:\] =|:) \1\b")
     option = r"""add_(?:argument|option)\(\s*(?:["']-\w["'],\s*)?["']--(NAME)["']"""
     builder = re.compile(r"\bmetaclass=(?:\w+\.)*(\w+)")
+    exchange = re.compile(
+        rf"{encoder_call.pattern}|{decoder_call.pattern}|{_ROUTE.pattern}"
+        r"|\.(?:model_dump|model_validate|(?:to|from)_(?:json|dict))\w*\("
+    )
+    name_member = "__name__"
+    derived_name = r"\b(?:cls|model)\.__name__\.lower\(|(?i:snake|underscore)\w*\((?:cls|model)\.__name__"
+
+    def names_itself(self, document: Document, kind: Declaration) -> bool:
+        return bool(_OWN_NAME.search(document.text, kind.start, kind.end))
+
+    def reads_environment(self, document: Document, base: Declaration) -> bool:
+        return bool(_ENVIRONMENT.search(document.text, base.start, base.end))
+
+    def is_listed(self, document: Document, kind: Site) -> bool:
+        is_given = document.text.endswith(("fields(", "get_type_hints("), 0, kind.offset)
+        return is_given or bool(_FIELD_TABLE.match(document.text, kind.offset + len(kind.word)))
+
+    def replies(self, document: Document) -> list[Site]:
+        text = document.text
+        found: list[Site] = []
+        for function in syntax.declarations(document) if _ROUTE.search(text) else ():
+            if not _ROUTE.search(text, function.start, function.signature[0]):
+                continue
+            for keyword in _RETURN.finditer(text, function.signature[1], function.end):
+                span = readings.trail_at(document, keyword.start(1))[1].byte_range
+                whole = (
+                    one
+                    for one in syntax.identifiers(document, *span)
+                    if text[one.offset + len(one.word) :][:1] != "."
+                )
+                found += (one for one in whole if arguments.passing(document, one.offset) is None)
+        return [site for site in found if site.role in ("use", "call")]
 
     def lists_fields(self, document: Document, kind: Declaration, *, builds: bool) -> bool:
         hooks = (

@@ -72,6 +72,7 @@ class PythonUses(Uses):
     library_methods = words("""
         read read1 readinto readline readlines write writelines close flush seek tell fileno isatty readable
         writable seekable keys send throw filter setup teardown""")
+    signature_readers = ("signature", "getfullargspec")
     naming_decorators = words("command group task shared_task tool")
     reads_name = re.compile(r"(?<!__class__)(?<!\))\.__(?:qual)?name__")
 

@@ -26,10 +26,33 @@ class Formats(Facet):
     enum_lookup = ""
     # Matches code that takes the name of a class. Any group that matches is the class, or an object of it.
     type_name: re.Pattern[str] | None = None
+    # Matches code that stores a function in a table, under the function's own name.
+    keyed_by_name: re.Pattern[str] | None = None
     # Matches the declaration of the option `--NAME`, whose value a parser stores under that name.
     option = ""
     # Matches the head of a type that is built by another, whose name is group 1.
     builder: re.Pattern[str] | None = None
+    # Matches any code at which data enters or leaves the program with the names of fields as its keys.
+    exchange: re.Pattern[str] | None = None
+    # The member that holds a class's name, and a pattern for a library's code that makes another name of it.
+    name_member = ""
+    derived_name = ""
+
+    def names_itself(self, document: Document, kind: Declaration) -> bool:
+        """Return whether a type spells out the name that a library would otherwise derive from its own."""
+        return False
+
+    def reads_environment(self, document: Document, base: Declaration) -> bool:
+        """Return whether a library's type fills the fields of its subtypes from environment variables."""
+        return False
+
+    def is_listed(self, document: Document, kind: Site) -> bool:
+        """Return whether code takes the names of all the fields at a site of a type."""
+        return False
+
+    def replies(self, document: Document) -> list[Site]:
+        """Return the names whose values a file's request handlers return, for a framework to encode."""
+        return []
 
     def lists_fields(self, document: Document, kind: Declaration, *, builds: bool) -> bool:
         """Return whether a type goes through the fields of each type that extends it, or that it `builds`."""

@@ -89,6 +89,8 @@ class Uses(Facet):
     library_methods: frozenset[str] = frozenset()
     # Matches the code of a decorator that reads the name of what it decorates.
     reads_name: re.Pattern[str] | None = None
+    # The functions with which a library reads the names of another function's parameters.
+    signature_readers: tuple[str, ...] = ()
     # Decorators that record a function under its name by convention, whichever library they are from.
     naming_decorators: frozenset[str] = frozenset()
     # The attributes that export a declaration to another language under its name.

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 
 from truename import syntax
 from truename.analysis import imports
-from truename.analysis.audit import module_loaders
+from truename.analysis.audit.outside import module_loaders
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing

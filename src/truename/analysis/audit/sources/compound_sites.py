@@ -49,8 +49,9 @@ class _Compounds:
             hits += self._joined(main.name)
             hits += self._in_other_cases()
             hits += self._unescaped()
-        elif main.kind in TYPE_KINDS and exposed.foreign_bases:
-            hits += self._joined(main.name.lower())
+        elif main.kind in TYPE_KINDS:
+            hits += self._joined(main.name.lower()) if exposed.foreign_bases else ()
+            hits += self._visitors() if main.symbols.duck_typed else ()
         elif main.kind == "function" and main.declaration and exposed.uses.marks(main.declaration):
             hits += self._as_command()
         return hits
@@ -185,6 +186,27 @@ class _Compounds:
         use = Use(document, Site(found[0], found.start(), "string", form="setting"))
         is_key = prose.in_file(document, *found.span()).form == "setting"
         return as_possible(use, "compound") if is_key and self._reader.is_our_setting(use) else None
+
+    def _visitors(self) -> Iterator[Hit]:
+        """Yield the methods that are named after a class, as `visit_Sum` is, if code builds such names."""
+        main, call = self._main, self._call
+        words = spelling.parts(main.name)
+        endings = "|".join(map(re.escape, dict.fromkeys((main.name, "_".join(words), "".join(words)))))
+        pattern = re.compile(rf"\b([a-z]+_?)({endings})(?= ?[(:])")
+        for path in call.snapshot.spelling(max(words, key=len)) if words else ():
+            document = call.document(path)
+            for found in (
+                pattern.finditer(document.text) if document.kind.family == main.document.kind.family else ()
+            ):
+                declared = places.declaration_at(document, found.start())
+                if declared and declared.kind == "method" and self._is_built(found[1], found[0]):
+                    yield Hit(document, Site(found[2], found.start(2), "use"), reason="compound")
+
+    def _is_built(self, prefix: str, word: str) -> bool:
+        """Return whether the project, or the library of a base, puts a word together from a prefix."""
+        texts = (self._call.document(path).text for path in self._call.snapshot.containing(prefix))
+        own = (template for text in texts for template in spelling.templates(text))
+        return any(one.prefix == prefix and one.hole(word) for one in (*own, *self._templates))
 
     def _unescaped(self) -> Iterator[Hit]:
         """Yield the keys `async` for a field `async_`, whose underscore only avoids a reserved word."""

@@ -7,8 +7,9 @@ import re
 from dataclasses import replace
 
 from truename import frameworks
-from truename.analysis.audit import text_sites, wrappers
+from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.outside import handed_functions, wrappers
 from truename.analysis.audit.sources import mock_arguments, spread_settings
 from truename.analysis.audit.usage import HiddenCaller, Hit, Usage, Use
 from truename.analysis.libraries import Libraries, pattern_for
@@ -27,6 +28,7 @@ from truename.text.document import Document
 _CALLED_BACK = r"\b\w*(?:callback|handler|hook|func|fn|view|receiver)\((?:[^()]*,)?\s*NAME="
 _SENT = rf"{_CALLED_BACK}|\.(?:a?send|emit|dispatch|fire)\w*\((?:[^()]|\([^()]*\))*\bNAME="
 _NAMES_A_KEY = re.compile(r"dest=|add_argument|option\(|argument\(|zip\(|dict\(|fields|keys|args")
+_PLAIN_VALUE = re.compile(r"(?:\w+\[)*(?:str|int|float|bool|Path|UUID|date)")
 _SPREAD = re.compile(r"[(,]\s*\*\*(?!kw)[\w{]")
 
 
@@ -53,6 +55,8 @@ async def find(found: Findings) -> list[Use | Hit]:
     ]
     if (handed_on or usage.blockers("signature")) and found.mode == "full":
         found.hidden_callers += await asyncio.to_thread(_passing_libraries, found, function)
+    if usage.unused and usage.blockers("signature"):
+        sites += await asyncio.to_thread(_in_its_class, found.main, function)
     if spreads or handed_on or usage.hidden_callers:
         return [
             *sites,
@@ -91,9 +95,30 @@ async def _hidden_callers(found: Findings, function: Place, usage: Usage) -> lis
     elif base := next((base for base in foreign if _parameters(base, found.main.name)), None):
         cause = f"overrides {base.qualified} of a dependency"
     else:
-        return []
+        # A first parameter that takes any object is a callback's, and gets its argument by position.
+        is_plain = is_first and not _takes_text(_declared_parameters(function)[0])
+        reader = None if is_plain or marks else await handed_functions.of_parameter(found, function, usage)
+        return [reader] if reader else []
     message = f"{function.name} {cause}, so a framework may pass {found.main.name} by name."
     return [HiddenCaller(message, ("rename", "delete"))]
+
+
+def _takes_text(parameter: Parameter) -> bool:
+    """Return whether a parameter is written so that a request or a command line could fill it."""
+    return bool(parameter.default or _PLAIN_VALUE.match(parameter.type))
+
+
+def _in_its_class(parameter: Place, method: Place) -> list[Hit]:
+    """Return where a class's body spells a parameter of a method that only a library calls, as an option."""
+    document, owner = method.document, method.declaration and method.declaration.parent
+    sites = places.sites(document, parameter.name) if owner else ()
+    inside = (site for site in sites if owner and owner.start <= site.offset < owner.end)
+    options = (site for site in inside if site.role == "keyword" or site.form in ("name", "stored"))
+    return [
+        Hit(document, site, reason="indirect" if site.role == "keyword" else "string")
+        for site in options
+        if places.enclosing_callable(document, site.offset) is None
+    ]
 
 
 def _declared_parameters(function: Place) -> list[Parameter]:

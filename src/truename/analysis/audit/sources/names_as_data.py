@@ -1,4 +1,4 @@
-"""The places at which a member's or a class's name meets data, so that no text need spell that name."""
+"""The places at which a symbol's name meets data, so that no text need spell that name."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _RESPELLING = re.compile(r"(?i:snake|underscore|kebab|slug)\w*\(\Z|\bsub\(.*, \Z
 
 
 async def find(found: Findings) -> list[Hit]:
-    """Return the lookups of an enum's member, the options of a field, or the keys made of a class's name."""
+    """Return the lookups of an enum's member, the options of a field, or the keys made of our name."""
     main = found.main
     owner = main.declaration and main.declaration.parent
     if not found.call.snapshot.is_project(main.path):
@@ -34,6 +34,8 @@ async def find(found: Findings) -> list[Hit]:
         with found.surviving():
             line = [main, *await found.lineage.ancestors(main)]
             return await asyncio.to_thread(list, _keys_from_its_name(found.call, line))
+    if main.kind == "function":
+        return await asyncio.to_thread(_tables_by_name, await exposure.of(found))
     if owner is None:
         return []
     if main.kind == "enum_member":
@@ -64,6 +66,16 @@ def _stored_options(exposed: Exposure, owner: Declaration) -> list[Hit]:
     others = (child.name for child in owner.children if child.name != main.name)
     is_telling = len(spelling.parts(main.name)) > 1
     return own if own and (is_telling or any(any(options(call, main, name)) for name in others)) else []
+
+
+def _tables_by_name(exposed: Exposure) -> list[Hit]:
+    """Return the code that puts a function in a table under its own name, where the function is handed on."""
+    pattern = Formats.of(exposed.found.main.document.kind).keyed_by_name
+    documents = sorted(exposed.registrars, key=lambda document: document.path) if pattern else ()
+    keys = (
+        (document, found) for document in documents if pattern for found in pattern.finditer(document.text)
+    )
+    return [Hit(document, Site("", found.start(), "string"), reason="computed") for document, found in keys]
 
 
 def _keys_from_its_name(call: Call, line: list[Place]) -> Iterator[Hit]:

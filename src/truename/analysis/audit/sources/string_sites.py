@@ -35,6 +35,7 @@ _KEY = re.compile(r"""^([ \t]*(?:- )?)(?:export +)?["']?(?:[\w-]+\.)*([\w-]+)["'
 _PATH_CALL = re.compile(
     r"""(?:\b(?:(?:file)?path\.(?:[jJ]oin|resolve)|Path|joinpath)\([^()]*|[\w)] / )["']\Z"""
 )
+_MEMBER_CHAIN = re.compile(r"""["']\w+(?:\.\w+)+["']""")
 _FILE_NAME = re.compile(r"\.(?!delay|apply|run|call)[a-z]{1,4}\b(?![.(])")
 
 
@@ -190,6 +191,11 @@ class TextReader:
             return bool(site.receiver) or not document.kind.family or not called
         if not exposed.is_reflected:
             return False
+        is_path = site.form in ("name", "expression") and (site.receiver or site.form == "expression")
+        if self._is_never_read and (
+            (is_path and self._is_whole_path(use)) or (site.form == "key" and holds_value)
+        ):
+            return True
         configured = Mocks.of(document.kind).configured
         if configured and configured.match(document.text, site.offset + len(site.word)):
             return True
@@ -215,6 +221,20 @@ class TextReader:
         if site.form == "value":
             return not self._is_for_a_tool(document)
         return exposed.is_key or (called and self._computes_names(document))
+
+    @cached_property
+    def _is_never_read(self) -> bool:
+        """Whether no code is seen to use a member. It is then dead, or is found by a string."""
+        reading = (hit for hit in self._found.verdicts.values() if hit.reads)
+        return self._main.symbols.duck_typed and not any(reading)
+
+    def _is_whole_path(self, use: Use) -> bool:
+        """Return whether a string is only a chain of members that may be ours, as `"order.total"` is."""
+        document, site = use
+        start = site.offset - len(site.receiver) - bool(site.receiver)
+        last = site.receiver.rpartition(".")[2]
+        is_whole = bool(start and _MEMBER_CHAIN.match(document.text, start - 1))
+        return is_whole and not (last in self._other_owners or (last and self._is_in_a_module(last)))
 
     def _may_name_a_method(self, document: Document) -> bool:
         """Return whether anything could look up a method by a string of a file."""

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import asyncio
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from truename import frameworks
-from truename.analysis.audit import encoders, exposure, handed_types
+from truename.analysis.audit import exposure
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.outside import encoders, handed_functions, handed_types, reading_bases
 from truename.analysis.audit.usage import Action, HiddenCaller, Usage
 from truename.analysis.libraries import LOOKED_UP, ON_ANOTHER, QUOTED, Libraries, pattern_for
-from truename.analysis.symbols import module_uses, places, resolve
+from truename.analysis.symbols import module_uses
 from truename.analysis.symbols.places import Place
 from truename.frameworks.base import Declared
 from truename.languages.semantics.testing import Testing
@@ -35,7 +35,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
     if not call.snapshot.is_project(main.path):
         return []
     if main.declaration is None:
-        return await handed_types.takers_of_key(found) if main.is_key else []
+        return await handed_types.of_key(found) if main.is_key else []
     exposed = await exposure.of(found)
     callers = [*_by_declaration(found, exposed.uses, main.declaration, usage)]
     symbol, known = Declared(main.document, main.declaration), frameworks.for_document(main.document)
@@ -47,15 +47,18 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
         return callers
     if main.declaration.parent or main.is_member:
         further = (
-            await encoders.of_field(found, thorough=found.mode == "full" or usage.unused)
+            await encoders.of_field(found, exposed, thorough=found.mode == "full" or usage.unused)
+            or await reading_bases.of_field(found, exposed)
             or await asyncio.to_thread(_of_member, found, exposed, usage)
-            or await _of_decorator(found, exposed, usage)
-            or await handed_types.taker_of(found, exposed, usage)
+            or await handed_functions.of_name(found, usage)
+            or await handed_types.of_member(found, exposed, usage)
         )
     else:
-        further = await _of_decorator(found, exposed, usage) or await _of_top_level(
+        further = await handed_functions.of_name(found, usage) or await _of_top_level(
             found, exposed.uses, usage
         )
+    if main.kind == "class" and not further:
+        further = await reading_bases.of_class(found, exposed)
     return [*callers, further] if further else callers
 
 
@@ -152,40 +155,6 @@ def _spelled_for_subclasses(libraries: Libraries, modules: list[Path], main: Pla
             if template.hole(name) and (unused or len(template.prefix + template.suffix) > len("get_")):
                 return f'{library} builds names such as "{template.prefix}...{template.suffix}"'
     return ""
-
-
-async def _of_decorator(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller | None:
-    """Return why a dependency's decorator may have recorded a function under its name."""
-    main, reads_name = found.main, exposed.uses.reads_name
-    assert main.declaration
-    marks = exposed.uses.marks(main.declaration)
-    if not (marks and reads_name and usage.unused and found.can_ask):
-        return None
-    decorators = main.document.text[main.declaration.start : main.declaration.signature[0]]
-    if re.search(r"""\(\s*["'][\w.-]+["']|\bname\s*=""", decorators):
-        return None
-    for mark in marks:
-        word = mark.rpartition(".")[2]
-        message = f"It is marked @{mark}, which records it under its name."
-        if word in exposed.uses.naming_decorators:
-            return HiddenCaller(message, ("rename", "delete"))
-        offset = main.declaration.start + decorators.find(mark) + len(mark) - len(word)
-        targets: list[Place] = []
-        with found.surviving():
-            targets = await resolve.definitions(found.call, main.document, offset)
-        for target in targets:
-            declared = target.declaration
-            outside = declared and not found.call.snapshot.is_project(target.path)
-            if declared and outside and await asyncio.to_thread(_reads_name, found, target, reads_name):
-                return HiddenCaller(message, ("rename", "delete"))
-    return None
-
-
-def _reads_name(found: Findings, decorator: Place, reads_name: re.Pattern[str]) -> bool:
-    modules = Libraries(found.call, found.main.path).implementing([decorator.path])
-    documents = [found.call.document(module.as_posix()) for module in modules if module.is_file()]
-    named = ((d, one) for d in documents for one in places.declarations(d) if one.name == decorator.name)
-    return any(reads_name.search(document.text, one.start, one.end) for document, one in named)
 
 
 async def _of_top_level(found: Findings, uses: Uses, usage: Usage) -> HiddenCaller | None:

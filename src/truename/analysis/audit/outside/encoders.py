@@ -11,6 +11,7 @@ from itertools import compress
 
 from truename import syntax
 from truename.analysis.audit import text_sites
+from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import HiddenCaller, Use
 from truename.analysis.symbols import places, resolve
@@ -27,7 +28,7 @@ _QUICK_TYPES = 20
 _WRAPPER_LEVELS = 2
 
 
-async def of_field(found: Findings, *, thorough: bool) -> HiddenCaller | None:
+async def of_field(found: Findings, exposed: Exposure, *, thorough: bool) -> HiddenCaller | None:
     """Return why data outside the program may hold a member's name.
 
     With `thorough`, files that do not name its type are read too, and the server is asked for types.
@@ -39,38 +40,29 @@ async def of_field(found: Findings, *, thorough: bool) -> HiddenCaller | None:
     boundary = _Boundary(found, formats, Place.of(main.document, owner), thorough)
     is_decoded = formats.is_decoded_by_name(main.document, main.declaration)
     if is_decoded and (use := await asyncio.to_thread(next, boundary.decoded(), None)):
-        message = f"Outside data is taken for {use.site.word} at {_where(use)}"
+        message = f"Outside data is taken for {use.site.word} at {use.where}"
         return HiddenCaller(f"{message}, and would keep the key {main.name}.", ("rename",))
     if formats.is_encoded_by_name(main.document, main.declaration) and (use := await boundary.encoded()):
-        message = f"{owner.name} may be encoded at {_where(use)}, with a key that follows {main.name}."
+        message = f"{owner.name} may be encoded at {use.where}, with a key that follows {main.name}."
         return HiddenCaller(f"{message} {formats.remedy}".strip(), ("rename", "delete"))
-    if main.is_declarative and formats.builder and (lister := await _lister(found, formats)):
-        message = f"{lister.name} goes through the fields of {owner.name}, and may make a key of {main.name}."
-        return HiddenCaller(message, ("rename", "delete"))
+    converting = (base for base in exposed.foreign_bases if _converts_itself(base, formats))
+    base = (
+        next(converting, None)
+        if is_decoded and exposed.uses.is_public(main.document, main.declaration)
+        else None
+    )
+    if base and (use := await asyncio.to_thread(boundary.traffic)):
+        message = f"Its class extends {base.name}, which makes a key of each field, and data is exchanged at"
+        return HiddenCaller(f"{message} {use.where}.", ("rename",))
     return None
 
 
-async def _lister(found: Findings, formats: Formats) -> Place | None:
-    """Return the project's own base or metaclass that records the fields of the member's type by name."""
-    assert formats.builder
-    is_project = found.call.snapshot.is_project
-    with found.surviving():
-        owner = await found.lineage.owner(found.main) if found.can_ask else None
-        for kind in (owner, *found.ancestors) if owner else ():
-            if not (kind.declaration and is_project(kind.path)):
-                continue
-            if kind != owner and formats.lists_fields(kind.document, kind.declaration, builds=False):
-                return kind
-            named = formats.builder.search(kind.document.text, *kind.declaration.signature)
-            for each in await resolve.definitions(found.call, kind.document, named.start(1)) if named else ():
-                declared = each.declaration if is_project(each.path) else None
-                if declared and formats.lists_fields(each.document, declared, builds=True):
-                    return each
-    return None
-
-
-def _where(use: Use) -> str:
-    return f"{use.document.path}:{use.document.line_of(use.site.offset)}"
+def _converts_itself(base: Place, formats: Formats) -> bool:
+    return (
+        any(child.name in formats.conversions for child in base.declaration.children)
+        if base.declaration
+        else False
+    )
 
 
 class _Boundary:
@@ -96,7 +88,7 @@ class _Boundary:
 
     async def encoded(self) -> Use | None:
         """Return a value of the type, or of one that holds it, which is given to an encoder."""
-        found, values = self._found, await asyncio.to_thread(self._given_to_encoders)
+        found, values = self._found, await asyncio.to_thread(self._given_out)
         names = {kind.name for kind in self._types}
 
         async def has_the_type(use: Use) -> bool:
@@ -114,6 +106,11 @@ class _Boundary:
         with found.surviving():
             return next(compress(values, await resolve.each(values, has_the_type)), None)
         return None
+
+    def traffic(self) -> Use | None:
+        """Return any place at which the program exchanges data by the names of fields."""
+        matches = self._calls(self._formats.exchange) if self._formats.exchange else ()
+        return next((Use(document, Site("", found.start(), "use")) for document, found in matches), None)
 
     @cached_property
     def _types(self) -> list[Place]:
@@ -149,10 +146,13 @@ class _Boundary:
                 documents.append(call.document(path))
         return documents
 
-    def _given_to_encoders(self) -> list[Use]:
-        pattern = self._formats.encoder_call
+    def _given_out(self) -> list[Use]:
+        """Return the names whose values go to an encoder, or whose type's fields are listed."""
+        formats, pattern = self._formats, self._formats.encoder_call
         calls = self._calls(self._wrappers(pattern, decoding=False)) if pattern else ()
-        return [use for each in calls for use in self._given_to(*each)]
+        given = [use for use in self._sites if formats.is_listed(*use)] if formats.conversions else []
+        given += (Use(document, site) for document in self._documents for site in formats.replies(document))
+        return [*given, *(use for each in calls for use in self._given_to(*each))]
 
     def _wrappers(self, pattern: re.Pattern[str], *, decoding: bool) -> re.Pattern[str]:
         """Return a pattern that also matches the project's functions that make such a call for any type."""

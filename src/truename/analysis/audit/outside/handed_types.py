@@ -1,0 +1,89 @@
+"""The members that other code can list, as it is handed their type, an object of that or their literal."""
+
+from __future__ import annotations
+
+import asyncio
+
+from truename.analysis.audit import text_sites
+from truename.analysis.audit.exposure import Exposure
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.outside import takers
+from truename.analysis.audit.usage import Action, HiddenCaller, Hit, Usage, Use
+from truename.analysis.libraries import LOOKED_UP, ON_ANOTHER, pattern_for
+from truename.analysis.symbols.places import Place
+from truename.languages.semantics.signatures import Signatures
+from truename.languages.semantics.testing import Testing
+from truename.syntax import readings, spelling
+
+_STOPS: tuple[Action, ...] = ("rename", "delete")
+
+
+async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller | None:
+    """Return why code that is handed a type, or a new object of it, may know a member by its name.
+
+    `serve(Commands())` offers each method under its name, and `Column(Enum(State))` stores a member's name.
+    Where the program itself uses the member, the library must also spell the name.
+    """
+    main = found.main
+    assert main.declaration
+    is_public = exposed.is_reflected and exposed.uses.is_public(main.document, main.declaration)
+    if not (exposed.owners and is_public and found.can_ask):
+        return None
+    owner, is_enum, is_open = exposed.owners[0], main.kind == "enum_member", main.symbols.duck_typed
+    is_idle = not any(map(_is_in_the_program, (*usage.hits, *usage.possible)))
+    is_listed = is_enum or (is_idle and (is_open or main.kind == "method"))
+    # A library that spells one common word seldom means a member which the program uses too.
+    if not (is_listed or (is_open and found.mode == "full" and len(spelling.parts(main.name)) > 1)):
+        return None
+    pattern = pattern_for(main.name, LOOKED_UP, ON_ANOTHER)
+    # A call of an enum gives one of its members.
+    async for taker in takers.of_type(found, owner, ("use",) if is_enum else ("use", "call")):
+        handed = f"{owner.name} is handed to {taker.described}"
+        if is_listed:
+            return HiddenCaller(f"{handed}, which may use its members by name.", _STOPS)
+        if library := await asyncio.to_thread(taker.library_spelling, found, main.name, pattern):
+            return HiddenCaller(f"{handed}, and {library} looks up {main.name}.", _STOPS)
+    return await _of_a_namespace(found, owner) if is_idle and is_open and main.is_declarative else None
+
+
+async def of_key(found: Findings) -> list[HiddenCaller]:
+    """Return why a library may read the key of a literal, as an option or as the name of a schema's field."""
+    main = found.main
+    taker = await takers.of_value(found, main.document, main.offset) if found.can_ask else None
+    if taker is None:
+        return []
+    return [
+        HiddenCaller(
+            f"Its literal is handed to {taker.described}, which may use the key {main.name}.", _STOPS
+        )
+    ]
+
+
+def _is_in_the_program(hit: Hit) -> bool:
+    is_code = hit.reads and hit.site.role != "string"
+    return is_code and not Testing.of(hit.document.kind).is_test_code(hit.document.path)
+
+
+async def _of_a_namespace(found: Findings, owner: Place) -> HiddenCaller | None:
+    """Return why a value that no code reads may be a setting: its class is itself passed around."""
+    kinds = [owner]
+    with found.surviving():
+        kinds += (await found.lineage.subtypes(owner)).found
+    for kind in kinds if owner.kind == "class" else ():
+        if use := await asyncio.to_thread(_as_a_value, found, kind):
+            message = f"Nothing reads {found.main.name} by name, and {kind.name} is passed on at {use.where}"
+            return HiddenCaller(f"{message}, where its values may be listed.", _STOPS)
+    return None
+
+
+def _as_a_value(found: Findings, kind: Place) -> Use | None:
+    """Return a site at which a class is a value, or a string that leads to it through its module. Blocks."""
+    for document, site in takers.naming(found, kind):
+        if site.role == "use" and Signatures.of(document.kind).passes_class(document, site):
+            return Use(document, site)
+    for document in text_sites.mentioning(found.call, kind, kind.name):
+        for site in readings.text_sites(document, kind.name):
+            is_path = site.form not in ("prose", "path", "code") and site.receiver.endswith(kind.module_name)
+            if is_path and not Testing.of(document.kind).is_test_code(document.path):
+                return Use(document, site)
+    return None

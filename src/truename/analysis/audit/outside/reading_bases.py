@@ -1,0 +1,76 @@
+"""The bases that go through the fields of each class that extends them, or make a key of its name."""
+
+from __future__ import annotations
+
+import asyncio
+
+from truename.analysis.audit.exposure import Exposure
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.usage import HiddenCaller
+from truename.analysis.libraries import Libraries
+from truename.analysis.symbols import resolve
+from truename.analysis.symbols.places import Place
+from truename.languages.semantics.formats import Formats
+
+
+async def of_field(found: Findings, exposed: Exposure) -> HiddenCaller | None:
+    """Return why a field's name may be a key, as a base or a metaclass lists the fields."""
+    main, formats = found.main, Formats.of(found.main.document.kind)
+    assert main.declaration
+    is_field = main.is_declarative and formats.is_encoded_by_name(main.document, main.declaration)
+    if not (is_field and exposed.owners and exposed.uses.is_public(main.document, main.declaration)):
+        return None
+    owner = exposed.owners[0]
+    if lister := await _lister(found, formats, owner):
+        message = f"{lister.name} goes through the fields of {owner.name}, and may make a key of {main.name}."
+        return HiddenCaller(message, ("rename", "delete"))
+    for base in exposed.foreign_bases:
+        if base.declaration and formats.reads_environment(base.document, base.declaration):
+            message = (
+                f"Its class extends {base.name}, which fills {main.name} from the environment by that name."
+            )
+            return HiddenCaller(message, ("rename",))
+    return None
+
+
+async def of_class(found: Findings, exposed: Exposure) -> HiddenCaller | None:
+    """Return why the library of a base may name something after a class with fields, such as its table."""
+    main, formats = found.main, Formats.of(found.main.document.kind)
+    declared = main.declaration
+    assert declared
+    has_fields = any(child.kind == "field" for child in declared.children)
+    if not (formats.derived_name and has_fields) or formats.names_itself(main.document, declared):
+        return None
+    # A base that a library builds while it runs, as `db.Model`, has its code anywhere in that library.
+    built: list[Place] = []
+    for base in (base for base in declared.bases if base.name in exposed.unknown_bases):
+        with found.surviving():
+            built += await resolve.definitions(found.call, main.document, base.offset)
+
+    def deriving() -> str:
+        libraries = Libraries(found.call, main.path)
+        modules = libraries.implementing(base.path for base in exposed.foreign_bases)
+        modules += libraries.around(libraries.implementing(base.path for base in built))
+        return libraries.spelling(formats.name_member, formats.derived_name, modules)
+
+    library = await asyncio.to_thread(deriving) if built or exposed.foreign_bases else ""
+    message = f"It extends a class of {library}, which makes other names from that of {main.name}."
+    return HiddenCaller(message, ("rename",)) if library else None
+
+
+async def _lister(found: Findings, formats: Formats, owner: Place) -> Place | None:
+    """Return the project's own base or metaclass that records the fields of a type by name."""
+    is_project = found.call.snapshot.is_project
+    for kind in (owner, *found.ancestors) if formats.builder and found.can_ask else ():
+        assert formats.builder
+        if not (kind.declaration and is_project(kind.path)):
+            continue
+        if kind != owner and formats.lists_fields(kind.document, kind.declaration, builds=False):
+            return kind
+        named = formats.builder.search(kind.document.text, *kind.declaration.signature)
+        with found.surviving():
+            for each in await resolve.definitions(found.call, kind.document, named.start(1)) if named else ():
+                declared = each.declaration if is_project(each.path) else None
+                if declared and formats.lists_fields(each.document, declared, builds=True):
+                    return each
+    return None

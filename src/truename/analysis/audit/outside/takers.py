@@ -1,0 +1,75 @@
+"""The code of a library that is handed one of the project's values."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Collection
+from typing import NamedTuple
+
+from truename.analysis.audit import text_sites
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.usage import Use
+from truename.analysis.libraries import Libraries
+from truename.analysis.symbols import places, resolve
+from truename.analysis.symbols.places import Place
+from truename.languages.semantics.uses import Uses
+from truename.syntax import arguments
+from truename.text.document import Document
+
+# The generic type whose argument a name is, perhaps within another: `Mapped[Optional[`.
+_GENERIC = re.compile(r"(\w+)\[(?:\w+\[)*\Z")
+_REACH = 100
+
+
+class Taker(NamedTuple):
+    place: Place
+    # Its name, and where it is given the value.
+    described: str
+
+    def library_spelling(self, found: Findings, word: str, pattern: str) -> str:
+        """Return the name of its library if the code of that matches a pattern, or "". Blocks."""
+        libraries = Libraries(found.call, found.main.path)
+        return libraries.spelling(word, pattern, libraries.around(libraries.implementing([self.place.path])))
+
+
+async def of_value(found: Findings, document: Document, offset: int) -> Taker | None:
+    """Return the library's function that is given the value at an offset, if there is one."""
+    passed = await asyncio.to_thread(arguments.passing, document, offset)
+    return await _in_a_library(found, document, passed.callee) if passed else None
+
+
+async def of_type(found: Findings, kind: Place, roles: Collection[str]) -> AsyncIterator[Taker]:
+    """Yield the takers of a type's sites of some roles, outside the tests. A call gives an object of it."""
+    for document, site in await asyncio.to_thread(naming, found, kind):
+        if site.role not in roles:
+            continue
+        generic = _GENERIC.search(document.text, max(0, site.offset - _REACH), site.offset)
+        if (
+            generic
+            and kind.kind == "enum"
+            and document.text.startswith(("]", " |"), site.offset + len(site.word))
+        ):
+            taker = await _in_a_library(found, document, generic.start())
+        else:
+            taker = await of_value(found, document, site.offset)
+        if taker:
+            yield taker
+
+
+def naming(found: Findings, kind: Place) -> list[Use]:
+    """Return the identifiers outside the tests that spell a type's name. Blocks."""
+    paths = text_sites.files_outside_tests(found.call, kind, kind.name)
+    return text_sites.code_sites(found.call, paths, kind.name)
+
+
+async def _in_a_library(found: Findings, document: Document, offset: int) -> Taker | None:
+    uses, name = Uses.of(document.kind), places.word_at(document, offset)
+    with found.surviving():
+        for target in await resolve.definitions(found.call, document, offset):
+            is_plain = uses.plain_modules and uses.plain_modules.search(target.path)
+            if not (
+                found.call.snapshot.is_project(target.path) or is_plain or uses.is_inert(target.path, name)
+            ):
+                return Taker(target, f"{name} of a dependency at {document.path}:{document.line_of(offset)}")
+    return None
