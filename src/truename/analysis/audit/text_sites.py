@@ -69,11 +69,11 @@ async def in_other_languages(found: Findings) -> list[Hit]:
 
 
 def _may_reach(document: Document, place: Place) -> bool:
-    """Return False for a page's script and a plain word, such as `log`, at the top of a server's module."""
-    declared, uses = place.declaration, Uses.of(place.document.kind)
-    if not (declared and uses.has_dotted_modules and Uses.of(document.kind).runs_in_pages):
-        return True
-    return bool(declared.parent or uses.marks(declared)) or len(spelling.parts(declared.name)) > 1
+    """Return False for a page's script and a variable of a server's module whose name is one plain word."""
+    is_plain = place.kind in FIELD_KINDS and not place.is_member and len(spelling.parts(place.name)) < 2
+    return not (
+        is_plain and Uses.of(place.document.kind).has_dotted_modules and Uses.of(document.kind).runs_in_pages
+    )
 
 
 def mentioning(call: Call, place: Place, word: str) -> list[Document]:
@@ -152,6 +152,7 @@ def _reaching_out(uses: list[Use]) -> list[Use]:
         use
         for use in uses
         if use.site.role not in ("binding", "keyword")
+        and use.site.receiver not in Uses.of(use.document.kind).builtin_objects
         and (use.site.role != "call" or Uses.of(use.document.kind).calls_foreign_code)
         and (use.site.receiver or use.document.path not in bound)
     ]

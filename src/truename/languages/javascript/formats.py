@@ -10,6 +10,8 @@ from truename.syntax import Declaration, Site
 from truename.text.document import Document
 
 _CLIENT = r"\b(?:\w*(?:[hH]ttp\w*|[aA]xios\w*|[aA]pi|[cC]lient)|request|ky|got)"
+# A generic type whose arguments describe what a request or a response carries.
+_MESSAGE_TYPE = re.compile(r"(?:Request(?:Handler)?|Response|Reply)<(?:[^<>()=]|<[^<>]*>)*\Z")
 _LISTS_KEYS = re.compile(r"\bObject\.(?:keys|entries)\(|\bfor \(\w+ \w+ in ")
 # The head of a generic function, with its first type parameter.
 _GENERIC_RESULT = re.compile(r"<(\w+)\b[^(]*>\s*\((?P<parameters>.*)\)", re.DOTALL)
@@ -40,6 +42,8 @@ class JavaScriptFormats(Formats):
         return bool(member.parent and member.parent.kind in ("interface", "type"))
 
     def takes_data(self, document: Document, kind: Site) -> bool:
+        if _MESSAGE_TYPE.search(document.text, max(0, kind.offset - 200), kind.offset):
+            return True
         if not document.text.endswith(" as keyof ", 0, kind.offset):
             return False
         # The keys that an object itself gives follow a rename.

@@ -26,6 +26,11 @@ _TAKES_ANOTHER = re.compile(
 _CAST = r"(?: as [^()\n]*\)|(?<=>this)\)|!)?"
 _MODULE = re.compile(r"^\s*(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
 _PICKED = re.compile(r"""\b(?:Pick|Omit)<\s*([\w$]+)(?:<[^<>]*>)?,[\s|]*(?:["'][\w$-]+["']\s*\|\s*)*["']\Z""")
+# Decorators that only put a value in a field, watch it, or offer it to the project's own templates.
+_WIRING = re.compile(
+    r"(?i)inject|observable|computed|action|child|^(?:query\w*|state|tracked|service|input|output)$"
+)
+_OWN_NAME = re.compile(r"\b(?:name|alias|attribute): ")
 # Packages that read source as text. They spell every name of the language, and load no module for its names.
 _TOOLING = re.compile(r"^@types/|^typescript$|eslint|^prettier")
 
@@ -50,6 +55,7 @@ class JavaScriptUses(Uses):
     names_arguments = False
     keys_are_members = True
     runs_in_pages = True
+    builtin_objects = words("console Math JSON Object Array Number Promise Date document location history")
     library_suffixes = (".js", ".mjs", ".cjs")
     library_methods = words("then next return throw handleEvent")
 
@@ -79,6 +85,12 @@ class JavaScriptUses(Uses):
     def is_inert(self, path: str, function: str) -> bool:
         # What a form or a storage is given comes back as the keys of an object.
         return super().is_inert(path, function) and not function.startswith(("set", "append", "post"))
+
+    def name_readers(self, document: Document, declaration: Declaration) -> str:
+        marks = [mark for mark in self.marks(declaration) if not _WIRING.search(mark)]
+        is_named = _OWN_NAME.search(document.text, declaration.start, declaration.offset)
+        is_recorded = marks and declaration.kind == "field" and not is_named
+        return f"is marked @{marks[0]}, which records it under its name" if is_recorded else ""
 
     def test_prefix(self, path: str, declaration: Declaration) -> str:
         return ""

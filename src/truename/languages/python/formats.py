@@ -48,6 +48,10 @@ class PythonFormats(Formats):
         rf"{encoder_call.pattern}|{decoder_call.pattern}|{_ROUTE.pattern}"
         r"|\.(?:model_dump|model_validate|(?:to|from)_(?:json|dict))\w*\("
     )
+    fills_itself = re.compile(
+        r"\bfor (\w+), \w+ in (?!kw|\w*opt|self\.)[^\n]*\.items\(\):(?:\n[^\n]*){0,3}?\bsetattr\(self, \1,"
+        r"|\bself\.__dict__\.update\((?!kw|\*\*|state|\w+\.__dict__|\w+=)"
+    )
     name_member = "__name__"
     derived_name = r"\b(?:cls|model)\.__name__\.lower\(|(?i:snake|underscore)\w*\((?:cls|model)\.__name__"
 

@@ -34,6 +34,8 @@ class Formats(Facet):
     builder: re.Pattern[str] | None = None
     # Matches any code at which data enters or leaves the program with the names of fields as its keys.
     exchange: re.Pattern[str] | None = None
+    # Matches the code with which an object gives itself a member for each key of some data.
+    fills_itself: re.Pattern[str] | None = None
     # The member that holds a class's name, and a pattern for a library's code that makes another name of it.
     name_member = ""
     derived_name = ""

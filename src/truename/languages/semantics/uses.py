@@ -46,6 +46,8 @@ class Uses(Facet):
     plain_bases: frozenset[str] = frozenset()
     # The receivers through which code calls a function of another language.
     foreign_receivers: tuple[str, ...] = ()
+    # The objects that the language itself provides, whose members are never another language's.
+    builtin_objects: frozenset[str] = frozenset()
     # What this language calls may be a function of another.
     calls_foreign_code = True
     # Matches code that gets at a symbol through a string. None if the language has no such code.

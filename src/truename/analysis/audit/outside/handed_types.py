@@ -60,7 +60,7 @@ async def of_key(found: Findings) -> list[HiddenCaller]:
 
 
 def _is_in_the_program(hit: Hit) -> bool:
-    is_code = hit.reads and hit.site.role != "string"
+    is_code = hit.reads and not (hit.reason and hit.site.role == "string")
     return is_code and not Testing.of(hit.document.kind).is_test_code(hit.document.path)
 
 

@@ -11,7 +11,7 @@ from truename.analysis.audit import exposure
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import encoders, handed_functions, handed_types, reading_bases
-from truename.analysis.audit.usage import Action, HiddenCaller, Usage
+from truename.analysis.audit.usage import Action, HiddenCaller, Hit, Usage, Use
 from truename.analysis.libraries import LOOKED_UP, ON_ANOTHER, QUOTED, Libraries, pattern_for
 from truename.analysis.symbols import module_uses
 from truename.analysis.symbols.places import Place
@@ -19,12 +19,16 @@ from truename.frameworks.base import Declared
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import FIELD_KINDS, Declaration, spelling
+from truename.syntax.dialect import words
 
 _BY_NAME: tuple[Action, ...] = ("rename", "move", "delete")
 _CALLED: tuple[Action, ...] = (*_BY_NAME, "signature")
 # Patterns for a library's code, in which NAME stands for the name.
 _ON_ITSELF = r"\b(?:self|cls|this)\.NAME\b(?!\s*=[^=])"
 _ON_ANYTHING = r"[\w)\]]\.NAME\b(?!\s*=[^=])"
+_DISPATCH = r"getattr\(self, [\w.]+\)\(|\b(\w+) = getattr\(self, [\w.]+[,)][\s\S]*\b\1[(.]"
+# Too many methods are named so for a library's habit to say anything about one that the project calls.
+_ACCESSORS = words("get get_ _get set set_ _set is is_ has has_ add add_ to to_ as as_ on _id _url")
 _MODULE = r"\b\w*(?:[mM]od|[mM]odule|[sS]ettings|[cC]onf|[cC]onfig|exports|[uU]serland)"
 _ON_A_MODULE = rf"{_MODULE}\.NAME\b|attr\(\s*(?:self\.)?{_MODULE},\s*{QUOTED}"
 
@@ -49,6 +53,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
         further = (
             await encoders.of_field(found, exposed, thorough=found.mode == "full" or usage.unused)
             or await reading_bases.of_field(found, exposed)
+            or reading_bases.filler_of(found, exposed)
             or await asyncio.to_thread(_of_member, found, exposed, usage)
             or await handed_functions.of_name(found, usage)
             or await handed_types.of_member(found, exposed, usage)
@@ -129,6 +134,9 @@ def _of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller
         return HiddenCaller(message, _CALLED)
     if exposed.owner_marks and main.is_declarative:
         return HiddenCaller(f"Its class is marked @{exposed.owner_marks[0]}, which may read it.", _BY_NAME)
+    if written := next((hit for hit in usage.hits if _fills_a_record(hit)), None):
+        message = f"{name} is given a value at {Use(written.document, written.site).where} and is never read"
+        return HiddenCaller(f"{message}, so its name may be a key for other code.", ("rename",))
     if uses.is_library_method(main.document, main.declaration):
         return HiddenCaller(f"The language's library calls {name} on objects that it is given.", _CALLED)
     if found.mode == "full" and main.kind not in FIELD_KINDS and len(spelling.parts(name)) > 1:
@@ -136,6 +144,11 @@ def _of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller
         if library := libraries.spelling(name, pattern, libraries.serving()):
             return HiddenCaller(f"Nothing in the project uses it, and {library} looks up {name}.", _CALLED)
     return None
+
+
+def _fills_a_record(hit: Hit) -> bool:
+    is_key = hit.site.role == "keyword" and not hit.declaration
+    return is_key and not Testing.of(hit.document.kind).is_test_code(hit.document.path)
 
 
 def _spelled_for_subclasses(libraries: Libraries, modules: list[Path], main: Place, unused: bool) -> str:
@@ -152,8 +165,10 @@ def _spelled_for_subclasses(libraries: Libraries, modules: list[Path], main: Pla
         return f"{library} spells {name}"
     if main.kind not in FIELD_KINDS:
         for library, template in libraries.templates(packages if unused else modules):
-            if template.hole(name) and (unused or len(template.prefix + template.suffix) > len("get_")):
+            if template.hole(name) and (unused or template.prefix + template.suffix not in _ACCESSORS):
                 return f'{library} builds names such as "{template.prefix}...{template.suffix}"'
+        if unused and (library := libraries.spelling("getattr", _DISPATCH, modules)):
+            return f"{library} calls its methods by computed names"
     return ""
 
 

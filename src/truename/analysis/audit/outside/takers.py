@@ -14,11 +14,12 @@ from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.uses import Uses
-from truename.syntax import arguments
+from truename.syntax import Site, arguments
 from truename.text.document import Document
 
 # The generic type whose argument a name is, perhaps within another: `Mapped[Optional[`.
 _GENERIC = re.compile(r"(\w+)\[(?:\w+\[)*\Z")
+_ASSIGNED = re.compile(r"(?<![\w.])(\w+) = (?:new )?\Z")
 _REACH = 100
 
 
@@ -51,16 +52,32 @@ async def of_type(found: Findings, kind: Place, roles: Collection[str]) -> Async
             and document.text.startswith(("]", " |"), site.offset + len(site.word))
         ):
             taker = await _in_a_library(found, document, generic.start())
-        else:
-            taker = await of_value(found, document, site.offset)
-        if taker:
-            yield taker
+            if taker:
+                yield taker
+            continue
+        held = await asyncio.to_thread(_variable_sites, document, site) if site.role == "call" else ()
+        for offset in (site.offset, *held):
+            if taker := await of_value(found, document, offset):
+                yield taker
 
 
 def naming(found: Findings, kind: Place) -> list[Use]:
     """Return the identifiers outside the tests that spell a type's name. Blocks."""
     paths = text_sites.files_outside_tests(found.call, kind, kind.name)
     return text_sites.code_sites(found.call, paths, kind.name)
+
+
+def _variable_sites(document: Document, made: Site) -> list[int]:
+    """Return the later uses of the variable to which a new object is assigned, in its function. Blocks."""
+    variable = _ASSIGNED.search(document.text, max(0, made.offset - _REACH), made.offset)
+    around = places.enclosing_callable(document, made.offset)
+    end = around.end if around else len(document.text)
+    sites = places.sites(document, variable[1]) if variable else ()
+    return [
+        one.offset
+        for one in sites
+        if one.role == "use" and not one.receiver and made.offset < one.offset < end
+    ]
 
 
 async def _in_a_library(found: Findings, document: Document, offset: int) -> Taker | None:

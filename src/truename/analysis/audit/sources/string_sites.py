@@ -191,10 +191,8 @@ class TextReader:
             return bool(site.receiver) or not document.kind.family or not called
         if not exposed.is_reflected:
             return False
-        is_path = site.form in ("name", "expression") and (site.receiver or site.form == "expression")
-        if self._is_never_read and (
-            (is_path and self._is_whole_path(use)) or (site.form == "key" and holds_value)
-        ):
+        is_telling_key = site.form == "key" and holds_value and len(spelling.parts(site.word)) > 1
+        if self._is_never_read and (is_telling_key or self._is_whole_path(use)):
             return True
         configured = Mocks.of(document.kind).configured
         if configured and configured.match(document.text, site.offset + len(site.word)):
@@ -233,7 +231,9 @@ class TextReader:
         document, site = use
         start = site.offset - len(site.receiver) - bool(site.receiver)
         last = site.receiver.rpartition(".")[2]
-        is_whole = bool(start and _MEMBER_CHAIN.match(document.text, start - 1))
+        is_whole = bool(
+            start and site.form in ("name", "expression") and _MEMBER_CHAIN.match(document.text, start - 1)
+        )
         return is_whole and not (last in self._other_owners or (last and self._is_in_a_module(last)))
 
     def _may_name_a_method(self, document: Document) -> bool:
