@@ -88,9 +88,7 @@ async def finish(
     errors = trial.added
     if proposal.new_word and not (errors or trial_gaps or trial.unchecked):
         # The checker would have missed the old name at such a site, had it been ours.
-        undecided = [
-            one for one in undecided if not (one.hit.checked and one.hit.document.path in trial.proved)
-        ]
+        undecided = [one for one in undecided if not _is_cleared(one.hit, trial)]
     blockers = [*proposal.blockers, *site_blockers([u.hit for u in undecided if u.blocks], *proposal.doubt)]
     if errors and proposal.trial == "required":
         blockers.append(f"It adds {count(len(errors), 'error')}, first at {errors[0].path}:{errors[0].line}.")
@@ -123,6 +121,13 @@ async def finish(
     if mentions:
         answer.sections["mentions"] = await asyncio.to_thread(lambda: [m.hit.location() for m in mentions])
     return answer
+
+
+def _is_cleared(hit: Hit, trial: Comparison) -> bool:
+    """Return whether a trial with no new error shows that a possible site is not the renamed symbol's."""
+    # Two types are compared wherever their values meet, which may be in any file.
+    is_seen = hit.document.path in trial.proved if hit.reason == "untyped" else not trial.untyped
+    return hit.checked and is_seen
 
 
 def site_blockers(hits: Sequence[Hit], noun: str, what: str) -> list[str]:

@@ -18,7 +18,10 @@ from truename.analysis.symbols.places import Key, Place
 from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
-from truename.text.paths import folder_of, nearest
+from truename.text.document import Document
+from truename.text.paths import folder_of, name_of, nearest
+
+_TOOL_CONFIG = re.compile(r"(\w+)\.config\.\w+")
 
 
 async def drop_the_unreachable(found: Findings) -> None:
@@ -32,6 +35,7 @@ async def drop_the_unreachable(found: Findings) -> None:
         _on_other_objects,
         _arguments_of_others,
         _exports_of_mocked_modules,
+        _options_of_tools,
         _in_fields_that_cannot_hold_it,
         _in_variables_that_cannot_hold_it,
     )
@@ -219,6 +223,22 @@ async def _exports_of_mocked_modules(found: Findings, hits: list[Hit]) -> list[H
     return await asyncio.to_thread(exports)
 
 
+async def _options_of_tools(found: Findings, hits: list[Hit]) -> list[Hit]:
+    """Return the keys in a dependency's config, such as `jest.config.js`, if it imports none of ours."""
+    call = found.call
+
+    def is_a_tools(document: Document) -> bool:
+        tool = _TOOL_CONFIG.fullmatch(name_of(document.path))
+        if tool is None or any(one.module.startswith((".", "@/", "~")) for one in syntax.imports(document)):
+            return False
+        declared = re.compile(rf'"{re.escape(tool[1])}":\s*"[~^\d]')
+        manifests = filter(call.catalog.is_manifest, call.snapshot.mentioning(tool[1]))
+        return any(declared.search(call.document(path).text) for path in manifests)
+
+    keys = [hit for hit in hits if hit.reason == "key" and hit.document.path != found.main.path]
+    return await asyncio.to_thread(lambda: [hit for hit in keys if is_a_tools(hit.document)])
+
+
 async def _in_fields_that_cannot_hold_it(found: Findings, hits: list[Hit]) -> list[Hit]:
     """Return the calls of members that are named like a function which is only ever called, never stored."""
     main = found.main
@@ -227,16 +247,19 @@ async def _in_fields_that_cannot_hold_it(found: Findings, hits: list[Hit]) -> li
         for hit in hits
         if hit.reason == "indirect" and all(place.is_member for place in found.resolutions[hit.key].targets)
     ]
-    if not (calls and main.kind == "function" and main.declaration) or main.declaration.decorators:
+    if not (calls and main.kind == "function") or _is_used_as_a_value(found):
         return []
-    exposed = await exposure.of(found)
-    if _is_used_as_a_value(found) or not (
-        exposed.uses.modules_are_values and imports.covers(main.document.kind)
-    ):
-        return []
+    return [] if await is_found_by_name(found) else calls
+
+
+async def is_found_by_name(found: Findings) -> bool:
+    """Return whether a decorator, or code that holds its module, may store a function under its name."""
+    main = found.main
+    is_followed = Uses.of(main.document.kind).modules_are_values and imports.covers(main.document.kind)
+    if not (is_followed and main.declaration) or main.declaration.decorators:
+        return True
     reaching = {hit.document.path for hit in found.verdicts.values() if hit.site.role == "import"}
-    modules = await _own_modules(found, reaching)
-    return [] if any(module.named or module.handed_on for module in modules) else calls
+    return any(module.named or module.handed_on for module in await _own_modules(found, reaching))
 
 
 async def _in_variables_that_cannot_hold_it(found: Findings, hits: list[Hit]) -> list[Hit]:

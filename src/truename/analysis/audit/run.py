@@ -12,6 +12,7 @@ from truename.analysis.audit import (
     guessed_types,
     head_start,
     held_namespaces,
+    rename_safety,
     text_sites,
 )
 from truename.analysis.audit.bound_names import BindingResolver
@@ -65,7 +66,7 @@ async def audit(
     far, and export lists, and it checks the server's own list site by site. `renaming` leaves out those who
     import it as a module's default, as they choose its name themselves.
     """
-    return await _Audit(call, subject, mode, with_overrides).run(DefaultExports(followed=not renaming))
+    return await _Audit(call, subject, mode, with_overrides).run(renaming=renaming)
 
 
 class _Audit:
@@ -88,8 +89,8 @@ class _Audit:
         self._asked = 0
         self._owner_is_known = False
 
-    async def run(self, default_exports: DefaultExports) -> Usage:
-        found = self._found
+    async def run(self, *, renaming: bool) -> Usage:
+        found, default_exports = self._found, DefaultExports(followed=not renaming)
         if self._mode == "off":
             await server_sites.find(found)
             if not found.no_server:
@@ -130,6 +131,8 @@ class _Audit:
         await guessed_types.review(found, self._evaluator)
         await doubts.drop_the_unreachable(found)
         await held_namespaces.review(found)
+        if renaming:
+            await rename_safety.review(found)
         usage = await asyncio.to_thread(self._usage)
         usage.hidden_callers = [*await hidden_callers.of_symbol(found, usage), *found.hidden_callers]
         return usage

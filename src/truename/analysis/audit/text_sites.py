@@ -19,7 +19,7 @@ from truename.text.document import Document
 from truename.text.paths import folders_above, name_of
 from truename.workspace.call import Call
 
-_LONGEST_WRITTEN_LINE = 5000
+_LONGEST_WRITTEN_LINE = 2000
 
 
 async def in_code(found: Findings) -> list[Use]:

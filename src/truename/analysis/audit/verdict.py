@@ -300,7 +300,7 @@ class Judge:
     def _is_installed_copy(self, place: Place) -> bool:
         """Return whether a place is our own code, installed or built: the same name in the same module."""
         main, is_project = self.own[0], self.call.snapshot.is_project
-        if place.qualified != main.qualified or not is_project(main.path):
+        if place.qualified != main.qualified or not (main.declaration and is_project(main.path)):
             return False
         symbols = place.symbols
         ours, theirs = main.symbols.stem(main.path).split("/"), symbols.stem(place.path).split("/")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from truename.languages.semantics.symbols import Symbols
-from truename.syntax import Declaration
+from truename.syntax import Declaration, readings
 from truename.text.document import Document
 
 
@@ -27,6 +27,10 @@ class JavaScriptSymbols(Symbols):
     def is_in_shape(self, document: Document, declaration: Declaration) -> bool:
         modifiers = document.text[declaration.signature[0] : declaration.offset].split()
         return not (self.is_class_private(declaration) or {"private", "protected"}.intersection(modifiers))
+
+    def is_required_inline(self, document: Document, offset: int) -> bool:
+        trail = readings.trail_at(document, offset)
+        return trail.type(2) == "object_type" and not document.text.startswith("?", trail[0].end_byte)
 
     def is_optional(self, document: Document, declaration: Declaration) -> bool:
         return document.text.startswith("?", declaration.offset + len(declaration.name))

@@ -25,7 +25,9 @@ _TAKES_ANOTHER = re.compile(
 # What may follow an object's name before it is indexed: the end of `(this as any)` or `(<any>this)`.
 _CAST = r"(?: as [^()\n]*\)|(?<=>this)\)|!)?"
 _MODULE = re.compile(r"^\s*(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
-_PICKED = re.compile(r"""\b(?:Pick|Omit)<\s*([\w$]+)(?:<[^<>]*>)?,[\s|]*(?:["'][\w$-]+["']\s*\|\s*)*["']\Z""")
+_PICKED = re.compile(
+    r"""\b(?:Pick|Omit)<\s*(?:[\w$]+\.)*([\w$]+)(?:<[^<>]*>)?,[\s|]*(?:["'][\w$-]+["']\s*\|\s*)*["']\Z"""
+)
 # Decorators that only put a value in a field, watch it, or offer it to the project's own templates.
 _WIRING = re.compile(
     r"(?i)inject|observable|computed|action|child|^(?:query\w*|state|tracked|service|input|output)$"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -61,7 +62,10 @@ class PythonMoves(Moves):
             if before.files_of(join(module, member[1])) is not None:
                 return True
             files = map(relocation.code, before.files_of(module) or ())
-            if any(_binds(file, member[1]) for file in files):
+            # A test may replace a built-in function for one module.
+            if any(_binds(file, member[1]) for file in files) or (
+                "." in name and hasattr(builtins, member[1])
+            ):
                 return True
             # `shop.Order` may be a model's label, and `shop.html` is a file.
             return None if "." in name or not member[1].islower() else False

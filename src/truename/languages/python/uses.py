@@ -28,6 +28,7 @@ _LISTED_NAMES = (
     r"""[(\[{]?\s*f?["']|[(\[{\s*]*[\w.]*(?:[A-Z]{2}|\.__?[a-z]|(?:self|cls)\.)"""
     r"|(?:\w+\()?(?:dir|vars|fields)\("
 )
+_STRINGS = re.compile(r"""[(\[{]?(?:["']\w+["'],? ?)+[)\]}]?(?::|[)\]}]| if |$)""")
 _LINE_REACH = 120
 _POSITIONAL_ONLY = re.compile(r",\s*/\s*[,)]")
 
@@ -79,6 +80,14 @@ class PythonUses(Uses):
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         private = declaration.name.startswith("_") and not declaration.name.endswith("__")
         return not (private or declaration.is_confined)
+
+    def takes_spelled_names(self, document: Document, lookup: re.Match[str], start: int) -> bool:
+        variable = _NAME_ARGUMENT.match(document.text, lookup.end())
+        if variable is None:
+            return False
+        text = document.text[start : document.line_span(document.line_of(lookup.end()))[1]]
+        givers = re.findall(rf"\bfor [\w, ()]*\b{variable[1]}\b[\w, ()]* in (.*)|\b{variable[1]} = ", text)
+        return bool(givers) and all(map(_STRINGS.match, givers))
 
     def takes_any_name(self, document: Document, lookup: re.Match[str], function: Declaration) -> bool:
         variable = _NAME_ARGUMENT.match(document.text, lookup.end())

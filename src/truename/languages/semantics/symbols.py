@@ -87,6 +87,10 @@ class Symbols(Facet):
         """Return whether a member counts when its type is used as another that has the same members."""
         return True
 
+    def is_required_inline(self, document: Document, offset: int) -> bool:
+        """Return whether the name at an offset is a required member of a type that has no name."""
+        return False
+
     def is_optional(self, document: Document, declaration: Declaration) -> bool:
         """Return whether a value can lack this member and still have the member's type."""
         return True

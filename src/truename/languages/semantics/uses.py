@@ -152,6 +152,10 @@ class Uses(Facet):
             document.cache.compute(_LOOKUPS, lambda: list(pattern.finditer(document.text))) if pattern else []
         )
 
+    def takes_spelled_names(self, document: Document, lookup: re.Match[str], start: int) -> bool:
+        """Return whether a computed lookup only gets strings that the code from an offset on spells out."""
+        return False
+
     def takes_any_name(self, document: Document, lookup: re.Match[str], function: Declaration) -> bool:
         """Return whether a computed lookup gets its name from outside, so that no string need spell it."""
         return False

@@ -119,7 +119,7 @@ def _may_choose(main: Place, document: Document, lookup: re.Match[str], *, unuse
     if any(spelling.templates(document.text, *span)):
         return False
     if unused or function is None:
-        return unused
+        return unused and not Uses.of(document.kind).takes_spelled_names(document, lookup, span[0])
     # A method that is looked up gets called, and a value does not.
     text = document.text[span[0] : span[1]]
     given = _ASSIGNED.search(document.text, span[0], lookup.start())

@@ -40,6 +40,10 @@ async def _settled(found: Findings, hit: Hit) -> Hit:
     if document.text.endswith("[", 0, site.offset - 1) and site.form == "key":
         keys = await resolve.definitions(call, document, site.offset)
         return mention(document, site) if keys and all(_is_another(found, key) for key in keys) else hit
+    if kind := uses.type_of_key(document, site.offset):
+        return await _of_a_type(
+            found, hit, document.text.rfind(kind, 0, document.text.rfind(",", 0, site.offset))
+        )
     passed = await asyncio.to_thread(arguments.passing, document, site.offset)
     if passed is None:
         return hit
@@ -49,6 +53,15 @@ async def _settled(found: Findings, hit: Hit) -> Hit:
     targets = await resolve.definitions(call, document, passed.callee)
     is_inert = targets and all(uses.is_inert(target.path, callee) for target in targets)
     return mention(document, site) if is_inert and not call.snapshot.is_project(targets[0].path) else hit
+
+
+async def _of_a_type(found: Findings, hit: Hit, named: int) -> Hit:
+    """Return the verdict on a key that a type is asked for, as in `Pick<Process, "cwd">`."""
+    types = await resolve.definitions(found.call, hit.document, named)
+    members = [await _member_of(found, kind) for kind in types]
+    judge = found.judge
+    is_apart = all(member and not (judge.is_own(member) or member in judge.relations) for member in members)
+    return mention(hit.document, hit.site) if members and is_apart else hit
 
 
 async def _on_a_holder(found: Findings, hit: Hit, holder: int) -> Hit:

@@ -1,0 +1,76 @@
+"""The possible sites that a rename cannot break, or cannot break without the checker's saying so."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import replace
+
+from truename.analysis.audit import doubts, exposure
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.usage import Hit
+from truename.analysis.audit.verdict import Resolution
+from truename.analysis.symbols.places import Place
+from truename.languages.semantics.inference import Inference
+
+
+async def review(found: Findings) -> None:
+    """Mark such sites among the verdicts as harmless, or as checked."""
+    if not (found.can_ask and found.main.declaration and found.call.snapshot.is_project(found.main.path)):
+        return
+    found.verdicts |= {hit.key: replace(hit, harmless=True) for hit in await _holding_it(found)}
+    found.verdicts |= {hit.key: replace(hit, checked=True) for hit in await asyncio.to_thread(_typed, found)}
+
+
+async def _holding_it(found: Findings) -> list[Hit]:
+    """Return the calls of variables and fields that may hold a function, and whose names are their own."""
+    calls = [
+        hit
+        for hit in found.verdicts.values()
+        if hit.reason == "indirect" and all(p.kind != "function" for p in _targets(found, hit))
+    ]
+    if not (calls and found.main.kind == "function") or await doubts.is_found_by_name(found):
+        return []
+    exposed = await exposure.of(found)
+    return [] if await asyncio.to_thread(lambda: exposed.is_registered_by_project) else calls
+
+
+def _typed(found: Findings) -> list[Hit]:
+    """Return the required members of inline types, and the static namesakes of an object's member. Blocks.
+
+    Either meets ours only where the checker compares the two, as no cast names them.
+    """
+    main = found.main
+    assert main.declaration
+    symbols = main.symbols
+    if not (main.is_member and _is_required(main)):
+        return []
+
+    def is_apart(hit: Hit) -> bool:
+        if hit.reason == "key":
+            return symbols.is_required_inline(hit.document, hit.site.offset)
+        here = Place.at(hit.document, hit.site.offset)
+        others = [here] if hit.site.role == "declaration" else _targets(found, hit)
+        return bool(others) and all(
+            found.call.snapshot.is_project(one.path)
+            and _is_required(one)
+            and _is_static(one) != _is_static(main)
+            for one in others
+        )
+
+    shaped = (hit for hit in found.verdicts.values() if hit.reason in ("key", "protocol") and not hit.shared)
+    return [hit for hit in shaped if is_apart(hit)]
+
+
+def _targets(found: Findings, hit: Hit) -> list[Place]:
+    return list(found.resolutions.get(hit.key, Resolution()).targets)
+
+
+def _is_required(member: Place) -> bool:
+    is_checked = Inference.of(member.document.kind).checks_assignments(member.document.kind)
+    declared = member.declaration
+    return bool(is_checked and declared and not member.symbols.is_optional(member.document, declared))
+
+
+def _is_static(member: Place) -> bool:
+    assert member.declaration
+    return "static" in member.document.text[member.declaration.signature[0] : member.offset].split()
