@@ -30,6 +30,8 @@ class ModuleUses:
     named: bool
     # Code hands the module itself to something else, which may look up any name in it.
     handed_on: bool
+    # The files that import it whole, each with the name that it has there.
+    holders: tuple[tuple[str, str], ...] = ()
 
     def is_imported_by_tests_alone(self, call: Call) -> bool:
         return all(Testing.of(call.kind(path)).is_test_code(path) for path in self.importers)
@@ -72,7 +74,10 @@ async def of(call: Call, path: str, *, quick: bool = False) -> ModuleUses:
     def read() -> ModuleUses:
         named = any(_is_named(call, module) for module in paths)
         handed_on = is_value or any(_is_handed_on(call.document(importer), word) for importer, word in whole)
-        return ModuleUses(frozenset(importers), frozenset(paths), named, handed_on)
+        aliases = [
+            (p, s.alias[0]) for p, word in whole for s in syntax.sites(call.document(p), word) if s.alias
+        ]
+        return ModuleUses(frozenset(importers), frozenset(paths), named, handed_on, (*whole, *aliases))
 
     return call.cache.put(_USES, await asyncio.to_thread(read), path)
 

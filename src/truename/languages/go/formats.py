@@ -14,6 +14,7 @@ NAMING_TAG = re.compile(r"""`[^`\n]*\b(?!validate|binding|default)\w+:"[\w-]""")
 class GoFormats(Formats):
     encoder_call = re.compile(
         r"\b(?:json|yaml|xml|toml|gob)\.(?:Marshal|Unmarshal)\w*\(|\.(?:Encode|Decode|Unmarshal|\w*JSON)\("
+        r"|\breflect\.ValueOf\((?![^()]*\)\.(?:Is|Kind|Len|Pointer|Method))"
     )
     remedy = "Give the field a tag first."
 

@@ -20,7 +20,8 @@ from truename.text.document import Document
 # How far from its prefix or suffix the rest of a template may stand.
 _REACH = 200
 _ASSIGNED = re.compile(r"\b(\w+) :?= \Z")
-_CALLED_AT_ONCE = re.compile(r"[^()]*\)\(")
+_CALLED_AT_ONCE = re.compile(r"[^()]*[)\]]\(")
+_OWN_SCOPE = re.compile(r"\bglobals\(\)(?:\[|\.get\()|\bsys\.modules\[__name__|\bexports\[")
 
 
 class _Lookup(NamedTuple):
@@ -36,7 +37,35 @@ async def composed(found: Findings) -> list[Hit]:
 
 async def chosen(found: Findings) -> list[Hit]:
     """Return the places that may look the symbol up by any name. It needs the verdicts on the other sites."""
-    return await _hits(found, _chosen) if found.main.is_member or _is_unused(found) else []
+    hits = await _hits(found, _chosen) if found.main.is_member or _is_unused(found) else []
+    return hits or await _called_through_its_module(found)
+
+
+async def _called_through_its_module(found: Findings) -> list[Hit]:
+    """Return the calls of any function of our module by its name, as in `commands[name]()`. For an edit."""
+    call, main = found.call, found.main
+    uses = Uses.of(main.document.kind)
+    is_open = main.declaration and uses.modules_are_values and uses.is_public(main.document, main.declaration)
+    if not (
+        is_open and main.kind == "function" and found.mode == "full" and call.snapshot.is_project(main.path)
+    ):
+        return []
+    holders = (await module_uses.of(call, main.path)).holders
+
+    def search() -> Iterator[Hit]:
+        for path, holder in (*holders, (main.path, "")):
+            document = call.document(path)
+            for lookup in uses.computed_lookups(document):
+                line = document.line_text(document.line_of(lookup.start()))
+                is_ours = lookup.groupdict().get("holder") == holder if holder else _OWN_SCOPE.search(line)
+                if (
+                    is_ours
+                    and _may_choose(main, document, lookup, unused=True)
+                    and _is_called(document, lookup)
+                ):
+                    yield Hit(document, Site("", lookup.start(), "string"), reason="computed")
+
+    return await asyncio.to_thread(list, search())
 
 
 def _is_unused(found: Findings) -> bool:
@@ -112,20 +141,32 @@ def _chosen(found: Findings, uses: Uses) -> Iterator[_Lookup]:
 
 def _may_choose(main: Place, document: Document, lookup: re.Match[str], *, unused: bool) -> bool:
     """Return whether a lookup may be given the symbol's whole name."""
-    function = places.enclosing_callable(document, lookup.start())
-    span = (
-        (function.start, function.end) if function else document.line_span(document.line_of(lookup.start()))
-    )
+    function, span = places.enclosing_callable(document, lookup.start()), _span_around(document, lookup)
     if any(spelling.templates(document.text, *span)):
         return False
     if unused or function is None:
         return unused and not Uses.of(document.kind).takes_spelled_names(document, lookup, span[0])
     # A method that is looked up gets called, and a value does not.
-    text = document.text[span[0] : span[1]]
-    given = _ASSIGNED.search(document.text, span[0], lookup.start())
-    called = _CALLED_AT_ONCE.match(document.text, lookup.end()) or (given and f"{given[1]}(" in text)
-    fits = bool(called) == (main.kind == "method")
+    fits = _is_called(document, lookup) == (main.kind == "method")
     return fits and Uses.of(document.kind).takes_any_name(document, lookup, function)
+
+
+def _span_around(document: Document, lookup: re.Match[str]) -> tuple[int, int]:
+    """Return the span of the function that a lookup is in, or else of its line."""
+    function = places.enclosing_callable(document, lookup.start())
+    return (
+        (function.start, function.end) if function else document.line_span(document.line_of(lookup.start()))
+    )
+
+
+def _is_called(document: Document, lookup: re.Match[str]) -> bool:
+    """Return whether what a lookup gives is called, at once or through a variable."""
+    text, (start, end) = document.text, _span_around(document, lookup)
+    given = _ASSIGNED.search(text, start, lookup.start())
+    is_called_at_once = re.search(r"\]\s*(?:\?\.)?\(\Z", lookup[0]) or _CALLED_AT_ONCE.match(
+        text, lookup.end()
+    )
+    return bool(is_called_at_once or (given and f"{given[1]}(" in text[start:end]))
 
 
 def _holders(uses: Uses, document: Document, offset: int) -> list[str]:
@@ -157,7 +198,12 @@ async def _may_hold_ours(found: Findings, lookup: _Lookup) -> bool:
     method = places.enclosing_callable(document, lookup.hit.site.offset)
     while method and method.local and method.kind == "function":
         method = method.parent
-    if method and found.can_ask and not found.call.pool.lacks(found.call, main.path):
+    if (
+        method
+        and method.kind != "function"
+        and found.can_ask
+        and not found.call.pool.lacks(found.call, main.path)
+    ):
         with found.surviving():
             relatives = Relatives(found.call, found.lineage, [main])
             return await relatives.shares_instances_with(Place.of(document, method))
