@@ -44,7 +44,7 @@ class JavaScriptUses(Uses):
     )
     computed_lookup = re.compile(
         rf"(?P<holder>[\w$.]+){_CAST}(?:\?\.)?"
-        r"""\[(?:[`"']\w*(?:\$\{|[`"']\s*\+)|[a-zA-Z_$][^\[\]\n]*\]\s*(?:\?\.)?\()"""
+        r"""\[(?:[`"']\w*(?:\$\{|[`"']\s*\+)|[a-zA-Z_$](?:[^\[\]\n]|\[\w+\])*\]\s*(?:\?\.)?\()"""
         rf"|\b(?:this|globalThis|exports){_CAST}\[[a-zA-Z_$]|\bReflect\.|\beval\("
     )
     unimported_module = re.compile(rf"\b(?:globalThis|global|window|self|exports){_CAST}(?:\?\.)?\[")
