@@ -68,7 +68,7 @@ class JavaScriptUses(Uses):
 
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         text = document.text
-        if declaration.parent:
+        if declaration.parent or declaration.scope:
             head = text[declaration.signature[0] : declaration.offset]
             return not (declaration.name.startswith("#") or "private" in head.split())
         if declaration.local:
