@@ -40,7 +40,7 @@ class Passing(NamedTuple):
 
 def passing(document: Document, offset: int) -> Passing | None:
     """Return the call that gets the string or the named value at an offset, alone or within a literal."""
-    if dialect_of(document.kind) is None or document.kind.host:
+    if dialect_of(document.kind) is None:
         return None
     trail, text = readings.trail_at(document, offset), document.text
     level = 0

@@ -45,24 +45,17 @@ async def of_field(found: Findings, exposed: Exposure, *, thorough: bool) -> Hid
     if formats.is_encoded_by_name(main.document, main.declaration) and (use := await boundary.encoded()):
         message = f"{owner.name} may be encoded at {use.where}, with a key that follows {main.name}."
         return HiddenCaller(f"{message} {formats.remedy}".strip(), ("rename", "delete"))
-    converting = (base for base in exposed.foreign_bases if _converts_itself(base, formats))
-    base = (
-        next(converting, None)
-        if is_decoded and exposed.uses.is_public(main.document, main.declaration)
-        else None
-    )
-    if base and (use := await asyncio.to_thread(boundary.traffic)):
+    is_key = is_decoded and exposed.uses.is_public(main.document, main.declaration)
+    base = next((one for one in exposed.foreign_bases if _converts_itself(one, formats)), None)
+    if is_key and base and (use := await asyncio.to_thread(boundary.traffic)):
         message = f"Its class extends {base.name}, which makes a key of each field, and data is exchanged at"
         return HiddenCaller(f"{message} {use.where}.", ("rename",))
     return None
 
 
 def _converts_itself(base: Place, formats: Formats) -> bool:
-    return (
-        any(child.name in formats.conversions for child in base.declaration.children)
-        if base.declaration
-        else False
-    )
+    """Return whether a type has a method that turns its objects into mappings."""
+    return any(places.members_of(base, word) for word in formats.conversions - {"__dict__"})
 
 
 class _Boundary:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import re
+from itertools import product
 
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import takers
 from truename.analysis.audit.outside.takers import Taker
-from truename.analysis.audit.usage import HiddenCaller, Usage
+from truename.analysis.audit.usage import HiddenCaller, Usage, Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
@@ -38,44 +39,38 @@ async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
                 f"It is marked @{mark}, which records it under its name.", ("rename", "delete")
             )
     for taker, line in await _takers(found, usage) if main.kind == "function" else ():
-        if not _OWN_LABEL.search(line) and await asyncio.to_thread(
-            _records_name, found, taker.place.name, [taker.place]
-        ):
-            return HiddenCaller(
-                f"It is handed to {taker.described}, which records it under its name.", ("rename",)
-            )
+        # A class that is given a function, as a thread is, reads its name only to describe itself.
+        may_record = taker.place.kind != "class" and not _OWN_LABEL.search(line)
+        if may_record and await asyncio.to_thread(_records_name, found, taker.place.name, [taker.place]):
+            message = f"It is handed to {taker.described}, which records it under its name."
+            return HiddenCaller(message, ("rename",))
     return None
 
 
 async def of_parameter(found: Findings, function: Place, usage: Usage) -> HiddenCaller | None:
     """Return why a library that is handed a function, or its class, may fill a parameter by its name."""
-    name, reading = found.main.name, Uses.of(function.document.kind).signature_readers
-    if not (reading and found.can_ask):
+    readers = Uses.of(function.document.kind).signature_readers
+    if not (readers and found.can_ask):
         return None
-    given = [taker for taker, _ in await _takers(found, usage)]
-    is_uncalled = function.kind == "constructor" or (function.is_member and usage.unused)
-    with found.surviving():
-        if is_uncalled and (owner := await found.lineage.owner(function)):
-            given += [taker async for taker in takers.of_type(found, owner, ("use",))]
-            named = (
-                await asyncio.to_thread(takers.naming, found, owner) if function.kind == "constructor" else ()
-            )
-            formats = Formats.of(function.document.kind)
-            if use := next(
-                (one for one in named if one.site.role == "use" and formats.takes_data(*one)), None
-            ):
-                message = (
-                    f"Outside data is taken for {owner.name} at {use.where}, and would keep the key {name}."
-                )
-                return HiddenCaller(message, ("rename",))
-    for taker in given:
-        for word in reading:
-            if library := await asyncio.to_thread(taker.library_spelling, found, word, rf"\b{word}\("):
-                message = (
-                    f"{function.name} reaches {taker.described}, and {library} reads the names of parameters."
-                )
-                return HiddenCaller(message, ("rename", "delete"))
+    given, owner = [taker for taker, _ in await _takers(found, usage)], None
+    if function.kind == "constructor" or (function.is_member and usage.unused):
+        with found.surviving():
+            owner = await found.lineage.owner(function)
+    if owner and function.kind == "constructor" and (use := await asyncio.to_thread(_filled, found, owner)):
+        message = f"Outside data is taken for {owner.name} at {use.where}, and would keep the key"
+        return HiddenCaller(f"{message} {found.main.name}.", ("rename",))
+    given += [taker async for taker in takers.of_type(found, owner, ("use",))] if owner else ()
+    for taker, word in product(given, readers):
+        if library := await asyncio.to_thread(taker.library_spelling, found, word, rf"\b{word}\("):
+            message = f"{function.name} reaches {taker.described}, and {library} reads parameters' names."
+            return HiddenCaller(message, ("rename", "delete"))
     return None
+
+
+def _filled(found: Findings, kind: Place) -> Use | None:
+    """Return a site at which a framework makes an object of a class from outside data. Blocks."""
+    named = (use for use in takers.naming(found, kind) if use.site.role == "use")
+    return next((use for use in named if Formats.of(use.document.kind).takes_data(*use)), None)
 
 
 async def _takers(found: Findings, usage: Usage) -> list[tuple[Taker, str]]:

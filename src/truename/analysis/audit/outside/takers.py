@@ -45,16 +45,9 @@ async def of_type(found: Findings, kind: Place, roles: Collection[str]) -> Async
     for document, site in await asyncio.to_thread(naming, found, kind):
         if site.role not in roles:
             continue
-        generic = _GENERIC.search(document.text, max(0, site.offset - _REACH), site.offset)
-        if (
-            generic
-            and kind.kind == "enum"
-            and document.text.startswith(("]", " |"), site.offset + len(site.word))
-        ):
-            taker = await _in_a_library(found, document, generic.start())
-            if taker:
-                yield taker
-            continue
+        generic = _generic_around(document, site) if kind.kind == "enum" else None
+        if generic is not None and (taker := await _in_a_library(found, document, generic)):
+            yield taker
         held = await asyncio.to_thread(_variable_sites, document, site) if site.role == "call" else ()
         for offset in (site.offset, *held):
             if taker := await of_value(found, document, offset):
@@ -65,6 +58,13 @@ def naming(found: Findings, kind: Place) -> list[Use]:
     """Return the identifiers outside the tests that spell a type's name. Blocks."""
     paths = text_sites.files_outside_tests(found.call, kind, kind.name)
     return text_sites.code_sites(found.call, paths, kind.name)
+
+
+def _generic_around(document: Document, site: Site) -> int | None:
+    """Return where the generic type stands of which a site is the argument."""
+    generic = _GENERIC.search(document.text, max(0, site.offset - _REACH), site.offset)
+    is_whole = document.text.startswith(("]", " |"), site.offset + len(site.word))
+    return generic.start() if generic and is_whole else None
 
 
 def _variable_sites(document: Document, made: Site) -> list[int]:
