@@ -11,6 +11,7 @@ from truename.analysis.audit.outside import takers
 from truename.analysis.audit.usage import Action, HiddenCaller, Hit, Usage, Use
 from truename.analysis.libraries import LOOKED_UP, ON_ANOTHER, pattern_for
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.testing import Testing
 from truename.syntax import readings, spelling
@@ -31,13 +32,15 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
         return None
     owner, is_enum, is_open = exposed.owners[0], main.kind == "enum_member", main.symbols.duck_typed
     is_idle = not any(map(_is_in_the_program, (*usage.hits, *usage.possible)))
-    is_listed = is_enum or (is_idle and (is_open or main.kind == "method"))
+    is_key = Formats.of(main.document.kind).is_encoded_by_name(main.document, main.declaration)
+    is_listed = is_enum or (is_idle and (is_open or is_key or main.kind == "method"))
     # A library that spells one common word seldom means a member which the program uses too.
     if not (is_listed or (is_open and found.mode == "full" and len(spelling.parts(main.name)) > 1)):
         return None
     pattern = pattern_for(main.name, LOOKED_UP, ON_ANOTHER)
     # A call of an enum gives one of its members.
-    async for taker in takers.of_type(found, owner, ("use",) if is_enum else ("use", "call")):
+    roles = ("use",) if is_enum else ("use", "call")
+    async for taker in takers.of_type(found, owner, roles, typed=is_idle and is_key):
         handed = f"{owner.name} is handed to {taker.described}"
         if is_listed:
             return HiddenCaller(f"{handed}, which may use its members by name.", _STOPS)

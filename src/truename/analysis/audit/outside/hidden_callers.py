@@ -16,7 +16,6 @@ from truename.analysis.libraries import LOOKED_UP, ON_ANOTHER, QUOTED, Libraries
 from truename.analysis.symbols import module_uses
 from truename.analysis.symbols.places import Place
 from truename.frameworks.base import Declared
-from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import FIELD_KINDS, Declaration, spelling
@@ -58,7 +57,6 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
             or await asyncio.to_thread(_of_member, found, exposed, usage)
             or await handed_functions.of_name(found, usage)
             or await handed_types.of_member(found, exposed, usage)
-            or _of_an_unread_field(main, exposed, usage)
         )
     else:
         further = await handed_functions.of_name(found, usage) or await _of_top_level(
@@ -143,19 +141,6 @@ def _of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller
         if library := libraries.spelling(name, pattern, libraries.serving()):
             return HiddenCaller(f"Nothing in the project uses it, and {library} looks up {name}.", _CALLED)
     return None
-
-
-def _of_an_unread_field(main: Place, exposed: Exposure, usage: Usage) -> HiddenCaller | None:
-    """Return why a field that no code reads, though records are made with it, may be a key."""
-    assert main.declaration
-    is_public = exposed.is_reflected and exposed.uses.is_public(main.document, main.declaration)
-    is_key = Formats.of(main.document.kind).is_encoded_by_name(main.document, main.declaration)
-    keys = (hit for hit in usage.hits if hit.site.role == "keyword" and not hit.declaration)
-    is_given = any(not Testing.of(hit.document.kind).is_test_code(hit.document.path) for hit in keys)
-    # Where a compiler sees every use, it also counts if only reflection or a position gives it its value.
-    if not (usage.unused and is_public and is_key and (is_given or not main.symbols.duck_typed)):
-        return None
-    return HiddenCaller(f"No code reads {main.name}, so its name may be a key for other code.", ("rename",))
 
 
 def _spelled_for_subclasses(libraries: Libraries, modules: list[Path], main: Place, unused: bool) -> str:

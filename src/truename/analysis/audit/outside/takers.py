@@ -19,7 +19,8 @@ from truename.text.document import Document
 
 # The generic type whose argument a name is, perhaps within another: `Mapped[Optional[`.
 _GENERIC = re.compile(r"(\w+)\[(?:\w+\[)*\Z")
-_ASSIGNED = re.compile(r"(?<![\w.])(\w+) = (?:new )?\Z")
+_ASSIGNED = re.compile(r"(?<![\w.])(\w+) :?= (?:new |&)?\Z")
+_TYPED = re.compile(r"(?<![\w.])(\w+)(?:: | :?= &?)\Z")
 _REACH = 100
 
 
@@ -40,15 +41,21 @@ async def of_value(found: Findings, document: Document, offset: int) -> Taker | 
     return await _in_a_library(found, document, passed.callee) if passed else None
 
 
-async def of_type(found: Findings, kind: Place, roles: Collection[str]) -> AsyncIterator[Taker]:
-    """Yield the takers of a type's sites of some roles, outside the tests. A call gives an object of it."""
+async def of_type(
+    found: Findings, kind: Place, roles: Collection[str], *, typed: bool = False
+) -> AsyncIterator[Taker]:
+    """Yield the takers of a type's sites of some roles, outside the tests. A call gives an object of it.
+
+    `typed` adds the takers of the variables that are declared to have the type.
+    """
     for document, site in await asyncio.to_thread(naming, found, kind):
         if site.role not in roles:
             continue
         generic = _generic_around(document, site) if kind.kind == "enum" else None
         if generic is not None and (taker := await _in_a_library(found, document, generic)):
             yield taker
-        held = await asyncio.to_thread(_variable_sites, document, site) if site.role == "call" else ()
+        declaring = _ASSIGNED if site.role == "call" else _TYPED if typed else None
+        held = await asyncio.to_thread(_variable_sites, document, site, declaring) if declaring else ()
         for offset in (site.offset, *held):
             if taker := await of_value(found, document, offset):
                 yield taker
@@ -67,9 +74,9 @@ def _generic_around(document: Document, site: Site) -> int | None:
     return generic.start() if generic and is_whole else None
 
 
-def _variable_sites(document: Document, made: Site) -> list[int]:
-    """Return the later uses of the variable to which a new object is assigned, in its function. Blocks."""
-    variable = _ASSIGNED.search(document.text, max(0, made.offset - _REACH), made.offset)
+def _variable_sites(document: Document, made: Site, declaring: re.Pattern[str]) -> list[int]:
+    """Return the later uses of the variable that is declared before a site, in its function. Blocks."""
+    variable = declaring.search(document.text, max(0, made.offset - _REACH), made.offset)
     around = places.enclosing_callable(document, made.offset)
     end = around.end if around else len(document.text)
     sites = places.sites(document, variable[1]) if variable else ()
