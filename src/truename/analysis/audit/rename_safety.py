@@ -23,11 +23,12 @@ async def review(found: Findings) -> None:
 
 async def _holding_it(found: Findings) -> list[Hit]:
     """Return the calls of variables and fields that may hold a function, and whose names are their own."""
-    calls = [
-        hit
-        for hit in found.verdicts.values()
-        if hit.reason == "indirect" and all(p.kind != "function" for p in _targets(found, hit))
-    ]
+
+    def is_held(hit: Hit) -> bool:
+        targets, is_project = _targets(found, hit), found.call.snapshot.is_project
+        return bool(targets) and all(one.kind != "function" and is_project(one.path) for one in targets)
+
+    calls = [hit for hit in found.verdicts.values() if hit.reason == "indirect" and is_held(hit)]
     if not (calls and found.main.kind == "function") or await doubts.is_found_by_name(found):
         return []
     exposed = await exposure.of(found)

@@ -47,6 +47,7 @@ class JavaScriptUses(Uses):
         r"""\[(?:[`"']\w*(?:\$\{|[`"']\s*\+)|[a-zA-Z_$](?:[^\[\]\n]|\[\w+\])*\]\s*(?:\?\.)?\()"""
         rf"|\b(?:this|globalThis|exports){_CAST}\[[a-zA-Z_$]|\bReflect\.|\beval\("
     )
+    own_scope = re.compile(r"\bexports\[")
     unimported_module = re.compile(rf"\b(?:globalThis|global|window|self|exports){_CAST}(?:\?\.)?\[")
     member_lookups = words("spyOn stub spy replaceProperty")
     inert_modules = re.compile(

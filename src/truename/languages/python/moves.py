@@ -13,6 +13,7 @@ from truename.languages.semantics.import_edits import ImportChanges, ImportEdits
 from truename.languages.semantics.import_statements import Binding
 from truename.languages.semantics.moves import Doubt, Moves, OwnPlace, Relocation
 from truename.languages.semantics.scopes import Reference, Scopes
+from truename.languages.semantics.testing import Testing
 from truename.text.document import Document
 from truename.text.paths import folder_of, is_under, join, name_of
 from truename.text.splice import Edit
@@ -63,9 +64,10 @@ class PythonMoves(Moves):
                 return True
             files = map(relocation.code, before.files_of(module) or ())
             # A test may replace a built-in function for one module.
-            if any(_binds(file, member[1]) for file in files) or (
-                "." in name and hasattr(builtins, member[1])
-            ):
+            is_replaced = hasattr(builtins, member[1]) and Testing.of(document.kind).is_test_code(
+                document.path
+            )
+            if any(_binds(file, member[1]) for file in files) or ("." in name and is_replaced):
                 return True
             # `shop.Order` may be a model's label, and `shop.html` is a file.
             return None if "." in name or not member[1].islower() else False

@@ -65,6 +65,7 @@ class PythonUses(Uses):
     computed_import = re.compile(
         r"\b(?:import_module|__import__|spec_from_file_location|load_module|run_path)\("
     )
+    own_scope = re.compile(r"\bglobals\(\)(?:\[|\.get\()|\bsys\.modules\[__name__")
     unimported_module = re.compile(r"\bsys\.modules\b|\bgetmodule\(|\bimport __main__\b")
     takes_any_member = re.compile(
         r"def __getattr(?:ibute)?__|(?:__dict__|vars\(self\))(?:\.update| =)|\bsetattr\(self"

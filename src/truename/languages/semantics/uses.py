@@ -73,6 +73,8 @@ class Uses(Facet):
     computed_import: re.Pattern[str] | None = None
     # Matches code that gets at the names of a module as an object, without loading it.
     unimported_module: re.Pattern[str] | None = None
+    # Matches code that looks up a name of its own module.
+    own_scope: re.Pattern[str] | None = None
     # A string names a module by its folders and its stem, with dots between them.
     has_dotted_modules = False
     # A call can pass an argument under its parameter's name.

@@ -15,11 +15,14 @@ from truename.analysis.audit.sources.text_reader import TextReader, as_possible
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import name_lookup, places
+from truename.languages.semantics.formats import Formats
 from truename.syntax import CODE_ROLES, TYPE_KINDS, Site, prose, readings, spelling
 from truename.syntax.spelling import Template
+from truename.text.cache import CacheKey
 from truename.text.document import Document
 from truename.text.paths import folder_of
 
+_DISPATCHED = CacheKey[bool]()
 _WORD_REACH = 100
 
 
@@ -193,20 +196,30 @@ class _Compounds:
         words = spelling.parts(main.name)
         endings = "|".join(map(re.escape, dict.fromkeys((main.name, "_".join(words), "".join(words)))))
         pattern = re.compile(rf"\b([a-z]+_?)({endings})(?= ?[(:])")
-        for path in call.snapshot.spelling(max(words, key=len)) if words else ():
-            document = call.document(path)
-            for found in (
-                pattern.finditer(document.text) if document.kind.family == main.document.kind.family else ()
-            ):
-                declared = places.declaration_at(document, found.start())
-                if declared and declared.kind == "method" and self._is_built(found[1], found[0]):
+        paths = call.snapshot.spelling(max(words, key=len)) if words else ()
+        for document in (call.document(p) for p in paths if call.kind(p).family == main.document.kind.family):
+            for found in pattern.finditer(document.text):
+                is_built = self._is_dispatched(found[1]) or (
+                    found[2] == main.name and self._is_a_hole(found[0])
+                )
+                declared = places.declaration_at(document, found.start()) if is_built else None
+                if declared and declared.kind == "method":
                     yield Hit(document, Site(found[2], found.start(2), "use"), reason="compound")
 
-    def _is_built(self, prefix: str, word: str) -> bool:
-        """Return whether the project, or the library of a base, puts a word together from a prefix."""
-        texts = (self._call.document(path).text for path in self._call.snapshot.containing(prefix))
-        own = (template for text in texts for template in spelling.templates(text))
-        return any(one.prefix == prefix and one.hole(word) for one in (*own, *self._templates))
+    def _is_dispatched(self, prefix: str) -> bool:
+        """Return whether a file of the project reads the names of classes, and builds words from a prefix."""
+        reading = Formats.of(self._main.document.kind).type_name
+
+        def search() -> bool:
+            texts = (self._call.document(path).text for path in self._call.snapshot.containing(prefix))
+            near = (text for text in texts if reading and reading.search(text))
+            return any(one.prefix == prefix for text in near for one in spelling.templates(text))
+
+        return self._found.cache.compute(_DISPATCHED, search, prefix)
+
+    def _is_a_hole(self, word: str) -> bool:
+        """Return whether the library of a base builds a word from the symbol's name."""
+        return any(template.hole(word) == self._main.name for template in self._templates)
 
     def _unescaped(self) -> Iterator[Hit]:
         """Yield the keys `async` for a field `async_`, whose underscore only avoids a reserved word."""

@@ -21,7 +21,6 @@ from truename.text.document import Document
 _REACH = 200
 _ASSIGNED = re.compile(r"\b(\w+) :?= \Z")
 _CALLED_AT_ONCE = re.compile(r"[^()]*[)\]]\(")
-_OWN_SCOPE = re.compile(r"\bglobals\(\)(?:\[|\.get\()|\bsys\.modules\[__name__|\bexports\[")
 
 
 class _Lookup(NamedTuple):
@@ -57,7 +56,8 @@ async def _called_through_its_module(found: Findings) -> list[Hit]:
             document = call.document(path)
             for lookup in uses.computed_lookups(document):
                 line = document.line_text(document.line_of(lookup.start()))
-                is_ours = lookup.groupdict().get("holder") == holder if holder else _OWN_SCOPE.search(line)
+                is_own_scope = uses.own_scope and uses.own_scope.search(line)
+                is_ours = lookup.groupdict().get("holder") == holder if holder else is_own_scope
                 if (
                     is_ours
                     and _may_choose(main, document, lookup, unused=True)
