@@ -44,12 +44,10 @@ async def of(call: Call, path: str) -> list[str]:
     )
     # A test's import does not show how the program itself gets hold of the module.
     only_tested = module.is_imported_by_tests_alone(call) and not Testing.of(kind).is_test_code(path)
-    if (
-        only_tested
-        and len(folders) > 1
-        and (library := await asyncio.to_thread(search, folders[-1], _LOADED_FROM))
-    ):
-        return [f"Only tests import {path}, and {library} loads modules from a folder {folders[-1]}."]
+    # Where the package imports the module, a library that loads the package gets it in any place.
+    stands_alone = len(folders) > 1 and package not in {*module.importers, *module.paths} - {path}
+    if stands_alone and (library := await asyncio.to_thread(search, folders[-1], _LOADED_FROM)):
+        return [f"{library} loads modules from a folder {folders[-1]}, whatever else imports them."]
     if only_tested and folders and (lister := await _lister(call, path, package)):
         return [f"Only tests import {path}, and {lister} may load every module of its folder."]
     # A library looks for such a module in a package that it is given by name.
