@@ -39,7 +39,7 @@ class JavaScriptFormats(Formats):
         return member.kind == "field" and member.name[0] != "#" and all(s.name != "toJSON" for s in siblings)
 
     def is_decoded_by_name(self, document: Document, member: Declaration) -> bool:
-        return bool(member.kind != "method" and member.parent and member.parent.kind in ("interface", "type"))
+        return bool(member.parent and member.parent.kind in ("interface", "type"))
 
     def takes_data(self, document: Document, kind: Site) -> bool:
         if _MESSAGE_TYPE.search(document.text, max(0, kind.offset - 200), kind.offset):

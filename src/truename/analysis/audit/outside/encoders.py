@@ -70,7 +70,9 @@ class _Boundary:
 
     def decoded(self) -> Iterator[Use]:
         """Yield the sites at which the type, or one that holds it, is claimed for outside data."""
-        wrappers = self._formats.decoder_call and self._wrappers(self._formats.decoder_call, decoding=True)
+        # Data holds no methods, though it may choose one by its name.
+        decoder = None if self._found.main.kind == "method" else self._formats.decoder_call
+        wrappers = decoder and self._wrappers(decoder, decoding=True)
         for use in self._sites:
             if self._formats.takes_data(*use) or (wrappers and _is_decoded(use, wrappers)):
                 yield use
