@@ -26,7 +26,7 @@ _TAKES_ANOTHER = re.compile(
 _CAST = r"(?: as [^()\n]*\)|(?<=>this)\)|!)?"
 _MODULE = re.compile(r"^\s*(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
 _PICKED = re.compile(
-    r"""\b(?:Pick|Omit)<\s*(?:[\w$]+\.)*([\w$]+)(?:<[^<>]*>)?,[\s|]*(?:["'][\w$-]+["']\s*\|\s*)*["']\Z"""
+    r"""\b(?:Pick|Omit)<\s*([\w$.]+)(?:<[^<>]*>)?,[\s|]*(?:["'][\w$-]+["']\s*\|\s*)*["']\Z"""
 )
 # Decorators that only put a value in a field, watch it, or offer it to the project's own templates.
 _WIRING = re.compile(

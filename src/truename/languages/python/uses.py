@@ -28,7 +28,7 @@ _LISTED_NAMES = (
     r"""[(\[{]?\s*f?["']|[(\[{\s*]*[\w.]*(?:[A-Z]{2}|\.__?[a-z]|(?:self|cls)\.)"""
     r"|(?:\w+\()?(?:dir|vars|fields)\("
 )
-_STRINGS = re.compile(r"""[(\[{]?(?:["']\w+["'],? ?)+[)\]}]?(?::|[)\]}]| if |$)""")
+_STRINGS = re.compile(r"""[(\[{]?(?:["']\w+["'],? ?)+[)\]}]?+(?::|[)\]}]| if |$)""")
 _LINE_REACH = 120
 _POSITIONAL_ONLY = re.compile(r",\s*/\s*[,)]")
 

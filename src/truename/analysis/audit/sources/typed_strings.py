@@ -41,9 +41,8 @@ async def _settled(found: Findings, hit: Hit) -> Hit:
         keys = await resolve.definitions(call, document, site.offset)
         return mention(document, site) if keys and all(_is_another(found, key) for key in keys) else hit
     if kind := uses.type_of_key(document, site.offset):
-        return await _of_a_type(
-            found, hit, document.text.rfind(kind, 0, document.text.rfind(",", 0, site.offset))
-        )
+        start = document.text.rfind(kind, 0, document.text.rfind(",", 0, site.offset))
+        return await _of_a_type(found, hit, start + kind.rfind(".") + 1)
     passed = await asyncio.to_thread(arguments.passing, document, site.offset)
     if passed is None:
         return hit
