@@ -2,7 +2,8 @@
 
 late: an empty list first, the errors 3 s later. pull: only when asked. mute: never. lossy: only
 after a change. held: when asked, but not for a text with `HOLD` until the file `release` exists; it makes
-the file `holding` meanwhile.
+the file `holding` meanwhile. dropping: as they come, but it ignores a file's first text with `DROP`; a
+line with `USE` is an error too once it has taken in a text with `GONE`.
 """
 
 import json
@@ -12,7 +13,7 @@ import time
 from pathlib import Path
 
 WAY, SIGNALS = sys.argv[1], Path(sys.argv[2])
-texts = {}
+texts, dropped = {}, set()
 writing = threading.Lock()
 
 
@@ -24,7 +25,9 @@ def send(**message):
 
 
 def found(text):
-    places = [{"line": n, "character": 0} for n, line in enumerate(text.split("\n")) if "BAD" in line]
+    words = ["BAD", "USE"] if any("GONE" in other for other in texts.values()) else ["BAD"]
+    lines = [n for n, line in enumerate(text.split("\n")) if any(word in line for word in words)]
+    places = [{"line": n, "character": 0} for n in lines]
     return [{"range": {"start": place, "end": place}, "message": "bad"} for place in places]
 
 
@@ -49,9 +52,11 @@ while header := sys.stdin.buffer.readline():
     if method == "initialize":
         pulls = {"diagnosticProvider": {}} if WAY in ("pull", "held") else {}
         send(id=message["id"], result={"capabilities": {"textDocumentSync": 1, **pulls}})
+    elif WAY == "dropping" and "DROP" in str(params) and uri not in dropped:
+        dropped.add(uri)
     elif method in ("textDocument/didOpen", "textDocument/didChange"):
         texts[uri] = params.get("contentChanges", [params["textDocument"]])[-1]["text"]
-        if WAY == "lossy" and "contentChanges" in params:
+        if WAY == "dropping" or (WAY == "lossy" and "contentChanges" in params):
             publish(uri, found(texts[uri]))
         if WAY == "late":
             publish(uri, [])

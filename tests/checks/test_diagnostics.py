@@ -1,8 +1,10 @@
 import sys
+from dataclasses import replace
 
 import pytest
 
 from support import Project, codes, lines, need
+from truename.languages import catalog
 
 BROKEN = "x: int = 'a'\n"
 TSCONFIG = '{"compilerOptions": {"strict": true, "noEmit": true, "jsx": "preserve"}}'
@@ -83,6 +85,22 @@ async def test_a_file_that_the_server_has_lost_is_sent_again(project, reporter, 
     reporter("lossy")
     answer = await (await project.write({"a.toy": "fine\nBAD\n"}).open()).get_diagnostics()
     assert (answer.status, lines(answer.results)) == ("complete", project.sites("a.toy", "BAD"))
+
+
+async def test_files_are_checked_again_after_a_text_that_the_server_has_dropped(
+    project, reporter, monkeypatch
+):
+    configured = catalog._configured
+    monkeypatch.setattr(
+        catalog, "_configured", lambda entry: replace(configured(entry), drops_texts=True, follow_up_ms=0)
+    )
+    monkeypatch.setattr("truename.workspace.servers.diagnostics._RESEND_SECONDS", 0.5)
+    reporter("dropping")
+    ws = await project.write({"a.toy": "fine\n", "b.toy": "USE\n"}).open()
+    answer = await ws.check_edit(
+        [{"file_path": "a.toy", "content": "GONE DROP\n"}, {"file_path": "b.toy", "content": "USE\nmore\n"}]
+    )
+    assert lines(answer.results) == project.sites("b.toy", "USE")
 
 
 @pytest.mark.parametrize("server", ["", "typescript-language-server"])

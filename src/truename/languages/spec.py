@@ -92,6 +92,8 @@ class Server:
     follow_up_ms: int = 4000
     # Opening a file cancels the check of those that were opened before.
     checks_latest_only: bool = False
+    # Opening a file can make it drop the text of the one before. It then checks others against the disk's.
+    drops_texts: bool = False
     # Its empty report means nothing: for a file that its settings exclude, without this program,
     # or beside a diagnostic with this code.
     skips_excluded: bool = False

@@ -84,6 +84,8 @@ class Collector:
         if way == "push":
             await self._close_outdated(mirror, documents)
         async with mirror.holding(documents, self._lease.context.deadline):
+            if self._lease.spec.drops_texts:
+                await self._await_overlay(mirror)
             asked = (self._one(mirror, way, document.path) for document in documents)
             results = await asyncio.gather(*asked, return_exceptions=True)
         errors = []
@@ -156,6 +158,26 @@ class Collector:
             # A close is answered with an empty push, which must not be taken for the next text's.
             await mirror.flush(self._lease.patience("file", cold=True))
 
+    async def _await_overlay(self, mirror: Mirror) -> None:
+        """Wait for a push for each file of the overlay, which shows that the server has taken its text in.
+
+        If one had to be sent again, the others were checked without it, and so are checked again.
+        """
+        documents = mirror.client.documents
+        try:
+            async with asyncio.timeout(self._lease.patience("file", cold=True)):
+                waits = [self._first_push(mirror, path) for path in mirror.overlay if mirror.is_open(path)]
+                resent = any(await asyncio.gather(*waits))
+        except TimeoutError:
+            raise self._silence(mirror) from None
+        for path, opened in documents.open.items() if resent else ():
+            opened.pushed = None
+            documents.resend(path)
+
+    def _silence(self, mirror: Mirror) -> ServerError:
+        why = "as it could not load the project." if mirror.client.readiness.complaint else "yet; ask again."
+        return ServerError("timeout", f"{self._lease.name} has not reported on it {why}")
+
     async def _pushed(self, mirror: Mirror, path: str) -> Diagnostics:
         client, follow_up = mirror.client, self._lease.spec.follow_up_ms / 1000
         opened = client.documents.open[mirror.absolute(path)]
@@ -175,13 +197,12 @@ class Collector:
             async with asyncio.timeout_at(self._lease.context.deadline):
                 await client.until(delay)
         except TimeoutError:
-            why = "as it could not load the project." if client.readiness.complaint else "yet; ask again."
-            raise ServerError("timeout", f"{self._lease.name} has not reported on it {why}") from None
+            raise self._silence(mirror) from None
         self._lease.supervisor.failures = 0
         return opened.pushed or []
 
-    async def _first_push(self, mirror: Mirror, path: str) -> None:
-        """Wait for a push for an open file, and send its text again at growing intervals if none comes.
+    async def _first_push(self, mirror: Mirror, path: str) -> bool:
+        """Wait for a push for an open file, and return whether its text had to be sent again for that.
 
         A server can lose a file that is opened while it checks others. One that puts versions on its pushes
         is only waited for, as a long silence there is a long compile.
@@ -199,7 +220,7 @@ class Collector:
         while True:
             await client.until(delay)
             if opened.pushed is not None:
-                return
+                return patience > _RESEND_SECONDS
             client.documents.resend(absolute)
             sent_at, patience = time.monotonic(), 2 * patience
 
