@@ -22,6 +22,9 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+# A JVM that lives for one test spends half its processor time on optimising code that it will not run again.
+_SHORT_LIVED_JVM = "-XX:TieredStopAtLevel=1"
+
 
 class Prefix:
     def __init__(self, top: Path) -> None:
@@ -158,7 +161,10 @@ def ccls(prefix: Prefix) -> None:
 
 def java(prefix: Prefix) -> None:
     home = prefix.conda("jdtls", "jdtls=1.57.0", "openjdk>=21")
-    prefix.launcher("jdtls", sys.executable, home / "libexec/jdtls/bin/jdtls", JAVA_HOME=home / "lib/jvm")
+    # The tests start it dozens of times, and each start would index the JDK anew.
+    options = (_SHORT_LIVED_JVM, f"-Djdt.core.sharedIndexLocation={home / 'indexes'}")
+    command = (sys.executable, home / "libexec/jdtls/bin/jdtls", *(f"--jvm-arg={one}" for one in options))
+    prefix.launcher("jdtls", *command, JAVA_HOME=home / "lib/jvm")
 
 
 def kotlin(prefix: Prefix) -> None:
@@ -170,7 +176,13 @@ def kotlin(prefix: Prefix) -> None:
     script.write_text(f"#!/bin/sh\necho {shlex.quote(str(library))}\n")
     script.chmod(0o755)
     server = home / "bin/kotlin-language-server"
-    prefix.launcher(server.name, server, JAVA_HOME=home / "lib/jvm", XDG_CONFIG_HOME=home / "config")
+    prefix.launcher(
+        server.name,
+        server,
+        JAVA_HOME=home / "lib/jvm",
+        JAVA_OPTS=_SHORT_LIVED_JVM,
+        XDG_CONFIG_HOME=home / "config",
+    )
 
 
 def lua(prefix: Prefix) -> None:
