@@ -69,19 +69,24 @@ class Libraries:
         )
 
     def serving(self, *, standard: bool = True) -> list[Path]:
-        """Return those of `installed` that may call the file's code. One that only tests name cannot."""
+        """Return those of `installed` that may call the file's code.
+
+        One that only tests name cannot, unless a library that the program names needs it.
+        """
         is_test = Testing.of(self._call.kind(self._path)).is_test_code
         installed = self.installed(standard=standard)
         if is_test(self._path):
             return installed
         packages = set(self.installed(standard=False))
 
-        def is_for_tests(library: Path) -> bool:
-            # The code of pytest is in `_pytest`.
-            paths = self._call.snapshot.containing(library.stem.lstrip("_")) if library in packages else ()
-            return bool(paths) and all(map(is_test, paths))
-
-        return [library for library in installed if not is_for_tests(library)]
+        # The code of pytest is in `_pytest`.
+        naming = {one: self._call.snapshot.containing(one.stem.lstrip("_")) for one in packages}
+        for_tests = {one for one, paths in naming.items() if paths and all(map(is_test, paths))}
+        needed = [one for one, paths in naming.items() if paths and one not in for_tests] if for_tests else []
+        for library in needed:
+            names = self._uses.requirements(library)
+            needed += [one for one in packages if one.stem.lower() in names and one not in needed]
+        return [library for library in installed if library in needed or library not in for_tests]
 
     def implementing(self, paths: Iterable[str]) -> list[Path]:
         """Return the code behind the files to which a server leads, which are often stubs."""

@@ -134,12 +134,7 @@ def site_blockers(hits: Sequence[Hit], noun: str, what: str) -> list[str]:
     """Return a sentence about these sites, if any. It names the first, as `apply` shows no list."""
     if not hits:
         return []
-    return [f"{count(len(hits), noun)} {what} ({listed(map(line_of, hits), 2)})."]
-
-
-def line_of(hit: Hit) -> str:
-    """Return where a site is, as PATH:LINE."""
-    return f"{hit.document.path}:{hit.document.line_of(hit.site.offset)}"
+    return [f"{count(len(hits), noun)} {what} ({listed((hit.where for hit in hits), 2)})."]
 
 
 def _settle(

@@ -26,6 +26,10 @@ def continues_name(character: str) -> bool:
     return character not in ("", "·") and ("a" + character).isidentifier()
 
 
+_ASSIGNMENT = re.compile(r"([\w.]+) :?= (?:new |&)?\Z")
+_ASSIGNMENT_REACH = 100
+
+
 def is_in_a_template_tag(text: str, offset: int) -> bool:
     """Return whether a name stands unquoted in `{{ }}` or `{% %}`, and so is a template's variable."""
     return bool(_OPEN_TAG.search(text, max(text.rfind("\n", 0, offset) + 1, offset - 200), offset))
@@ -111,3 +115,9 @@ def shorten(expression: str) -> str:
     if depth:
         kept.append(_OPENER.get(kept[-2 if kept[-1] == "..." else -1], ""))
     return "".join(reversed(kept))[-_RECEIVER_LENGTH:]
+
+
+def assigned_to(text: str, offset: int) -> str:
+    """Return the variable or member that is given the value which starts at an offset, or ""."""
+    found = _ASSIGNMENT.search(text, max(0, offset - _ASSIGNMENT_REACH), offset)
+    return found[1] if found else ""

@@ -19,9 +19,7 @@ from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.text.document import Document
-from truename.text.paths import folder_of, name_of, nearest
-
-_TOOL_CONFIG = re.compile(r"(\w+)\.config\.\w+")
+from truename.text.paths import folder_of, nearest
 
 
 async def drop_the_unreachable(found: Findings) -> None:
@@ -228,12 +226,10 @@ async def _options_of_tools(found: Findings, hits: list[Hit]) -> list[Hit]:
     call = found.call
 
     def is_a_tools(document: Document) -> bool:
-        tool = _TOOL_CONFIG.fullmatch(name_of(document.path))
-        if tool is None or any(one.module.startswith((".", "@/", "~")) for one in syntax.imports(document)):
-            return False
-        declared = re.compile(rf'"{re.escape(tool[1])}":\s*"[~^\d]')
-        manifests = filter(call.catalog.is_manifest, call.snapshot.mentioning(tool[1]))
-        return any(declared.search(call.document(path).text) for path in manifests)
+        uses = Uses.of(document.kind)
+        tool = uses.tool_of_config(document)
+        manifests = filter(call.catalog.is_manifest, call.snapshot.mentioning(tool) if tool else ())
+        return any(uses.declares_dependency(call.document(path), tool) for path in manifests)
 
     keys = [hit for hit in hits if hit.reason == "key" and hit.document.path != found.main.path]
     return await asyncio.to_thread(lambda: [hit for hit in keys if is_a_tools(hit.document)])

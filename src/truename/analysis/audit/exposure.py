@@ -91,9 +91,13 @@ class Exposure:
             return False
         if declared.kind in TYPE_KINDS:
             return self.uses.modules_are_values or bool(self.uses.marks(declared))
-        return not self.has_label and bool(
-            self.uses.marks(declared) or (self._passed and self.uses.reads_name)
-        )
+        return self._is_handed_on and bool(self.uses.marks(declared) or self.uses.reads_name)
+
+    @cached_property
+    def _is_handed_on(self) -> bool:
+        """Whether other code gets the symbol, and no name to go with it."""
+        declared = self.found.main.declaration
+        return bool(declared and not self.has_label and (self.uses.marks(declared) or self._passed))
 
     @cached_property
     def has_label(self) -> bool:
@@ -107,13 +111,13 @@ class Exposure:
     def is_registered_by_project(self) -> bool:
         """Whether it may be the project's own code that records the symbol under its name."""
         reads_name = self.uses.reads_name
-        return any(reads_name and reads_name.search(document.text) for document in self.registrars)
+        return bool(reads_name and any(reads_name.search(document.text) for document in self.registrars))
 
     @cached_property
     def registrars(self) -> set[Document]:
         """The project's files that hand the symbol on, and those of the code that they hand it to."""
         call, main = self.found.call, self.found.main
-        if not (self.is_registered and self.uses.reads_name and main.declaration):
+        if not (main.declaration and (self.is_registered or self._is_handed_on)):
             return set()
         marks = [mark.rpartition(".")[2] for mark in self.uses.marks(main.declaration)]
         takers = [*marks, *(base.name for base in main.declaration.bases if base.name)]
@@ -121,7 +125,7 @@ class Exposure:
             p for word in takers for p in name_lookup.declared(call, call.snapshot.containing(word), word)
         )
         lines = (places.excerpt(hit.document, hit.site.offset) for hit in self._passed)
-        callees = {word for line in lines for word in re.findall(r"(\w+)\(", line)}
+        callees = {word for line in lines for word in re.findall(r"(\w+)!?\(", line)}
         called = (
             p for word in callees for p in name_lookup.declared(call, call.snapshot.containing(word), word)
         )

@@ -67,6 +67,11 @@ class Hit:
         return self.document.path, self.site.offset
 
     @property
+    def where(self) -> str:
+        """Its place, as PATH:LINE."""
+        return Use(self.document, self.site).where
+
+    @property
     def reads(self) -> bool:
         """Whether it does more than declare the symbol, or give it a value."""
         return self.site.role not in ("declaration", "keyword") and not (self.declaration or self.site.write)

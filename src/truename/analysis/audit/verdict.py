@@ -215,7 +215,8 @@ class Judge:
             return self._doubt_key(use, resolved=bool(targets))
         if not targets or (site.receiver and not any(self._proves(use, place) for place in targets)):
             short = Uses.of(document.kind).short_names(main.declaration) if main.declaration else ()
-            named = site.word in (main.name, *short) or site.receiver or self.classes
+            # Markup may write a name with hyphens, which no identifier has.
+            named = site.word in (main.name, *short) or "-" in site.word or site.receiver or self.classes
             return "untyped" if named else ""
         if (document.path, site.offset) in self.crossing:
             return "protocol"

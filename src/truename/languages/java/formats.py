@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
+from truename import syntax
+from truename.languages.java import annotated
 from truename.languages.semantics.formats import Formats
-from truename.syntax import Declaration
+from truename.syntax import Declaration, Site
 from truename.text.document import Document
 
 _GETTER = re.compile(r"(?:get|is)[A-Z]\w*\(\)")
@@ -20,9 +22,43 @@ class JavaFormats(Formats):
         r"|(?<![\w.])(?:OWNER\.)?name\(\)\.to(?:Lower|Upper)Case"
     )
 
+    def replies(self, document: Document, member: Declaration) -> list[Site]:
+        if _has_accessor(member):
+            return []
+        declared = syntax.declarations(document)
+        heads = (
+            (one.signature[0], one.offset) for one in declared if annotated.handles_requests(document, one)
+        )
+        return [site for span in heads for site in syntax.identifiers(document, *span) if site.role == "use"]
+
     def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:
-        is_property = member.kind == "field" or bool(_GETTER.match(document.text, member.offset))
-        return is_property and not _NAMED_OR_LEFT_OUT.search(document.text, member.start, member.offset)
+        is_property = member.kind in ("field", "enum_member") or _GETTER.match(document.text, member.offset)
+        return bool(is_property) and _keeps_its_name(document, member)
+
+    def is_decoded_by_name(self, document: Document, member: Declaration) -> bool:
+        is_setter = member.name.startswith("set") and bool(annotated.property_of(member))
+        is_value = member.kind in ("field", "enum_member") and not _has_accessor(member)
+        return (is_setter or is_value) and _keeps_its_name(document, member)
+
+    def takes_data(self, document: Document, kind: Site) -> bool:
+        around = syntax.enclosing(document, kind.offset)
+        if around and around.kind == "field":
+            return "STRING" in annotated.on(document, around)
+        is_parameter = around is not None and around.offset < kind.offset < around.signature[1]
+        return bool(around and is_parameter and annotated.handles_requests(document, around))
+
+    def makes_itself(self, document: Document, kind: Declaration) -> int | None:
+        return kind.start if annotated.is_bound(kind) else None
 
     def takes_any_type(self, head: str, parameter: str) -> bool:
         return bool(re.search(rf"\b(?:Object|[A-Z]|Class<\w>) {parameter}\b", head))
+
+
+def _keeps_its_name(document: Document, member: Declaration) -> bool:
+    return not _NAMED_OR_LEFT_OUT.search(annotated.on(document, member))
+
+
+def _has_accessor(member: Declaration) -> bool:
+    """Return whether a member is a field behind a getter or a setter, whose name a framework takes."""
+    siblings = member.parent.children if member.parent and member.kind == "field" else ()
+    return member.name in map(annotated.property_of, siblings)

@@ -7,11 +7,13 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from truename import syntax
 from truename.languages.semantics.uses import DefaultUse, Environment, Uses
 from truename.syntax import Declaration, Import, Site, readings
 from truename.syntax.dialect import words
 from truename.syntax.trail import children, field
 from truename.text.document import Document
+from truename.text.paths import name_of
 
 _EXPORTED = re.compile(r"(?:@[^\n]*\s*)*export\b|(?:module\.)?exports\b")
 _LOADER = re.compile(r"\b(?P<word>import|require)\s*\(\s*(?:/\*.*\*/\s*)?\Z")
@@ -34,6 +36,7 @@ _WIRING = re.compile(
 )
 _OWN_NAME = re.compile(r"\b(?:name|alias|attribute): ")
 # Packages that read source as text. They spell every name of the language, and load no module for its names.
+_TOOL_CONFIG = re.compile(r"(\w+)\.config\.\w+")
 _TOOLING = re.compile(r"^@types/|^typescript$|eslint|^prettier")
 
 
@@ -97,6 +100,16 @@ class JavaScriptUses(Uses):
 
     def test_prefix(self, path: str, declaration: Declaration) -> str:
         return ""
+
+    def tool_of_config(self, document: Document) -> str:
+        tool = _TOOL_CONFIG.fullmatch(name_of(document.path))
+        is_apart = tool and not any(
+            one.module.startswith((".", "@/", "~")) for one in syntax.imports(document)
+        )
+        return tool[1] if tool and is_apart else ""
+
+    def declares_dependency(self, manifest: Document, package: str) -> bool:
+        return bool(re.search(rf'"{re.escape(package)}":\s*"[~^\d]', manifest.text))
 
     def library_folders(self, environment: Environment) -> list[Path]:
         found = []

@@ -65,7 +65,7 @@ class PythonFormats(Formats):
         is_given = document.text.endswith(("fields(", "get_type_hints("), 0, kind.offset)
         return is_given or bool(_FIELD_TABLE.match(document.text, kind.offset + len(kind.word)))
 
-    def replies(self, document: Document) -> list[Site]:
+    def replies(self, document: Document, member: Declaration) -> list[Site]:
         text = document.text
         found: list[Site] = []
         for function in syntax.declarations(document) if _ROUTE.search(text) else ():

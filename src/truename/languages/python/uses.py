@@ -30,6 +30,9 @@ _LISTED_NAMES = (
 )
 _STRINGS = re.compile(r"""[(\[{]?(?:["']\w+["'],? ?)+[)\]}]?+(?::|[)\]}]| if |$)""")
 _LINE_REACH = 120
+_SPHINX_DIRECTIVE = re.compile(r"\.\. auto(?!module)\w+:: [\w.]*\Z")
+_SPHINX_MODULE = re.compile(r"\.\. (?:py:)?(?:current|auto)?module:: ([\w.]+)")
+_REQUIREMENT = re.compile(r"[\w.-]+")
 _POSITIONAL_ONLY = re.compile(r",\s*/\s*[,)]")
 
 
@@ -74,6 +77,11 @@ class PythonUses(Uses):
     library_methods = words("""
         read read1 readinto readline readlines write writelines close flush seek tell fileno isatty readable
         writable seekable keys send throw filter setup teardown""")
+    self_dispatch = (
+        r"getattr\(self, [\w.]+\)\(|\b(\w+) = getattr\(self, [\w.]+[,)][\s\S]*\b\1[(.]",
+        "getattr",
+    )
+    plain_type = re.compile(r"(?:\w+\[)*(?:str|int|float|bool|Path|UUID|date)")
     signature_readers = ("signature", "getfullargspec")
     naming_decorators = words("command group task shared_task tool")
     reads_name = re.compile(r"(?<!__class__)(?<!\))\.__(?:qual)?name__")
@@ -115,6 +123,10 @@ class PythonUses(Uses):
         is_automatic = "auto()" in document.text[declaration.offset : declaration.end]
         return "has a value that is made from its name" if is_named and is_automatic else ""
 
+    def module_of_directive(self, document: Document, offset: int) -> str:
+        is_named = _SPHINX_DIRECTIVE.search(document.text, max(0, offset - _LINE_REACH), offset)
+        return "".join(_SPHINX_MODULE.findall(document.text, 0, offset)[-1:]) if is_named else ""
+
     def is_script(self, document: Document) -> bool:
         return super().is_script(document) or bool(_SCRIPT.search(document.text))
 
@@ -129,6 +141,13 @@ class PythonUses(Uses):
         return [
             module for site in dict.fromkeys(site.resolve() for site in sites) for module in _modules(site)
         ]
+
+    def requirements(self, library: Path) -> list[str]:
+        from importlib import metadata  # It is slow to load, and seldom needed.
+
+        installed = metadata.distributions(name=library.stem, path=[str(library.parent)])
+        always = (line for one in installed for line in one.requires or () if "extra ==" not in line)
+        return [name[0].lower().replace("-", "_") for line in always if (name := _REQUIREMENT.match(line))]
 
     def standard_library(self) -> list[Path]:
         # Any version spells much the same names, so the one at hand will do.

@@ -13,6 +13,8 @@ _DERIVE = re.compile(r"\bderive\(([^()]*)\)")
 _STANDARD = words("Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd")
 # Derives of dependencies that are known to show no name to anything but the compiler.
 _NAMELESS = words("Error From Into Deref DerefMut Arbitrary Pod Zeroable")
+# The attributes of a type or an `impl` that export its members too.
+_EXPORTING = words("wasm_bindgen napi pymethods")
 
 
 class RustUses(Uses):
@@ -24,8 +26,15 @@ class RustUses(Uses):
     exporting_decorators = words("no_mangle unsafe wasm_bindgen pyfunction pyclass pymodule napi command")
     # A macro may read the strings of an attribute as code.
     lookup = re.compile(r"#!?\[|\b(?:with|default|\w+_if|getter|function)\s*=\s*\"")
+    compiled_template = re.compile(r"#\[template\(")
     modules_are_values = False
     names_arguments = False
+
+    def marks(self, declaration: Declaration) -> list[str]:
+        # On a field, `command` is an option of a derive.
+        return [
+            mark for mark in super().marks(declaration) if (mark, declaration.kind) != ("command", "field")
+        ]
 
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         return document.text.startswith("pub ", declaration.signature[0])
@@ -35,10 +44,23 @@ class RustUses(Uses):
 
     def name_readers(self, document: Document, declaration: Declaration) -> str:
         own = document.text[declaration.start : declaration.offset]
-        derives = [name for name in _derives(document, declaration.parent) if name not in _NAMELESS]
-        if not derives or re.search(r"\b(?:rename|name|long)\s*=|\b(?:skip|flatten|subcommand)\b(?!_)", own):
+        if re.search(r"\b(?:rename|name|js_name|long)\s*=|\b(?:skip|flatten|subcommand)\b(?!_)", own):
             return ""
-        return f"belongs to a type that derives {derives[0]}, which may give its name to the outside"
+        owner = declaration.parent
+        if (
+            owner
+            and owner.kind in ("impl", "struct")
+            and (marks := _EXPORTING.intersection(owner.decorators))
+        ):
+            return f"is exported to another language with its type, which is marked {min(marks)}"
+        if declaration.kind == "struct" and re.search(r"\btag\s*=", own):
+            return "is the value of its own tag when it is encoded"
+        derives = [name for name in _derives(document, owner) if name not in _NAMELESS]
+        return (
+            f"belongs to a type that derives {derives[0]}, which may give its name to the outside"
+            if derives
+            else ""
+        )
 
     def test_prefix(self, path: str, declaration: Declaration) -> str:
         return ""
@@ -46,5 +68,7 @@ class RustUses(Uses):
 
 def _derives(document: Document, owner: Declaration | None) -> list[str]:
     """Return what a type derives by the macros of dependencies."""
+    if owner and owner.kind == "enum_member":
+        owner = owner.parent
     listed = _DERIVE.findall(document.text, owner.start, owner.signature[0]) if owner else ()
     return [name for name in re.findall(r"(\w+)\b(?!::)", " ".join(listed)) if name not in _STANDARD]

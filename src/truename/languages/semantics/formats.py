@@ -52,8 +52,8 @@ class Formats(Facet):
         """Return whether code takes the names of all the fields at a site of a type."""
         return False
 
-    def replies(self, document: Document) -> list[Site]:
-        """Return the names whose values a file's request handlers return, for a framework to encode."""
+    def replies(self, document: Document, member: Declaration) -> list[Site]:
+        """Return the names of what a file's request handlers return, if a framework would encode a member."""
         return []
 
     def lists_fields(self, document: Document, kind: Declaration, *, builds: bool) -> bool:

@@ -107,6 +107,16 @@ class Uses(Facet):
     entry_point_files: tuple[str, ...] = ()
     # An exported method can be called through an interface that its type never names.
     open_methods = False
+    # A container may choose what to inject by the name of a parameter or a field.
+    injects_by_name = False
+    # A library can implement an interface while the program runs, from the names of its methods.
+    implements_at_run_time = False
+    # Matches code of a library's class that calls its own methods by computed names, and a word of that code.
+    self_dispatch = ("", "")
+    # Matches the types of parameters that a request or a command line can fill.
+    plain_type: re.Pattern[str] | None = None
+    # Matches code that has a template compiled into the program, where any member is within its reach.
+    compiled_template: re.Pattern[str] | None = None
 
     def marks(self, declaration: Declaration) -> list[str]:
         """Return the decorators that may register a declaration with a framework."""
@@ -144,8 +154,28 @@ class Uses(Facet):
         return bool(self.inert_modules and self.inert_modules.search(path))
 
     def name_readers(self, document: Document, declaration: Declaration) -> str:
-        """Return why a field's name is part of an outside format, as the end of a sentence, or ""."""
+        """Return why a declaration's name is part of an outside format, as the end of a sentence, or ""."""
         return ""
+
+    def parameter_readers(self, document: Document, function: Declaration, offset: int) -> str:
+        """Return why a framework reads the name of the parameter at an offset, as a predicate, or ""."""
+        return ""
+
+    def is_injected_by_name(self, document: Document, declaration: Declaration) -> bool:
+        """Return whether a container gives what a factory makes to the parameters and fields of its name."""
+        return False
+
+    def module_of_directive(self, document: Document, offset: int) -> str:
+        """Return the module in which a directive of the docs looks up the name at an offset, or ""."""
+        return ""
+
+    def tool_of_config(self, document: Document) -> str:
+        """Return the package whose options a file of code sets, if it imports nothing of the project."""
+        return ""
+
+    def declares_dependency(self, manifest: Document, package: str) -> bool:
+        """Return whether a manifest lists a package as a dependency."""
+        return False
 
     def computed_lookups(self, document: Document) -> list[re.Match[str]]:
         """Return the matches of `computed_lookup` in a file."""
@@ -174,12 +204,20 @@ class Uses(Facet):
         """Return a match for an example that must be named after a declaration. Group 1 is that name."""
         return None
 
+    def derived_names(self, document: Document, declaration: Declaration) -> re.Pattern[str] | None:
+        """Return a match for text in which a framework reads a declaration's name. Group 1 is that name."""
+        return None
+
     def short_names(self, declaration: Declaration) -> Iterable[str]:
         """Return the further identifiers by which code of the same language names a declaration."""
         return ()
 
     def library_folders(self, environment: Environment) -> list[Path]:
         """Return the installed packages and modules. Reads the disk."""
+        return []
+
+    def requirements(self, library: Path) -> list[str]:
+        """Return the names of the packages that an installed one always needs. Reads the disk."""
         return []
 
     def standard_library(self) -> list[Path]:

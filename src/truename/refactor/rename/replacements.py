@@ -72,6 +72,15 @@ class Sites:
         return path, offset + shift + (len(text) - len(self.new) if trails else 0)
 
 
+def differ_in_names(before: str, after: str, old: str, new: str) -> bool:
+    """Return whether two texts differ only in words that hold the name: `getTotal` and `getSum`."""
+    olds, news = re.split(r"(\w+)", before), re.split(r"(\w+)", after)
+    pairs = (pair for pair in zip(olds, news, strict=False) if pair[0] != pair[1])
+    return len(olds) == len(news) and all(
+        old.lower() in a.lower() and new.lower() in b.lower() for a, b in pairs
+    )
+
+
 def read(before: str, after: str, old: str, new: str) -> dict[int, str] | None:
     """Return what took the place of each `old` that changed, by offset, or None if anything else differs.
 

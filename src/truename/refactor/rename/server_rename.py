@@ -83,9 +83,14 @@ class ServerRename:
         code, facet = Code(document), Editing.of(document.kind)
         after = Code(document.with_text(text)).document.text
         changed = replacements.read(code.document.text, after, sites.old, sites.new)
-        # A server misreads a file in another encoding, and may respell a component's markup. The audit has
-        # the sites of both.
-        if changed is None and document.encoding.codec == "utf-8" and code.document is document:
+        # A server misreads a file in another encoding, may respell a component's markup, and may rename the
+        # accessors of a field with it. The audit has the sites in all three.
+        is_plain = document.encoding.codec == "utf-8" and code.document is document
+        if (
+            changed is None
+            and is_plain
+            and not replacements.differ_in_names(document.text, after, sites.old, sites.new)
+        ):
             message = (
                 f"{server}'s rename would change text other than {sites.old} in {path}, so it is not used."
             )

@@ -12,7 +12,6 @@ from truename.languages.semantics.callbacks import Callbacks
 from truename.languages.semantics.parameters import Argument, Span
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.code import Code
-from truename.refactor.proposal import line_of
 from truename.refactor.signature.call_sites import CallSite
 from truename.refactor.signature.members import Member
 from truename.syntax import CODE_ROLES, Site
@@ -24,9 +23,9 @@ from truename.workspace.servers.session import Session
 def of_arguments(sites: Sequence[CallSite]) -> list[str]:
     """Return sentences about the side effects that these calls would lose, or have in another order."""
     rewritten = [(site, site.new) for site in sites if site.new]
-    lost = [line_of(site.hit) for site, new in rewritten if any(one.has_effect for one in new.dropped)]
+    lost = [site.hit.where for site, new in rewritten if any(one.has_effect for one in new.dropped)]
     swapped = [
-        line_of(site.hit)
+        site.hit.where
         for site, new in rewritten
         if any(_depends(site.code, a, b) or _depends(site.code, b, a) for a, b in new.swapped)
     ]
@@ -41,7 +40,7 @@ def of_arguments(sites: Sequence[CallSite]) -> list[str]:
 def of_adapters(wrapped: Sequence[CallSite], sites: Sequence[CallSite]) -> list[str]:
     """Return sentences about code that could tell the adapters at some callbacks from the function."""
     found = [
-        f"{site.consumer} ({line_of(site.hit)}) may do more with an adapter than call it, such as pickle it."
+        f"{site.consumer} ({site.hit.where}) may do more with an adapter than call it, such as pickle it."
         for site in wrapped
         if site.is_inspected
     ][:1]
@@ -49,7 +48,7 @@ def of_adapters(wrapped: Sequence[CallSite], sites: Sequence[CallSite]) -> list[
     comparable = any(Callbacks.of(site.code.document.kind).has_identity for site in wrapped)
     # One function is added and later removed, or looked for, by two different ones.
     if comparable and len({site.consumer for site in passed}) > 1:
-        where = listed((line_of(site.hit) for site in passed), 2)
+        where = listed((site.hit.where for site in passed), 2)
         found.append(f"Each adapter is a function of its own, so these would no longer be equal: {where}.")
     return found
 
@@ -72,7 +71,7 @@ def unused_locals(sites: Sequence[CallSite]) -> list[str]:
                 if one.role in CODE_ROLES and not any(a.span[0] <= one.offset < a.span[1] for a in dropped)
             ]
             if left and all(one.role == "binding" and one.offset > function.signature[1] for one in left):
-                found.append(f"{name} ({line_of(site.hit)})")
+                found.append(f"{name} ({site.hit.where})")
     return found
 
 

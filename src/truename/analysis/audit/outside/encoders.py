@@ -146,7 +146,9 @@ class _Boundary:
         formats, pattern = self._formats, self._formats.encoder_call
         calls = self._calls(self._wrappers(pattern, decoding=False)) if pattern else ()
         given = [use for use in self._sites if formats.is_listed(*use)] if formats.conversions else []
-        given += (Use(document, site) for document in self._documents for site in formats.replies(document))
+        member = self._found.main.declaration
+        assert member
+        given += (Use(one, site) for one in self._documents for site in formats.replies(one, member))
         return [*given, *(use for each in calls for use in self._given_to(*each))]
 
     def _wrappers(self, pattern: re.Pattern[str], *, decoding: bool) -> re.Pattern[str]:

@@ -13,7 +13,7 @@ from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import encoders, handed_functions, handed_types, reading_bases
 from truename.analysis.audit.usage import Action, HiddenCaller, Usage
 from truename.analysis.libraries import LOOKED_UP, ON_ANOTHER, QUOTED, Libraries, pattern_for
-from truename.analysis.symbols import module_uses
+from truename.analysis.symbols import module_uses, name_lookup, places
 from truename.analysis.symbols.places import Place
 from truename.frameworks.base import Declared
 from truename.languages.semantics.testing import Testing
@@ -26,7 +26,6 @@ _CALLED: tuple[Action, ...] = (*_BY_NAME, "signature")
 # Patterns for a library's code, in which NAME stands for the name.
 _ON_ITSELF = r"\b(?:self|cls|this)\.NAME\b(?!\s*=[^=])"
 _ON_ANYTHING = r"[\w)\]]\.NAME\b(?!\s*=[^=])"
-_DISPATCH = r"getattr\(self, [\w.]+\)\(|\b(\w+) = getattr\(self, [\w.]+[,)][\s\S]*\b\1[(.]"
 # Too many methods are named so for a library's habit to say anything about one that the project calls.
 _ACCESSORS = words("get get_ _get set set_ _set is is_ has has_ add add_ to to_ as as_ on _id _url")
 _MODULE = r"\b\w*(?:[mM]od|[mM]odule|[sS]ettings|[cC]onf|[cC]onfig|exports|[uU]serland)"
@@ -39,7 +38,9 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
     if not call.snapshot.is_project(main.path):
         return []
     if main.declaration is None:
-        return await handed_types.of_key(found) if main.is_key else []
+        return (
+            await handed_types.of_key(found) if main.is_key else await asyncio.to_thread(_of_parameter, found)
+        )
     exposed = await exposure.of(found)
     callers = [*_by_declaration(found, exposed.uses, main.declaration, usage)]
     symbol, known = Declared(main.document, main.declaration), frameworks.for_document(main.document)
@@ -54,6 +55,8 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
             await encoders.of_field(found, exposed, thorough=found.mode == "full" or usage.unused)
             or await reading_bases.of_field(found, exposed)
             or reading_bases.filler_of(found, exposed)
+            or _of_unimplemented(found, exposed, usage)
+            or (await asyncio.to_thread(_of_injected, found) if main.kind == "field" else None)
             or await asyncio.to_thread(_of_member, found, exposed, usage)
             or await handed_functions.of_name(found, usage)
             or await handed_types.of_member(found, exposed, usage)
@@ -108,6 +111,44 @@ def _by_declaration(
         yield HiddenCaller(message, ("delete",))
 
 
+def _of_parameter(found: Findings) -> list[HiddenCaller]:
+    """Return why a framework reads a parameter's name, as far as declarations show. Blocks."""
+    main = found.main
+    function = places.enclosing_callable(main.document, main.offset)
+    if function is None or main.offset >= function.signature[1]:
+        return []
+    why = Uses.of(main.document.kind).parameter_readers(main.document, function, main.offset)
+    if why:
+        return [HiddenCaller(f"{main.name} {why}, so a framework may pass it by name.", ("rename",))]
+    injected = (function.decorators or function.kind == "constructor") and _of_injected(found)
+    return [injected] if injected else []
+
+
+def _of_injected(found: Findings) -> HiddenCaller | None:
+    """Return why a parameter or a field may choose, by its name, what is injected into it. Blocks."""
+    call, name, uses = found.call, found.main.name, Uses.of(found.main.document.kind)
+    for place in (
+        name_lookup.declared(call, call.snapshot.containing(name), name) if uses.injects_by_name else ()
+    ):
+        if place.declaration and uses.is_injected_by_name(place.document, place.declaration):
+            return HiddenCaller(
+                f"Its name may choose {place.qualified} among the factories of its type.", ("rename",)
+            )
+    return None
+
+
+def _of_unimplemented(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller | None:
+    """Return why a library may work out what a method of an interface does from the method's name."""
+    declared = found.main.declaration
+    assert declared
+    is_open = exposed.uses.implements_at_run_time and declared.abstract and declared.kind == "method"
+    bases = [*(base.name for base in exposed.foreign_bases), *exposed.unknown_bases]
+    if not (is_open and bases) or usage.overrides or exposed.uses.marks(declared):
+        return None
+    message = f"Nothing in the project implements it, so the library of {bases[0]} may do so from its name."
+    return HiddenCaller(message, ("rename",))
+
+
 def _of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller | None:
     """Return why the library of a base, or any library that is handed an instance, may use a member."""
     main, uses = found.main, exposed.uses
@@ -159,7 +200,8 @@ def _spelled_for_subclasses(libraries: Libraries, modules: list[Path], main: Pla
         for library, template in libraries.templates(packages if unused else modules):
             if template.hole(name) and (unused or template.prefix + template.suffix not in _ACCESSORS):
                 return f'{library} builds names such as "{template.prefix}...{template.suffix}"'
-        if unused and (library := libraries.spelling("getattr", _DISPATCH, modules)):
+        dispatch, word = Uses.of(main.document.kind).self_dispatch
+        if unused and dispatch and (library := libraries.spelling(word, dispatch, modules)):
             return f"{library} calls its methods by computed names"
     return ""
 

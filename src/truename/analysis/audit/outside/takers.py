@@ -14,12 +14,11 @@ from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.uses import Uses
-from truename.syntax import Site, arguments
+from truename.syntax import Site, arguments, textual
 from truename.text.document import Document
 
 # The generic type whose argument a name is, perhaps within another: `Mapped[Optional[`.
 _GENERIC = re.compile(r"(\w+)\[(?:\w+\[)*\Z")
-_ASSIGNED = re.compile(r"(?<![\w.])(\w+) :?= (?:new |&)?\Z")
 _TYPED = re.compile(r"(?<![\w.])(\w+)(?:: | :?= &?)\Z")
 _REACH = 100
 
@@ -54,8 +53,8 @@ async def of_type(
         generic = _generic_around(document, site) if kind.kind == "enum" else None
         if generic is not None and (taker := await _in_a_library(found, document, generic)):
             yield taker
-        declaring = _ASSIGNED if site.role == "call" else _TYPED if typed else None
-        held = await asyncio.to_thread(_variable_sites, document, site, declaring) if declaring else ()
+        variable = _variable_of(document, site) if typed or site.role == "call" else ""
+        held = await asyncio.to_thread(_variable_sites, document, site, variable) if variable else ()
         for offset in (site.offset, *held):
             if taker := await of_value(found, document, offset):
                 yield taker
@@ -74,12 +73,19 @@ def _generic_around(document: Document, site: Site) -> int | None:
     return generic.start() if generic and is_whole else None
 
 
-def _variable_sites(document: Document, made: Site, declaring: re.Pattern[str]) -> list[int]:
-    """Return the later uses of the variable that is declared before a site, in its function. Blocks."""
-    variable = declaring.search(document.text, max(0, made.offset - _REACH), made.offset)
+def _variable_of(document: Document, kind: Site) -> str:
+    """Return the variable that gets a new object of a type, or is declared to have that type, or ""."""
+    if kind.role == "call":
+        return textual.assigned_to(document.text, kind.offset)
+    typed = _TYPED.search(document.text, max(0, kind.offset - _REACH), kind.offset)
+    return typed[1] if typed else ""
+
+
+def _variable_sites(document: Document, made: Site, variable: str) -> list[int]:
+    """Return the uses of a variable that follow a site, in its function. Blocks."""
     around = places.enclosing_callable(document, made.offset)
     end = around.end if around else len(document.text)
-    sites = places.sites(document, variable[1]) if variable else ()
+    sites = places.sites(document, variable) if variable.isidentifier() else ()
     return [
         one.offset
         for one in sites

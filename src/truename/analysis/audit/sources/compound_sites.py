@@ -47,7 +47,7 @@ class _Compounds:
 
     def hits(self) -> list[Hit]:
         main, exposed = self._main, self._exposed
-        hits = [*self._derived_by_the_language(), *self._in_examples()]
+        hits = [*self._derived_by_the_language(), *self._in_examples(), *self._derived_by_a_framework()]
         if exposed.is_data and exposed.is_reflected:
             hits += self._joined(main.name)
             hits += self._in_other_cases()
@@ -80,6 +80,19 @@ class _Compounds:
                         yield Hit(
                             document, site if is_code else replace(site, role="string"), reason="compound"
                         )
+
+    def _derived_by_a_framework(self) -> Iterator[Hit]:
+        """Yield the sites of `Total` in a query method `findByTotal`, and of `cart` for a bean `Cart`."""
+        main = self._main
+        assert main.declaration
+        pattern = self._exposed.uses.derived_names(main.document, main.declaration)
+        for document in map(self._call.document, self._call.snapshot.spelling(main.name) if pattern else ()):
+            sites = (
+                (Site(one[1], one.start(1), "string") for one in pattern.finditer(document.text))
+                if pattern
+                else ()
+            )
+            yield from (Hit(document, site, reason="compound") for site in sites)
 
     def _in_examples(self) -> Iterator[Hit]:
         """Yield the sites of `Total` in `ExampleCart_Total`, in the tests beside the symbol."""

@@ -19,7 +19,6 @@ from truename.text.document import Document
 
 # How far from its prefix or suffix the rest of a template may stand.
 _REACH = 200
-_ASSIGNED = re.compile(r"\b(\w+) :?= \Z")
 _CALLED_AT_ONCE = re.compile(r"[^()]*[)\]]\(")
 
 
@@ -162,11 +161,11 @@ def _span_around(document: Document, lookup: re.Match[str]) -> tuple[int, int]:
 def _is_called(document: Document, lookup: re.Match[str]) -> bool:
     """Return whether what a lookup gives is called, at once or through a variable."""
     text, (start, end) = document.text, _span_around(document, lookup)
-    given = _ASSIGNED.search(text, start, lookup.start())
+    given = textual.assigned_to(text, lookup.start())
     is_called_at_once = re.search(r"\]\s*(?:\?\.)?\(\Z", lookup[0]) or _CALLED_AT_ONCE.match(
         text, lookup.end()
     )
-    return bool(is_called_at_once or (given and f"{given[1]}(" in text[start:end]))
+    return bool(is_called_at_once or (given and f"{given}(" in text[start:end]))
 
 
 def _holders(uses: Uses, document: Document, offset: int) -> list[str]:

@@ -15,15 +15,7 @@ from truename.text.document import Document
 _EXAMPLE = re.compile(r"\s*(?:>>>|\.\.\.) ")
 # What precedes the name in `patch.object(Cart, "total")`.
 _HOLDER = re.compile(r"""\(\s*(?:[\w$]+\.)*([\w$]+?)(?:\.prototype)?,\s*["'`]\Z""")
-_DIRECTIVE = re.compile(r"\.\. auto(?!module)\w+:: [\w.]*\Z")
-_CURRENT_MODULE = re.compile(r"\.\. (?:py:)?(?:current|auto)?module:: ([\w.]+)")
 _REACH = 200
-
-
-def _module_of_directive(document: Document, offset: int) -> str:
-    """Return the module in which a directive of Sphinx looks up the name at an offset, or ""."""
-    is_named = _DIRECTIVE.search(document.text, max(0, offset - _REACH), offset)
-    return "".join(_CURRENT_MODULE.findall(document.text, 0, offset)[-1:]) if is_named else ""
 
 
 class ExactPaths:
@@ -41,11 +33,11 @@ class ExactPaths:
             return False
         if is_in_a_template_tag(document.text, site.offset):
             return False
+        module = Uses.of(self._main.document.kind).module_of_directive(document, site.offset)
         if site.receiver:
-            module = _module_of_directive(document, site.offset)
             paths = (site.receiver, *([f"{module}.{site.receiver}"] if module else ()))
             return any(self._leads_here(re.split(r"[.:]+", path)) for path in paths)
-        if site.form == "code" and (module := _module_of_directive(document, site.offset)):
+        if site.form == "code" and module:
             return self._leads_here(module.split("."))
         if site.form == "code":
             return not self._scope and self._is_bound_in_examples(document, site.offset)

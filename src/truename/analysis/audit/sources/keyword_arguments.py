@@ -28,7 +28,6 @@ from truename.text.document import Document
 _CALLED_BACK = r"\b\w*(?:callback|handler|hook|func|fn|view|receiver)\((?:[^()]*,)?\s*NAME="
 _SENT = rf"{_CALLED_BACK}|\.(?:a?send|emit|dispatch|fire)\w*\((?:[^()]|\([^()]*\))*\bNAME="
 _NAMES_A_KEY = re.compile(r"dest=|add_argument|option\(|argument\(|zip\(|dict\(|fields|keys|args")
-_PLAIN_VALUE = re.compile(r"(?:\w+\[)*(?:str|int|float|bool|Path|UUID|date)")
 _SPREAD = re.compile(r"[(,]\s*\*\*(?!kw)[\w{]")
 
 
@@ -96,16 +95,16 @@ async def _hidden_callers(found: Findings, function: Place, usage: Usage) -> lis
         cause = f"overrides {base.qualified} of a dependency"
     else:
         # A first parameter that takes any object is a callback's, and gets its argument by position.
-        is_plain = is_first and not _takes_text(_declared_parameters(function)[0])
+        is_plain = is_first and not _takes_text(uses, _declared_parameters(function)[0])
         reader = None if is_plain or marks else await handed_functions.of_parameter(found, function, usage)
         return [reader] if reader else []
     message = f"{function.name} {cause}, so a framework may pass {found.main.name} by name."
     return [HiddenCaller(message, ("rename", "delete"))]
 
 
-def _takes_text(parameter: Parameter) -> bool:
+def _takes_text(uses: Uses, parameter: Parameter) -> bool:
     """Return whether a parameter is written so that a request or a command line could fill it."""
-    return bool(parameter.default or _PLAIN_VALUE.match(parameter.type))
+    return bool(parameter.default or (uses.plain_type and uses.plain_type.match(parameter.type)))
 
 
 def _in_its_class(parameter: Place, method: Place) -> list[Hit]:

@@ -14,11 +14,10 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
-from truename.syntax import Declaration, Site, spelling
+from truename.syntax import Declaration, Site, spelling, textual
 from truename.text.document import Document
 from truename.workspace.call import Call
 
-_ASSIGNED = re.compile(r"(?<![\w.])(\w+) = \Z")
 # What follows a string that is made into a key, and what precedes one.
 _RESPELLED = re.compile(r"\.(?:lower|upper|casefold|replace|remove\w+|to\w+Case|slice)\(|\[")
 _RESPELLING = re.compile(r"(?i:snake|underscore|kebab|slug)\w*\(\Z|\bsub\(.*, \Z|\w(?:\[|\.get\()\Z")
@@ -97,8 +96,8 @@ def _becomes_a_key(document: Document, name: re.Match[str], function: Declaratio
     """Return whether a string, or a variable that it is put in, is respelled or looked up, in no message."""
     text, message = document.text, Formats.of(document.kind).stays_inside
     spans = [name.span()]
-    if variable := _ASSIGNED.search(text, function.start, name.start()):
-        later = re.compile(rf"(?<![\w.]){variable[1]}\b").finditer(text, name.end(), function.end)
+    if variable := textual.assigned_to(text, name.start()):
+        later = re.compile(rf"(?<![\w.]){re.escape(variable)}\b").finditer(text, name.end(), function.end)
         spans += (one.span() for one in later)
     for start, end in spans:
         before = text[document.line_span(document.line_of(start))[0] : start]

@@ -103,7 +103,7 @@ class TextReader:
             return False
         if _is_in_a_title(use):
             return False
-        if self._looks_up(use):
+        if self._looks_up(use) or (form == "template" and self._compiles_templates):
             return True
         if form == "name" and not use.site.receiver and _names_something_beside_it(use):
             return False
@@ -158,6 +158,13 @@ class TextReader:
         if site.form == "value":
             return not self._is_for_a_tool(document)
         return exposed.is_key or (called and self._computes_names(document))
+
+    @cached_property
+    def _compiles_templates(self) -> bool:
+        """Whether the project has templates that become code of its own language."""
+        call, pattern = self._found.call, self._uses.compiled_template
+        paths = call.snapshot.containing("template") if pattern else ()
+        return any(pattern and pattern.search(call.document(path).text) for path in paths)
 
     @cached_property
     def _is_never_read(self) -> bool:
