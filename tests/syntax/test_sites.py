@@ -61,7 +61,7 @@ CASES = [
         "binding, p->q|call, a::b|call, call, call",
     ),
     ("a.cc", "using other = n::it; using n::it; typedef it more;", "n|use>other, n|import, use>more"),
-    ("a.c", '#define A(x) x->it("it") /* it */\n#ifdef it\n#endif\n', "x|call, prose, prose, use"),
+    ("a.c", '#define A(x) x->it("it") /* it */\n#ifdef it\n#endif\n', "x|call, string, prose, use"),
     ("a.c", "void f() {\n#if A\nif (a) {\n#else\nif (it()) {\n#endif\n}}", "call"),
     ("a.h", "int f() LOCKS(it);", "use"),
     (

@@ -20,11 +20,13 @@ _CARRIERS = words("""
     string interpreted_string_literal string_literal template_string argument value_argument keyword_argument
     list tuple array object dictionary pair composite_literal literal_value literal_element keyed_element
     spread_element dictionary_splat list_splat unary_expression parenthesized_expression await
-    await_expression non_null_expression satisfies_expression as_expression class_literal""")
+    await_expression non_null_expression satisfies_expression as_expression class_literal variable_name
+    array_creation_expression array_element_initializer""")
 # The nodes whose value is that of their last name, or what a call of that name gives.
 _NAMED = words("""
     attribute member_expression selector_expression qualified_type field_access call call_expression
-    method_invocation new_expression object_creation_expression""")
+    method_invocation new_expression object_creation_expression member_access_expression
+    navigation_expression""")
 _LAST_NAME = re.compile(r"([\w$]+)(?:<[^()]*>|\[[^()]*\])?\Z")
 _REACH = 200
 

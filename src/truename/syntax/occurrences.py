@@ -141,21 +141,24 @@ class _Reader:
             return prose.in_comment(self.text, offset, end, dialect.runs_examples).site(word, offset)
         if (level := trail.above(dialect.strings, 2)) is not None:
             return self._string(word, offset, level)
-        if word not in dialect.keywords and self._is_raw_code(offset):
-            return dialect.refine(textual.site(self.text, word, offset), self.source, trail)
-        return Site(word, offset, "prose")
+        return self._unparsed(word, offset)
 
-    def _is_raw_code(self, offset: int) -> bool:
-        """Return whether text that is no identifier to the grammar may be one to the compiler."""
+    def _unparsed(self, word: str, offset: int) -> Site:
+        """Return the site of a word that is no identifier to the grammar, and may be one to the compiler."""
         node = self.trail[0]
         # Text between a node's children was blanked out, or skipped to recover from an error.
         unparsed = node.child_count > 0 or node.is_error or self.trail[1].is_error or node == self.source.root
-        if not unparsed and node.type not in self.dialect.raw_code:
-            return False
+        if word in self.dialect.keywords or not (unparsed or node.type in self.dialect.raw_code):
+            return Site(word, offset, "prose")
         reach = max(offset - 400, 0)
         start = max(reach, self.text.rfind("\n", reach, offset))
         literals = _RAW_TEXT.finditer(self.text, start, offset + 400)
-        return not any(found.start() < offset < found.end() for found in literals)
+        around = next((found for found in literals if found.start() < offset < found.end()), None)
+        if around is None:
+            return self.dialect.refine(textual.site(self.text, word, offset), self.source, self.trail)
+        if around[0].startswith('"'):
+            return self._named_by(word, offset, around.span()) or Site(word, offset, "prose")
+        return Site(word, offset, "prose")
 
     def _string(self, word: str, offset: int, level: int) -> Site:
         end = offset + len(word)
@@ -167,13 +170,21 @@ class _Reader:
         if self.trail.above(self.dialect.import_statements, level + 3) is not None:
             return Site(word, offset, "prose", form="path")
         start, stop = self.trail[level].byte_range
-        ends_it = stop - start < _LONGEST_PATH and _QUOTES.fullmatch(self.text, end, stop)
-        if ends_it and (path := _PATH_BEFORE.fullmatch(self.text, start, offset)):
-            form = "name" if path[1] else prose.use_of_string(self.text, offset, end)
-            return Site(word, offset, "string", path[1].rstrip(".:"), form=form)
+        if named := self._named_by(word, offset, (start, stop)):
+            return named
         if self.dialect.is_docstring(self.trail, level):
             return prose.in_comment(self.text, offset, end).site(word, offset)
         return prose.in_string(self.text, offset, end, (start, stop)).site(word, offset)
+
+    def _named_by(self, word: str, offset: int, literal: tuple[int, int]) -> Site | None:
+        """Return the site of a word if a string is only that word, or a path that ends in it."""
+        (start, stop), end = literal, offset + len(word)
+        ends_it = stop - start < _LONGEST_PATH and _QUOTES.fullmatch(self.text, end, stop)
+        path = _PATH_BEFORE.fullmatch(self.text, start, offset) if ends_it else None
+        if path is None:
+            return None
+        form = "name" if path[1] else prose.use_of_string(self.text, offset, end)
+        return Site(word, offset, "string", path[1].rstrip(".:"), form=form)
 
     def _identifier(self, word: str, offset: int, declares: bool) -> Site:
         dialect, trail = self.dialect, self.trail

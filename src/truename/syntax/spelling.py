@@ -9,9 +9,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+")
-_TEMPLATE = re.compile(
-    r"""["'`](?:(?P<prefix>\w*)(?:%s|%\(\w+\)s|\$?\{[^{}\n]*\})(?P<suffix>\w*)["'`]|(?P<head>\w+)["'`]\s*\+\s*\w)"""
-    r"""|\w\)?\s*\+\s*["'`](?P<tail>\w+)["'`]|\.starts[wW]ith\(["'](?P<start>\w+_)["']"""
+# JOIN stands for the operator that joins strings.
+_TEMPLATE = (
+    r"""["'`](?:(?P<prefix>\w*)(?:%s|%\(\w+\)s|\$?\{[^{}\n]*\}|\$\w+)(?P<suffix>\w*)["'`]"""
+    r"""|(?P<head>\w+)["'`]\s*JOIN\s*[\w$])"""
+    r"""|\w\)*\s*JOIN\s*["'`](?P<tail>\w+)["'`]|\.starts[wW]ith\(["'](?P<start>\w+_)["']"""
 )
 
 
@@ -58,9 +60,9 @@ class Template(NamedTuple):
         return "" if self.prefix[-1:].isalpha() and hole[:1].islower() else hole
 
 
-def templates(text: str, start: int = 0, end: int = sys.maxsize) -> Iterator[Template]:
+def templates(text: str, start: int = 0, end: int = sys.maxsize, operator: str = "+") -> Iterator[Template]:
     """Yield the strings that are a name with a part left open: `"visit_" + kind`, `f"get_{x}_display"`."""
-    for found in _TEMPLATE.finditer(text, start, end):
+    for found in re.compile(_TEMPLATE.replace("JOIN", re.escape(operator))).finditer(text, start, end):
         prefix, suffix = found["prefix"] or found["head"] or found["start"], found["suffix"] or found["tail"]
         if len(f"{prefix or ''}{suffix or ''}".strip("_")) > 1:
             part = next(name for name in ("prefix", "head", "start", "suffix", "tail") if found[name])

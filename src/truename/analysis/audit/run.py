@@ -27,6 +27,7 @@ from truename.analysis.audit.sources import (
     computed_names,
     fakes,
     keyword_arguments,
+    macro_names,
     mirrored_fields,
     mocked_exports,
     names_as_data,
@@ -116,6 +117,7 @@ class _Audit:
             Once(mirrored_fields.find),
             Once(computed_names.chosen),
             Once(names_as_data.find),
+            Once(macro_names.find),
             Once(default_exports.unresolved),
         )
         await self._gather(sources)

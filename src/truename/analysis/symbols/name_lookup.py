@@ -136,7 +136,22 @@ def overloads(group: Sequence[Place]) -> list[Place]:
     found = bodies or [
         place for place in group if place.kind in CALLABLE_KINDS and place.path == group[0].path
     ]
-    return found if len(found) > 1 and group[0].symbols.overloads else []
+    differ = group[0].symbols.overloads and not all(
+        one is found[0] or are_twins(one, found[0]) for one in found
+    )
+    return found if differ else []
+
+
+def are_twins(one: Place, other: Place) -> bool:
+    """Return whether two declarations have one head, so that only a preprocessor or a linker can choose."""
+
+    def head(place: Place) -> str:
+        assert place.declaration
+        text, start = place.document.text, place.declaration.start
+        start = start if text.startswith("template", start) else place.offset
+        return "".join(text[start : place.declaration.signature[1]].split())
+
+    return one.symbols.preprocessed and head(one) == head(other)
 
 
 def candidate(place: Place, rivals: Sequence[Place] = ()) -> Symbol:

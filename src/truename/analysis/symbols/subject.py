@@ -168,7 +168,7 @@ async def completed(call: Call, group: Sequence[Place]) -> Subject:
 
 
 async def _linked(call: Call, group: Sequence[Place]) -> list[Place]:
-    """Return a function with the prototype or the body that the server links to it among overloads."""
+    """Return a function with the prototype or body that the server links to it, and its `#else` twins."""
     first = group[0]
     if first.symbols.unit != "project":
         return list(group)
@@ -176,5 +176,10 @@ async def _linked(call: Call, group: Sequence[Place]) -> list[Place]:
         found = await resolve.definitions(call, first.document, first.offset)
     except ServerError:
         found = []  # The feature that needs the server reports it.
-    linked = dict.fromkeys((*group, *(place for place in found if place.qualified == first.qualified)))
+    twins = (
+        one
+        for one in name_lookup.declared(call, [first.path], first.name)
+        if name_lookup.are_twins(one, first)
+    )
+    linked = dict.fromkeys((*group, *(one for one in (*found, *twins) if one.qualified == first.qualified)))
     return sorted(linked, key=lambda place: place.is_prototype)

@@ -16,6 +16,8 @@ class CSharpUses(Uses):
     )
     lookup = re.compile(r"\bGet(?:Method|Field|Property|Member|Type)\(|\bInvokeMember\(|^\s*\[")
     computed_lookup = re.compile(r"""\bGet(?:Method|Field|Property|Member)\((?!"\w+"\s*[,)]|nameof\()""")
+    global_lookup = re.compile(r"""\.GetType\((?!\)|"[\w.+, ]+"\s*[,)])""")
+    global_lookup_words = ("GetType",)
     lookup_words = ("GetMethod", "GetField", "GetProperty", "GetMember")
     modules_are_values = False
 

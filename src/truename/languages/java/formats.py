@@ -21,6 +21,7 @@ class JavaFormats(Formats):
         r"""\bOWNER\.valueOf\((?!"\w+"\))|\bvalueOf\(OWNER\.class|\bOWNER\.values\(\).*(?:\n.*)?\bname\b"""
         r"|(?<![\w.])(?:OWNER\.)?name\(\)\.to(?:Lower|Upper)Case"
     )
+    enum_listing = r"\bOWNER\.values\(\)|\ballOf\(OWNER\.class"
 
     def replies(self, document: Document, member: Declaration) -> list[Site]:
         if _has_accessor(member):

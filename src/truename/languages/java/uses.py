@@ -22,6 +22,8 @@ class JavaUses(Uses):
     plain_decorators = annotated.PLAIN
     lookup = re.compile(r"\bget(?:Declared)?(?:Method|Field)\(|\bforName\(|^\s*@")
     computed_lookup = re.compile(r"""\bget(?:Declared)?(?:Method|Field)\((?!"\w+"\s*[,)])""")
+    global_lookup = re.compile(r"""\b(?:forName|loadClass)\((?!"[\w.$]+"\s*[,)])""")
+    global_lookup_words = ("forName", "loadClass")
     lookup_words = ("getMethod", "getDeclaredMethod", "getField", "getDeclaredField")
     modules_are_values = False
     names_arguments = False

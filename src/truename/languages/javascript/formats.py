@@ -31,6 +31,7 @@ class JavaScriptFormats(Formats):
         r"|(?:\b(?:process|import\.meta)\.env|\breq(?:uest)?\.(?:body|query|params))(?![.?\[\w])"
     )
     enum_lookup = r"""\bOWNER\[(?!["'`]\w+["'`]\]|\])"""
+    enum_listing = r"\bObject\.(?:values|keys|entries)\(OWNER\)|\bin OWNER\b(?!\.)"
     type_name = re.compile(r"([\w$]+)\.constructor\.name\b")
     option = r"""(?:[oO]ption|flag)\(\s*["'`](?:-\w,? )?--(?:no-)?(NAME)(?![\w-])"""
 

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from truename.syntax.source import Source
 
 _REQUIRE = re.compile(r"""\brequire\s*\(?\s*["']([^"'\n]+)["']""")
+_METAMETHODS = words("""
+    __index __newindex __call __tostring __name __metatable __mode __gc __close __len __pairs __concat __eq
+    __lt __le __add __sub __mul __div __idiv __mod __pow __unm __band __bor __bxor __bnot __shl __shr""")
 
 
 class Lua(Dialect):
@@ -63,9 +66,7 @@ class Lua(Dialect):
         kind: Kind = "field" if owner else "variable"
         if function:
             kind = "method" if path.type == "method_index_expression" else "function"
-        found = place.new(
-            name, kind, whole=whole, implicit=bool(function) and place.source[name].startswith("__")
-        )
+        found = place.new(name, kind, whole=whole, implicit=place.source[name] in _METAMETHODS)
         if listed := field(function, "parameters"):
             found.signature = (found.start, listed.end_byte)
         if owner:

@@ -23,6 +23,10 @@ class PhpUses(Uses):
         r"|\[\s*(?:\$\w+|[\w\\]+::class|__CLASS__)\s*,"
     )
     computed_lookup = re.compile(r"(?P<holder>\$?\w+)(?:\??->|::)(?:\{|\$\w+\s*\()|(?<=->)\$\w")
+    global_lookup = re.compile(
+        r"\b(?:new |(?:function|class)_exists\(|call_user_func\w*\(|make\()[$(]|\$\w+(?:\(|::)"
+    )
+    concatenation = "."
     spreading_words = ("get_object_vars", "json_encode", "serialize")
     modules_are_values = False
     fields_are_keys = False

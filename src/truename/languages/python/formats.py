@@ -40,6 +40,7 @@ class PythonFormats(Formats):
         r"""|\bgetattr\(OWNER, (?!["'])|\b(\w+)\.name\b.* for \1 in OWNER\b"""
         r"|\bfor (\w+) in OWNER\b.*(?:\n.*)?\b\2\.name\b"
     )
+    enum_listing = r"(?<!class )\bOWNER\(|\b(?:in |(?:list|tuple|set|sorted|len|enumerate)\()OWNER\b(?!\.)"
     type_name = re.compile(r"\b(?:(\w+)\.__class__|type\((\w+)\)|(cls))\.__name__")
     keyed_by_name = re.compile(r"(?<![\w.])(\w+)\.__name__(?:\.\w+\([^()]*\))*(?:\] =|:) \1\b")
     option = r"""add_(?:argument|option)\(\s*(?:["']-\w["'],\s*)?["']--(NAME)["']"""

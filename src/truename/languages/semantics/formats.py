@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from truename.languages.facet import Facet
 from truename.syntax import Declaration, Site
+from truename.syntax.spelling import Template
 from truename.text.document import Document
 
 
@@ -24,6 +26,10 @@ class Formats(Facet):
     decoder_call: re.Pattern[str] | None = None
     # Matches code that takes a member of the enum OWNER by a computed name, or reads its members' names.
     enum_lookup = ""
+    # Matches code that goes through the members of the enum OWNER, or takes one by its value.
+    enum_listing = ""
+    # Matches the names of libraries' macros that make keys of the names which they are given.
+    keying_macro: re.Pattern[str] | None = None
     # Matches code that takes the name of a class. Any group that matches is the class, or an object of it.
     type_name: re.Pattern[str] | None = None
     # Matches code that stores a function in a table, under the function's own name.
@@ -39,6 +45,14 @@ class Formats(Facet):
     # The member that holds a class's name, and a pattern for a library's code that makes another name of it.
     name_member = ""
     derived_name = ""
+
+    def quotes_argument(self, document: Document, macro: Declaration, position: int) -> bool:
+        """Return whether a macro makes a string of the argument at a position, other than for a report."""
+        return False
+
+    def pastes(self, document: Document) -> Iterable[Template]:
+        """Return the ways in which the macros of a file make a name of an argument."""
+        return ()
 
     def names_itself(self, document: Document, kind: Declaration) -> bool:
         """Return whether a type spells out the name that a library would otherwise derive from its own."""

@@ -56,6 +56,12 @@ class Uses(Facet):
     )
     # Matches such code where the string is no literal. Its group `holder` is what the symbol is taken from.
     computed_lookup: re.Pattern[str] | None = None
+    # Where modules are no values: matches code that finds any public function or type by a computed name.
+    global_lookup: re.Pattern[str] | None = None
+    # A file with such code holds one of these words. If empty, only a string's own file is searched for it.
+    global_lookup_words: tuple[str, ...] = ()
+    # The operator that joins two strings.
+    concatenation = "+"
     # A file with a computed lookup holds one of these words. Empty if any file may have one.
     lookup_words: tuple[str, ...] = ()
     # The words with which code turns the fields of any object into keys, or keys into fields.

@@ -125,7 +125,9 @@ def _add_dependents(call: Call, answer: Answer[Location], graph: imports.Graph, 
     answer.sections["dependents"] = [Record(f" {path}", {"path": path}) for path in direct]
     answer.details["transitive_dependents"] = len(dependents)
     if not all(imports.covers(call.kind(path)) for path in files if call.snapshot.is_project(path)):
-        call.gap("not_covered", "Imports are not traced in this language, so `dependents` is not known.")
+        call.gap(
+            "not_covered", "Imports do not show every use in this language, so `dependents` may lack some."
+        )
 
 
 def _add_tests(

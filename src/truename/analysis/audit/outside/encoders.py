@@ -233,10 +233,9 @@ def _is_decoded(use: Use, decoder: re.Pattern[str]) -> bool:
 def _is_declared_beside(value: Use, kinds: set[str]) -> bool:
     """Return whether a variable is declared with an initial value or a type that names one of these types."""
     document, function = value.document, places.enclosing_callable(value.document, value.site.offset)
-    if function is None:
-        return False
     name, named = re.escape(value.site.word), "|".join(map(re.escape, kinds))
     declaring = re.compile(
         rf"\b{name}\b(?: \w+)? :?= [^()\n]*\b(?:{named})\{{|\b{name}:? [*&\[\]]*(?:{named})\b(?![.\[])"
+        rf"|\b{name} = (?:new )?(?:{named})\(|\b(?:{named})\?? \$?{name}\b"
     )
-    return bool(declaring.search(document.text, function.start, value.site.offset))
+    return bool(declaring.search(document.text, function.start if function else 0, value.site.offset))

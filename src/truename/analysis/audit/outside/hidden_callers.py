@@ -11,11 +11,13 @@ from truename.analysis.audit import exposure
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import encoders, handed_functions, handed_types, reading_bases
+from truename.analysis.audit.sources import names_as_data
 from truename.analysis.audit.usage import Action, HiddenCaller, Usage
 from truename.analysis.libraries import LOOKED_UP, ON_ANOTHER, QUOTED, Libraries, pattern_for
 from truename.analysis.symbols import module_uses, name_lookup, places
 from truename.analysis.symbols.places import Place
 from truename.frameworks.base import Declared
+from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import FIELD_KINDS, Declaration, spelling
@@ -50,6 +52,8 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
         return [HiddenCaller(reason, _BY_NAME), *callers] if reason else callers
     if any("rename" in caller.stops for caller in callers) or main.kind == "constructor":
         return callers
+    if main.kind == "enum_member" and usage.unused:
+        callers += await asyncio.to_thread(_of_listed, found)
     if main.declaration.parent or main.is_member:
         further = (
             await encoders.of_field(found, exposed, thorough=found.mode == "full" or usage.unused)
@@ -109,6 +113,17 @@ def _by_declaration(
     ):
         message = "An exported method may be called through an interface of any package, or by reflection."
         yield HiddenCaller(message, ("delete",))
+
+
+def _of_listed(found: Findings) -> list[HiddenCaller]:
+    """Return why the program may get at a member of an enum that no code names. Blocks."""
+    main = found.main
+    listing = next(
+        names_as_data.enum_uses(found.call, main, Formats.of(main.document.kind).enum_listing), None
+    )
+    if listing is None:
+        return []
+    return [HiddenCaller(f"Its enum is gone through, or searched by value, at {listing.where}.", ("delete",))]
 
 
 def _of_parameter(found: Findings) -> list[HiddenCaller]:

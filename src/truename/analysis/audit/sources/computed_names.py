@@ -5,8 +5,10 @@ from __future__ import annotations
 import asyncio
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
+from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit, Use
@@ -30,7 +32,7 @@ class _Lookup(NamedTuple):
 
 async def composed(found: Findings) -> list[Hit]:
     """Return the places that may put the name together from parts."""
-    return await _hits(found, _composed)
+    return [*await _hits(found, _composed), *await asyncio.to_thread(list, _composed_globally(found))]
 
 
 async def chosen(found: Findings) -> list[Hit]:
@@ -98,17 +100,44 @@ def _composed(found: Findings, uses: Uses) -> Iterator[_Lookup]:
     for document in (
         call.document(p) for p in sorted(paths) if call.kind(p).family == main.document.kind.family
     ):
-        near = (
-            template
-            for affix in affixes
-            for at in textual.whole_words(document.text, affix)
-            for template in spelling.templates(document.text, max(0, at - _REACH), at + _REACH)
-        )
-        for template in dict.fromkeys(near):
-            if template.hole(main.name) and (holders := _holders(uses, document, template.offset)):
-                site = Site(template.prefix or template.suffix, template.offset, "string")
-                if not text_sites.is_minified(Use(document, site)) or document.path == main.path:
-                    yield _Lookup(Hit(document, site, reason="string"), holders)
+        for site in _pieces(document, main.name):
+            holders = [
+                one.groupdict().get("holder") or "" for one in _near(uses.computed_lookup, document, site)
+            ]
+            if holders and (not text_sites.is_minified(Use(document, site)) or document.path == main.path):
+                yield _Lookup(Hit(document, site, reason="string"), holders)
+
+
+def _composed_globally(found: Findings) -> Iterator[Hit]:
+    """Yield the pieces of a top-level name, and its package's name, in code that loads any symbol by name."""
+    call, main = found.call, found.main
+    uses = Uses.of(main.document.kind)
+    is_top_level = main.declaration and not main.is_member and uses.is_public(main.document, main.declaration)
+    if not (uses.global_lookup and is_top_level and call.snapshot.is_project(main.path)):
+        return
+    package = syntax.package(main.document).split(".")
+    # A string that ends in the package, or in a placeholder after it.
+    left_open = re.compile(
+        r"""["']\\*""" + r"[.\\]+".join(package) + r"""[.\\]+(?:%s|\$?\{[^{}]*\}|\$\w+)?["']"""
+    )
+    words = [*spelling.affixes(main.name), *filter(None, package[-1:])]
+    paths = {path for word in words for path in text_sites.files_of_family(call, main, word)}
+    for document in map(call.document, sorted(paths)):
+        if uses.global_lookup.search(document.text):
+            whole = left_open.finditer(document.text) if package[0] and main.kind == "class" else ()
+            sites = (*_pieces(document, main.name), *(Site("", one.start(), "string") for one in whole))
+            near = (site for site in sites if _near(uses.global_lookup, document, site))
+            yield from (Hit(document, site, reason="string" if site.word else "computed") for site in near)
+
+
+def _pieces(document: Document, name: str) -> Iterator[Site]:
+    """Yield the strings of a file that give a name once a word is put in them, or beside them."""
+    text, operator = document.text, Uses.of(document.kind).concatenation
+    offsets = (at for affix in spelling.affixes(name) for at in textual.whole_words(text, affix))
+    near = (spelling.templates(text, max(0, at - _REACH), at + _REACH, operator) for at in offsets)
+    for template in dict.fromkeys(chain.from_iterable(near)):
+        if template.hole(name):
+            yield Site(template.prefix or template.suffix, template.offset, "string")
 
 
 def _chosen(found: Findings, uses: Uses) -> Iterator[_Lookup]:
@@ -141,7 +170,7 @@ def _chosen(found: Findings, uses: Uses) -> Iterator[_Lookup]:
 def _may_choose(main: Place, document: Document, lookup: re.Match[str], *, unused: bool) -> bool:
     """Return whether a lookup may be given the symbol's whole name."""
     function, span = places.enclosing_callable(document, lookup.start()), _span_around(document, lookup)
-    if any(spelling.templates(document.text, *span)):
+    if any(spelling.templates(document.text, *span, Uses.of(document.kind).concatenation)):
         return False
     if unused or function is None:
         return unused and not Uses.of(document.kind).takes_spelled_names(document, lookup, span[0])
@@ -168,14 +197,11 @@ def _is_called(document: Document, lookup: re.Match[str]) -> bool:
     return bool(is_called_at_once or (given and f"{given}(" in text[start:end]))
 
 
-def _holders(uses: Uses, document: Document, offset: int) -> list[str]:
-    """Return what the function around an offset looks computed names up in."""
-    assert uses.computed_lookup
-    function = places.enclosing_callable(document, offset)
+def _near(lookup: re.Pattern[str] | None, document: Document, site: Site) -> list[re.Match[str]]:
+    """Return the lookups in the function around a site, or in the whole file if it is in no function."""
+    function = places.enclosing_callable(document, site.offset)
     span = (function.start, function.end) if function else (0, len(document.text))
-    return [
-        one.groupdict().get("holder") or "" for one in uses.computed_lookup.finditer(document.text, *span)
-    ]
+    return list(lookup.finditer(document.text, *span)) if lookup else []
 
 
 async def _may_hold_ours(found: Findings, lookup: _Lookup) -> bool:

@@ -38,7 +38,9 @@ async def find(found: Findings) -> list[Hit]:
     if owner is None:
         return []
     if main.kind == "enum_member":
-        return await asyncio.to_thread(list, _enum_lookups(found.call, main, owner))
+        return await asyncio.to_thread(
+            list, enum_uses(found.call, main, Formats.of(main.document.kind).enum_lookup)
+        )
     if main.kind == "field":
         return await asyncio.to_thread(_stored_options, await exposure.of(found), owner)
     return []
@@ -107,12 +109,14 @@ def _becomes_a_key(document: Document, name: re.Match[str], function: Declaratio
     return False
 
 
-def _enum_lookups(call: Call, member: Place, enum: Declaration) -> Iterator[Hit]:
-    pattern = Formats.of(member.document.kind).enum_lookup
-    if not pattern:
+def enum_uses(call: Call, member: Place, pattern: str) -> Iterator[Hit]:
+    """Yield the code that matches a pattern in which OWNER stands for a member's enum. Blocks."""
+    enum = member.declaration and member.declaration.parent
+    if not (pattern and enum):
         return
     outside = re.compile(pattern.replace("OWNER", re.escape(enum.name)))
-    inside = re.compile(pattern.replace("OWNER", f"(?:{'|'.join(member.symbols.self_names or ['this'])})"))
+    own = (name.removeprefix(member.symbols.sigil) for name in member.symbols.self_names or ["this"])
+    inside = re.compile(pattern.replace("OWNER", f"(?:{'|'.join(own)})"))
     documents = map(call.document, text_sites.files_outside_tests(call, member, enum.name))
     lookups = [(d, found) for d in documents for found in outside.finditer(d.text) if enum.name in found[0]]
     lookups += (

@@ -237,7 +237,16 @@ class TextReader:
             return exposed.is_registered_by_project or (searched and self._is_left_open(use))
         if (site.form == "template" and not self._is_used_as(use)) or exposed.has_label:
             return False
-        return exposed.is_registered or self._is_searched or self._computes_names(document)
+        is_searched = exposed.is_registered or self._is_searched or self._computes_names(document)
+        return is_searched or (site.form != "expression" and self._is_loadable_by(document))
+
+    def _is_loadable_by(self, document: Document) -> bool:
+        """Return whether the project has code that can load the symbol by a name which a file gives it."""
+        call, main, lookup = self._found.call, self._main, self._uses.global_lookup
+        if not (lookup and main.declaration and self._uses.is_public(main.document, main.declaration)):
+            return False
+        holding = (path for word in self._uses.global_lookup_words for path in call.snapshot.containing(word))
+        return any(lookup.search(call.document(path).text) for path in (document.path, *holding))
 
     @cached_property
     def _module_ends(self) -> set[tuple[str, ...]]:
