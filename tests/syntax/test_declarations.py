@@ -248,6 +248,7 @@ CASES = {
           TWO };
         extern int count;
         PublicAPI_FUNC(node_t *) first(int);
+        LIB_API size_t (guarded) (int);
         PUBLIC(int)
         last(void) { return 1; }
         BOOL
@@ -267,6 +268,7 @@ CASES = {
         enum_member TWO
         variable count prototype
         function first prototype
+        function guarded prototype
         function last
         function is_open prototype
         """,

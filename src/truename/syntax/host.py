@@ -36,6 +36,13 @@ class Piece:
         return self.offset + len(self.text)
 
 
+@dataclass(frozen=True, slots=True)
+class Shorthand:
+    span: Span
+    # What takes the place of that span once the two names differ, with the words KEY and VALUE for them.
+    long_form: str
+
+
 @dataclass(eq=False)
 class Embedded:
     """The code of one host file, and the map between its offsets and the host's."""
@@ -49,6 +56,8 @@ class Embedded:
     prose: list[Span] = field(default_factory=list)
     # Markup that stands for a name which is written otherwise in code: `<my-list>` for `MyList`.
     respelled: list[tuple[Span, str]] = field(default_factory=list)
+    # Markup whose one name is both an attribute and the variable that gives its value, by that name's offset.
+    shorthands: dict[int, Shorthand] = field(default_factory=dict)
     # The dialect of the code, where the file asks for another than is usual for its kind.
     dialect: str = ""
     # Why the file's code could not be read at all, as the end of a sentence.
@@ -159,12 +168,21 @@ def code_text(document: Document, start: int, end: int) -> str:
     return document.text[start:end]
 
 
-def markup_rename(document: Document, offset: int, old: str, new: str) -> Edit | None:
-    """Return the edit that renames the markup at an offset, if it writes the old name in its own way."""
+def markup_rename(document: Document, offset: int, old: str, new: str, *, is_key: bool) -> Edit | None:
+    """Return the edit that renames the markup at an offset, if it writes the old name in its own way.
+
+    `is_key` says which half of a shorthand is renamed: the attribute, or else the variable.
+    """
     host, found = host_of(document.kind), embedded(document)
-    spans = (span for span, name in found.respelled if name == old and span[0] == offset) if found else ()
-    span = next(iter(spans), None)
-    return Edit(*span, host.in_markup(new)) if host and span else None
+    if not (host and found):
+        return None
+    span = next((span for span, name in found.respelled if name == old and span[0] == offset), None)
+    written = host.in_markup(new) if span else new
+    if short := found.shorthands.get(offset):
+        key = written if is_key else document.text[offset : span[1] if span else offset + len(old)]
+        before, _, after = short.long_form.partition("VALUE")
+        return Edit(*short.span, before.replace("KEY", key) + (old if is_key else new) + after)
+    return Edit(*span, written) if span else None
 
 
 def host_edits(document: Document, edits: Iterable[Edit]) -> list[Edit]:

@@ -243,6 +243,8 @@ class Judge:
         """Return the reason for the key of a literal or the name of an argument that leads nowhere else."""
         main = self.own[0]
         keys = Uses.of(use.document.kind).keys_beside(use.document, use.site)
+        if keys and main.symbols.is_property(main.document, main.offset):
+            return "key" if main.module_name in use.document.text else ""
         if keys is None or not main.is_member:
             return "" if resolved else "untyped"
         # Where shapes are checked, no literal has the type of a class with a private member.

@@ -105,6 +105,9 @@ def _place(call: Call, spot: Spot, word: str) -> Place | None:
     except InputError:
         return None
     spot = replace(spot, start=Symbols.of(document.kind).after_sigil(document.text, spot.start))
+    if _is_generated(document, spot):
+        declared = (one for one in syntax.outline(document) if one.name == word)
+        return next((Place.of(document, one) for one in declared), Place(document, 0, None))
     place = Place.at(document, spot.start)
     whole_file = spot.start == 0 and spot.end >= len(document.text.rstrip())
     if place.declaration or whole_file or spot.end - spot.start <= len(places.word_at(document, spot.start)):
@@ -115,6 +118,11 @@ def _place(call: Call, spot: Spot, word: str) -> Place | None:
         return Place.of(document, named)
     name = whole_word(word).search(document.text, spot.start, spot.end) if word else None
     return Place.at(document, name.start()) if name else place
+
+
+def _is_generated(document: Document, spot: Spot) -> bool:
+    """Return whether a spot is a component's first tag, where a server puts what it generates for it."""
+    return bool(document.kind.host) and spot.start == 1 and document.text.startswith("<")
 
 
 def is_dead_end(place: Place) -> bool:

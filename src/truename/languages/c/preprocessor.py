@@ -25,7 +25,8 @@ _BRACKET = re.compile(r"[();{]")
 _CLASS_NAME = re.compile(r"(?:[A-Z_][A-Z0-9_]+\s+)*\w+(?:::\w+)*\s*(?:final\s*)?(?:\{|:(?!:)|<)")
 _FORWARD_NAME = re.compile(r"\w+\s*;")
 _TYPE_AND_NAME = re.compile(
-    r"~\w|(?!(?:const|volatile)\s+\w+\s*[;=,)\[])[A-Za-z_]\w*(?:\s*(?:::|<|[*&])|\s+[A-Za-z_~])"
+    r"~\w|(?!(?:const|volatile)\s+\w+\s*[;=,)\[])[A-Za-z_]\w*"
+    r"(?:\s*(?:::|<|[*&])|\s+[A-Za-z_~]|\s+\(\w+\)\s*\()"
 )
 _FUNCTION_NAME = re.compile(r"[A-Za-z_][\w:~]*\s*\(")
 _AFTER_ANNOTATION = re.compile(r"[;{=:,]|[A-Z_]|(?:const|noexcept|override|final)\b")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from truename import syntax
 from truename.languages.semantics.formats import Formats
@@ -13,6 +14,16 @@ _CLIENT = r"\b(?:\w*(?:[hH]ttp\w*|[aA]xios\w*|[aA]pi|[cC]lient)|request|ky|got)"
 # A generic type whose arguments describe what a request or a response carries.
 _MESSAGE_TYPE = re.compile(r"(?:Request(?:Handler)?|Response|Reply)<(?:[^<>()=]|<[^<>]*>)*\Z")
 _LISTS_KEYS = re.compile(r"\bObject\.(?:keys|entries)\(|\bfor \(\w+ \w+ in ")
+_MARKUP_SPREAD = re.compile(
+    r"""(?<=[\w"'}])(?<!return)\s+\{\s*\.\.\.(?P<braced>\w+)\s*\}|\bv-bind="(?P<bound>[\w$]+)\""""
+)
+_TAG = re.compile(r"(?<!\w)<(\w+)")
+# A pattern that leaves NAME what it does not pick. Group 1 is what it picks.
+_REST = r"\{((?:[^{}]|\{[^{}]*\})*)\.\.\.NAME,?\s*\}\s*[:=,)]"
+# Declares NAME as all that a component is given.
+_WHOLE_PROPERTIES = (
+    r"\(\s*NAME(?::|(?:, \w+)?\) =>)|\bNAME(?:: \w+)? = (?:\$props|defineProps|withDefaults)\b"
+)
 # The head of a generic function, with its first type parameter.
 _GENERIC_RESULT = re.compile(r"<(\w+)\b[^(]*>\s*\((?P<parameters>.*)\)", re.DOTALL)
 
@@ -51,6 +62,15 @@ class JavaScriptFormats(Formats):
         around = syntax.enclosing(document, kind.offset)
         return not _LISTS_KEYS.search(document.text, around.start if around else 0, kind.offset)
 
+    def tags_given(self, document: Document, kind: Site, member: str) -> Iterator[Site]:
+        text, is_host = document.text, document.kind.host
+        around = None if is_host else syntax.enclosing(document, kind.offset)
+        start, end = (around.start, around.end) if around else (0, len(text) if is_host else 0)
+        for spread in _MARKUP_SPREAD.finditer(text, start, end):
+            tags = list(_TAG.finditer(text, start, spread.end()))
+            if tags and _holds(spread["braced"] or spread["bound"], member, text[start:end]):
+                yield Site(tags[-1][1], tags[-1].start(1), "use")
+
     def takes_any_type(self, head: str, parameter: str) -> bool:
         return bool(re.search(rf"\b{re.escape(parameter)}\??: (?:any|unknown|object|[A-Z])\b", head))
 
@@ -58,3 +78,11 @@ class JavaScriptFormats(Formats):
         found = _GENERIC_RESULT.search(head)
         named = re.compile(rf"\b{found[1]}\b") if found else None
         return bool(found and named and not named.search(found["parameters"]))
+
+
+def _holds(variable: str, member: str, component: str) -> bool:
+    """Return whether a variable has all of a component's properties, or a rest that includes one of them."""
+    name = re.escape(variable)
+    if rest := re.search(_REST.replace("NAME", name), component):
+        return not re.search(rf"(?:\A|,)\s*{re.escape(member)}\b", rest[1])
+    return variable == "$props" or bool(re.search(_WHOLE_PROPERTIES.replace("NAME", name), component))

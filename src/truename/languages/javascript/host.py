@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from truename.languages.javascript.markup import Attribute, Markup, Tag, camel_case, closing_brace
-from truename.syntax.host import Embedded, Host
+from truename.syntax.host import Embedded, Host, Shorthand
 from truename.text.document import Document
 
 _WITH_JSX = "truename.languages.javascript.dialect:Tsx"
@@ -25,6 +25,7 @@ _SVELTE_RUNES = frozenset({"state", "derived", "effect", "props", "bindable", "i
 _SVELTE_CALLS = frozenset({"use", "transition", "in", "out", "animate"})
 _SVELTE_SHORTHANDS = frozenset({"bind", "class", "style", "let"})
 
+_BRACED_ATTRIBUTE = "KEY={VALUE}"
 _FRONTMATTER = re.compile(r"\s*---(.*?)(?:^---|\Z)", re.DOTALL | re.MULTILINE)
 
 
@@ -119,6 +120,8 @@ class _Vue(_Component):
             self.expression(start + 1, end - 1)
         elif self.is_component(tag) or "-" in tag.name or kind == "slot" or not attribute.value:
             self.name(start, end)
+        if kind == "bind" and not attribute.value and end == attribute.start + len(attribute.name):
+            self.found.shorthands[start] = Shorthand((start, end), 'KEY="VALUE"')
         if attribute.value:
             self.expression(*attribute.value, brackets="{}" if kind == "on" else "[]")
             if kind == "for" and (loop := _VUE_LOOP.match(self.text, *attribute.value)):
@@ -142,9 +145,9 @@ class _Braced(_Component):
 
     def attribute(self, tag: Tag, attribute: Attribute) -> None:
         inner = attribute.value and (attribute.value[0] + 1, attribute.value[1] - 1)
-        if inner and not attribute.name and self.text[slice(*inner)].isidentifier():
-            # `{name}` is short for `name={name}`, so it cannot be renamed as a plain identifier.
+        if attribute.value and inner and not attribute.name and self.text[slice(*inner)].isidentifier():
             self.found.unread.append(inner)
+            self.found.shorthands[inner[0]] = Shorthand(attribute.value, _BRACED_ATTRIBUTE)
         else:
             super().attribute(tag, attribute)
 
@@ -174,6 +177,9 @@ class _Svelte(_Braced):
             self.expression(start, end, brackets="  ")
         elif colon and directive in _SVELTE_SHORTHANDS and not attribute.value:
             self.found.unread.append((start, end))
+            modifiers = self.text[end : attribute.start + len(attribute.name)]
+            long_form = _BRACED_ATTRIBUTE.replace("=", f"{modifiers}=")
+            self.found.shorthands[start] = Shorthand((start, end + len(modifiers)), long_form)
         super().attribute(tag, attribute)
 
     def finish(self) -> Embedded:

@@ -8,6 +8,8 @@ from truename.languages.semantics.symbols import Symbols
 from truename.syntax import Declaration, readings
 from truename.text.document import Document
 
+_PROPERTY = re.compile(r"\bexport (?:let|var)\s+(?:[^;\n]*,\s*)?\Z")
+
 
 class JavaScriptSymbols(Symbols):
     checks_shapes = True
@@ -20,6 +22,11 @@ class JavaScriptSymbols(Symbols):
     def package_names(self, manifest: str) -> list[str]:
         # An author has a name too, and may come first.
         return re.findall(r'"name"\s*:\s*"([^"]+)"', manifest)
+
+    def is_property(self, document: Document, offset: int) -> bool:
+        return document.path.endswith(".svelte") and bool(
+            _PROPERTY.search(document.text, max(0, offset - 200), offset)
+        )
 
     def is_class_private(self, declaration: Declaration) -> bool:
         return declaration.name.startswith("#")

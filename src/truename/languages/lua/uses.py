@@ -10,7 +10,7 @@ from truename.text.document import Document
 
 
 class LuaUses(Uses):
-    lookup = re.compile(r"\b(?:rawget|rawset|_G|_ENV|spy|stub|mock)\b|\]\s*\(")
+    lookup = re.compile(r"\b(?:rawget|rawset|spy|stub|mock)\b|\b(?:_G|_ENV)\[|\]\s*\(")
     computed_lookup = re.compile(
         r"""(?P<holder>[\w.]+)\[(?:["']\w*["']\s*\.\.|[a-zA-Z_][^\[\]\n]*\]\s*\()|\b(?:self|_G|_ENV)\[[a-zA-Z_]"""
     )

@@ -66,6 +66,10 @@ class Formats(Facet):
         """Return whether code takes the names of all the fields at a site of a type."""
         return False
 
+    def tags_given(self, document: Document, kind: Site, member: str) -> Iterable[Site]:
+        """Return the tags into which a value is spread, with a member of the type that is declared for it."""
+        return ()
+
     def replies(self, document: Document, member: Declaration) -> list[Site]:
         """Return the names of what a file's request handlers return, if a framework would encode a member."""
         return []

@@ -79,6 +79,10 @@ class Symbols(Facet):
         """Return the names that the text of a `stub_manifest` may give to its package."""
         return []
 
+    def is_property(self, document: Document, offset: int) -> bool:
+        """Return whether the variable that a component declares at an offset is set by those who use it."""
+        return False
+
     def is_class_private(self, declaration: Declaration) -> bool:
         """Return whether each class has its own member of this name, which no subclass overrides."""
         return False

@@ -112,8 +112,7 @@ def _add_accepted(
     keys -= selection.selected(call, reject, *hits)
     for site in (*undecided, *mentions):
         if site.edits and site.hit.key in keys:
-            document, edit = site.hit.document, site.edits[0]
-            sites.put(document, edit.start, edit.text, document.text[edit.start : edit.end])
+            sites.put_edit(site.hit.document, site.hit.site.offset, site.edits[0])
 
 
 def _with_lines(row: Record, sites: Sites) -> Record:

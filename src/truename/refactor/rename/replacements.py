@@ -44,8 +44,12 @@ class Sites:
         if not document.text.startswith(word, offset):
             place = f"{document.path}:{document.line_of(offset)}"
             raise InputError("refused", f"The text at {place} is not {word}, so nothing is renamed.")
+        self.put_edit(document, offset, Edit(offset, offset + len(word), text))
+
+    def put_edit(self, document: Document, offset: int, edit: Edit) -> None:
+        """Record the edit for a site, which may take in the markup around the name."""
         self._documents[document.path] = document
-        self._edits.setdefault(document.path, {})[offset] = Edit(offset, offset + len(word), text)
+        self._edits.setdefault(document.path, {})[offset] = edit
 
     def discard(self, key: Key) -> None:
         self._edits.get(key[0], {}).pop(key[1], None)
@@ -65,11 +69,11 @@ class Sites:
     def after(self, key: Key) -> Key:
         """Return where a site is once the edit is made. Of a form with both names, where the new one is."""
         path, offset = key
-        earlier = (edit for edit in self._edits.get(path, {}).values() if edit.start < offset)
-        shift = sum(len(edit.text) - (edit.end - edit.start) for edit in earlier)
-        text = self.get(key) or self.new
-        trails = text.endswith(f" {self.new}")
-        return path, offset + shift + (len(text) - len(self.new) if trails else 0)
+        edits = self._edits.get(path, {})
+        shift = sum(len(edit.text) - (edit.end - edit.start) for at, edit in edits.items() if at < offset)
+        own = edits.get(offset) or Edit(offset, offset, self.new)
+        named = whole_word(self.new).search(own.text)
+        return path, own.start + shift + (named.start() if named else 0)
 
 
 def differ_in_names(before: str, after: str, old: str, new: str) -> bool:

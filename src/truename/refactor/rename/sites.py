@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from truename import syntax
 from truename.analysis.audit.usage import Hit, Usage
-from truename.analysis.symbols import resolve
+from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Key, Place
 from truename.errors import ServerError
 from truename.languages.semantics.editing import Editing
@@ -36,9 +36,9 @@ class AuditedSites:
     async def complete(self, usage: Usage) -> list[Undecided]:
         """Add the audit's sites, and return those that are neither renamed nor surely another symbol's."""
         sites = self._sites
-        for hit in usage.hits:
-            if edit := syntax.markup_rename(hit.document, hit.site.offset, sites.old, sites.new):
-                sites.put(hit.document, edit.start, edit.text, hit.document.text[edit.start : edit.end])
+        for hit in (*usage.hits, *(hit for hit in usage.possible if hit.key in sites)):
+            if edit := self._in_markup(hit):
+                sites.put_edit(hit.document, hit.site.offset, edit)
         proved = [hit for hit in usage.hits if hit.textual and hit.link != "alias"]
         hits = [hit for hit in usage.hits if hit.site.word == sites.old and hit.site.role != "prose"]
         hits = [hit for hit in hits if not hit.textual or hit.link == "alias"]
@@ -60,7 +60,7 @@ class AuditedSites:
     def open_site(self, hit: Hit, *, rebinds: bool = False) -> Undecided:
         """Return a possible site or a mention, with the edit that accepting it would make."""
         document, site = hit.document, hit.site
-        if edit := syntax.markup_rename(document, site.offset, self._sites.old, self._sites.new):
+        if edit := self._in_markup(hit):
             return Undecided(hit, [edit], blocks=not hit.harmless)
         text = self._text_for(hit)
         if text and rebinds and site.role == "import":
@@ -69,6 +69,19 @@ class AuditedSites:
         rewritable = text and document.text.startswith(site.word, site.offset)
         edits = [Edit(site.offset, site.offset + len(site.word), text)] if text and rewritable else None
         return Undecided(hit, edits, blocks=not hit.harmless, presumed=hit.exact and bool(edits))
+
+    def _in_markup(self, hit: Hit) -> Edit | None:
+        """Return the edit for a site in a template that respells the name, or uses it twice over."""
+        main, sites = self._main, self._sites
+        if not hit.document.kind.host:
+            return None
+        # A component's own template reads its properties as variables, and its users set them as attributes.
+        is_property = main.is_member or main.is_key or main.symbols.is_property(main.document, main.offset)
+        owners = main.declaration.scope[-1:] if main.declaration and not main.document.kind.host else ()
+        is_own = hit.document.path == main.path or any(places.sites(hit.document, one) for one in owners)
+        return syntax.markup_rename(
+            hit.document, hit.site.offset, sites.old, sites.new, is_key=is_property and not is_own
+        )
 
     def _undecided(self, possible: list[Hit]) -> list[Undecided]:
         found = {hit.key: self.open_site(hit) for hit in possible}
@@ -125,6 +138,8 @@ class AuditedSites:
             return [] if renamed else [replace(hit, reason="untyped")]
         keys = [key for key in targets if sites.get(key).startswith(f"{sites.old}:")]
         aliases = [key for key in targets if key in self._aliases and sites.get(key) != sites.new]
+        # After `{ old: new } = value`, the member that the variable was taken from keeps its name.
+        keys += targets if sites.get(self._main.key).startswith(f"{sites.old}:") else ()
         # `total = cart.total` makes a name of its own, which keeps working.
         if not renamed and (keys or (aliases and not (site.receiver and aliases[0] in sites))):
             self.judged.append(hit)

@@ -45,6 +45,11 @@ async def of_field(found: Findings, exposed: Exposure, *, thorough: bool) -> Hid
     if formats.is_encoded_by_name(main.document, main.declaration) and (use := await boundary.encoded()):
         message = f"{owner.name} may be encoded at {use.where}, with a key that follows {main.name}."
         return HiddenCaller(f"{message} {formats.remedy}".strip(), ("rename", "delete"))
+    if main.kind == "field" and (use := await asyncio.to_thread(boundary.spread)):
+        message = (
+            f"{owner.name} is spread into a tag at {use.where}, with an attribute that follows {main.name}."
+        )
+        return HiddenCaller(message, ("rename",))
     is_key = is_decoded and exposed.uses.is_public(main.document, main.declaration)
     base = next((one for one in exposed.foreign_bases if _converts_itself(one, formats)), None)
     if is_key and base and (use := await asyncio.to_thread(boundary.traffic)):
@@ -101,6 +106,18 @@ class _Boundary:
         with found.surviving():
             return next(compress(values, await resolve.each(values, has_the_type)), None)
         return None
+
+    def spread(self) -> Use | None:
+        """Return a tag that is given the member under its name, and whose properties have another type."""
+        member, owner = self._found.main.name, self._owner.name
+        tags = (
+            Use(d, tag)
+            for d, site in self._naming(owner)
+            for tag in self._formats.tags_given(d, site, member)
+        )
+        naming = (syntax.enclosing(document, site.offset) for document, site in self._naming(owner))
+        sharing = {declaration.name for declaration in naming if declaration}
+        return next((tag for tag in tags if tag.site.word not in sharing), None)
 
     def traffic(self) -> Use | None:
         """Return any place at which the program exchanges data by the names of fields."""

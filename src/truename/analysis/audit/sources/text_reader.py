@@ -238,7 +238,7 @@ class TextReader:
         if (site.form == "template" and not self._is_used_as(use)) or exposed.has_label:
             return False
         is_searched = exposed.is_registered or self._is_searched or self._computes_names(document)
-        return is_searched or (site.form != "expression" and self._is_loadable_by(document))
+        return is_searched or (site.form in ("name", "stored", "value") and self._is_loadable_by(document))
 
     def _is_loadable_by(self, document: Document) -> bool:
         """Return whether the project has code that can load the symbol by a name which a file gives it."""
@@ -305,6 +305,9 @@ class TextReader:
         document, site = use
         lookup = Uses.of(document.kind).lookup if document.kind.family else None
         if lookup is None or (site.receiver and self._main.is_member) or site.form in ("field", "template"):
+            return False
+        is_foreign = document.kind.family != self._main.document.kind.family
+        if is_foreign and self._main.is_member and not self._exposed.is_reflected:
             return False
         start, end = document.line_span(document.line_of(site.offset))
         start, end = max(start, site.offset - _STATEMENT_REACH), min(end, site.offset + _STATEMENT_REACH)
