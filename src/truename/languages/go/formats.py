@@ -9,22 +9,54 @@ from truename.syntax import Declaration
 from truename.text.document import Document
 
 NAMING_TAG = re.compile(r"""`[^`\n]*\b(?!validate|binding|default)\w+:"[\w-]""")
+_FORMAT = re.compile(r"(?i)json|yaml|xml|toml")
+_TAKES_ANY = re.compile(r"\w\([^()]*(?:\bany\b|interface\{\})")
+_STANDARD = re.compile(
+    r"/src/(?:builtin|container|context|database|encoding|errors|fmt|html|log|net|reflect|runtime|sort|sync|text)/"
+)
+# Functions that only keep, show or compare a value.
+_KEEPING = re.compile(
+    r"(?:Set|Store|Add|Push|Put|With|Log|S?[pP]rint|Trace|Debug|Info|Warn|Error|Fatal|Panic|Wrap|Any|Equal|Diff)"
+)
+_RECORDING = re.compile(r"Register(?:Service|Model)?|AutoMigrate|CreateTable|Model|Sync2?")
 
 
 class GoFormats(Formats):
     encoder_call = re.compile(
         r"\b(?:json|yaml|xml|toml|gob)\.(?:Marshal|Unmarshal)\w*\(|\.(?:Encode|Decode|Unmarshal|\w*JSON)\("
         r"|\breflect\.ValueOf\((?![^()]*\)\.(?:Is|Kind|Len|Pointer|Method))"
+        r"|\breflect\.TypeOf\((?=(?:.*\n){0,5}.*\.NumField\()"
     )
     remedy = "Give the field a tag first."
+    needs_reflection = True
 
     def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:
-        end = document.line_span(document.line_of(member.end - 1))[1]
-        is_named = NAMING_TAG.search(document.text, member.offset, end)
+        is_named = re.search(r'\bjson:"[\w-]', tags_of(document, member))
         return member.kind == "field" and member.name[0].isupper() and not is_named
+
+    def has_key_for(self, document: Document, member: Declaration, encoding: str) -> bool:
+        tags = tags_of(document, member)
+        formats = {name.lower() for name in _FORMAT.findall(encoding)}
+        return bool(NAMING_TAG.search(tags)) and all(f'{name}:"' in tags for name in formats)
+
+    def reflects_on_fields(self, document: Document, function: Declaration) -> bool:
+        is_keeping = _STANDARD.search(document.path) or _KEEPING.match(function.name)
+        return not is_keeping and bool(_TAKES_ANY.search(document.text, *function.signature))
+
+    def records_type_name(self, document: Document, function: Declaration) -> bool:
+        takes_any = _TAKES_ANY.search(document.text, *function.signature)
+        return function.name == "AddKnownTypes" or bool(takes_any and _RECORDING.fullmatch(function.name))
+
+    def names_itself(self, document: Document, kind: Declaration) -> bool:
+        return f"{kind.name}) TableName()" in document.text
 
     def takes_any_type(self, head: str, parameter: str) -> bool:
         types = "|".join(
             ["any", r"interface\{\}", *re.findall(r"(\w+) any[,\]]", head.partition("](")[0] + "]")]
         )
         return bool(re.search(rf"\b{parameter}(?:, \w+)* [.*\[\]]*(?:{types})(?!\w)", head))
+
+
+def tags_of(document: Document, field: Declaration) -> str:
+    """Return the text from a field's name to the end of its last line, where its tags are."""
+    return document.text[field.offset : document.line_span(document.line_of(field.end - 1))[1]]

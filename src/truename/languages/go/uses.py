@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from truename.languages.go.formats import NAMING_TAG, GoFormats
+from truename.languages.go.formats import NAMING_TAG, tags_of
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Declaration
 from truename.text.document import Document
@@ -38,7 +38,8 @@ class GoUses(Uses):
 
     def name_readers(self, document: Document, declaration: Declaration) -> str:
         owner = declaration.parent
-        if owner is None or not GoFormats().is_encoded_by_name(document, declaration):
+        is_open = declaration.kind == "field" and self.is_public(document, declaration)
+        if owner is None or not is_open or NAMING_TAG.search(tags_of(document, declaration)):
             return ""
         if NAMING_TAG.search(document.text, owner.start, owner.end):
             return (

@@ -30,6 +30,8 @@ class Formats(Facet):
     enum_listing = ""
     # Matches the names of libraries' macros that make keys of the names which they are given.
     keying_macro: re.Pattern[str] | None = None
+    # Only reflection reaches a member by name, so it counts which of a library's functions get its type.
+    needs_reflection = False
     # Matches code that takes the name of a class. Any group that matches is the class, or an object of it.
     type_name: re.Pattern[str] | None = None
     # Matches code that stores a function in a table, under the function's own name.
@@ -64,6 +66,18 @@ class Formats(Facet):
 
     def is_listed(self, document: Document, kind: Site) -> bool:
         """Return whether code takes the names of all the fields at a site of a type."""
+        return False
+
+    def reflects_on_fields(self, document: Document, function: Declaration) -> bool:
+        """Return whether a library's function may go through the fields of whatever it is given."""
+        return False
+
+    def records_type_name(self, document: Document, function: Declaration) -> bool:
+        """Return whether a library's function files whatever it is given under the name of its type."""
+        return False
+
+    def has_key_for(self, document: Document, member: Declaration, encoding: str) -> bool:
+        """Return whether a member names its own key for the format that a line of code encodes."""
         return False
 
     def tags_given(self, document: Document, kind: Site, member: str) -> Iterable[Site]:

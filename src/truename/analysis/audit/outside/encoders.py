@@ -88,7 +88,15 @@ class _Boundary:
 
     async def encoded(self) -> Use | None:
         """Return a value of the type, or of one that holds it, which is given to an encoder."""
-        found, values = self._found, await asyncio.to_thread(self._given_out)
+        found, main = self._found, self._found.main
+        assert main.declaration
+        values = [
+            use
+            for use in await asyncio.to_thread(self._given_out)
+            if not self._formats.has_key_for(
+                main.document, main.declaration, places.excerpt(use.document, use.site.offset)
+            )
+        ]
         names = {kind.name for kind in self._types}
 
         async def has_the_type(use: Use) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable
 
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
@@ -14,7 +15,8 @@ from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.testing import Testing
-from truename.syntax import readings, spelling
+from truename.syntax import Declaration, readings, spelling
+from truename.text.document import Document
 
 _STOPS: tuple[Action, ...] = ("rename", "delete")
 
@@ -32,7 +34,12 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
         return None
     owner, is_enum, is_open = exposed.owners[0], main.kind == "enum_member", main.symbols.duck_typed
     is_idle = not any(map(_is_in_the_program, (*usage.hits, *usage.possible)))
-    is_key = Formats.of(main.document.kind).is_encoded_by_name(main.document, main.declaration)
+    formats = Formats.of(main.document.kind)
+    is_key = formats.is_encoded_by_name(main.document, main.declaration)
+    is_key = is_key and not formats.has_key_for(main.document, main.declaration, "")
+    if is_key and not is_idle and (taker := await _reflecting(found, owner, formats.reflects_on_fields)):
+        message = f"{owner.name} is handed to {taker.described}, which may make a key of {main.name}."
+        return HiddenCaller(f"{message} {formats.remedy}", ("rename",))
     is_listed = is_enum or (is_idle and (is_open or is_key or main.kind == "method"))
     # A library that spells one common word seldom means a member which the program uses too.
     if not (is_listed or (is_open and found.mode == "full" and len(spelling.parts(main.name)) > 1)):
@@ -47,6 +54,28 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
         if library := await asyncio.to_thread(taker.library_spelling, found, main.name, pattern):
             return HiddenCaller(f"{handed}, and {library} looks up {main.name}.", _STOPS)
     return await _of_a_namespace(found, owner) if is_idle and is_open and main.is_declarative else None
+
+
+async def of_type(found: Findings) -> HiddenCaller | None:
+    """Return why a library may know a type by its name, as that of a table or a service."""
+    main, formats = found.main, Formats.of(found.main.document.kind)
+    assert main.declaration
+    is_named = formats.names_itself(main.document, main.declaration)
+    taker = (
+        await _reflecting(found, main, formats.records_type_name) if found.can_ask and not is_named else None
+    )
+    return taker and HiddenCaller(f"It is handed to {taker.described}, which records its name.", ("rename",))
+
+
+async def _reflecting(
+    found: Findings, kind: Place, reflects: Callable[[Document, Declaration], bool]
+) -> takers.Taker | None:
+    """Return a library's function that gets a value of a type, and passes a test of its declaration."""
+    if Formats.of(kind.document.kind).needs_reflection and found.mode == "full":
+        async for taker in takers.of_type(found, kind, ("use", "call"), typed=True):
+            if taker.place.declaration and reflects(taker.place.document, taker.place.declaration):
+                return taker
+    return None
 
 
 async def of_key(found: Findings) -> list[HiddenCaller]:

@@ -19,7 +19,7 @@ from truename.text.document import Document
 
 # The generic type whose argument a name is, perhaps within another: `Mapped[Optional[`.
 _GENERIC = re.compile(r"(\w+)\[(?:\w+\[)*\Z")
-_TYPED = re.compile(r"(?<![\w.])(\w+)(?:: | :?= &?)\Z")
+_TYPED = re.compile(r"(?:(?<![\w.])(\w+)(?:: | :?= &?)|\bvar (\w+) [\[\]*]*)(?:\w+\.)?\Z")
 _REACH = 100
 
 
@@ -37,6 +37,8 @@ class Taker(NamedTuple):
 async def of_value(found: Findings, document: Document, offset: int) -> Taker | None:
     """Return the library's function that is given the value at an offset, if there is one."""
     passed = await asyncio.to_thread(arguments.passing, document, offset)
+    if passed and places.word_at(document, passed.callee) == "new":
+        return await of_value(found, document, passed.callee)
     return await _in_a_library(found, document, passed.callee) if passed else None
 
 
@@ -78,7 +80,7 @@ def _variable_of(document: Document, kind: Site) -> str:
     if kind.role == "call":
         return textual.assigned_to(document.text, kind.offset)
     typed = _TYPED.search(document.text, max(0, kind.offset - _REACH), kind.offset)
-    return typed[1] if typed else ""
+    return typed[typed.lastindex or 0] if typed else ""
 
 
 def _variable_sites(document: Document, made: Site, variable: str) -> list[int]:
