@@ -105,6 +105,8 @@ class Judge:
     def _by_targets(self, use: Use, targets: list[Place], listed: bool) -> Hit | None:
         document, site = use
         here = Place.at(document, site.offset)
+        if self._is_named_by_an_option(use, here):
+            return Hit(document, site, reason="key")
         if here.declaration and here.offset == site.offset and here.kind != "impl":
             if hit := self._declared(use, here, targets):
                 return hit
@@ -132,6 +134,12 @@ class Judge:
             return self._related(use, targets)
         reason = self._doubt(use, targets)
         return Hit(document, site, reason=reason) if reason else None
+
+    def _is_named_by_an_option(self, use: Use, here: Place) -> bool:
+        """Return whether a site is a key by which our own object names the member, as a watcher's is."""
+        main = self.own[0]
+        is_beside = use.site.role in ("keyword", "declaration") and here.path == main.path and here != main
+        return is_beside and Uses.of(use.document.kind).names_a_member(*use)
 
     def as_listed(self, use: Use) -> Hit:
         """Return the hit for a site that the server lists and that was not asked about."""

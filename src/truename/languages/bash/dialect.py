@@ -8,13 +8,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from truename.syntax.dialect import DeclarationContext, Dialect, table, words
-from truename.syntax.facts import Declaration, Import, Site
+from truename.syntax.facts import Declaration, Import, Role, Site
 from truename.syntax.trail import Trail, field
 
 if TYPE_CHECKING:
     from truename.syntax.source import Source
 
 _NAME = re.compile(r"[\w:.+@][\w:.+@-]*")
+_RUNS = re.compile(r"\b(?:trap|eval|(?:ba|z|da)?sh(?: -\w+)* -\w*c) +\Z")
 
 
 class Bash(Dialect):
@@ -52,6 +53,11 @@ class Bash(Dialect):
         ):
             return replace(site, role="binding") if statement.child(0).type == "local" else site
         return site
+
+    def string_role(self, source: Source, trail: Trail, level: int, start: int, end: int) -> Role | None:
+        """Read as code a string that `trap`, `eval` or another shell runs."""
+        opening = trail[level].start_byte
+        return "string" if _RUNS.search(source.text, max(0, opening - 80), opening) else None
 
     def imports(self, source: Source) -> Iterator[Import]:
         for command in source.find({"command"}):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from truename import syntax
 from truename.languages.semantics.formats import Formats
-from truename.syntax import Declaration, Site
+from truename.syntax import Declaration, Site, readings, textual
 from truename.text.document import Document
 
 _CLIENT = r"\b(?:\w*(?:[hH]ttp\w*|[aA]xios\w*|[aA]pi|[cC]lient)|request|ky|got)"
@@ -70,6 +70,13 @@ class JavaScriptFormats(Formats):
             tags = list(_TAG.finditer(text, start, spread.end()))
             if tags and _holds(spread["braced"] or spread["bound"], member, text[start:end]):
                 yield Site(tags[-1][1], tags[-1].start(1), "use")
+
+    def spread_of_literal(self, document: Document, key: int) -> int | None:
+        trail = readings.trail_at(document, key)
+        level = trail.above({"object"}, 2)
+        variable = "" if level is None else textual.assigned_to(document.text, trail[level].start_byte)
+        spreads = _MARKUP_SPREAD.finditer(document.text) if variable else ()
+        return next((one.end() for one in spreads if variable in one.groups()), None)
 
     def takes_any_type(self, head: str, parameter: str) -> bool:
         return bool(re.search(rf"\b{re.escape(parameter)}\??: (?:any|unknown|object|[A-Z])\b", head))

@@ -35,8 +35,10 @@ _WIRING = re.compile(
     r"(?i)inject|observable|computed|action|child|^(?:query\w*|state|tracked|service|input|output)$"
 )
 _OWN_NAME = re.compile(r"\b(?:name|alias|attribute): ")
-# Packages that read source as text. They spell every name of the language, and load no module for its names.
+# The options of a component whose keys are the names of its other members.
+_TABLES_OF_MEMBERS = words("watch validations watchers")
 _TOOL_CONFIG = re.compile(r"(\w+)\.config\.\w+")
+# Packages that read source as text. They spell every name of the language, and load no module for its names.
 _TOOLING = re.compile(r"^@types/|^typescript$|eslint|^prettier")
 
 
@@ -141,6 +143,11 @@ class JavaScriptUses(Uses):
         return frozenset(
             document.text[n.start_byte : n.end_byte].strip("\"'") for n in names if n.type != "spread_element"
         )
+
+    def names_a_member(self, document: Document, key: Site) -> bool:
+        trail = readings.trail_at(document, key.offset)
+        table = field(trail[3], "key") if trail.type(2) == "object" and trail.type(3) == "pair" else None
+        return table is not None and document.text[table.start_byte : table.end_byte] in _TABLES_OF_MEMBERS
 
     def type_of_key(self, document: Document, offset: int) -> str:
         found = _PICKED.search(document.text, max(0, offset - 300), offset)

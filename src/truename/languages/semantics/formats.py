@@ -80,6 +80,10 @@ class Formats(Facet):
         """Return whether a member names its own key for the format that a line of code encodes."""
         return False
 
+    def spread_of_literal(self, document: Document, key: int) -> int | None:
+        """Return where the literal that has a key at an offset is spread into a tag, by way of a variable."""
+        return None
+
     def tags_given(self, document: Document, kind: Site, member: str) -> Iterable[Site]:
         """Return the tags into which a value is spread, with a member of the type that is declared for it."""
         return ()

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from truename.languages.facet import Facet
 from truename.languages.semantics.signatures import Signatures
-from truename.syntax import Declaration, Import, Site
+from truename.syntax import Declaration, Import, Site, spelling
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 
@@ -190,6 +190,10 @@ class Uses(Facet):
             document.cache.compute(_LOOKUPS, lambda: list(pattern.finditer(document.text))) if pattern else []
         )
 
+    def templates(self, document: Document, start: int, end: int) -> Iterator[spelling.Template]:
+        """Yield the text between two offsets that is a name with a part left open."""
+        return spelling.templates(document.text, start, end, self.concatenation)
+
     def takes_spelled_names(self, document: Document, lookup: re.Match[str], start: int) -> bool:
         """Return whether a computed lookup only gets strings that the code from an offset on spells out."""
         return False
@@ -254,6 +258,10 @@ class Uses(Facet):
     def keys_beside(self, document: Document, key: Site) -> frozenset[str] | None:
         """Return all keys of the literal in which a key stands, or None if it is in no literal."""
         return None
+
+    def names_a_member(self, document: Document, key: Site) -> bool:
+        """Return whether the key of a literal stands for another member of the object around it."""
+        return False
 
     def type_of_key(self, document: Document, offset: int) -> str:
         """Return the name of the type whose member a string selects in a type expression, or ""."""

@@ -93,7 +93,8 @@ class AuditedSites:
         new = hit.respelled(self._sites.old, self._sites.new)
         if new is None or hit.site.role not in CODE_ROLES:
             return new
-        return Editing.of(hit.document.kind).renamed(hit.document, hit.site, new, member=self._main.is_member)
+        is_member = self._main.is_member or self._main.is_key
+        return Editing.of(hit.document.kind).renamed(hit.document, hit.site, new, member=is_member)
 
     def _add(self, hits: Iterable[Hit]) -> None:
         sites = self._sites

@@ -79,8 +79,14 @@ async def _reflecting(
 
 
 async def of_key(found: Findings) -> list[HiddenCaller]:
-    """Return why a library may read the key of a literal, as an option or as the name of a schema's field."""
+    """Return why a library or a tag may read the key of a literal, as an option or a schema's field."""
     main = found.main
+    spread = await asyncio.to_thread(
+        Formats.of(main.document.kind).spread_of_literal, main.document, main.offset
+    )
+    if spread is not None:
+        where = f"{main.path}:{main.document.line_of(spread)}"
+        return [HiddenCaller(f"Its literal is spread into a tag at {where}, which gets {main.name}.", _STOPS)]
     taker = await takers.of_value(found, main.document, main.offset) if found.can_ask else None
     if taker is None:
         return []

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from truename import frameworks
+from truename.analysis import imports
 from truename.analysis.audit import exposure
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
@@ -236,6 +237,10 @@ async def _of_top_level(found: Findings, uses: Uses, usage: Usage) -> HiddenCall
     elsewhere = any(hit.document.path != main.path for hit in usage.hits)
     if elsewhere and found.mode != "full":
         return None
+    if not imports.traces(main.document.kind):
+        message = f"Nothing in the project uses it, so whatever loads {main.path} may look that name up."
+        is_idle = usage.unused and not (usage.possible or uses.is_script(main.document))
+        return HiddenCaller(message, _CALLED, conjectured=True) if is_idle else None
     module = await module_uses.of(call, main.path)
     if not (module.named or module.is_imported_by_tests_alone(call)):
         return None

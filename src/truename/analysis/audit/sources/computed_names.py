@@ -132,9 +132,8 @@ def _composed_globally(found: Findings) -> Iterator[Hit]:
 
 def _pieces(document: Document, name: str) -> Iterator[Site]:
     """Yield the strings of a file that give a name once a word is put in them, or beside them."""
-    text, operator = document.text, Uses.of(document.kind).concatenation
-    offsets = (at for affix in spelling.affixes(name) for at in textual.whole_words(text, affix))
-    near = (spelling.templates(text, max(0, at - _REACH), at + _REACH, operator) for at in offsets)
+    offsets = (at for affix in spelling.affixes(name) for at in textual.whole_words(document.text, affix))
+    near = (Uses.of(document.kind).templates(document, max(0, at - _REACH), at + _REACH) for at in offsets)
     for template in dict.fromkeys(chain.from_iterable(near)):
         if template.hole(name):
             yield Site(template.prefix or template.suffix, template.offset, "string")
@@ -170,7 +169,7 @@ def _chosen(found: Findings, uses: Uses) -> Iterator[_Lookup]:
 def _may_choose(main: Place, document: Document, lookup: re.Match[str], *, unused: bool) -> bool:
     """Return whether a lookup may be given the symbol's whole name."""
     function, span = places.enclosing_callable(document, lookup.start()), _span_around(document, lookup)
-    if any(spelling.templates(document.text, *span, Uses.of(document.kind).concatenation)):
+    if any(Uses.of(document.kind).templates(document, *span)):
         return False
     if unused or function is None:
         return unused and not Uses.of(document.kind).takes_spelled_names(document, lookup, span[0])

@@ -61,7 +61,8 @@ async def find(found: Findings) -> list[Hit]:
         uses = await asyncio.to_thread(text_sites.in_function, main)
         return [_of_local(main, use) for use in uses if use.site.role == "prose"]
     uses = _occurrences(found)
-    if all(use.site.role == "prose" and use.site.form in ("prose", "path") for use in uses):
+    unread = ("prose",) if Uses.of(main.document.kind).keys_are_members else ("prose", "path")
+    if all(use.site.role == "prose" and use.site.form in unread for use in uses):
         return [mention(*use) for use in uses]
     reader = await TextReader.of(found)
     hits = await asyncio.to_thread(lambda: [hit for use in uses if (hit := reader.verdict(use))])

@@ -28,6 +28,7 @@ _PATH_CALL = re.compile(
     r"""(?:\b(?:(?:file)?path\.(?:[jJ]oin|resolve)|Path|joinpath)\([^()]*|[\w)] / )["']\Z"""
 )
 _MEMBER_CHAIN = re.compile(r"""["']\w+(?:\.\w+)+["']""")
+_NAMESPACES = re.compile(r"""["'`](?:\w+/)*(\w+)/\Z""")
 _FILE_NAME = re.compile(r"\.(?!delay|apply|run|call)[a-z]{1,4}\b(?![.(])")
 
 
@@ -97,6 +98,8 @@ class TextReader:
     def reaches(self, use: Use) -> bool:
         """Return whether a program could get from an occurrence to the symbol."""
         form, declared = use.site.form, self._main.declaration
+        if form == "path" and self._is_in_our_namespace(use):
+            return True
         if form in ("prose", "path") or (form == "script" and not self._uses.runs_in_pages):
             return False
         if text_sites.is_minified(use) and use.document.kind.family != self._main.document.kind.family:
@@ -111,6 +114,22 @@ class TextReader:
         if declared and declared.is_confined and not is_member and use.document.path != self._main.path:
             return False
         return self._reaches_member(use) if is_member else self._reaches_top_level(use)
+
+    def _is_in_our_namespace(self, use: Use) -> bool:
+        """Return whether a string is like `"cart/addItem"`, by which a store knows its module's members."""
+        (document, site), main = use, self._main
+        before = _NAMESPACES.search(document.text, max(0, site.offset - 80), site.offset)
+        is_whole = before and document.text.startswith(before[0][0], site.offset + len(site.word))
+        if not (before and is_whole and self._uses.keys_are_members and document.kind.family):
+            return False
+        is_registered = main.is_key or main.kind == "method" or self._is_searched
+        is_inside = (
+            main.declaration
+            and document == main.document
+            and main.offset < site.offset < main.declaration.end
+        )
+        is_ours = before[1] in re.split(r"[/.]", main.path) or bool(places.sites(main.document, before[1]))
+        return is_registered and is_ours and not is_inside
 
     def _exported(self, use: Use) -> Hit | None:
         found, path = self._found, use.document.path
