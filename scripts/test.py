@@ -25,6 +25,8 @@ def install() -> bool:
         venv.create(ENVIRONMENT, with_pip=True)
     if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", ".[dev]"], cwd=TOP):
         return False
+    # The tests start hundreds of processes, and each would compile the source if it may not write bytecode.
+    subprocess.call([PYTHON, "-m", "compileall", "-q", "src"], cwd=TOP)
     prefix = os.environ.get("TRUENAME_TEST_SERVERS") or TOP / ".servers"
     scripts = ("install_servers.py", "install_clients.py")
     running = [subprocess.Popen([PYTHON, TOP / "scripts" / script, prefix]) for script in scripts]
