@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from truename.syntax.source import Source
 
 _REQUIRE = re.compile(r"""\brequire\s*\(?\s*["']([^"'\n]+)["']""")
-_METAMETHODS = words("""
+METAMETHODS = words("""
     __index __newindex __call __tostring __name __metatable __mode __gc __close __len __pairs __concat __eq
     __lt __le __add __sub __mul __div __idiv __mod __pow __unm __band __bor __bxor __bnot __shl __shr""")
 
@@ -66,7 +66,7 @@ class Lua(Dialect):
         kind: Kind = "field" if owner else "variable"
         if function:
             kind = "method" if path.type == "method_index_expression" else "function"
-        found = place.new(name, kind, whole=whole, implicit=place.source[name] in _METAMETHODS)
+        found = place.new(name, kind, whole=whole, implicit=place.source[name] in METAMETHODS)
         if listed := field(function, "parameters"):
             found.signature = (found.start, listed.end_byte)
         if owner:

@@ -109,8 +109,11 @@ def _renamed(change: Change, gone: Place) -> Place | None:
     if not (gone.declaration and (start := remains_of(change, gone))):
         return None
     known = {declaration.qualified for declaration in syntax.declarations(gone.document)}
-    following = next((one for one in syntax.declarations(start.document) if one.offset >= start.offset), None)
-    if following is None or following.qualified in known:
+    later = [one for one in syntax.declarations(start.document) if one.offset >= start.offset]
+    line_of = start.document.line_of
+    on_one_line = (one for one in later if line_of(one.offset) == line_of(later[0].offset))
+    following = next((one for one in on_one_line if one.qualified not in known), None)
+    if following is None:
         return None
     same = (following.kind, following.scope) == (gone.kind, gone.declaration.scope)
     return Place.of(start.document, following) if same else None
@@ -192,6 +195,9 @@ def _differing(olds: list[Place], news: list[Place]) -> Iterator[tuple[Place, Pl
     """Yield the declarations of one name whose uses may break, each with its successor if it has one."""
     if all(map(_is_untouched, olds, news)) and len(olds) == len(news):
         return
+    bodies = [place for place in olds if not place.is_prototype]
+    if bodies and olds[0].symbols.preprocessed and all(place.is_prototype for place in news):
+        yield bodies[0], None
     heads = {place: compatibility.head(place) for place in olds}, {p: compatibility.head(p) for p in news}
     lost = [place for place, head in heads[0].items() if head not in heads[1].values()]
     fresh = [place for place, head in heads[1].items() if head not in heads[0].values()]

@@ -9,6 +9,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
 from truename import syntax
 from truename.analysis.audit import class_values
@@ -21,7 +22,7 @@ from truename.analysis.diagnostics.uses.broken_declarations import Checked, judg
 from truename.analysis.diagnostics.uses.changed_declarations import ChangedDeclaration, remains_of
 from truename.analysis.diagnostics.uses.use_sites import carried, is_edited, reported_among, written
 from truename.analysis.diagnostics.versions import Change
-from truename.analysis.symbols import resolve
+from truename.analysis.symbols import name_lookup, resolve
 from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject
 from truename.errors import ServerError
@@ -110,8 +111,16 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
 
     hits = await asyncio.to_thread(list, silent())
     async with overlaid(call, change.after) as later:
-        bound = await resolve.each(hits, lambda hit: _is_bound(later, hit))
-    unbound = [_explained(checked, hit) for hit, is_bound in zip(hits, bound, strict=True) if not is_bound]
+        bodiless = await asyncio.to_thread(
+            lambda: {one.old.name for one in removed if _lacks_body(later, one.old)}
+        )
+        linked = [hit for hit in hits if hit.site.word not in bodiless]
+        bound = set(
+            compress(
+                (hit.key for hit in linked), await resolve.each(linked, lambda hit: _is_bound(later, hit))
+            )
+        )
+    unbound = [_explained(checked, hit) for hit in hits if hit.key not in bound]
     gone = {(one.old.path, one.old.qualified) for one in removed}
     for one, usage in zip(removed, usages, strict=True):
         overrode = any((base.path, base.qualified) not in gone for base in usage.bases)
@@ -120,6 +129,15 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
         if cut_off and not Testing.of(one.old.document.kind).is_test_code(one.old.path, one.old.declaration):
             unbound += _unseen(checked, one.renamed or remains_of(change, one.old), one.old.name)
     return unbound
+
+
+def _lacks_body(call: Call, removed: Place) -> bool:
+    """Return whether only prototypes are left of a function or a variable. Only a linker reports that."""
+    if removed.is_prototype or not removed.symbols.preprocessed:
+        return False
+    named = name_lookup.declared(call, call.snapshot.containing(removed.name), removed.name)
+    left = [one for one in named if one.qualified == removed.qualified]
+    return bool(left) and all(one.is_prototype and not one.is_abstract for one in left)
 
 
 def _unseen(checked: Checked, place: Place | None, name: str) -> list[Hit]:
