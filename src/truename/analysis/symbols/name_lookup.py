@@ -143,7 +143,7 @@ def overloads(group: Sequence[Place]) -> list[Place]:
 
 
 def are_twins(one: Place, other: Place) -> bool:
-    """Return whether two declarations have one head, so that only a preprocessor or a linker can choose."""
+    """Return whether two namesakes are no overloads, so that only a preprocessor or a linker can choose."""
 
     def head(place: Place) -> str:
         assert place.declaration
@@ -151,7 +151,8 @@ def are_twins(one: Place, other: Place) -> bool:
         start = start if text.startswith("template", start) else place.offset
         return "".join(text[start : place.declaration.signature[1]].split())
 
-    return one.symbols.preprocessed and head(one) == head(other)
+    is_plain = not any(each.symbols.can_overload(each.document, each.declaration) for each in (one, other))
+    return one.symbols.preprocessed and (is_plain or head(one) == head(other))
 
 
 def candidate(place: Place, rivals: Sequence[Place] = ()) -> Symbol:

@@ -79,6 +79,10 @@ class Symbols(Facet):
         """Return the names that the text of a `stub_manifest` may give to its package."""
         return []
 
+    def can_overload(self, document: Document, declaration: Declaration | None) -> bool:
+        """Return whether another declaration of this name, with another head, is a symbol of its own."""
+        return self.overloads
+
     def is_property(self, document: Document, offset: int) -> bool:
         """Return whether the variable that a component declares at an offset is set by those who use it."""
         return False

@@ -8,11 +8,32 @@ const { toPath, toUri } = require("./files.cjs");
 
 const isComponent = (uri) => uri?.endsWith(".svelte") ?? false;
 
+/**
+ * Keeps the loading of a project's config from changing its files. SvelteKit's plug-in for Vite writes a tsconfig.json
+ * whenever it is loaded, which would restart this server, and so on for ever.
+ */
+function loadConfigsQuietly(loader) {
+  const { loadFromDirectory } = loader;
+  if (loadFromDirectory) {
+    loader.loadFromDirectory = (folder, options) => {
+      const own = ["js", "mjs", "cjs"].map((ending) => `${folder}/svelte.config.${ending}`).find(fs.existsSync);
+      return loadFromDirectory(own ?? folder, options);
+    };
+  }
+  // A project with no such file has its options in Vite's config, so that has to be loaded.
+  const { writeFileSync } = fs;
+  fs.writeFileSync = (path, content, ...rest) => {
+    const isSame = typeof path === "string" && fs.existsSync(path) && fs.readFileSync(path, "utf8") === content;
+    if (!isSame) writeFileSync(path, content, ...rest);
+  };
+}
+
 class Svelte {
   /** Returns the server from the package in `folder`, after its handshake. `params` are the client's. */
   static async start(folder, files, params) {
     const load = createRequire(fs.realpathSync(`${folder}/package.json`));
     const lsp = load("vscode-languageserver/node");
+    loadConfigsQuietly(load("./dist/src/lib/documents/configLoader").configLoader);
     const [toServer, toClient] = [new PassThrough(), new PassThrough()];
     load("./dist/src/server").startServer({ connection: lsp.createConnection(toServer, toClient), logErrorsOnly: true });
     const connection = lsp.createMessageConnection(toClient, toServer);
