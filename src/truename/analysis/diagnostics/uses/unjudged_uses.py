@@ -9,7 +9,6 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
 
 from truename import syntax
 from truename.analysis.audit import class_values
@@ -17,17 +16,22 @@ from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit, Usage
 from truename.analysis.diagnostics import compatibility, overlay_limits
 from truename.analysis.diagnostics.overlaid_call import overlaid
-from truename.analysis.diagnostics.uses import generated_constructors, lost_imports, lost_members, result_uses
+from truename.analysis.diagnostics.uses import (
+    generated_constructors,
+    lost_imports,
+    lost_members,
+    rebound_uses,
+    result_uses,
+)
 from truename.analysis.diagnostics.uses.broken_declarations import Checked, judged_uses
 from truename.analysis.diagnostics.uses.changed_declarations import ChangedDeclaration, remains_of
 from truename.analysis.diagnostics.uses.use_sites import carried, is_edited, reported_among, written
 from truename.analysis.diagnostics.versions import Change
-from truename.analysis.symbols import name_lookup, resolve
 from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject
 from truename.errors import ServerError
 from truename.languages.semantics.testing import Testing
-from truename.syntax import CALLABLE_KINDS, CODE_ROLES, Site
+from truename.syntax import CALLABLE_KINDS, Site
 from truename.text.wording import listed
 from truename.workspace.call import Call
 
@@ -111,15 +115,7 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
 
     hits = await asyncio.to_thread(list, silent())
     async with overlaid(call, change.after) as later:
-        bodiless = await asyncio.to_thread(
-            lambda: {one.old.name for one in removed if _lacks_body(later, one.old)}
-        )
-        linked = [hit for hit in hits if hit.site.word not in bodiless]
-        bound = set(
-            compress(
-                (hit.key for hit in linked), await resolve.each(linked, lambda hit: _is_bound(later, hit))
-            )
-        )
+        bound = await rebound_uses.among(later, hits, [one.old for one in removed])
     unbound = [_explained(checked, hit) for hit in hits if hit.key not in bound]
     gone = {(one.old.path, one.old.qualified) for one in removed}
     for one, usage in zip(removed, usages, strict=True):
@@ -131,15 +127,6 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
     return unbound
 
 
-def _lacks_body(call: Call, removed: Place) -> bool:
-    """Return whether only prototypes are left of a function or a variable. Only a linker reports that."""
-    if removed.is_prototype or not removed.symbols.preprocessed:
-        return False
-    named = name_lookup.declared(call, call.snapshot.containing(removed.name), removed.name)
-    left = [one for one in named if one.qualified == removed.qualified]
-    return bool(left) and all(one.is_prototype and not one.is_abstract for one in left)
-
-
 def _unseen(checked: Checked, place: Place | None, name: str) -> list[Hit]:
     """Return a site that stands for a declaration's unseen callers, unless it has got an error."""
     if place is None or not checked.within(place.path):
@@ -148,15 +135,6 @@ def _unseen(checked: Checked, place: Place | None, name: str) -> list[Hit]:
     errors = (problem for problem in checked.added if problem.severity == "error")
     via = "" if place.declaration and place.name == name else name
     return [] if reported_among([hit], errors) else [replace(hit, reason="unseen", via=via)]
-
-
-async def _is_bound(call: Call, hit: Hit) -> bool:
-    """Return whether a site leads to a declaration."""
-    asked = hit.site.role in CODE_ROLES and hit.reason not in ("protocol", "unchecked", "other_language")
-    if not asked or call.pool.lacks(call, hit.document.path):
-        return False
-    targets = await resolve.definitions(call, call.document(hit.document.path), hit.site.offset)
-    return any(place.key != hit.key and not resolve.is_dead_end(place) for place in targets)
 
 
 async def _of_kept(call: Call, checked: Checked, changed: list[ChangedDeclaration]) -> list[Hit]:
