@@ -121,8 +121,10 @@ def _place(call: Call, spot: Spot, word: str) -> Place | None:
 
 
 def _is_generated(document: Document, spot: Spot) -> bool:
-    """Return whether a spot is a component's first tag, where a server puts what it generates for it."""
-    return bool(document.kind.host) and spot.start == 1 and document.text.startswith("<")
+    """Return whether a spot is where a server puts the code that it generates for a component."""
+    code = syntax.embedded(document)
+    is_at_a_start = spot.start == 1 or document.text.startswith("<script", spot.start - 1)
+    return bool(code and is_at_a_start and not code.holds(spot.start))
 
 
 def is_dead_end(place: Place) -> bool:

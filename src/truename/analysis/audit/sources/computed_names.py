@@ -122,6 +122,8 @@ def _composed_globally(found: Findings) -> Iterator[Hit]:
     )
     words = [*spelling.affixes(main.name), *filter(None, package[-1:])]
     paths = {path for word in words for path in text_sites.files_of_family(call, main, word)}
+    if uses.global_lookup_words:
+        paths &= {path for word in uses.global_lookup_words for path in call.snapshot.containing(word)}
     for document in map(call.document, sorted(paths)):
         if uses.global_lookup.search(document.text):
             whole = left_open.finditer(document.text) if package[0] and main.kind == "class" else ()

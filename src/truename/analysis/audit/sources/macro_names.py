@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
@@ -12,7 +13,8 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.symbols import name_lookup
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
-from truename.syntax import Site, spelling, textual
+from truename.syntax import Declaration, Site, spelling, textual
+from truename.text.document import Document
 from truename.workspace.call import Call
 
 # What stands before a whole argument of a call: the name that is called, and the earlier arguments.
@@ -31,19 +33,23 @@ async def find(found: Findings) -> list[Hit]:
 
 def _quoting(found: Findings) -> Iterator[Hit]:
     """Yield the calls of macros that get the symbol, and keep its name as data."""
-    call, formats = found.call, Formats.of(found.main.document.kind)
+    formats, macros_named = Formats.of(found.main.document.kind), cache(partial(_macros, found.call))
     for hit in found.verdicts.values():
         given = None if hit.reason else _call_around(hit.document.text, hit.site.offset, hit.site.word)
         if given is None:
             continue
-        declared = name_lookup.declared(call, call.snapshot.containing(given[1]), given[1])
-        macros = [
-            (one.document, one.declaration) for one in declared if one.declaration and one.kind == "macro"
-        ]
-        position = re.sub(r"\([^()]*\)", "", given[2]).count(",")
-        is_known = not declared and formats.keying_macro and formats.keying_macro.fullmatch(given[1])
+        macros, position = macros_named(given[1]), re.sub(r"\([^()]*\)", "", given[2]).count(",")
+        is_known = not macros and formats.keying_macro and formats.keying_macro.fullmatch(given[1])
         if is_known or any(formats.quotes_argument(*macro, position) for macro in macros):
             yield Hit(hit.document, Site("", given.start(), "string"), reason="computed")
+
+
+def _macros(call: Call, name: str) -> list[tuple[Document, Declaration]]:
+    """Return the project's macros of a name. Only the files that define one are parsed."""
+    defining = re.compile(rf"\bdefine\s+{name}\b")
+    paths = set(call.snapshot.containing(name)).intersection(call.snapshot.containing("define"))
+    declared = name_lookup.declared(call, (p for p in paths if defining.search(call.document(p).text)), name)
+    return [(one.document, one.declaration) for one in declared if one.declaration and one.kind == "macro"]
 
 
 def _pasting(call: Call, main: Place) -> Iterator[Hit]:

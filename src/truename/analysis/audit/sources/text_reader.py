@@ -265,7 +265,8 @@ class TextReader:
         if not (lookup and main.declaration and self._uses.is_public(main.document, main.declaration)):
             return False
         holding = (path for word in self._uses.global_lookup_words for path in call.snapshot.containing(word))
-        return any(lookup.search(call.document(path).text) for path in (document.path, *holding))
+        own = [document.path] if document.kind.family == main.document.kind.family else []
+        return any(lookup.search(call.document(path).text) for path in (*own, *holding))
 
     @cached_property
     def _module_ends(self) -> set[tuple[str, ...]]:
