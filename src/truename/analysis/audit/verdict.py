@@ -221,6 +221,8 @@ class Judge:
             return ""
         if site.role == "keyword" and all(place.key == use.key for place in targets):
             return self._doubt_key(use, resolved=bool(targets))
+        if self._is_untyped_shorthand(use, targets):
+            return self._doubt_key(use, resolved=True)
         if not targets or (site.receiver and not any(self._proves(use, place) for place in targets)):
             short = Uses.of(document.kind).short_names(main.declaration) if main.declaration else ()
             # Markup may write a name with hyphens, which no identifier has.
@@ -236,6 +238,18 @@ class Judge:
         # What is stored of a property is its value.
         callable_ = main.kind in CALLABLE_KINDS - {"property"} or main.kind in TYPE_KINDS
         return "indirect" if holds and callable_ and site.role == "call" and site.word == main.name else ""
+
+    def _is_untyped_shorthand(self, use: Use, targets: list[Place]) -> bool:
+        """Return whether a site is like `{ total }` with no declared type, and may set an optional member."""
+        main, (document, site) = self.own[0], use
+        is_optional = main.declaration and main.symbols.is_optional(main.document, main.declaration)
+        if (
+            not (main.is_member and is_optional and targets)
+            or site.receiver
+            or any(p.is_member for p in targets)
+        ):
+            return False
+        return Editing.of(document.kind).is_shorthand_key(document, site.offset)
 
     def _proves(self, use: Use, target: Place) -> bool:
         """Return False for a definition such as a proxy's `__call__`, which any name would lead to."""

@@ -20,20 +20,21 @@ class JavaScriptEditing(Editing):
     def renamed(self, document: Document, site: Site, new: str, *, member: bool) -> str:
         if self.is_shorthand_pattern(document, site.offset):
             return f"{new}: {site.word}" if member else new
-        shorthand = node_types(document, site.offset)[:1] == ["shorthand_property_identifier"]
-        if shorthand and not self.is_exported(document, site.offset):
+        if self.is_shorthand_key(document, site.offset) and not self.is_exported(document, site.offset):
             # A template reads its component's props as variables, and a class's name is no member.
             is_class = _CLASSES.search(document.text, max(0, site.offset - _REACH), site.offset)
             is_key = (member or site.role == "keyword") and not is_class
             return f"{new}: {site.word}" if is_key else f"{site.word}: {new}"
         return new
 
+    def is_shorthand_key(self, document: Document, offset: int) -> bool:
+        return node_types(document, offset)[:1] == ["shorthand_property_identifier"]
+
     def is_shorthand_pattern(self, document: Document, offset: int) -> bool:
         return node_types(document, offset)[:1] == ["shorthand_property_identifier_pattern"]
 
     def is_hidden_shorthand(self, document: Document, site: Site) -> bool:
-        is_shorthand = node_types(document, site.offset)[:1] == ["shorthand_property_identifier"]
-        return is_shorthand and bool(document.kind.host)
+        return self.is_shorthand_key(document, site.offset) and bool(document.kind.host)
 
     def is_exported(self, document: Document, offset: int) -> bool:
         around = syntax.ranges(document, offset)

@@ -32,6 +32,10 @@ class Editing(Facet):
         """Return what replaces a site in a rename. A shorthand names two things, of which one changes."""
         return new
 
+    def is_shorthand_key(self, document: Document, offset: int) -> bool:
+        """Return whether a name in a literal is both a key and the variable that gives its value."""
+        return False
+
     def is_shorthand_pattern(self, document: Document, offset: int) -> bool:
         """Return whether a name both reads a member and declares a variable, as in `{ name } = value`."""
         return False

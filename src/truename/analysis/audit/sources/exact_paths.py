@@ -83,7 +83,8 @@ class ExactPaths:
             named = name_lookup.declared(call, call.snapshot.containing(word), word)
             return word == self._scope[-1] and [place.path for place in named] == [main.path]
         modules = {p for p in call.snapshot.containing(main.name) if main.symbols.module_parts(p)[-1] == word}
-        return bool(modules) and modules <= self._binding
+        # A module often exports an object of its own name, whose keys are not the module's names.
+        return bool(modules) and modules <= self._binding and not name_lookup.declared(call, modules, word)
 
     @property
     def _has_dotted_modules(self) -> bool:
