@@ -86,12 +86,10 @@ class _Compounds:
         main = self._main
         assert main.declaration
         pattern = self._exposed.uses.derived_names(main.document, main.declaration)
-        for document in map(self._call.document, self._call.snapshot.spelling(main.name) if pattern else ()):
-            sites = (
-                (Site(one[1], one.start(1), "string") for one in pattern.finditer(document.text))
-                if pattern
-                else ()
-            )
+        if pattern is None:
+            return
+        for document in map(self._call.document, self._call.snapshot.spelling(main.name)):
+            sites = (Site(one[1], one.start(1), "string") for one in pattern.finditer(document.text))
             yield from (Hit(document, site, reason="compound") for site in sites)
 
     def _in_examples(self) -> Iterator[Hit]:

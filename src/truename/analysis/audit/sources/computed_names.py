@@ -32,7 +32,10 @@ class _Lookup(NamedTuple):
 
 async def composed(found: Findings) -> list[Hit]:
     """Return the places that may put the name together from parts."""
-    return [*await _hits(found, _composed), *await asyncio.to_thread(list, _composed_globally(found))]
+    hits = await _hits(found, _composed)
+    if Uses.of(found.main.document.kind).global_lookup:
+        hits += await asyncio.to_thread(list, _composed_globally(found))
+    return hits
 
 
 async def chosen(found: Findings) -> list[Hit]:

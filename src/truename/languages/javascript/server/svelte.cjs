@@ -9,8 +9,8 @@ const { toPath, toUri } = require("./files.cjs");
 const isComponent = (uri) => uri?.endsWith(".svelte") ?? false;
 
 /**
- * Keeps the loading of a project's config from changing its files. SvelteKit's plug-in for Vite writes a tsconfig.json
- * whenever it is loaded, which would restart this server, and so on for ever.
+ * Keeps the loading of a project's config from rewriting files that are up to date. SvelteKit's plug-in for Vite writes
+ * a tsconfig.json whenever it is loaded, which would restart this server, and so on for ever.
  */
 function loadConfigsQuietly(loader) {
   const { loadFromDirectory } = loader;
