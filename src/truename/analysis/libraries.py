@@ -183,7 +183,7 @@ class Libraries:
         return package == library.name and (library / rest).is_file()
 
     def _name(self, library: Path) -> str:
-        return self.around([library])[0].stem
+        return self.around([library])[0].stem.partition("@")[0]
 
     def _holding(self, library: Path, word: str) -> list[str]:
         def scan() -> list[str]:
@@ -197,7 +197,7 @@ class Libraries:
             for folder, below, names in os.walk(library):
                 below[:] = sorted(name for name in below if name not in _NOT_RUN)
                 found += (os.path.join(folder, name) for name in sorted(names))
-            return [file for file in found if file.endswith(self._uses.library_suffixes)]
+            return [file for file in found if self._uses.is_library_code(file)]
 
         return self._cache.compute(_FILES, walk, library)
 

@@ -13,11 +13,16 @@ from truename.text.document import Document
 
 _PASTE = re.compile(r"\b\w+(?:\s*##\s*\w+)+")
 # A macro with such a word in its name or its body quotes an argument for people to read.
-_REPORTS = re.compile(r"(?i)__FILE__|__LINE__|assert|check|expect|test|log|trace|debug|dbg|err|warn|fail")
+_REPORTS = re.compile(
+    r"__FILE__|__LINE__|\b(?:stderr|cerr|perror)\b"
+    r"|(?i:(?<![a-z])(?:assert|check|expect|test|log|trace|debug|dbg|warn|fail)(?:s|ed|f|ing|ure)?(?![a-z]))"
+)
 
 
 class CFormats(Formats):
-    keying_macro = re.compile(r"[A-Z_]*(?:NVP|SERIALI[SZ]|DESCRIBE|REFLECT|ADAPT_|DEFINE_TYPE|_MAP)[A-Z_]*")
+    keying_macro = re.compile(
+        r"[A-Z_]*(?:NVP|SERIALI[SZ]|DESCRIBE|REFLECT|ADAPT_|DEFINE_TYPE|_MAP(?![A-Z]))[A-Z_]*"
+    )
 
     def quotes_argument(self, document: Document, macro: Declaration, position: int) -> bool:
         names, text = _parameters(document, macro), document.text[macro.offset : macro.end]

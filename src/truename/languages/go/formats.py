@@ -16,7 +16,8 @@ _STANDARD = re.compile(
 )
 # Functions that only keep, show or compare a value.
 _KEEPING = re.compile(
-    r"(?:Set|Store|Add|Push|Put|With|Log|S?[pP]rint|Trace|Debug|Info|Warn|Error|Fatal|Panic|Wrap|Any|Equal|Diff)"
+    r"(?:Set|Store|Add|Push|Put|With|Any)(?:Value|Fields?|Attrs?|Back|Front)?$"
+    r"|(?:Log|[SF]?[pP]rint|Trace|Debug|Info|Warn(?:ing)?|Error|Fatal|Panic|Wrap)(?:f|ln|w|Context)?$|Equal|Diff"
 )
 _RECORDING = re.compile(r"Register(?:Service|Model)?|AutoMigrate|CreateTable|Model|Sync2?")
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
+from truename.languages.go import module_cache
 from truename.languages.go.formats import NAMING_TAG, tags_of
-from truename.languages.semantics.uses import Uses
+from truename.languages.semantics.uses import Environment, Uses
 from truename.syntax import Declaration
 from truename.text.document import Document
 
@@ -13,7 +15,8 @@ _LIBRARY_METHOD = re.compile(
     r"(?:String|GoString|Error|TableName)\(\) string|Unwrap\(\) (?:\[\])?error"
     r"|(?:Is|As)\(\w* ?(?:error|any|interface)"
     r"|Format\(\w* ?fmt\.State|(?:Marshal|Unmarshal)[A-Z]\w*\(|Scan\(\w* ?(?:any|interface)"
-    r"|(?:Log)?Value\(\) \(?(?:driver|slog)\."
+    r"|(?:Log)?Value\(\) \(?(?:driver|slog)\.|(?:Timeout|Temporary|IsBoolFlag|IsZero)\(\) bool"
+    r"|(?:CloseWrite|FlushError)\(\) error|Unwrap\(\) http\.ResponseWriter"
 )
 _TEST = re.compile(r"Test|Benchmark|Fuzz|Example")
 
@@ -21,6 +24,7 @@ _TEST = re.compile(r"Test|Benchmark|Fuzz|Example")
 class GoUses(Uses):
     foreign_receivers = ("C",)
     open_methods = True
+    asserted_method = r"(?:(?:[(,=]|\bcase|\b[a-z_]\w*) ?)interface ?\{[^{}]*\bNAME\("
     lookup = re.compile(r"ByName\(|\.Lookup\(")
     computed_lookup = re.compile(r"""ByName\((?!"\w+"\))""")
     lookup_words = ("MethodByName", "FieldByName")
@@ -49,6 +53,15 @@ class GoUses(Uses):
 
     def is_library_method(self, document: Document, declaration: Declaration) -> bool:
         return bool(_LIBRARY_METHOD.match(document.text, declaration.offset))
+
+    def library_folders(self, environment: Environment) -> list[Path]:
+        manifests = (environment.root / folder / "go.mod" for folder in environment.folders)
+        manifest = next((one for one in manifests if one.is_file()), None)
+        required = module_cache.folders_of(manifest, environment.variables) if manifest else []
+        return [one for one in required if "vendor" in one.parts or not one.is_relative_to(environment.root)]
+
+    def is_library_code(self, path: str) -> bool:
+        return path.endswith(".go") and not path.endswith("_test.go")
 
     def example_of(self, declaration: Declaration) -> re.Pattern[str] | None:
         owner = "".join(f"{name}_" for name in declaration.scope)

@@ -37,6 +37,7 @@ _WIRING = re.compile(
 _OWN_NAME = re.compile(r"\b(?:name|alias|attribute): ")
 # The options of a component whose keys are the names of its other members.
 _TABLES_OF_MEMBERS = words("watch validations watchers")
+_NAMESPACES = re.compile(r"""["'`](?:\w+/)*(\w+)/\Z""")
 _TOOL_CONFIG = re.compile(r"(\w+)\.config\.\w+")
 # Packages that read source as text. They spell every name of the language, and load no module for its names.
 _TOOLING = re.compile(r"^@types/|^typescript$|eslint|^prettier")
@@ -148,6 +149,13 @@ class JavaScriptUses(Uses):
         trail = readings.trail_at(document, key.offset)
         table = field(trail[3], "key") if trail.type(2) == "object" and trail.type(3) == "pair" else None
         return table is not None and document.text[table.start_byte : table.end_byte] in _TABLES_OF_MEMBERS
+
+    def namespace_of(self, document: Document, string: Site) -> str:
+        before = _NAMESPACES.search(document.text, max(0, string.offset - 80), string.offset)
+        if not (before and document.text.startswith(before[0][0], string.offset + len(string.word))):
+            return ""
+        path = before[0][1:] + string.word
+        return "" if any(one.module == path for one in syntax.imports(document)) else before[1]
 
     def type_of_key(self, document: Document, offset: int) -> str:
         found = _PICKED.search(document.text, max(0, offset - 300), offset)

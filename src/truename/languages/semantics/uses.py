@@ -113,6 +113,9 @@ class Uses(Facet):
     entry_point_files: tuple[str, ...] = ()
     # An exported method can be called through an interface that its type never names.
     open_methods = False
+    # Matches an interface of a library that no server can tie to a type, as it has no public name. NAME
+    # stands for one of its methods.
+    asserted_method = ""
     # A container may choose what to inject by the name of a parameter or a field.
     injects_by_name = False
     # A library can implement an interface while the program runs, from the names of its methods.
@@ -226,6 +229,10 @@ class Uses(Facet):
         """Return the installed packages and modules. Reads the disk."""
         return []
 
+    def is_library_code(self, path: str) -> bool:
+        """Return whether a library's file holds code that runs for its users."""
+        return path.endswith(self.library_suffixes)
+
     def requirements(self, library: Path) -> list[str]:
         """Return the names of the packages that an installed one always needs. Reads the disk."""
         return []
@@ -262,6 +269,10 @@ class Uses(Facet):
     def names_a_member(self, document: Document, key: Site) -> bool:
         """Return whether the key of a literal stands for another member of the object around it."""
         return False
+
+    def namespace_of(self, document: Document, string: Site) -> str:
+        """Return `cart` for the last word of a string like `"cart/addItem"` that is no import, or ""."""
+        return ""
 
     def type_of_key(self, document: Document, offset: int) -> str:
         """Return the name of the type whose member a string selects in a type expression, or ""."""

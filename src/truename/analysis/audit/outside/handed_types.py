@@ -30,9 +30,10 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
     main = found.main
     assert main.declaration
     is_public = exposed.is_reflected and exposed.uses.is_public(main.document, main.declaration)
-    if not (exposed.owners and is_public and found.can_ask):
+    owner = await _owner(found, exposed) if is_public and found.can_ask else None
+    if owner is None:
         return None
-    owner, is_enum, is_open = exposed.owners[0], main.kind == "enum_member", main.symbols.duck_typed
+    is_enum, is_open = main.kind == "enum_member", main.symbols.duck_typed
     is_idle = not any(map(_is_in_the_program, (*usage.hits, *usage.possible)))
     formats = Formats.of(main.document.kind)
     is_key = formats.is_encoded_by_name(main.document, main.declaration)
@@ -47,13 +48,21 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
     pattern = pattern_for(main.name, LOOKED_UP, ON_ANOTHER)
     # A call of an enum gives one of its members.
     roles = ("use",) if is_enum else ("use", "call")
-    async for taker in takers.of_type(found, owner, roles, typed=is_idle and is_key):
+    async for taker in takers.of_type(found, owner, roles, typed=is_idle and (is_key or not is_open)):
         handed = f"{owner.name} is handed to {taker.described}"
         if is_listed:
             return HiddenCaller(f"{handed}, which may use its members by name.", _STOPS)
         if library := await asyncio.to_thread(taker.library_spelling, found, main.name, pattern):
             return HiddenCaller(f"{handed}, and {library} looks up {main.name}.", _STOPS)
     return await _of_a_namespace(found, owner) if is_idle and is_open and main.is_declarative else None
+
+
+async def _owner(found: Findings, exposed: Exposure) -> Place | None:
+    """Return the type of a member, also of a method that is declared apart from it."""
+    if exposed.uses.open_methods and not exposed.owners:
+        with found.surviving():
+            return await found.lineage.owner(found.main)
+    return next(iter(exposed.owners), None)
 
 
 async def of_type(found: Findings) -> HiddenCaller | None:

@@ -11,7 +11,13 @@ from truename.analysis import imports
 from truename.analysis.audit import exposure
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.outside import encoders, handed_functions, handed_types, reading_bases
+from truename.analysis.audit.outside import (
+    encoders,
+    handed_functions,
+    handed_types,
+    open_methods,
+    reading_bases,
+)
 from truename.analysis.audit.sources import names_as_data
 from truename.analysis.audit.usage import Action, HiddenCaller, Usage
 from truename.analysis.libraries import LOOKED_UP, ON_ANOTHER, QUOTED, Libraries, pattern_for
@@ -61,6 +67,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
             or await reading_bases.of_field(found, exposed)
             or reading_bases.filler_of(found, exposed)
             or _of_unimplemented(found, exposed, usage)
+            or await open_methods.of_method(found, exposed, usage)
             or (await asyncio.to_thread(_of_injected, found) if main.kind == "field" else None)
             or await asyncio.to_thread(_of_member, found, exposed, usage)
             or await handed_functions.of_name(found, usage)
@@ -108,14 +115,6 @@ def _by_declaration(
         yield HiddenCaller("A test runner may find it by its name.", ("rename", "delete"), prefix)
     if uses.open_methods and declared.kind == "method" and uses.is_library_method(place.document, declared):
         yield HiddenCaller(f"Libraries call {name} on any value that has it.", _CALLED)
-    elif (
-        usage.unused
-        and uses.open_methods
-        and declared.kind == "method"
-        and uses.is_public(place.document, declared)
-    ):
-        message = "An exported method may be called through an interface of any package, or by reflection."
-        yield HiddenCaller(message, ("delete",))
 
 
 def _of_listed(found: Findings) -> list[HiddenCaller]:

@@ -13,6 +13,7 @@ from truename.analysis.audit.usage import Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Site, arguments, textual
 from truename.text.document import Document
@@ -47,9 +48,11 @@ async def of_type(
 ) -> AsyncIterator[Taker]:
     """Yield the takers of a type's sites of some roles, outside the tests. A call gives an object of it.
 
-    `typed` adds the takers of the variables that are declared to have the type.
+    `typed` adds the takers of the variables that are declared to have the type, or get it from a function.
     """
-    for document, site in await asyncio.to_thread(naming, found, kind):
+    named = await asyncio.to_thread(naming, found, kind)
+    made = await asyncio.to_thread(_calls_of_makers, found, named) if typed else []
+    for document, site in (*named, *made):
         if site.role not in roles:
             continue
         generic = _generic_around(document, site) if kind.kind == "enum" else None
@@ -66,6 +69,18 @@ def naming(found: Findings, kind: Place) -> list[Use]:
     """Return the identifiers outside the tests that spell a type's name. Blocks."""
     paths = text_sites.files_outside_tests(found.call, kind, kind.name)
     return text_sites.code_sites(found.call, paths, kind.name)
+
+
+def _calls_of_makers(found: Findings, named: list[Use]) -> list[Use]:
+    """Return the calls of the functions in whose result type one of these sites stands. Blocks."""
+    makers: dict[Place, None] = {}
+    for document, site in named:
+        function = places.enclosing_callable(document, site.offset)
+        if function and function.kind == "function" and site.offset < function.signature[1]:
+            listed = Signatures.of(document.kind).parameters(document, function)
+            if listed and listed.span[1] < site.offset:
+                makers[Place.of(document, function)] = None
+    return [use for maker in makers for use in naming(found, maker) if use.site.role == "call"]
 
 
 def _generic_around(document: Document, site: Site) -> int | None:

@@ -28,7 +28,6 @@ _PATH_CALL = re.compile(
     r"""(?:\b(?:(?:file)?path\.(?:[jJ]oin|resolve)|Path|joinpath)\([^()]*|[\w)] / )["']\Z"""
 )
 _MEMBER_CHAIN = re.compile(r"""["']\w+(?:\.\w+)+["']""")
-_NAMESPACES = re.compile(r"""["'`](?:\w+/)*(\w+)/\Z""")
 _FILE_NAME = re.compile(r"\.(?!delay|apply|run|call)[a-z]{1,4}\b(?![.(])")
 
 
@@ -118,9 +117,8 @@ class TextReader:
     def _is_in_our_namespace(self, use: Use) -> bool:
         """Return whether a string is like `"cart/addItem"`, by which a store knows its module's members."""
         (document, site), main = use, self._main
-        before = _NAMESPACES.search(document.text, max(0, site.offset - 80), site.offset)
-        is_whole = before and document.text.startswith(before[0][0], site.offset + len(site.word))
-        if not (before and is_whole and self._uses.keys_are_members and document.kind.family):
+        namespace = self._uses.namespace_of(document, site) if document.kind.family else ""
+        if not namespace:
             return False
         is_registered = main.is_key or main.kind == "method" or self._is_searched
         is_inside = (
@@ -128,7 +126,7 @@ class TextReader:
             and document == main.document
             and main.offset < site.offset < main.declaration.end
         )
-        is_ours = before[1] in re.split(r"[/.]", main.path) or bool(places.sites(main.document, before[1]))
+        is_ours = namespace in re.split(r"[/.]", main.path) or bool(places.sites(main.document, namespace))
         return is_registered and is_ours and not is_inside
 
     def _exported(self, use: Use) -> Hit | None:
