@@ -68,7 +68,7 @@ class Django(Framework):
 
     def passes_by_position(self, function: Declared) -> bool:
         document, declared = function
-        is_filter = [mark.rpartition(".")[2] for mark in declared.decorators] == ["filter"]
+        is_filter = {mark.rpartition(".")[2] for mark in declared.decorators} - {"stringfilter"} == {"filter"}
         takes_a_keyword = "needs_autoescape" in document.text[declared.start : declared.signature[0]]
         return is_filter and not takes_a_keyword and bool(_TAG_LIBRARY.search(document.text))
 

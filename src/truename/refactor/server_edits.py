@@ -9,6 +9,7 @@ from typing import Any
 from truename import syntax
 from truename.errors import InputError, ServerError, Stale
 from truename.refactor.changeset import ChangeSet
+from truename.syntax import readings
 from truename.text.diff import differences
 from truename.text.document import Document, split_lines
 from truename.text.splice import Edit, Overlap, splice
@@ -64,8 +65,17 @@ class ServerEdits:
             return
         path = self._context.snapshot.real(self._session.positions.path(address))
         first = self._first.setdefault(path, (address, edits))
-        if first[0] == address or first[1] != edits:
+        if (first[0] == address or first[1] != edits) and not self._is_in_foreign_comments(path, edits):
             self.add_to(path, edits)
+
+    def _is_in_foreign_comments(self, path: str, edits: Json) -> bool:
+        """Return whether edits touch only comments of a dependency, as TypeScript's do in some JSDoc."""
+        context = self._context
+        if context.snapshot.is_project(path) or not os.path.isfile(context.root / path):
+            return False
+        document = context.document(path)
+        spans = (self._session.positions.span(document, one["range"]) for one in edits or ())
+        return all(readings.is_in_a_comment(document, start) for start, _ in spans)
 
     def _add_entry(self, entry: Mapping[str, Any]) -> None:
         changes, path_of = self._changes, self._session.positions.path

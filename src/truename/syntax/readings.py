@@ -45,6 +45,11 @@ def trail_at(document: Document, offset: int) -> Trail:
     return occurrences.parsed_at(aligned(document), offset)[0]
 
 
+def is_in_a_comment(document: Document, offset: int) -> bool:
+    dialect = dialect_of(document.kind)
+    return dialect is not None and trail_at(document, offset).above(dialect.comments, 2) is not None
+
+
 def without_comments(document: Document, start: int, end: int) -> str:
     """Return the code between two offsets, with a blank in place of each comment."""
     dialect = dialect_of(document.kind)

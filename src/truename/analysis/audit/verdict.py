@@ -234,7 +234,9 @@ class Judge:
             return "" if self._is_super(use) and not self.with_overrides else "protocol"
         if any(self._is_installed_copy(place) for place in targets):
             return "indirect"
-        holds = any(place.kind in FIELD_KINDS for place in targets)
+        # A dependency's own variable is never given a function of ours.
+        reachable = (one for one in targets if one.is_member or self.call.snapshot.is_project(one.path))
+        holds = any(place.kind in FIELD_KINDS for place in reachable)
         # What is stored of a property is its value.
         callable_ = main.kind in CALLABLE_KINDS - {"property"} or main.kind in TYPE_KINDS
         return "indirect" if holds and callable_ and site.role == "call" and site.word == main.name else ""

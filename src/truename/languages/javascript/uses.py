@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from truename import syntax
+from truename.languages.javascript.statements import exports
+from truename.languages.semantics.scopes import parsed
 from truename.languages.semantics.uses import DefaultUse, Environment, Uses
 from truename.syntax import Declaration, Import, Site, readings
 from truename.syntax.dialect import words
@@ -16,6 +18,7 @@ from truename.text.document import Document
 from truename.text.paths import name_of
 
 _EXPORTED = re.compile(r"(?:@[^\n]*\s*)*export\b|(?:module\.)?exports\b")
+_DEFAULT = re.compile(r"\s+default\b")
 _LOADER = re.compile(r"\b(?P<word>import|require)\s*\(\s*(?:/\*.*\*/\s*)?\Z")
 _LOADED_VALUE = re.compile(r"""(?:[=(,\[:?|>]|\breturn)\s*(?:require|await import)\(\s*["'`]\Z""")
 _ONE_MEMBER = re.compile(r"""[^"'`]*["'`]\s*\)\)?\s*\.\w""")
@@ -86,9 +89,27 @@ class JavaScriptUses(Uses):
         listed = r"\bexport\s*\{[^}]*|\bexport default |\bexports\b[\w.]*\s*=\s*(?:\{[^}]*)?"
         return bool(re.search(rf"(?:{listed})\b{re.escape(declaration.name)}\b", text))
 
+    def public_names(self, document: Document, declaration: Declaration) -> set[str]:
+        entries = (entry for listing in _listings(document) for entry in listing.entries if entry)
+        names = {entry.public for entry in entries if entry.local == declaration.name}
+        if own := _EXPORTED.match(document.text, declaration.start):
+            names.add("default" if _DEFAULT.match(document.text, own.end()) else declaration.name)
+        return names or {declaration.name}
+
+    def only_exports(self, document: Document, site: Site) -> bool:
+        return super().only_exports(document, site) or any(
+            listing.statement.start_byte <= site.offset < listing.statement.end_byte
+            and any(entry and site.word in (entry.local, entry.public) for entry in listing.entries)
+            for listing in _listings(document)
+        )
+
     def is_never_a_member(self, document: Document, declaration: Declaration) -> bool:
         name = re.escape(declaration.name)
-        stored = re.search(rf"""\b{name}["'\]\s]*[:=]\s*{name}\b|[{{,]\s*{name}\s*[,}}]""", document.text)
+        storing = rf"""\b{name}["'\]\s]*[:=]\s*{name}\b|[{{,]\s*{name}\s*(?=[,}}])"""
+        # The pattern that declares it looks like a literal that holds it.
+        stored = any(
+            not one.start() <= declaration.offset < one.end() for one in re.finditer(storing, document.text)
+        )
         return not (stored or document.kind.host or self.is_public(document, declaration))
 
     def is_inert(self, path: str, function: str) -> bool:
@@ -186,3 +207,8 @@ class JavaScriptUses(Uses):
             if before[: loader.start()].strip() not in ("", "await", "void") or ".then" in after[:20]
             else ""
         )
+
+
+def _listings(document: Document) -> list[exports.Listing]:
+    """Return the statements that only export. A component has none that count, as its file is its export."""
+    return [] if document.kind.host else list(exports.listings(parsed(document)))

@@ -141,6 +141,14 @@ class Uses(Facet):
         """Return whether code outside the project could name a declaration."""
         return not declaration.is_confined
 
+    def public_names(self, document: Document, declaration: Declaration) -> set[str]:
+        """Return the names, at least one, under which a module offers a public declaration."""
+        return {declaration.name}
+
+    def only_exports(self, document: Document, site: Site) -> bool:
+        """Return whether a site only declares its symbol, or lists it among the exports of a module."""
+        return site.role in ("declaration", "export")
+
     def is_never_a_member(self, document: Document, declaration: Declaration) -> bool:
         """Return whether no object, not even its module, has a top-level declaration under its name."""
         return False

@@ -245,9 +245,8 @@ async def _of_top_level(found: Findings, uses: Uses, usage: Usage) -> HiddenCall
         return None
     is_test = Testing.of(main.document.kind).is_test_code(main.path)
     is_run = uses.is_script(main.document) and not module.named
-    inside = (
-        hit for hit in usage.hits if not hit.declaration and hit.site.role not in ("declaration", "export")
-    )
+    exports = await asyncio.to_thread(uses.public_names, main.document, main.declaration)
+    inside = (hit for hit in usage.hits if not (hit.declaration or uses.only_exports(hit.document, hit.site)))
     used = any(
         not main.declaration.start <= hit.site.offset < main.declaration.end or elsewhere for hit in inside
     )
@@ -256,19 +255,20 @@ async def _of_top_level(found: Findings, uses: Uses, usage: Usage) -> HiddenCall
     where = (
         f"Nothing imports {main.path}" if not module.importers else f"{main.path} may be loaded by its name"
     )
-    if found.mode == "full" and not (is_run and used):
+    # Its own name means nothing to a loader if it is exported only under others, such as `default`.
+    is_aliased = main.name not in exports
+    if found.mode == "full" and not (is_aliased or (is_run and used)):
         library = await asyncio.to_thread(_library_that_loads, found, used or bool(module.importers))
         if library:
             return HiddenCaller(f"{where}, and {library} looks up {main.name}.", _CALLED)
     is_imported = module.importers and not (module.named and module.is_imported_by_tests_alone(call))
     if used or is_imported or is_run or is_test or uses.marks(main.declaration):
         return None
-    is_default = any(uses.is_default_export(hit.site, declares=hit.declaration) for hit in usage.hits)
-    message = f"{where} and it does not use {main.name} itself, so whatever loads it may look that name up."
+    taken = f"take it as {min(exports)}" if is_aliased else "look that name up"
+    message = f"{where} and it does not use {main.name} itself, so whatever loads it may {taken}."
     has_manifest = any(map(call.catalog.is_manifest, call.snapshot.files))
-    return HiddenCaller(
-        message, ("move", "delete") if is_default else _CALLED, conjectured=not (has_manifest or module.named)
-    )
+    stops = ("move", "delete", "signature") if is_aliased else _CALLED
+    return HiddenCaller(message, stops, conjectured=not (has_manifest or module.named))
 
 
 def _library_that_loads(found: Findings, has_other_uses: bool) -> str:
