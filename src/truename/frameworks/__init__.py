@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from truename.frameworks.angular import Angular
 from truename.frameworks.base import Declared, Framework, Project
 from truename.frameworks.django import Django
 from truename.frameworks.pytest import Pytest
 from truename.syntax import Site
 from truename.text.document import Document
 
-_BY_FAMILY: dict[str, tuple[Framework, ...]] = {"python": (Pytest(), Django())}
+_BY_FAMILY: dict[str, tuple[Framework, ...]] = {"python": (Pytest(), Django()), "javascript": (Angular(),)}
 
 
 def for_document(document: Document) -> tuple[Framework, ...]:

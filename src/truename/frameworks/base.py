@@ -34,6 +34,8 @@ class Tie(NamedTuple):
     site: Site
     # Whether it means the symbol that was asked about, or surely another. None if it may mean either.
     ours: bool | None
+    # In place of `ours`: the member that it names, of which the audit knows whether it is tied to the symbol.
+    member: Declared | None = None
 
 
 class Framework:

@@ -40,7 +40,10 @@ _TEMPLATE_COMMENT = re.compile(r"\s*-?\s*(?:/\*|!|comment\b)")
 _FIELD_START = re.compile(r"(?:(?<!\{)\{[\w.\[\]]*|%\(|<\w*:|/<|(?:^|[/ =(]):|\$)\Z")
 _FIELD_END = re.compile(r"[\w.\[\]]*(?:[!:][^{}\s]*)?\}|\)[-+#0 \d.]*[a-z]|>")
 _ATTRIBUTE = re.compile(r"""([\w:@*#.()\[\]-]+)=(?:"([^"]*)|'([^']*))\Z""")
-_BINDING = re.compile(r"[\[(*@:#]|on[a-z]+$|(?:v|x|ng|data-ng|hx-on|wire)[-:]|th:|data-(?:bind|action)$")
+_BINDING = re.compile(
+    r"[\[(*@:#]|on-?[a-zA-Z]+$|(?:v|x|ng|data-ng|hx-on|wire|bind)[-:]|th:|data-(?:bind|action)$|[\w-]+\.[a-z-]+$"
+)
+_MARKUP = re.compile(r"<[a-zA-Z][\w:.-]*[\s/>]|@(?:if|for|switch) ?\(")
 _PRESENTATION = re.compile(
     r"class|id|type|rel|for|href|src|style|role|title|alt|placeholder|content|lang|aria-.*"
 )
@@ -106,6 +109,10 @@ def in_string(text: str, start: int, end: int, literal: tuple[int, int]) -> Read
         return _in_example(before, after)
     if inside := _in_tag(text, start, end, first, last):
         return inside
+    if _MARKUP.search(text, first, last):
+        bound = _in_markup(text[max(first, start - _REACH) : start].replace("\\", ""), after, is_page=True)
+        if bound and bound.form == "template":
+            return bound
     receiver = _qualifier(before)
     opened = _FIELD_START.search(before)
     if opened and (opened[0][-1] in ":$" or _FIELD_END.match(after)):
@@ -282,15 +289,15 @@ def _in_markup(before: str, after: str, is_page: bool) -> Reading | None:
     """Return how a word reads inside a tag of HTML or XML, or None if it is in none."""
     if attribute := _ATTRIBUTE.search(before):
         name, value = attribute[1], attribute[2] or attribute[3] or ""
-        if _BINDING.match(name):
-            return _in_expression(value, after)
+        if _BINDING.match(name) or value.startswith("javascript:"):
+            return _in_expression(value.removeprefix("javascript:"), after)
         if is_page and _PRESENTATION.fullmatch(name):
             return _PROSE
         whole = re.fullmatch(r"(?:[\w$]+[.:#]+)*", value) and after.startswith(("'", '"'))
         return Reading("name", _qualifier(value)) if whole else _PROSE
     if re.search(r"\s[\[(*#@:]+\Z", before) and re.match(r"[\])]*=", after):
         return Reading("template")
-    if re.search(r"@(?:if|for|switch|let|case|else if)\b[^{};]*\Z", before):
+    if re.search(r"@(?:(?:if|for|switch|case|else if|defer)\b[^{}]*|let\b[^;]*)\Z", before):
         return _in_expression(before.rpartition("@")[2], after)
     if re.search(r"</?\Z", before):
         return _PROSE if is_page else Reading("setting")

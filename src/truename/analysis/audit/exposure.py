@@ -168,9 +168,14 @@ async def of(found: Findings) -> Exposure:
     plain = exposure.uses.plain_modules
     for owner in exposure.owners if found.can_ask else ():
         with found.surviving():
-            outside = (
-                base for base in await found.lineage.ancestors(owner) if not snapshot.is_project(base.path)
-            )
+            line = (owner, *await found.lineage.ancestors(owner))
+            claimed = {
+                name
+                for kind in line
+                if kind.declaration
+                for name in exposure.uses.implemented(kind.document, kind.declaration)
+            }
+            outside = (one for one in line[1:] if not (snapshot.is_project(one.path) or one.name in claimed))
             exposure.foreign_bases += (base for base in outside if not (plain and plain.search(base.path)))
             inherited = await found.lineage.inherited_bases(owner)
             unknown = (base.name for bases in inherited if not bases.computed for base in bases.unknown)

@@ -274,8 +274,13 @@ class _Audit:
         for framework in frameworks.for_document(main.document) if main.declaration else ():
             assert main.declaration
             symbol = Declared(main.document, main.declaration)
-            for document, site, ours in framework.ties(self._call.snapshot, symbol, possible):
+            for document, site, ours, member in framework.ties(self._call.snapshot, symbol, possible):
                 earlier = judged.get((document.path, site.offset))
+                if member:
+                    declaring = judged.get((member.document.path, member.declaration.offset))
+                    if declaring and declaring.reason:
+                        continue
+                    ours = declaring is not None and declaring.link != "mention"
                 if ours:
                     judged[document.path, site.offset] = Hit(document, site, textual=True)
                 elif ours is None:

@@ -30,6 +30,8 @@ _TAKES_ANOTHER = re.compile(
 # What may follow an object's name before it is indexed: the end of `(this as any)` or `(<any>this)`.
 _CAST = r"(?: as [^()\n]*\)|(?<=>this)\)|!)?"
 _MODULE = re.compile(r"^\s*(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
+_NO_CLASSIC_SCRIPT = re.compile(r"^\s*(?:import|export)\s|^(?:const|let|var) .*= require\(", re.MULTILINE)
+_IMPLEMENTS = re.compile(r"\simplements\s")
 _PICKED = re.compile(
     r"""\b(?:Pick|Omit)<\s*([\w$.]+)(?:<[^<>]*>)?,[\s|]*(?:["'][\w$-]+["']\s*\|\s*)*["']\Z"""
 )
@@ -102,6 +104,14 @@ class JavaScriptUses(Uses):
             and any(entry and site.word in (entry.local, entry.public) for entry in listing.entries)
             for listing in _listings(document)
         )
+
+    def is_global_in_pages(self, document: Document, declaration: Declaration) -> bool:
+        is_top_level = not (declaration.local or declaration.parent or declaration.scope)
+        return is_top_level and not (document.kind.host or _NO_CLASSIC_SCRIPT.search(document.text))
+
+    def implemented(self, document: Document, kind: Declaration) -> set[str]:
+        clause = _IMPLEMENTS.search(document.text, kind.offset, kind.signature[1])
+        return {base.name for base in kind.bases if clause and base.offset > clause.start()}
 
     def is_never_a_member(self, document: Document, declaration: Declaration) -> bool:
         name = re.escape(declaration.name)

@@ -149,6 +149,14 @@ class Uses(Facet):
         """Return whether a site only declares its symbol, or lists it among the exports of a module."""
         return site.role in ("declaration", "export")
 
+    def is_global_in_pages(self, document: Document, declaration: Declaration) -> bool:
+        """Return whether a page that loads a file can use one of its declarations by its bare name."""
+        return False
+
+    def implemented(self, document: Document, kind: Declaration) -> set[str]:
+        """Return the names of the bases that a class only claims to match, and that give it no behaviour."""
+        return set()
+
     def is_never_a_member(self, document: Document, declaration: Declaration) -> bool:
         """Return whether no object, not even its module, has a top-level declaration under its name."""
         return False

@@ -18,7 +18,7 @@ from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
-from truename.syntax import FIELD_KINDS, TYPE_KINDS, spelling
+from truename.syntax import FIELD_KINDS, TYPE_KINDS, spelling, textual
 from truename.text.document import Document
 
 _STATEMENT_REACH = 400
@@ -103,7 +103,7 @@ class TextReader:
             return False
         if text_sites.is_minified(use) and use.document.kind.family != self._main.document.kind.family:
             return False
-        if _is_in_a_title(use):
+        if _is_in_a_title(use) or self._is_own_value(use):
             return False
         if self._looks_up(use) or (form == "template" and self._compiles_templates):
             return True
@@ -113,6 +113,16 @@ class TextReader:
         if declared and declared.is_confined and not is_member and use.document.path != self._main.path:
             return False
         return self._reaches_member(use) if is_member else self._reaches_top_level(use)
+
+    def _is_own_value(self, use: Use) -> bool:
+        """Return whether a string is the value of the very member of an enum that it spells."""
+        declared = self._main.declaration
+        is_inside = (
+            declared
+            and use.document == self._main.document
+            and declared.offset < use.site.offset < declared.end
+        )
+        return bool(is_inside) and self._main.kind == "enum_member"
 
     def _is_in_our_namespace(self, use: Use) -> bool:
         """Return whether a string is like `"cart/addItem"`, by which a store knows its module's members."""
@@ -167,14 +177,33 @@ class TextReader:
         if site.form == "field":
             return exposed.is_key and self._is_left_open(use) and (exposed.is_spread or exposed.is_managed)
         if site.form == "template":
-            return bool(exposed.owner_marks) or (
-                exposed.is_key and (exposed.is_spread or self._is_plain_data)
-            )
+            is_variable = exposed.is_key and (exposed.is_spread or self._is_plain_data)
+            return bool(exposed.owner_marks) or is_variable or self._is_evaluated_in_a_page(use)
         if site.form == "setting":
             return exposed.is_key and self.is_our_setting(use)
         if site.form == "value":
             return not self._is_for_a_tool(document)
         return exposed.is_key or (called and self._computes_names(document))
+
+    def _is_evaluated_in_a_page(self, use: Use) -> bool:
+        """Return whether a page's own language may evaluate a template's bare name, as in `@click="save"`.
+
+        A tag is more often a server's, so a name in one must be called, or be a literal's member.
+        """
+        document, site = use
+        if not self._uses.runs_in_pages or document.kind.role in ("config", "data", "prose"):
+            return False
+        is_called = document.text.startswith("(", site.offset + len(site.word))
+        is_in_literal = self._main.is_member and not self._exposed.owners
+        return is_called or is_in_literal or not textual.is_in_a_template_tag(document.text, site.offset)
+
+    def _is_a_global_of_the_page(self, use: Use) -> bool:
+        """Return whether markup may name a classic script's global, in a handler or as a callback."""
+        main, (document, site) = self._main, use
+        if not (main.declaration and self._uses.is_global_in_pages(main.document, main.declaration)):
+            return False
+        is_callback = site.form == "name" and document.kind.role == "template" and main.kind == "function"
+        return is_callback or (site.form == "template" and self._is_evaluated_in_a_page(use))
 
     @cached_property
     def _compiles_templates(self) -> bool:
@@ -242,6 +271,8 @@ class TextReader:
             if site.form in ("template", "field"):
                 return through_module or self._is_searched
             return through_module or exposed.is_registered or (main.kind in TYPE_KINDS and self._is_searched)
+        if self._is_a_global_of_the_page(use):
+            return True
         # A page's scripts run elsewhere, and have no way to ask for a function of a server by its bare name.
         if document.kind.family != main.document.kind.family and Uses.of(document.kind).runs_in_pages:
             return False
