@@ -67,7 +67,8 @@ def trace(root: Path, output: Path, workload: list[str]) -> None:
 
 @cache
 def _nodes(file: str) -> list[ast.AST]:
-    return list(ast.walk(ast.parse(Path(file).read_bytes()))) if file.endswith(".py") else []
+    is_source = file.endswith(".py") and os.path.isfile(file)
+    return list(ast.walk(ast.parse(Path(file).read_bytes()))) if is_source else []
 
 
 @cache

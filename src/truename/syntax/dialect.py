@@ -64,6 +64,8 @@ class Dialect:
 
     identifiers = words("identifier")
     comments = words("comment")
+    # The nodes of a page's markup, for a language whose code stands inside one.
+    markup = words("")
     strings = words("")
     # Matches the lines of the comments whose fenced examples are run as tests.
     runs_examples: re.Pattern[str] | None = None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Kind = Literal[
     "module", "namespace", "class", "interface", "struct", "enum", "type", "impl",
@@ -118,6 +118,21 @@ class Site:
     write: bool = False
     # For the roles `string` and `prose`.
     form: Form = "prose"
+
+
+class Reading(NamedTuple):
+    """How a word reads that is no identifier."""
+
+    form: Form
+    # The path that leads to the word, without the last separator: `shop.models` in `shop.models:Cart`. A dot
+    # alone stands for an object that has no name there, such as the one that a template was given.
+    receiver: str = ""
+
+    def site(self, word: str, offset: int) -> Site:
+        return Site(word, offset, "prose", self.receiver, form=self.form)
+
+
+PROSE = Reading("prose")
 
 
 @dataclass(frozen=True, slots=True)

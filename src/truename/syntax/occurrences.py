@@ -94,6 +94,7 @@ class _Reader:
         """Prepare to read at least that span, and up to the reader's own `end`."""
         self.dialect = dialect
         self.outline = outline_of(document)
+        self.document = document
         self.text = document.text
         self.end = len(self.text)
         self.source = self._piece(document, start, end) or parse(document, dialect)
@@ -135,6 +136,8 @@ class _Reader:
             if any(character in dialect.name_extras for character in around):
                 return None
             return textual.site(self.text, word, offset)
+        if node.type in dialect.markup:
+            return prose.in_file(self.document, offset, end, is_page=True).site(word, offset)
         if trail.above(dialect.comments, 2) is not None:
             if role := dialect.comment_role(self.text, offset, end):
                 return Site(word, offset, role)

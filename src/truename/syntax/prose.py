@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
+from truename.syntax import markup
 from truename.syntax.dialect import words
-from truename.syntax.facts import Form, Site
+from truename.syntax.facts import PROSE, Form, Reading
+from truename.syntax.textual import is_in_a_path, qualifier
 from truename.text.document import Document
 
 # How far the text around a word is read.
 _REACH = 400
-_QUALIFIER = re.compile(r"(?:[\w$]+(?:\([^()]*\)|\[[^\[\]]*\])*(?:\?\.|!\.|\.|::?|->|#)(?=[\w$]|\Z))+\Z")
 # What leads to a class or a member in `App\Mail\Sender::send`.
 _NAMESPACE = re.compile(r"(?<![\w:./\\])\\*((?:[A-Z]\w*\\+)+(?:[A-Z]\w*::)?)\Z")
 _SENTENCE = re.compile(r"(?<![\w.$/<-])[A-Za-z][a-z']*(?:,? [a-z][a-z']*)+(?![\w(=]|\.\w)")
@@ -21,7 +21,8 @@ _CODE_WORDS = words("""
     select where order by group desc asc on join set null like with of print exec""")
 _OPERATOR = re.compile(r" (?:[-+*/%<>]|[=!<>]=|&&|\|\|) ")
 _QUERY = re.compile(
-    r"\b(?:SELECT|WHERE|ORDER BY|GROUP BY|INSERT INTO|UPDATE \S+ SET)\b|^\s*select\s.*\sfrom\s"
+    r"\b(?:SELECT|WHERE|ORDER BY|GROUP BY|INSERT INTO|UPDATE \S+ SET)\b"
+    r"""|(?<=["'`])\s*select\s[^"]*?\bfrom\s[^"]*?\b(?:where|join|order by|group by)\b"""
 )
 _IMPORT = re.compile(r"(?:^|[;\"']|\\n)\s*(?:from [\w.]+ )?import [\w{( ,]*\Z")
 # The flag by which Go's linker sets a variable. It ignores one that does not exist.
@@ -34,19 +35,10 @@ _SCHEMA_FIELD = re.compile(r"[(:]")
 # The files in which tests record the values that they expect.
 _SNAPSHOTS = (".snap", ".ambr")
 _NAME_LIST = re.compile(r"\s*[-+]?[\w.]+(?:\s*,\s*[-+]?[\w.]+)+,?\s*")
+_CODE_MARK = re.compile(r"[(){}\[\]<>=*&:]")
 _WORD_LIST = re.compile(r"[\w\s,]+")
-_TAGS = (("{{", "}}"), ("{%", "%}"), ("<%", "%>"), ("${", "}"), ("#{", "}"), ("*{", "}"), ("<?", "?>"))
-_TEMPLATE_COMMENT = re.compile(r"\s*-?\s*(?:/\*|!|comment\b)")
 _FIELD_START = re.compile(r"(?:(?<!\{)\{[\w.\[\]]*|%\(|<\w*:|/<|(?:^|[/ =(]):|\$)\Z")
 _FIELD_END = re.compile(r"[\w.\[\]]*(?:[!:][^{}\s]*)?\}|\)[-+#0 \d.]*[a-z]|>")
-_ATTRIBUTE = re.compile(r"""([\w:@*#.()\[\]-]+)=(?:"([^"]*)|'([^']*))\Z""")
-_BINDING = re.compile(
-    r"[\[(*@:#]|on-?[a-zA-Z]+$|(?:v|x|ng|data-ng|hx-on|wire|bind)[-:]|th:|data-(?:bind|action)$|[\w-]+\.[a-z-]+$"
-)
-_MARKUP = re.compile(r"<[a-zA-Z][\w:.-]*[\s/>]|@(?:if|for|switch) ?\(")
-_PRESENTATION = re.compile(
-    r"class|id|type|rel|for|href|src|style|role|title|alt|placeholder|content|lang|aria-.*"
-)
 _PAGE = re.compile(r"\A\s*<(?!\?xml)[\s\S]*<(?:p|div|span|li|h[1-6]|body|a href)\b")
 _INLINE_KEY = re.compile(r"""(?:^|[\s{,\[])["']?(?:[\w-]+\.)*\Z""")
 _LINE_KEY = re.compile(r"""\s*(?:- +|export +|ENV +|ARG +|set +)?["']?(?:[\w-]+\.)*\w*\Z""")
@@ -57,7 +49,9 @@ _RUN_LINE = re.compile(r"\s*(?:>>>|\.\.\.) ")
 _NOT_RUN = re.compile(r"text|ignore|sh|toml|json|yaml|console")
 _DIRECTIVE = re.compile(
     r"\s*(?:\.\. auto\w+::|\.\. [\w:-]+:: [\w.]+\.\Z|:(?:pyobject|members|func|prog|module):\s"
-    r"|::: |```\{auto\w+\}|//(?:[a-z]+:[a-z]|export )|#\s*type:(?!\s*ignore))"
+    r"|::: |```\{auto\w+\}|//(?:[a-z]+:[a-z]|export )|#\s*type:(?!\s*ignore)"
+    r"|(?:/?\*+ )?@(?:dataProvider|depends) "
+    r"|//\s*@[A-Z]\w+\s.*(?:\{object\}|\{array\}|\sbody)\s+[\w.\[\]]*\Z)"
 )
 _KEY_BEFORE = re.compile(
     r"(?:[\w)\]}]\[|\.(?:[gG]et(?:list|All)?|pop|setdefault|has|group|[sS]et)\(|[=!]=|\bcase)\s*[\"'`]\Z"
@@ -73,18 +67,6 @@ _MESSAGE = re.compile(
     r"|(?:log|logger|logging|warnings)\.\w+|console\.(?:error|warn))\(\s*(?:err,\s*)?\Z"
 )
 _STORED = re.compile(r"(?:^\s*(?:self\.|this\.)?[\w\s:]*\s=|\breturn|\b(?:[pP]rint\w*!?|log)\()\s*[\"'`]\Z")
-
-
-class Reading(NamedTuple):
-    form: Form
-    # The path that leads to the word, without the last separator: `shop.models` in `shop.models:Cart`.
-    receiver: str = ""
-
-    def site(self, word: str, offset: int) -> Site:
-        return Site(word, offset, "prose", self.receiver, form=self.form)
-
-
-_PROSE = Reading("prose")
 
 
 def use_of_string(text: str, start: int, end: int) -> Form:
@@ -107,14 +89,12 @@ def in_string(text: str, start: int, end: int, literal: tuple[int, int]) -> Read
     before, after = _line_around(text, start, end, first, last)
     if _RUN_LINE.match(before):
         return _in_example(before, after)
-    if inside := _in_tag(text, start, end, first, last):
+    if inside := markup.in_tag(text, start, end, first, last):
         return inside
-    if _MARKUP.search(text, first, last):
-        bound = _in_markup(text[max(first, start - _REACH) : start].replace("\\", ""), after, is_page=True)
-        if bound and bound.form == "template":
-            return bound
-    receiver = _qualifier(before)
-    opened = _FIELD_START.search(before)
+    if bound := markup.in_quoted_markup(text, start, after, first, last):
+        return bound
+    receiver = qualifier(before)
+    opened = None if receiver and before.endswith("$") else _FIELD_START.search(before)
     if opened and (opened[0][-1] in ":$" or _FIELD_END.match(after)):
         return Reading("field", "" if opened[0].endswith(":") else receiver)
     if _IMPORT.search(before) or _LINKED.search(before):
@@ -127,17 +107,17 @@ def in_string(text: str, start: int, end: int, literal: tuple[int, int]) -> Read
     if text.startswith(".split(", literal[1]) and _WORD_LIST.fullmatch(line):
         return Reading("name")
     if _is_sentence(line) and not _QUERY.search(text, first, last):
-        return _PROSE
-    if _is_path(before, after):
+        return PROSE
+    if is_in_a_path(before, after):
         return Reading("path")
     if _NAME_LIST.fullmatch(line) or (before in ("", "-", "+", "^", "=", "@") and not after):
         return Reading("name", receiver)
     if " " in line and _MESSAGE.search(text, max(0, literal[0] - 80), literal[0]):
-        return _PROSE
+        return PROSE
     joined = receiver or re.match(r"\(|\[|\.[^\W\d]", after) or (before.endswith("(") and " " not in line)
     operates = _OPERATOR.search(line) and not re.search(r"%[sd]|[{}:]", line)
     return (
-        Reading("expression", receiver) if joined or operates or _QUERY.search(text, first, last) else _PROSE
+        Reading("expression", receiver) if joined or operates or _QUERY.search(text, first, last) else PROSE
     )
 
 
@@ -150,7 +130,7 @@ def in_comment(text: str, start: int, end: int, runs_examples: re.Pattern[str] |
     if _RUN_LINE.match(before):
         return _in_example(before, after)
     if _DIRECTIVE.match(before) or _DIRECTIVE.match(before.rpartition("  ")[2]):
-        return Reading("code", _qualifier(before))
+        return Reading("code", qualifier(before))
     if runs_examples and runs_examples.match(before):
         above = reversed(text[max(0, start - 20 * _REACH) : start].split("\n"))
         fences = []
@@ -159,8 +139,8 @@ def in_comment(text: str, start: int, end: int, runs_examples: re.Pattern[str] |
                 break
             fences += re.findall(r"```(.*)", line)
         if len(fences) % 2 and not _NOT_RUN.search(fences[0]):
-            return Reading("code", _qualifier(before))
-    return _PROSE
+            return Reading("code", qualifier(before))
+    return PROSE
 
 
 def is_in_example(text: str, offset: int) -> bool:
@@ -169,27 +149,32 @@ def is_in_example(text: str, offset: int) -> bool:
     return bool(len(fences) % 2) and not _NOT_RUN.search(fences[-1])
 
 
-def in_file(document: Document, start: int, end: int) -> Reading:
-    """Return how a word reads in a template, a config, a script or a document, whatever its extension."""
+def in_file(document: Document, start: int, end: int, *, is_page: bool = False) -> Reading:
+    """Return how a word reads in a template, a config, a script or a document, whatever its extension.
+
+    `is_page` is for the markup that stands around the code of a source file.
+    """
     text, role = document.text, document.kind.role
-    if role == "other" and _PAGE.search(text, 0, 4 * _REACH):
+    if is_page or (role == "other" and _PAGE.search(text, 0, 4 * _REACH)):
         role = "template"
     before, after = _line_around(text, start, end, 0, len(text))
-    if (reading := in_comment(text, start, end)) != _PROSE:
+    if (reading := in_comment(text, start, end)) != PROSE:
         return reading
     if role == "prose" and (before.count("`") % 2 or text.count("```", 0, start) % 2):
-        return _PROSE
-    if inside := _in_tag(text, start, end, 0, len(text)):
+        return PROSE
+    if inside := markup.in_tag(text, start, end, 0, len(text)):
         return inside
-    receiver = _qualifier(before)
+    if role == "template" and (inside := markup.in_script(text, start, before)):
+        return inside
+    receiver = qualifier(before)
     if _FIELD_START.search(before) and before[-1:] not in ":$" and _FIELD_END.match(after):
         return Reading("field", receiver)
     if document.path.endswith(_SNAPSHOTS) and _is_setting(before, after):
         return Reading("setting")
     if document.path.endswith((".csv", ".tsv")) and document.line_of(start) == 1:
         return Reading("key")
-    if role in ("prose", "data") or _COMMENT.search(before) or _is_in(text, start, "<!--", "-->"):
-        return _PROSE
+    if role in ("prose", "data") or _COMMENT.search(before) or markup.is_in_a_comment(text, start):
+        return PROSE
     if _IMPORT.search(before) or _LINKED.search(before):
         return Reading("code")
     if _INLINE_PROGRAM.search(before) and (receiver or before.endswith(".") or after.startswith("(")):
@@ -199,9 +184,11 @@ def in_file(document: Document, start: int, end: int) -> Reading:
     if (namespace := _NAMESPACE.search(before)) and not after.startswith(("\\", ".")):
         return Reading("code", namespace[1].rstrip("\\:"))
     is_markup = role == "template" or (role != "host" and text.lstrip().startswith("<"))
-    if is_markup and (inside := _in_markup(text[max(0, start - _REACH) : start], after, role == "template")):
+    if is_markup and (
+        inside := markup.in_element(text[max(0, start - _REACH) : start], after, role == "template")
+    ):
         return inside
-    if _is_path(before, after):
+    if is_in_a_path(before, after):
         return Reading("path")
     if not is_markup and _is_setting(before, after):
         return Reading("setting")
@@ -210,21 +197,16 @@ def in_file(document: Document, start: int, end: int) -> Reading:
     if receiver or after.startswith("("):
         return Reading("script" if role == "template" else "expression", receiver)
     if role == "template":
-        return _PROSE
+        return PROSE
     if _VALUE_START.search(before) and _VALUE_END.match(after):
         return Reading("value")
-    return Reading("expression") if re.match(r"\.[^\W\d]", after) else _PROSE
+    return Reading("expression") if re.match(r"\.[^\W\d]", after) else PROSE
 
 
 def _line_around(text: str, start: int, end: int, first: int, last: int) -> tuple[str, str]:
     """Return the text before and after a span on its line, within the offsets `first` and `last`."""
     before = text[max(first, start - _REACH) : start].rpartition("\n")[2]
     return before, text[end : min(last, end + _REACH)].partition("\n")[0].rstrip("\r")
-
-
-def _qualifier(before: str) -> str:
-    found = _QUALIFIER.search(before[-120:]) if before.endswith((".", ":", ">", "#")) else None
-    return found[0].rstrip(".:?!->#") if found else ""
 
 
 def _is_sentence(line: str) -> bool:
@@ -234,14 +216,9 @@ def _is_sentence(line: str) -> bool:
     return not _NAME_LIST.fullmatch(line) and any(len(run) >= 2 for run in runs)
 
 
-def _is_path(before: str, after: str) -> bool:
-    """Return whether a word is a part of a file's path or of a longer name that has hyphens."""
-    return bool(before.endswith(("/", "\\")) or re.search(r"\w-\Z", before) or re.match(r"/|-\w", after))
-
-
 def _is_setting(before: str, after: str) -> bool:
     """Return whether a word is the key of a config, or an environment variable."""
-    if re.search(r"\$\{?\w*\Z", before):
+    if re.search(r"\$\{?\w*\Z", before) and not qualifier(before):
         return True
     if _LINE_KEY.match(before) and re.match(r"""["']?\s*(?:=|:(?!\w))|\]""", after):
         return True
@@ -250,55 +227,13 @@ def _is_setting(before: str, after: str) -> bool:
 
 
 def _in_example(before: str, after: str) -> Reading:
-    return _PROSE if re.search(r"\s# ", before) else Reading("code", _qualifier(before))
+    return PROSE if re.search(r"\s# ", before) else Reading("code", qualifier(before))
 
 
-def _is_in(text: str, start: int, opening: str, closing: str, first: int = 0) -> bool:
-    opened = text.rfind(opening, max(first, start - _REACH), start)
-    return opened >= 0 and text.find(closing, opened + len(opening), start) < 0
-
-
-def _in_tag(text: str, start: int, end: int, first: int, last: int) -> Reading | None:
-    """Return how a word reads in a template's tag, or None if it is in none."""
-    for opening, closing in _TAGS:
-        if (
-            _is_in(text, start, opening, closing, first)
-            and text.find(closing, end, min(last, end + _REACH)) >= 0
-        ):
-            before = text[text.rfind(opening, 0, start) + len(opening) : start]
-            if _TEMPLATE_COMMENT.match(before):
-                return _PROSE
-            if len(opening) == 2 and closing == "}" and not before and text[start:end].isupper():
-                return Reading("setting")
-            return _in_expression(before, text[end : end + _REACH])
-    return None
-
-
-def _in_expression(before: str, after: str) -> Reading:
-    """Return how a word reads in a template's expression, which may hold strings of its own."""
-    quoted = re.sub(r""""[^"]*"|'[^']*'""", "", before)
-    if opened := re.search("[\"']", quoted):
-        inside = quoted[opened.end() :]
-        whole = re.fullmatch(r"[-\w.:]*", inside) and after.startswith(opened[0]) and not _is_path(inside, "")
-        return Reading("name", _qualifier(inside)) if whole else _PROSE
-    # A dot with nothing before it stands for the object that the template was given.
-    return Reading("template", _qualifier(before) or ("." if before.endswith(".") else ""))
-
-
-def _in_markup(before: str, after: str, is_page: bool) -> Reading | None:
-    """Return how a word reads inside a tag of HTML or XML, or None if it is in none."""
-    if attribute := _ATTRIBUTE.search(before):
-        name, value = attribute[1], attribute[2] or attribute[3] or ""
-        if _BINDING.match(name) or value.startswith("javascript:"):
-            return _in_expression(value.removeprefix("javascript:"), after)
-        if is_page and _PRESENTATION.fullmatch(name):
-            return _PROSE
-        whole = re.fullmatch(r"(?:[\w$]+[.:#]+)*", value) and after.startswith(("'", '"'))
-        return Reading("name", _qualifier(value)) if whole else _PROSE
-    if re.search(r"\s[\[(*#@:]+\Z", before) and re.match(r"[\])]*=", after):
-        return Reading("template")
-    if re.search(r"@(?:(?:if|for|switch|case|else if|defer)\b[^{}]*|let\b[^;]*)\Z", before):
-        return _in_expression(before.rpartition("@")[2], after)
-    if re.search(r"</?\Z", before):
-        return _PROSE if is_page else Reading("setting")
-    return None
+def is_for_people(text: str, start: int, end: int) -> bool:
+    """Return whether a word of a file with no grammar stands in a comment or a sentence."""
+    before, after = _line_around(text, start, end, 0, len(text))
+    is_comment = _COMMENT.search(before) or " // " in before or markup.is_in_a_comment(text, start)
+    return bool(is_comment) or (
+        _is_sentence(before + text[start:end] + after) and not _CODE_MARK.search(before[-2:] + after[:2])
+    )

@@ -14,6 +14,8 @@ RECEIVER_REACH = 400
 _RECEIVER_LENGTH = 80
 _CALLED = re.compile(r"[ \t]*\(")
 _ACCESS = re.compile(r"(?<!\.)(?:\?\.|\.|->|::)\s*\Z")
+_QUALIFIER = re.compile(r"(?:[\w$]+(?:\([^()]*\)|\[[^\[\]]*\])*(?:\?\.|!\.|\.|::?|\??->|#)(?=[\w$]|\Z))+\Z")
+_NESTED_CLASS = re.compile(r"(?<=\.)([A-Z]\w*)\$\Z")
 _BREAK = re.compile(r"\s*\\?[\r\n]\s*")
 _PLAIN_PATH = string.ascii_letters + string.digits + "_."
 _OPENER = {")": "(", "]": "[", "}": "{"}
@@ -28,6 +30,18 @@ def continues_name(character: str) -> bool:
 
 _ASSIGNMENT = re.compile(r"([\w.]+) :?= (?:new |&)?\Z")
 _ASSIGNMENT_REACH = 100
+
+
+def qualifier(before: str) -> str:
+    """Return the path that leads to a word in text that is not parsed, given what stands before the word."""
+    before = _NESTED_CLASS.sub(r"\1.", before[-120:])
+    found = _QUALIFIER.search(before) if before.endswith((".", ":", ">", "#")) else None
+    return found[0].rstrip(".:?!->#") if found else ""
+
+
+def is_in_a_path(before: str, after: str) -> bool:
+    """Return whether a word is a part of a file's path or of a longer name that has hyphens."""
+    return bool(before.endswith(("/", "\\")) or re.search(r"\w-\Z", before) or re.match(r"/|-\w", after))
 
 
 def is_in_a_template_tag(text: str, offset: int) -> bool:

@@ -109,7 +109,7 @@ class _Components:
     def _member(self, kind: Declared, name: str, depth: int = 8) -> Declared | None:
         own = next((one for one in kind.declaration.children if one.name == name), None)
         if own or not depth:
-            return own and Declared(kind.document, own)
+            return Declared(kind.document, own) if own else None
         bases = filter(None, (self._type_named(base.name) for base in kind.declaration.bases if base.name))
         return next(filter(None, (self._member(base, name, depth - 1) for base in bases)), None)
 

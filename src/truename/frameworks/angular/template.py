@@ -77,7 +77,8 @@ def _in_expression(before: str, after: str) -> Role | None:
     chain = _CHAIN.search(before)
     assert chain
     outer, follows = before[: chain.start()].rstrip(), after.lstrip()[:1]
-    if outer.endswith("|") and not outer.endswith("||"):
+    is_part = before.endswith("$") or after.startswith("$")
+    if is_part or (outer.endswith("|") and not outer.endswith("||")):
         return Role("other")
     # A dot leads to a member of a call's result, and a semicolon may lead to a keyword, such as `track`.
     is_keyword = outer.endswith(";") and not chain[0] and bool(re.match(r"\s*:|\s+[\w$]", after))

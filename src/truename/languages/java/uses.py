@@ -37,6 +37,8 @@ class JavaUses(Uses):
 
     def name_readers(self, document: Document, declaration: Declaration) -> str:
         own, owner = annotated.on(document, declaration), declaration.parent
+        if "native" in document.text[declaration.signature[0] : declaration.offset].split():
+            return "is native, so its code is found by its name"
         if annotated.GIVES_NAME.search(own):
             return ""
         if declaration.kind == "class" and "Entity" in declaration.decorators:

@@ -59,6 +59,7 @@ class Php(Dialect):
     builtin_types = words("this")
     identifiers = words("name")
     comments = words("comment text")
+    markup = words("text")
     strings = words("string encapsed_string heredoc_body nowdoc_body")
     members = pairs(
         **dict.fromkeys(_MEMBERS - {"scoped_call_expression"}, "object name"),

@@ -26,6 +26,8 @@ class PhpUses(Uses):
     global_lookup = re.compile(
         r"\b(?:new |(?:function|class)_exists\(|call_user_func\w*\(|make\()[$(]|\$\w+(?:\(|::)"
     )
+    templates_see_globals = True
+    own_code = re.compile(r"<\?php\b")
     concatenation = "."
     spreading_words = ("get_object_vars", "json_encode", "serialize")
     modules_are_values = False

@@ -27,6 +27,7 @@ class RustUses(Uses):
     # A macro may read the strings of an attribute as code.
     lookup = re.compile(r"#!?\[|\b(?:with|default|\w+_if|getter|function)\s*=\s*\"")
     compiled_template = re.compile(r"#\[template\(")
+    own_code = re.compile(r"\b(?:crate|super)::\w|\bpub fn \w")
     modules_are_values = False
     names_arguments = False
 

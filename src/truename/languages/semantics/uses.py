@@ -93,6 +93,10 @@ class Uses(Facet):
     fields_are_keys = True
     # What joins the names of several fields into one word, as in `author__name`.
     field_joiner = ""
+    # Its templates become code of its own, which can name any function or class.
+    templates_see_globals = False
+    # Matches what only this language's code holds, by which a file of no known type shows that it has some.
+    own_code: re.Pattern[str] | None = None
     # A page's own scripts are in this language.
     runs_in_pages = False
     # The names of methods that the language's library calls on any object that it is given.

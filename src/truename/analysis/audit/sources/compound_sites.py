@@ -73,7 +73,7 @@ class _Compounds:
                         part = replace(site, word=main.name, offset=site.offset + len(word) - len(main.name))
                         yield Hit(document, part, reason="compound")
                     elif (
-                        site.receiver
+                        (site.receiver or not (document.kind.family or site.form in ("template", "script")))
                         and not (same and is_code)
                         and (is_code or self._reader.reaches(Use(document, site)))
                     ):

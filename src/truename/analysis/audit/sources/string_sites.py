@@ -11,6 +11,7 @@ from dataclasses import replace
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.sources import typed_strings
+from truename.analysis.audit.sources.related_files import may_be_related
 from truename.analysis.audit.sources.text_reader import TextReader, as_possible
 from truename.analysis.audit.usage import Hit, Use, mention
 from truename.analysis.symbols import places
@@ -62,7 +63,7 @@ async def find(found: Findings) -> list[Hit]:
         return [_of_local(main, use) for use in uses if use.site.role == "prose"]
     uses = _occurrences(found)
     unread = ("prose",) if Uses.of(main.document.kind).keys_are_members else ("prose", "path")
-    if all(use.site.role == "prose" and use.site.form in unread for use in uses):
+    if all(site.role == "prose" and site.form in unread and not may_be_related(d) for d, site in uses):
         return [mention(*use) for use in uses]
     reader = await TextReader.of(found)
     hits = await asyncio.to_thread(lambda: [hit for use in uses if (hit := reader.verdict(use))])

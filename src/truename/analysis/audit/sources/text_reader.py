@@ -11,6 +11,8 @@ from truename.analysis.audit import exposure, text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.sources.exact_paths import ExactPaths
+from truename.analysis.audit.sources.page_names import PageNames
+from truename.analysis.audit.sources.related_files import RelatedFiles
 from truename.analysis.audit.usage import Hit, Use, mention
 from truename.analysis.symbols import module_uses, places
 from truename.analysis.symbols.places import Place
@@ -18,7 +20,7 @@ from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
-from truename.syntax import FIELD_KINDS, TYPE_KINDS, spelling, textual
+from truename.syntax import FIELD_KINDS, TYPE_KINDS, spelling
 from truename.text.document import Document
 
 _STATEMENT_REACH = 400
@@ -28,6 +30,7 @@ _PATH_CALL = re.compile(
     r"""(?:\b(?:(?:file)?path\.(?:[jJ]oin|resolve)|Path|joinpath)\([^()]*|[\w)] / )["']\Z"""
 )
 _MEMBER_CHAIN = re.compile(r"""["']\w+(?:\.\w+)+["']""")
+_KEY_OR_SHORTHAND = re.compile(r"\s*[:}]|,[\w\s,]*\}")
 _FILE_NAME = re.compile(r"\.(?!delay|apply|run|call)[a-z]{1,4}\b(?![.(])")
 
 
@@ -72,6 +75,7 @@ class TextReader:
         self._uses = exposed.uses
         self._module = module
         self._paths = ExactPaths(found)
+        self._markup = PageNames(found.main, exposed)
 
     @classmethod
     async def of(cls, found: Findings) -> TextReader:
@@ -98,6 +102,8 @@ class TextReader:
         """Return whether a program could get from an occurrence to the symbol."""
         form, declared = use.site.form, self._main.declaration
         if form == "path" and self._is_in_our_namespace(use):
+            return True
+        if self._related.may_name(use):
             return True
         if form in ("prose", "path") or (form == "script" and not self._uses.runs_in_pages):
             return False
@@ -178,32 +184,20 @@ class TextReader:
             return exposed.is_key and self._is_left_open(use) and (exposed.is_spread or exposed.is_managed)
         if site.form == "template":
             is_variable = exposed.is_key and (exposed.is_spread or self._is_plain_data)
-            return bool(exposed.owner_marks) or is_variable or self._is_evaluated_in_a_page(use)
+            return bool(exposed.owner_marks) or is_variable or self._markup.may_name_member(use)
         if site.form == "setting":
             return exposed.is_key and self.is_our_setting(use)
         if site.form == "value":
             return not self._is_for_a_tool(document)
+        if site.form == "script" and not called:
+            return exposed.is_key and bool(
+                _KEY_OR_SHORTHAND.match(document.text, site.offset + len(site.word))
+            )
         return exposed.is_key or (called and self._computes_names(document))
 
-    def _is_evaluated_in_a_page(self, use: Use) -> bool:
-        """Return whether a page's own language may evaluate a template's bare name, as in `@click="save"`.
-
-        A tag is more often a server's, so a name in one must be called, or be a literal's member.
-        """
-        document, site = use
-        if not self._uses.runs_in_pages or document.kind.role in ("config", "data", "prose"):
-            return False
-        is_called = document.text.startswith("(", site.offset + len(site.word))
-        is_in_literal = self._main.is_member and not self._exposed.owners
-        return is_called or is_in_literal or not textual.is_in_a_template_tag(document.text, site.offset)
-
-    def _is_a_global_of_the_page(self, use: Use) -> bool:
-        """Return whether markup may name a classic script's global, in a handler or as a callback."""
-        main, (document, site) = self._main, use
-        if not (main.declaration and self._uses.is_global_in_pages(main.document, main.declaration)):
-            return False
-        is_callback = site.form == "name" and document.kind.role == "template" and main.kind == "function"
-        return is_callback or (site.form == "template" and self._is_evaluated_in_a_page(use))
+    @cached_property
+    def _related(self) -> RelatedFiles:
+        return RelatedFiles(self._found, self._exposed, self._modules)
 
     @cached_property
     def _compiles_templates(self) -> bool:
@@ -263,7 +257,7 @@ class TextReader:
             return True
         if _FILE_NAME.match(document.text, site.offset + len(site.word)) and main.kind not in TYPE_KINDS:
             return False
-        if site.receiver:
+        if site.receiver.strip("."):
             last = re.split(r"[.:]", site.receiver)[-1]
             if last not in self._modules and (last, site.word) in self._module_ends:
                 return False
@@ -271,13 +265,14 @@ class TextReader:
             if site.form in ("template", "field"):
                 return through_module or self._is_searched
             return through_module or exposed.is_registered or (main.kind in TYPE_KINDS and self._is_searched)
-        if self._is_a_global_of_the_page(use):
+        if self._markup.may_name_global(use):
             return True
         # A page's scripts run elsewhere, and have no way to ask for a function of a server by its bare name.
         if document.kind.family != main.document.kind.family and Uses.of(document.kind).runs_in_pages:
             return False
         if site.form == "script":
-            return not self._module or not self._module.importers
+            is_called = document.text.startswith("(", site.offset + len(site.word))
+            return is_called and not (self._module and self._module.importers)
         if site.form == "setting":
             return main.kind in FIELD_KINDS and self._is_searched and self._module_is_configured(use)
         if site.form in ("key", "field"):
