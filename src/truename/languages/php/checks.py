@@ -15,7 +15,8 @@ _RETURN_TYPE = re.compile(r"\)\s*:[^()]*\Z")
 
 
 class PhpChecks(Checks):
-    fault = "truename_missing();"
+    # It is in a function, as what follows the `return` of a config or a migration is not checked.
+    fault = "function truename_probe() { truename_missing(); }"
     parameter = "$truename{}"
     comment = re.compile(r"//|#(?!\[)")
     harmless_modifiers = ("public",)

@@ -17,6 +17,11 @@ class PhpFormats(Formats):
         r"|\bOWNER::cases\(\).*(?:\n.*)?\bname\b"
     )
     enum_listing = r"\bOWNER::(?:from|tryFrom|cases)\("
+    name_member = "class_basename"
+    derived_name = r"\bclass_basename\((?:\$this|static::class)\)"
+
+    def names_itself(self, document: Document, kind: Declaration) -> bool:
+        return any(child.name == "table" for child in kind.children)
 
     def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:
         is_public = not re.search(

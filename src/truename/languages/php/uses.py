@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from truename.languages.semantics.uses import Environment, Uses
@@ -26,6 +26,7 @@ class PhpUses(Uses):
     global_lookup = re.compile(
         r"\b(?:new |(?:function|class)_exists\(|call_user_func\w*\(|make\()[$(]|\$\w+(?:\(|::)"
     )
+    bases_call_any_method = True
     templates_see_globals = True
     own_code = re.compile(r"<\?php\b")
     concatenation = "."
@@ -47,3 +48,6 @@ class PhpUses(Uses):
     def library_folders(self, environment: Environment) -> list[Path]:
         vendors = (environment.root / folder / "vendor" for folder in environment.folders)
         return [package for vendor in vendors for package in sorted(vendor.glob("*/*/"))]
+
+    def implementation(self, path: str, libraries: Sequence[Path]) -> Path | None:
+        return Path(path) if any(map(Path(path).is_relative_to, libraries)) else None

@@ -53,6 +53,7 @@ class PythonFormats(Formats):
         r"\bfor (\w+), \w+ in (?!kw|\w*opt|self\.)[^\n]*\.items\(\):(?:\n[^\n]*){0,3}?\bsetattr\(self, \1,"
         r"|\bself\.__dict__\.update\((?!kw|\*\*|state|\w+\.__dict__|\w+=)"
     )
+    declares_columns = True
     name_member = "__name__"
     derived_name = r"\b(?:cls|model)\.__name__\.lower\(|(?i:snake|underscore)\w*\((?:cls|model)\.__name__"
 

@@ -47,6 +47,8 @@ class Formats(Facet):
     # The member that holds a class's name, and a pattern for a library's code that makes another name of it.
     name_member = ""
     derived_name = ""
+    # A class that a library stores has a field for each column.
+    declares_columns = False
 
     def quotes_argument(self, document: Document, macro: Declaration, position: int) -> bool:
         """Return whether a macro makes a string of the argument at a position, other than for a report."""

@@ -17,7 +17,8 @@ from truename.workspace.files.polling import Poller
 # Where installing a package leaves a mark, relative to a dependency folder.
 _INSTALL_MARKS = (
     "lib/python*/site-packages", "Lib/site-packages", "conda-meta",
-    ".package-lock.json", ".modules.yaml", ".yarn-state.yml", "@types", "modules.txt",
+    ".package-lock.json", ".modules.yaml", ".yarn-state.yml", "@types",
+    "modules.txt", "composer/installed.json",
 )  # fmt: skip
 _PACKAGE_FOLDERS = _INSTALL_MARKS[:2]
 # How many folders are watched inside packages. Without a feed, each folder and file costs a stat per call.

@@ -22,9 +22,11 @@ from truename.workspace.files.contents import YOUNG_NS, File, Standing, stamp_of
 from truename.workspace.files.ignore import Ignores
 
 NEVER_WALKED = folder_names("version_control", "cache")
-# Entries that turn the folder which holds them into something other than the project's source.
-MARKERS = frozenset({"pyvenv.cfg", "conda-meta", "modules.txt", "CACHEDIR.TAG", "CMakeCache.txt", ".git"})
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
+# What Go and Composer write into a `vendor` folder.
+_VENDOR_MARKERS = frozenset({"modules.txt", "autoload.php"})
+# Entries that turn the folder which holds them into something other than the project's source.
+MARKERS = _ENVIRONMENT_MARKERS | _VENDOR_MARKERS | {"CACHEDIR.TAG", "CMakeCache.txt", ".git"}
 # A folder that holds one of these is an environment or a cache, whatever its name.
 FOREIGN_MARKERS = _ENVIRONMENT_MARKERS | {"CACHEDIR.TAG"}
 # How many folders and source files are visited below one folder that is not the project's own.
@@ -233,7 +235,7 @@ class Sweep:
 
     def _settle(self, path: str, folder: Folder, markers: frozenset[str]) -> Folder | None:
         """Return what a folder turns out to be, going by what it holds. None if it is not walked."""
-        vendored = "modules.txt" in markers and name_of(path) == "vendor"
+        vendored = markers & _VENDOR_MARKERS and name_of(path) == "vendor"
         if vendored or markers & _ENVIRONMENT_MARKERS:
             holder = self.tree.folders[folder_of(path)]
             if holder.standing != "built":

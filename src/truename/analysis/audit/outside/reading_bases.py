@@ -50,12 +50,12 @@ def filler_of(found: Findings, exposed: Exposure) -> HiddenCaller | None:
 
 
 async def of_class(found: Findings, exposed: Exposure) -> HiddenCaller | None:
-    """Return why the library of a base may name something after a class with fields, such as its table."""
+    """Return why the library of a base may name something after a class, such as its table."""
     main, formats = found.main, Formats.of(found.main.document.kind)
     declared = main.declaration
     assert declared
-    has_fields = any(child.kind == "field" for child in declared.children)
-    if not (formats.derived_name and has_fields) or formats.names_itself(main.document, declared):
+    is_stored = not formats.declares_columns or any(child.kind == "field" for child in declared.children)
+    if not (formats.derived_name and is_stored) or formats.names_itself(main.document, declared):
         return None
     # A base that a library builds while it runs, as `db.Model`, has its code anywhere in that library.
     built: list[Place] = []

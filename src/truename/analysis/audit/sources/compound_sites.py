@@ -74,7 +74,7 @@ class _Compounds:
                         yield Hit(document, part, reason="compound")
                     elif (
                         (site.receiver or not (document.kind.family or site.form in ("template", "script")))
-                        and not (same and is_code)
+                        and not (same and (is_code or document.text.endswith("->", 0, site.offset)))
                         and (is_code or self._reader.reaches(Use(document, site)))
                     ):
                         yield Hit(

@@ -31,6 +31,7 @@ _PATH_CALL = re.compile(
 )
 _MEMBER_CHAIN = re.compile(r"""["']\w+(?:\.\w+)+["']""")
 _KEY_OR_SHORTHAND = re.compile(r"\s*[:}]|,[\w\s,]*\}")
+_ARROW_KEY = re.compile(r"""["'] *=>""")
 _FILE_NAME = re.compile(r"\.(?!delay|apply|run|call)[a-z]{1,4}\b(?![.(])")
 
 
@@ -173,7 +174,7 @@ class TextReader:
             return site.form in ("template", "field", "script") or self._is_path_to_member(use, holds_value)
         if site.form == "name" and _PATH_CALL.search(document.text, max(0, site.offset - 120), site.offset):
             return False
-        if site.form in ("name", "stored") and not (holds_value or self._may_name_a_method(document)):
+        if site.form in ("name", "stored") and not (holds_value or self._may_name_a_method(use)):
             return False
         if site.form in ("name", "stored"):
             return holds_value or bool(document.kind.family) or not self._is_for_a_tool(document)
@@ -222,9 +223,12 @@ class TextReader:
         )
         return is_whole and not (last in self._other_owners or (last and self._is_in_a_module(last)))
 
-    def _may_name_a_method(self, document: Document) -> bool:
-        """Return whether anything could look up a method by a string of a file."""
+    def _may_name_a_method(self, use: Use) -> bool:
+        """Return whether anything could look up a method by a string."""
+        document, site = use
         is_test = Testing.of(document.kind).is_test_code(document.path)
+        if _ARROW_KEY.match(document.text, site.offset + len(site.word)):
+            return is_test or self._computes_names(document)
         looking = map(self._found.call.snapshot.containing, self._uses.lookup_words)
         return self._uses.names_methods or is_test or any(looking)
 
