@@ -36,6 +36,11 @@ def is_in_a_comment(text: str, offset: int) -> bool:
     return _is_between(text, offset, "<!--", "-->")
 
 
+def is_in_a_tag(text: str, offset: int) -> bool:
+    """Return whether an offset is in a tag of the kind that a server fills before it sends a page."""
+    return any(_is_between(text, offset, *marks) for marks in _TAGS[:3])
+
+
 def in_tag(text: str, start: int, end: int, first: int, last: int) -> Reading | None:
     """Return how a word reads in a template's tag, or None if it is in none.
 
@@ -116,7 +121,7 @@ def _in_attribute(name: str, value: str, after: str, is_page: bool) -> Reading:
         return _in_expression(value.removeprefix("javascript:"), after)
     if is_page and _PRESENTATION.fullmatch(name):
         return PROSE
-    if ends and re.fullmatch(r"(?:[\w$]+[.:#$]+)*", value):
+    if ends and re.fullmatch(r"\.*(?:[\w$]+[.:#$]+)*", value):
         return Reading("name", qualifier(value))
     # A condition is evaluated on some object.
     is_condition = not is_page and _COMPARISON.search(value + re.split("[\"']", after)[0])

@@ -8,10 +8,12 @@ from truename.syntax import markup
 from truename.syntax.dialect import words
 from truename.syntax.facts import PROSE, Form, Reading
 from truename.syntax.textual import is_in_a_path, qualifier
+from truename.text.cache import CacheKey
 from truename.text.document import Document
 
 # How far the text around a word is read.
 _REACH = 400
+_IS_A_DOCUMENT = CacheKey[bool]()
 # What leads to a class or a member in `App\Mail\Sender::send`.
 _NAMESPACE = re.compile(r"(?<![\w:./\\])\\*((?:[A-Z]\w*\\+)+(?:[A-Z]\w*::)?)\Z")
 _SENTENCE = re.compile(r"(?<![\w.$/<-])[A-Za-z][a-z']*(?:,? [a-z][a-z']*)+(?![\w(=]|\.\w)")
@@ -94,7 +96,11 @@ def in_string(text: str, start: int, end: int, literal: tuple[int, int]) -> Read
     if bound := markup.in_quoted_markup(text, start, after, first, last):
         return bound
     receiver = qualifier(before)
-    opened = None if receiver and before.endswith("$") else _FIELD_START.search(before)
+    opened = (
+        None
+        if (before == "$" and not after) or (receiver and before.endswith("$"))
+        else _FIELD_START.search(before)
+    )
     if opened and (opened[0][-1] in ":$" or _FIELD_END.match(after)):
         return Reading("field", "" if opened[0].endswith(":") else receiver)
     if _IMPORT.search(before) or _LINKED.search(before):
@@ -110,7 +116,7 @@ def in_string(text: str, start: int, end: int, literal: tuple[int, int]) -> Read
         return PROSE
     if is_in_a_path(before, after):
         return Reading("path")
-    if _NAME_LIST.fullmatch(line) or (before in ("", "-", "+", "^", "=", "@") and not after):
+    if _NAME_LIST.fullmatch(line) or (before in ("", "-", "+", "^", "=", "@", "$") and not after):
         return Reading("name", receiver)
     if " " in line and _MESSAGE.search(text, max(0, literal[0] - 80), literal[0]):
         return PROSE
@@ -164,7 +170,7 @@ def in_file(document: Document, start: int, end: int, *, is_page: bool = False) 
         return PROSE
     if inside := markup.in_tag(text, start, end, 0, len(text)):
         return inside
-    if role == "template" and (inside := markup.in_script(text, start, before)):
+    if role in ("template", "prose") and (inside := markup.in_script(text, start, before)):
         return inside
     receiver = qualifier(before)
     if _FIELD_START.search(before) and before[-1:] not in ":$" and _FIELD_END.match(after):
@@ -209,11 +215,11 @@ def _line_around(text: str, start: int, end: int, first: int, last: int) -> tupl
     return before, text[end : min(last, end + _REACH)].partition("\n")[0].rstrip("\r")
 
 
-def _is_sentence(line: str) -> bool:
+def _is_sentence(line: str, least_words: int = 2) -> bool:
     runs = (
         [word for word in re.split(r",? ", run) if word not in _CODE_WORDS] for run in _SENTENCE.findall(line)
     )
-    return not _NAME_LIST.fullmatch(line) and any(len(run) >= 2 for run in runs)
+    return not _NAME_LIST.fullmatch(line) and any(len(run) >= least_words for run in runs)
 
 
 def _is_setting(before: str, after: str) -> bool:
@@ -235,5 +241,19 @@ def is_for_people(text: str, start: int, end: int) -> bool:
     before, after = _line_around(text, start, end, 0, len(text))
     is_comment = _COMMENT.search(before) or " // " in before or markup.is_in_a_comment(text, start)
     return bool(is_comment) or (
-        _is_sentence(before + text[start:end] + after) and not _CODE_MARK.search(before[-2:] + after[:2])
+        _is_sentence(before + text[start:end] + after, least_words=3)
+        and not _CODE_MARK.search(before[-2:] + after[:2])
     )
+
+
+def is_a_document(document: Document) -> bool:
+    """Return whether a file of no known type is a page, or has sentences on many of its first lines."""
+
+    def read() -> bool:
+        lines = [line for line in document.text[: 50 * _REACH].split("\n") if line.strip()]
+        sentences = sum(
+            _is_sentence(line[:_REACH], least_words=4) and not _COMMENT.search(line) for line in lines
+        )
+        return sentences > max(3, len(lines) / 5) or bool(_PAGE.search(document.text, 0, 4 * _REACH))
+
+    return document.kind.role == "other" and document.cache.compute(_IS_A_DOCUMENT, read)

@@ -14,7 +14,9 @@ RECEIVER_REACH = 400
 _RECEIVER_LENGTH = 80
 _CALLED = re.compile(r"[ \t]*\(")
 _ACCESS = re.compile(r"(?<!\.)(?:\?\.|\.|->|::)\s*\Z")
-_QUALIFIER = re.compile(r"(?:[\w$]+(?:\([^()]*\)|\[[^\[\]]*\])*(?:\?\.|!\.|\.|::?|\??->|#)(?=[\w$]|\Z))+\Z")
+_QUALIFIER = re.compile(
+    r"(?:[\w$]+(?:\([^()]*\)|\[[^\[\]]*\]|\.\$?\{\w+\})*(?:\?\.|!\.|\.|::?|\??->|#)(?=[\w$]|\Z))+\Z"
+)
 _NESTED_CLASS = re.compile(r"(?<=\.)([A-Z]\w*)\$\Z")
 _BREAK = re.compile(r"\s*\\?[\r\n]\s*")
 _PLAIN_PATH = string.ascii_letters + string.digits + "_."

@@ -16,6 +16,7 @@ _EXPANDED = re.compile(r"""(?<![^\s"(`])(\w*)(?:\$\{[^{}\n]*\}|\$\w+)(\w*)(?![^\
 class BashUses(Uses):
     # A command is a program or a function of the shell. Its arguments may name anything.
     calls_foreign_code = False
+    has_one_namespace = True
     global_lookup = re.compile(r"\$")
 
     def templates(self, document: Document, start: int, end: int) -> Iterator[Template]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from truename.languages.c import preprocessor
 from truename.syntax.dialect import DeclarationContext, Dialect, pairs, table, words
-from truename.syntax.facts import TYPE_KINDS, Declaration, Import, Kind, Site
+from truename.syntax.facts import TYPE_KINDS, Declaration, Import, Kind, Role, Site
 from truename.syntax.trail import Trail, child, children, field
 
 if TYPE_CHECKING:
@@ -251,6 +251,9 @@ class C(Dialect):
         elif trail.type(1) == "function_declarator" and trail.type(3) == "compound_statement":
             return site if site.word.isupper() else replace(site, role="binding")
         return site
+
+    def string_role(self, source: Source, trail: Trail, level: int, start: int, end: int) -> Role | None:
+        return "string" if trail.above({"gnu_asm_expression"}, level + 3) is not None else None
 
     def imports(self, source: Source) -> Iterator[Import]:
         trail = Trail(source.root)

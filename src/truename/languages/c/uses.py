@@ -22,12 +22,15 @@ _REQUIRED_OF_CONTAINERS = words("""
 # The functions that such templates find beside the types of their arguments.
 _FOUND_BY_ARGUMENTS = words("swap begin end to_json from_json hash_value PrintTo format_as make_error_code")
 _WRAPPER = "__wrap_"
+# What a linker, and a compiler for WebAssembly, put before a function's name.
+_PREFIXES = rf"\b{_WRAPPER}|\b__real_|--wrap[=,]|\bModule\._|EXPORTED_FUNCTIONS[^\n]*?\b_"
 
 
 class CUses(Uses):
     lookup = re.compile(r"\b(?:dlsym|GetProcAddress|invokeMethod|alias|ifunc|weakref|asm|__asm__)\b")
     global_lookup = re.compile(r'\b(?:dlsym|GetProcAddress)\([^,]*,\s*(?![\s"])')
     global_lookup_words = ("dlsym", "GetProcAddress")
+    has_one_namespace = True
     modules_are_values = False
     names_arguments = False
 
@@ -46,8 +49,8 @@ class CUses(Uses):
         return "is a name that a library's templates use on the types that they get" if is_required else ""
 
     def derived_names(self, document: Document, declaration: Declaration) -> re.Pattern[str] | None:
-        wrapped = rf"(?:\b{_WRAPPER}|\b__real_|--wrap[=,])({re.escape(declaration.name)})\b"
-        return re.compile(wrapped) if declaration.kind == "function" else None
+        prefixed = rf"(?:{_PREFIXES})({re.escape(declaration.name)})\b"
+        return re.compile(prefixed) if declaration.kind == "function" else None
 
     def test_prefix(self, path: str, declaration: Declaration) -> str:
         return ""

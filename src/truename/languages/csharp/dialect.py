@@ -130,7 +130,7 @@ class CSharp(Dialect):
                 found.abstract = "abstract" in modifiers or bool(
                     place.owner and place.owner.kind == "interface"
                 )
-                found.prototype = "partial" in modifiers and not field(node, "body")
+                found.prototype = bool(modifiers & {"partial", "extern"}) and not field(node, "body")
                 found.implicit = found.name in ("Main", "Dispose", "GetEnumerator", "Deconstruct", "ToString")
             yield found
             if node.type == "record_declaration":

@@ -30,7 +30,9 @@ _TAKES_ANOTHER = re.compile(
 # What may follow an object's name before it is indexed: the end of `(this as any)` or `(<any>this)`.
 _CAST = r"(?: as [^()\n]*\)|(?<=>this)\)|!)?"
 _MODULE = re.compile(r"^\s*(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
-_NO_CLASSIC_SCRIPT = re.compile(r"^\s*(?:import|export)\s|^(?:const|let|var) .*= require\(", re.MULTILINE)
+_NO_CLASSIC_SCRIPT = re.compile(
+    r"^\s*(?:import|export)\s|^(?:(?:const|let|var) .*= )?(?:require\(|(?:module\.)?exports\b)", re.MULTILINE
+)
 _IMPLEMENTS = re.compile(r"\simplements\s")
 _PICKED = re.compile(
     r"""\b(?:Pick|Omit)<\s*([\w$.]+)(?:<[^<>]*>)?,[\s|]*(?:["'][\w$-]+["']\s*\|\s*)*["']\Z"""

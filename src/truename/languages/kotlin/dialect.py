@@ -99,7 +99,7 @@ class Kotlin(Dialect):
         listed = children(child(node, "delegation_specifiers"))
         found.bases = place.bases(children(each)[-1] for each in listed if children(each))
         found.abstract = kind == "method" and _is_abstract(place, modifiers)
-        found.prototype = "expect" in modifiers
+        found.prototype = not {"expect", "external"}.isdisjoint(modifiers)
         found.implicit = "operator" in modifiers or kind == "constructor"
         found.implicit |= kind in ("function", "method") and found.name in _CALLED_BY_THE_RUNTIME
         return found

@@ -15,6 +15,7 @@ class LuaUses(Uses):
         r"""(?P<holder>[\w.]+)\[(?:["']\w*["']\s*\.\.|[a-zA-Z_][^\[\]\n]*\]\s*\()|\b(?:self|_G|_ENV)\[[a-zA-Z_]"""
     )
     concatenation = ".."
+    has_one_namespace = True
     names_arguments = False
     keys_are_members = True
 

@@ -93,6 +93,8 @@ class Uses(Facet):
     fields_are_keys = True
     # What joins the names of several fields into one word, as in `author__name`.
     field_joiner = ""
+    # Its public names share one namespace, so any file or language can use one with no import.
+    has_one_namespace = False
     # Its templates become code of its own, which can name any function or class.
     templates_see_globals = False
     # Matches what only this language's code holds, by which a file of no known type shows that it has some.

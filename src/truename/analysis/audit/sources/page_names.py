@@ -5,7 +5,7 @@ from __future__ import annotations
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.usage import Use
 from truename.analysis.symbols.places import Place
-from truename.syntax import TYPE_KINDS, textual
+from truename.syntax import TYPE_KINDS, markup
 
 
 class PageNames:
@@ -57,10 +57,8 @@ class PageNames:
         document, site = use
         if not self._uses.runs_in_pages or document.kind.role in ("config", "data", "prose"):
             return False
-        is_in_literal = self._main.is_member and not self._exposed.owners
-        return (
-            _is_called(use) or is_in_literal or not textual.is_in_a_template_tag(document.text, site.offset)
-        )
+        is_in_literal = self._main.is_member and not self._exposed.owners and "<%" not in document.text
+        return _is_called(use) or is_in_literal or not markup.is_in_a_tag(document.text, site.offset)
 
 
 def _is_called(use: Use) -> bool:

@@ -7,25 +7,32 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from functools import cache
+from functools import cache, cached_property
 
 from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Use
-from truename.syntax import prose
+from truename.syntax import prose, spelling
 from truename.text.document import Document
+from truename.text.paths import name_of
 
+# Lines that take in the module NAMES: in a language, and in a shell, whose commands also stand in configs.
 _IMPORTING = (
-    r"(?m)^[^#\n]{0,60}?\b(?:package|import|from|require|use|using|[Ll]ibrary|module)\b[^\n]*?\b(?:NAMES)\b"
+    r"(?m)^(?:#\s*include|[^#\w\n]*(?:[\w{}, ]{1,60}[=(:] ?)?"
+    r"(?:package|import|from|require|use|using|[Ll]ibrary|module|load))\b"
+    r"[^\n]*?\b(?:NAMES)\b"
 )
+_SOURCING = r"(?:\bsource|(?<!\S)\.) +\S*\b(?:NAMES)\.(?:ba)?sh\b"
+_EXTENSION = re.compile(r"\.[a-z]{1,4}\b(?![.(])")
 _WHOLE_STRINGS = ("name", "stored", "value")
 
 
 def may_be_related(document: Document) -> bool:
     """Return whether a file is of a kind in which even a bare word can count, once the file shows its tie."""
-    return not document.kind.family and document.kind.role in ("other", "config")
+    kind = document.kind
+    return not kind.family and kind.role in ("other", "config") and not prose.is_a_document(document)
 
 
 class RelatedFiles:
@@ -45,33 +52,45 @@ class RelatedFiles:
     def may_name(self, use: Use) -> bool:
         """Return whether an occurrence that is not for people stands in a file that is tied to the symbol."""
         main, (document, site) = self._main, use
-        declared = main.declaration
+        declared, end = main.declaration, site.offset + len(site.word)
         if declared is None or declared.is_confined or site.form == "path" or not self._modules:
             return False
-        if (
-            site.form in _WHOLE_STRINGS
-            and not (main.is_member or site.receiver)
-            and self._has_our_path(document)
-        ):
+        is_alone = not (main.is_member or site.receiver)
+        if is_alone and site.form in _WHOLE_STRINGS and self._has_our_path(document):
             return True
-        if not may_be_related(document) or prose.is_for_people(
-            document.text, site.offset, site.offset + len(site.word)
-        ):
+        if document.kind.family not in ("", main.document.kind.family) and is_alone:
+            return site.form in ("name", "expression") and self._is_global
+        if not may_be_related(document) or prose.is_for_people(document.text, site.offset, end):
             return False
-        if main.is_member and self._has_our_class(document):
-            return True
-        is_access = bool(site.receiver) or document.text.endswith((".", "->"), 0, site.offset)
-        return (is_access or not main.is_member) and self._has_our_code(document)
+        if main.is_member:
+            is_access = bool(site.receiver) or document.text.endswith((".", "->"), 0, site.offset)
+            return self._has_our_class(document) or (is_access and self._has_our_code(document))
+        return not _EXTENSION.match(document.text, end) and (self._is_global or self._has_our_code(document))
+
+    @cached_property
+    def _is_global(self) -> bool:
+        """Whether the name is a tie by itself: a global of several words, which is no file's name too."""
+        main, uses = self._main, self._exposed.uses
+        assert main.declaration
+        is_public = uses.is_public(main.document, main.declaration) and not main.declaration.scope
+        return (
+            uses.has_one_namespace
+            and is_public
+            and len(spelling.parts(main.name)) > 1
+            and not any(name_of(path).startswith(f"{main.name}.") for path in self._call.snapshot.files)
+        )
+
+    def _sources_it(self, document: Document) -> bool:
+        is_shell = self._exposed.uses.has_one_namespace
+        return is_shell and bool(re.search(_SOURCING.replace("NAMES", self._modules), document.text))
 
     def _holds_code(self, document: Document) -> bool:
-        """Return whether a file of no known type has code that can see the symbol's module."""
-        own = self._exposed.uses.own_code
+        """Return whether a file of no language has code that can see the symbol's module."""
+        own, text = self._exposed.uses.own_code, document.text
         if document.kind.role != "other" or text_sites.is_for_a_tool(self._call, document.path):
-            return False
-        return bool(
-            (own and own.search(document.text))
-            or re.search(_IMPORTING.replace("NAMES", self._modules), document.text)
-        )
+            return self._sources_it(document)
+        is_imported = re.search(_IMPORTING.replace("NAMES", self._modules), text)
+        return bool(is_imported or (own and own.search(text))) or self._sources_it(document)
 
     def _holds_path(self, document: Document) -> bool:
         """Return whether a file gives the path of the symbol's module other than to import it."""

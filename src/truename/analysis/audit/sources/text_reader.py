@@ -194,7 +194,8 @@ class TextReader:
             return exposed.is_key and bool(
                 _KEY_OR_SHORTHAND.match(document.text, site.offset + len(site.word))
             )
-        return exposed.is_key or (called and self._computes_names(document))
+        is_in_decorator = bool(exposed.owner_marks) and document.path == self._main.path
+        return exposed.is_key or (called and (is_in_decorator or self._computes_names(document)))
 
     @cached_property
     def _related(self) -> RelatedFiles:
@@ -265,7 +266,8 @@ class TextReader:
             last = re.split(r"[.:]", site.receiver)[-1]
             if last not in self._modules and (last, site.word) in self._module_ends:
                 return False
-            through_module = last in self._modules or self._is_through_file(use)
+            loaded = re.findall(r"""\(["'][^"']*?(\w+)["']\)\Z""", site.receiver)
+            through_module = not self._modules.isdisjoint((last, *loaded)) or self._is_through_file(use)
             if site.form in ("template", "field"):
                 return through_module or self._is_searched
             return through_module or exposed.is_registered or (main.kind in TYPE_KINDS and self._is_searched)
