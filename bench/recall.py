@@ -1,12 +1,13 @@
 """Recall against the running program.
 
     python bench/recall.py trace ROOT CALLS.json -- SCRIPT_OR_-m_MODULE ARGS...
-    python bench/recall.py judge ROOT CALLS.json [--functions 200] [--seed 1]
+    python bench/recall.py judge ROOT CALLS.json [--functions 200] [--seed 1] [--wider MORE_CALLS.json]
 
 `trace` needs only the standard library, so run it with the project's own interpreter. It runs a workload
 and records each call, or property read, from a file under ROOT to a function under ROOT whose name the
 site spells. `judge` asks Truename for the references of a seeded sample of those functions, and counts the
-recorded sites that its answer and the server's own list account for.
+recorded sites that its answer and the server's own list account for. A true site that the workload never runs
+counts as false in the ranking, so that is also judged by the trace of a wider workload, if one is given.
 """
 
 from __future__ import annotations
@@ -100,11 +101,12 @@ def _spelling(name: str, caller: CodeType, instruction: int) -> tuple[int, int] 
     return _names(caller.co_filename).get((end_line, end_column, name))
 
 
-async def judge(root: Path, recorded: Path, functions: int, seed: int) -> int:
+async def judge(root: Path, recorded: Path, functions: int, seed: int, wider: Path | None) -> int:
     import truename
 
     calls = json.loads(recorded.read_text())
     sample = random.Random(seed).sample(sorted(calls), min(functions, len(calls)))
+    more_calls = json.loads(wider.read_text()) if wider else {}
     sums: Counter[str] = Counter()
     callees: dict[tuple[str, int, int], set[tuple[str, int]]] = {}
     for key, seen in calls.items():
@@ -131,9 +133,12 @@ async def judge(root: Path, recorded: Path, functions: int, seed: int) -> int:
                 "grep": subprocess.run(grep, cwd=root, capture_output=True).stdout.count(b"\n"),
                 f"status {ours.status}": 1,
             }
-            if doubted := sites & possible:
-                first = {(found.path, found.line, found.column) for found in ours.possible[:3]}
-                sums += {"doubted": 1, "among the first": bool(doubted & first)}
+            first = {(found.path, found.line, found.column) for found in ours.possible[:3]}
+            for by, true in (
+                ("", sites),
+                (", wider", sites | {tuple(site) for site in more_calls.get(key, ())}),
+            ):
+                sums += {f"doubted{by}": bool(true & possible), f"first{by}": bool(true & first)}
             # A result that only the audit has, at which every traced call went to an unrelated function.
             related = {(found.path, found.line) for found in ours.results}
             for found in ours.results:
@@ -157,7 +162,10 @@ async def judge(root: Path, recorded: Path, functions: int, seed: int) -> int:
     ):
         print(f"{label}: {sums[name]} ({sums[name] / total:.1%})")
     print(f"results beyond the server's list that the trace contradicts: {sums['contradicted']}")
-    print(f"a true site among the first three: {sums['among the first']} of {sums['doubted']} functions")
+    for by in ("", ", wider") if wider else ("",):
+        print(
+            f"a true site among the first three{by}: {sums[f'first{by}']} of {sums[f'doubted{by}']} functions"
+        )
     share = sums["possible"] / sums["grep"]
     print(f"possible: {sums['possible']} against {sums['grep']} lines of grep ({share:.1%})")
     print({name: number for name, number in sums.items() if name.startswith("status")})
@@ -174,9 +182,10 @@ def main() -> int:
     parser.add_argument("calls", type=lambda given: Path(given).resolve())
     parser.add_argument("--functions", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--wider", type=Path)
     options = parser.parse_args(sys.argv[1:split])
     if options.action == "judge":
-        return asyncio.run(judge(options.root, options.calls, options.functions, options.seed))
+        return asyncio.run(judge(options.root, options.calls, options.functions, options.seed, options.wider))
     trace(options.root, options.calls, sys.argv[split + 1 :])
     return 0
 

@@ -27,6 +27,7 @@ _PENALTIES = {
 # an answer's text shows.
 _CALLS_READ = 40
 _SHOWN = 10
+_REPEAT_PENALTY = 5
 _VAGUE_WORDS = {"base", "abstract", "mixin", "impl"}
 
 
@@ -62,6 +63,13 @@ class Ranking:
                 for _, hit in sorted(scores.values(), key=lambda one: (one[1].harmless, -one[0], one[1].key))
             ]
 
+        # Uses of one receiver in one file stand or fall together, so the first shows what the others would.
+        shown: set[tuple[str, str]] = set()
+        for hit in order():
+            group = (hit.document.path, _last_name(hit.site.receiver))
+            if group[1] and group in shown:
+                scores[hit.key] = (scores[hit.key][0] - _REPEAT_PENALTY, hit)
+            shown.add(group)
         fitting = 0
         for hit in order()[:_CALLS_READ] if len(scores) > 1 else ():
             if calls.misfits(hit.document, hit.site, self._place):

@@ -22,6 +22,7 @@ _LONGEST_NAME = 300
 
 class PhpMoves(Moves):
     rewrites = True
+    has_resources = True
 
     def rewrite(self, relocation: Relocation) -> None:
         # The new namespace of each file that gets one, and the new name of each class in them.

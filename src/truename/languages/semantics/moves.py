@@ -98,6 +98,8 @@ class Moves(Facet):
     imports_by_path = False
     # Whether a file's own name is how others load it. If not, its folder's is.
     loaded_by_name = False
+    # Whether a file that declares nothing can be a template, or return data, for a framework to load.
+    has_resources = False
     # The expressions by which code asks where its file is.
     own_place: re.Pattern[str] | None = re.compile(
         r"\b(?:__dir__|__DIR__|__FILE__|BASH_SOURCE|PSScriptRoot)\b"
@@ -153,10 +155,12 @@ class Moves(Facet):
         source = parsed(document)
         trail = Trail(source.root)
         trail.seek(offset, offset + 1)
+        if trail.type(0) in source.dialect.markup:
+            return "string"
         if trail.above(source.dialect.comments, 2) is not None:
             return "comment"
         level = trail.above(source.dialect.strings, 2)
         # An identifier within a string is interpolated.
         if level is None or trail.type(0) in source.dialect.identifiers:
             return "code"
-        return "comment" if trail[level + 1].byte_range == trail[level].byte_range else "string"
+        return "comment" if source.dialect.is_docstring(trail, level) else "string"

@@ -11,7 +11,7 @@ from truename.errors import InputError
 from truename.languages.semantics.moves import Moves, PathMap, Relocation
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.code import Code
-from truename.refactor.move_file import broken_imports, ties
+from truename.refactor.move_file import broken_imports, resource_names, ties
 from truename.refactor.move_file.text_references import (
     PathReferences,
     TextReference,
@@ -61,6 +61,8 @@ class Rewriting:
         }
         for document in (documents | {each.path: each for each in self._moving_texts()}).values():
             self._take(document, paths.find(document))
+        for document, references in resource_names.find(self.call, self.graph, self.move):
+            self._take(document, references)
 
     def follow_imports(self) -> None:
         """Have each family of languages rewrite its imports, and the names that it knows the files by."""

@@ -13,6 +13,7 @@ from truename.analysis.audit.outside import module_loaders
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
+from truename.refactor.move_file import resource_names
 from truename.refactor.pending_project import files_holding, site_at
 from truename.refactor.proposal import Undecided
 from truename.text.document import Document
@@ -83,6 +84,8 @@ async def loaders(call: Call, graph: imports.Graph, move: PathMap, *, named: boo
         found.append(
             f"{source} is an executable script, so something outside the project may run it by its path."
         )
+    if not named and (lost := await asyncio.to_thread(resource_names.found_by_place, call, graph, move)):
+        found.append(f"Nothing names {lost}, so a framework may find it by its place.")
     imported = any(graph.importers[path] - move.files.keys() for path in modules)
     if not modules or (named and not imported):
         return found
