@@ -35,6 +35,7 @@ _SCRIPT = re.compile(r"(?<!\.d)\.([cm]?)js$")
 
 class JavaScriptMoves(Moves):
     rewrites = True
+    is_built = True
     loaded_by_name = True
 
     def rewrite(self, relocation: Relocation) -> None:

@@ -100,6 +100,8 @@ class Moves(Facet):
     loaded_by_name = False
     # Whether a file that declares nothing can be a template, or return data, for a framework to load.
     has_resources = False
+    # Whether a build may make of a file one with another extension, or in another folder.
+    is_built = False
     # The expressions by which code asks where its file is.
     own_place: re.Pattern[str] | None = re.compile(
         r"\b(?:__dir__|__DIR__|__FILE__|BASH_SOURCE|PSScriptRoot)\b"

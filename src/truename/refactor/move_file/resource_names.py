@@ -1,12 +1,14 @@
-"""The name that leads to a template or a file of data: a path from some root, less the extension."""
+"""Names that lead to a file without being its path: they start at some root, and lack its extension."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import Literal
 
 from truename import syntax
 from truename.analysis import imports
+from truename.languages.catalog import folder_names
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.refactor.move_file.text_references import TextReference
 from truename.refactor.pending_project import files_holding
@@ -15,62 +17,72 @@ from truename.text.document import Document
 from truename.text.paths import folder_of, join, name_of
 from truename.workspace.call import Call
 
+# A "table" only returns data, so a key follows its name. A "module" is named as what a build makes of it.
+_Kind = Literal["template", "table", "asset", "module"]
+
 _TEMPLATE_FOLDER = re.compile(r"(?:^|/)_?(?:views|templates|layouts|partials|includes)/")
-_DATA_FOLDER = re.compile(r"(?:^|/)(?:config|lang|locales?)/")
-# What stands before a name that is looked up, where the name alone would say too little.
+_TABLE_FOLDER = re.compile(r"(?:^|/)(?:config|lang|locales?)/")
+# What stands before a name that is looked up, where one word alone would say too little.
 _LOOKUP = re.compile(
     r"(?i)(?:(?:render|view|include|extends|layout|partial|template|component|config|trans|lang|\b__|\breturn)\w*"
     r"[\s(:=]+[\"'`]?|\{\{[#~]?>\s*|</?x-)\Z"
 )
 _ROUTE = re.compile(r"(?i)(?:route|url|redirect|->name)\w*[\s(]+[\"'`]\Z")
+_VALUE = re.compile(r"(?:[\"'`]|[:=] ?|^\s*- )\Z")
+_ENDS: dict[_Kind, str] = {
+    "template": r"(?![\w/-]|\.\w)",
+    "table": r"(?=[\"'`]|\.\w)",
+    "asset": r"(?![\w/ -]|\.\w|[\"']?[:=])",
+    "module": r"(?![\w/-])",
+}
 
 
-def find(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[tuple[Document, list[TextReference]]]:
-    """Yield the files that may name a moving resource so, each with those places. Blocks."""
-    for old in _resources(call, graph, move):
-        before, after = _parts(old), _parts(move.files[old])
+def find(
+    call: Call, graph: imports.Graph, move: PathMap, *, named: bool
+) -> Iterator[tuple[Document, list[TextReference]]]:
+    """Yield the files that may name what moves so, each with those places. Blocks.
+
+    With `named`, some path leads to it, which shows how an asset is loaded.
+    """
+    for old, new in move.files.items():
+        kind = _kind_of(call, graph, old)
+        if kind is None or (kind == "asset" and (named or old != move.source)):
+            continue
+        before, after = _parts(old), _parts(new)
         # A partial's name may leave out its underscore.
         for word in dict.fromkeys((before[-1], before[-1].lstrip("_"))):
-            last = re.findall(r"\w+", word)[-1:]
-            for document in files_holding(call, last[0]) if last else ():
-                if document.kind.role not in ("prose", "data"):
-                    renamed = after[-1] if word == before[-1] else after[-1].lstrip("_")
-                    names = _Names(
-                        [*before[:-1], word], [*after[:-1], renamed], has_keys=not _is_template(call, old)
-                    )
-                    yield document, list(names.references(document))
+            renamed = after[-1] if word == before[-1] else after[-1].lstrip("_")
+            names = _Names(kind, [*before[:-1], word], [*after[:-1], renamed])
+            for last in re.findall(r"\w+", word)[-1:]:
+                readers = (d for d in files_holding(call, last) if d.kind.role not in ("prose", "data"))
+                yield from ((d, list(names.references(d))) for d in readers if d.path != old)
 
 
 def found_by_place(call: Call, graph: imports.Graph, move: PathMap) -> str:
-    """Return a resource that leaves its place, other than with its whole root, or "". Blocks."""
+    """Return a template or a table that leaves its place, other than with its whole root, or "". Blocks."""
 
     def from_root(path: str) -> str:
-        root = _TEMPLATE_FOLDER.search(path) or _DATA_FOLDER.search(path)
+        root = _TEMPLATE_FOLDER.search(path) or _TABLE_FOLDER.search(path)
         return path[root.start() :].lstrip("/") if root else ""
 
-    moving = _resources(call, graph, move)
-    return next(
-        (one for one in moving if one == move.source or from_root(one) != from_root(move.files[one])), ""
+    leaving = (
+        old for old, new in move.files.items() if old == move.source or from_root(old) != from_root(new)
     )
+    return next((path for path in leaving if _kind_of(call, graph, path) in ("template", "table")), "")
 
 
-def _resources(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[str]:
-    """Yield the moving files that are templates, or that only return data and are not imported."""
-    for path in move.files:
-        kind = call.kind(path)
-        is_data = bool(kind.family and _DATA_FOLDER.search(path))
-        if not (call.snapshot.is_project(path) and (is_data or _is_template(call, path))):
-            continue
-        if not kind.family or (
-            Moves.of(kind).has_resources
-            and not (graph.importers[path] or syntax.outline(call.document(path)))
-        ):
-            yield path
-
-
-def _is_template(call: Call, path: str) -> bool:
-    role = call.kind(path).role
-    return role == "template" or (role in ("other", "source") and bool(_TEMPLATE_FOLDER.search(path)))
+def _kind_of(call: Call, graph: imports.Graph, path: str) -> _Kind | None:
+    """Return what a file is to the code that names it, or None if only a path or an import leads to it."""
+    kind = call.kind(path)
+    if not call.snapshot.is_project(path) or kind.role == "prose":
+        return None
+    if not kind.family:
+        is_template = kind.role == "template" or (kind.role == "other" and _TEMPLATE_FOLDER.search(path))
+        return "template" if is_template else "asset"
+    facet = Moves.of(kind)
+    if not facet.has_resources or graph.importers[path] or syntax.outline(call.document(path)):
+        return "module" if facet.is_built else None
+    return "table" if _TABLE_FOLDER.search(path) else "template"
 
 
 def _parts(path: str) -> list[str]:
@@ -79,27 +91,37 @@ def _parts(path: str) -> list[str]:
 
 
 class _Names:
-    """The names of one resource before and after a move."""
+    """The names of one file before and after a move, each as the parts of its path."""
 
-    def __init__(self, before: list[str], after: list[str], *, has_keys: bool) -> None:
-        """With `has_keys`, a name goes on with the key of a value in the file."""
-        self._before, self._after = before, after
-        end = r"(?=[\"'`]|\.\w)" if has_keys else r"(?![\w/-]|\.\w)"
-        self._pattern = re.compile(
-            rf"(?:(?<=<x-)|(?<=</x-)|(?<![\w./-]))(?:[\w-]+[./])*?{re.escape(before[-1])}{end}"
-        )
+    def __init__(self, kind: _Kind, before: list[str], after: list[str]) -> None:
+        self._kind, self._before, self._after = kind, before, after
+        start = r"(?:(?<=<x-)|(?<=</x-)|(?<![\w-]))"
+        self._pattern = re.compile(rf"{start}(?:[\w-]+[./])*?{re.escape(before[-1])}{_ENDS[kind]}")
 
     def references(self, document: Document) -> Iterator[TextReference]:
-        """Yield the names that lead to the resource, and would no longer."""
+        """Yield the names that may lead to the file, and would no longer."""
         for found in self._pattern.finditer(document.text):
-            parts = re.split(r"[./]", found[0])
+            written = re.split(r"[./]", found[0])
             line = document.text[line_start(document.text, found.start()) : found.start()]
-            is_quoted = len(parts) > 1 and line.endswith(("'", '"', "`")) and not _ROUTE.search(line)
-            if parts != self._before[-len(parts) :] or not (is_quoted or _LOOKUP.search(line)):
+            pairs = zip(reversed(written), reversed(self._before), strict=False)
+            shared = next((n for n, (one, other) in enumerate(pairs) if one != other), None)
+            shared = min(len(written), len(self._before)) if shared is None else shared
+            if not self._may_lead_there(found[0], written, shared, line):
                 continue
-            root = self._before[: -len(parts)]
-            separator = "." if "." in found[0] else "/"
-            new = separator.join(self._after[len(root) :]) if self._after[: len(root)] == root else None
+            root, old = self._before[:-shared], found[0][-len("/".join(written[-shared:])) :]
+            stays_in_root = self._after[: len(root)] == root
+            new = ("." if "." in old else "/").join(self._after[len(root) :]) if stays_in_root else None
             # A root that moves as a whole is found by its own path.
-            if new != found[0] and not (new is None and self._after[-len(parts) :] == parts):
-                yield TextReference(document, found.start(), found[0], new, exact=False)
+            if new != old and (stays_in_root or self._after[-shared:] != written[-shared:]):
+                yield TextReference(document, found.end() - len(old), old, new, exact=False)
+
+    def _may_lead_there(self, name: str, written: list[str], shared: int, line: str) -> bool:
+        """Return whether a name may mean the file, given how many of their last parts the two share."""
+        if self._kind == "module":
+            is_output = shared < len(written) and written[-shared - 1] in folder_names("build")
+            is_whole = shared == len(self._before) or (is_output and shared >= len(self._before) - 1)
+            return is_whole and "/" in name
+        if self._kind == "asset":
+            return shared > 1 or (len(written) == 1 and bool(_VALUE.search(line) or _LOOKUP.search(line)))
+        is_long = shared > 1 and line.endswith(("'", '"', "`", "{")) and not _ROUTE.search(line)
+        return shared == len(written) and (is_long or bool(_LOOKUP.search(line)))

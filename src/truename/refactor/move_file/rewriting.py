@@ -61,8 +61,6 @@ class Rewriting:
         }
         for document in (documents | {each.path: each for each in self._moving_texts()}).values():
             self._take(document, paths.find(document))
-        for document, references in resource_names.find(self.call, self.graph, self.move):
-            self._take(document, references)
 
     def follow_imports(self) -> None:
         """Have each family of languages rewrite its imports, and the names that it knows the files by."""
@@ -82,6 +80,10 @@ class Rewriting:
 
     def list_the_rest(self) -> None:
         """List what is still broken or tied to the old place, and put each list in order."""
+        for document, references in resource_names.find(
+            self.call, self.graph, self.move, named=self.is_named
+        ):
+            self._take(document, references)
         found = [*broken_imports.find(self.call, self.graph, self._changes, self.move)]
         for document in self._moving_texts() if not self.merging else ():
             found += ties.own_places(document, self.move, self._lines.get(document.path, ()))
