@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from truename.syntax.host import Embedded, Piece, Span
 from truename.text.document import Document
 
+# The parts of a style sheet that name other files.
+_STYLE_LINK = re.compile(r"@(?:use|forward|import)\b[^;\n]*|\burl\([^()]*\)")
 _TAG = re.compile(r"<(/?)([A-Za-z][^\s/>{]*)")
 _ATTRIBUTE_NAME = re.compile(r"[\s/]*+([^\s=>/{]*)(\s*=\s*)?")
 _UNQUOTED = re.compile(r"[^\s>]*")
@@ -80,6 +82,10 @@ class Markup:
                     closing = re.compile(rf"</{tag.name}\s*>|\Z").search(text, offset)
                     assert closing
                     self.raw_element(tag, offset, closing.start())
+                    for link in (
+                        _STYLE_LINK.finditer(text, offset, closing.start()) if tag.name == "style" else ()
+                    ):
+                        self._prose(*link.span())
                     offset = closing.end()
         self._prose(offset, len(text))
         return self.finish()

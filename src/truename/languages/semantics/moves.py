@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -22,6 +23,8 @@ Context = Literal["code", "string", "comment"]
 _COMMENT_LINE = re.compile(r"\s*(?:#(?![!\w])|//|;|/\*|\* |<!--|-- |\{#)|.*\s#\s")
 # Lines of documentation that a tool acts on: an example, and a directive that loads a module or a file.
 _RUN = re.compile(r"\s*(?:>>>|\.\.\.|:::|\.\. (?:py:)?(?:auto\w+|\w*module|\w*include|image|figure)::)\s")
+_PATH_CHARACTERS = f"{string.ascii_letters}{string.digits}_@~$/.-"
+_ATTRIBUTE_VALUE = re.compile(r"""\s[\w-]+=["'][^"']*/[^"'\s]*\Z""")
 _STYLE_IMPORT = re.compile(
     r"(?:@(?:use|forward|import)|\burl\(|\bcomposes\b.*from|\b(?:src|href)=)[\s\"']*\Z"
 )
@@ -131,6 +134,12 @@ class Moves(Facet):
         line = document.text[max(offset - 80, 0) : offset]
         return document.kind.role != "source" and bool(_STYLE_IMPORT.search(line))
 
+    def is_in_a_link(self, document: Document, offset: int) -> bool:
+        """Return whether an offset of markup or of a style sheet is in a path that gets loaded."""
+        line = document.text[max(offset - 200, 0) : offset]
+        start = offset - len(line) + len(line.rstrip(_PATH_CHARACTERS))
+        return self.is_relative_to_file(document, start) or bool(_ATTRIBUTE_VALUE.search(line))
+
     def own_places(self, document: Document) -> Iterator[OwnPlace]:
         """Yield the code that depends on where the file is."""
         for found in self.own_place.finditer(document.text) if self.own_place else ():
@@ -148,7 +157,7 @@ class Moves(Facet):
     def _context(self, document: Document, offset: int) -> Context:
         code = syntax.embedded(document)
         if code and any(start <= offset < end for start, end in code.prose):
-            return "string" if self.is_relative_to_file(document, offset) else "comment"
+            return "string" if self.is_in_a_link(document, offset) else "comment"
         if not syntax.supports(document.kind) or (code and not code.holds(offset)):
             before = document.text[line_start(document.text, offset) : offset]
             return "comment" if document.kind.role == "prose" or _COMMENT_LINE.match(before) else "string"

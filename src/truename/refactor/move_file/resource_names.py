@@ -54,7 +54,7 @@ def find(
             renamed = after[-1] if word == before[-1] else after[-1].lstrip("_")
             names = _Names(kind, [*before[:-1], word], [*after[:-1], renamed])
             for last in re.findall(r"\w+", word)[-1:]:
-                readers = (d for d in files_holding(call, last) if d.kind.role not in ("prose", "data"))
+                readers = (d for d in files_holding(call, last) if d.kind.role != "prose")
                 yield from ((d, list(names.references(d))) for d in readers if d.path != old)
 
 

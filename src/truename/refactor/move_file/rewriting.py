@@ -129,7 +129,8 @@ class Rewriting:
             if document.path not in self._seen:
                 self._seen[document.path] = import_spans(document) if facet.rewrites else []
             context = facet.context(document, reference.offset)
-            mention = context == "comment" or (document.kind.role == "data" and not reference.exact)
+            is_inert = document.kind.role == "data" and not facet.is_in_a_link(document, reference.offset)
+            mention = context == "comment" or (is_inert and not reference.exact)
             reason = "" if mention else "string" if document.kind.role == "source" else "template"
             site = site_at(document, reference.offset, reference.old, reason, reference.edits)
             if context == "code" or not self._is_new(site):
