@@ -158,7 +158,7 @@ class PathReferences:
     def _by_ending(self, document: Document, offset: int, written: str) -> Iterator[TextReference]:
         """Yield a path that is read from a folder which is not known, if only a file that moves ends so."""
         move = self._move
-        ending = re.sub(r"^(?:[@~]/|\.*/)+", "", written)
+        ending = re.sub(r"^(?:[@~]+/|\.*/)+", "", written)
         namesakes = self._by_name.get(name_of(ending), []) if "." in name_of(ending) else []
         for old in namesakes:
             if old in move.files and "/" in old and ending.endswith(f"/{old}"):

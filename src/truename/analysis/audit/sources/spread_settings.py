@@ -1,10 +1,11 @@
-"""The options of a command line and the keys of configs that may become a function's keyword arguments.
+"""The options, the keys of configs and the calls in text that may give a function its keyword arguments.
 
 `main(**vars(arguments))` passes `--dry-run` as `dry_run`, and `Model(**settings)` any key of a file.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,8 +13,12 @@ from truename.analysis.audit import text_sites
 from truename.analysis.audit.sources import names_as_data
 from truename.analysis.audit.usage import Hit
 from truename.analysis.symbols.places import Place
-from truename.syntax import readings
+from truename.syntax import CODE_ROLES, Site, readings
+from truename.text.document import Document
 from truename.workspace.call import Call
+
+_IS_GIVEN = re.compile(r"""["']?\s*(?:=(?!=)|:(?!:))""")
+_CALL_REACH = 400
 
 
 def find(call: Call, parameter: Place, function: Place, *, spreads: bool) -> list[Hit]:
@@ -21,17 +26,48 @@ def find(call: Call, parameter: Place, function: Place, *, spreads: bool) -> lis
     return [
         *(names_as_data.options(call, parameter, parameter.name) if spreads else ()),
         *_keys(call, parameter, function, spreads),
+        *_in_calls_in_text(call, parameter, function),
     ]
 
 
 def _keys(call: Call, parameter: Place, function: Place, spreads: bool) -> Iterator[Hit]:
     """Yield the keys in the project's configs. If no call spreads one, they must name the function."""
-    assert function.declaration
-    callee = function.declaration.scope[-1] if function.kind == "constructor" else function.name
+    callee = _callee(function)
     for path in call.snapshot.mentioning(parameter.name):
         if call.kind(path).family or text_sites.is_for_a_tool(call, path):
             continue
         document = call.document(path)
         if spreads or any(site.receiver for site in readings.text_sites(document, callee)):
-            keys = (site for site in readings.text_sites(document, parameter.name) if site.form == "setting")
+            is_config = document.kind.role == "config"
+            keys = (
+                site
+                for site in readings.text_sites(document, parameter.name)
+                if site.form == "setting" or (is_config and _is_given(document, site))
+            )
             yield from (Hit(document, replace(site, role="string"), reason="other_language") for site in keys)
+
+
+def _in_calls_in_text(call: Call, parameter: Place, function: Place) -> Iterator[Hit]:
+    """Yield the keywords of the calls in templates, examples that are run, and strings of code."""
+    callee = _callee(function)
+    opening = re.compile(rf"\b{re.escape(callee)}\((?:[^()]|\([^()]*\))*\Z")
+    for path in sorted({*call.snapshot.mentioning(parameter.name)} & {*call.snapshot.mentioning(callee)}):
+        document = call.document(path)
+        for site in readings.text_sites(document, parameter.name):
+            is_keyword = site.role not in CODE_ROLES and _is_given(document, site)
+            start = max(0, site.offset - _CALL_REACH)
+            called = opening.search(document.text, start, site.offset) if is_keyword else None
+            if called and readings.reads_as_code(document, called.start(), called.start() + len(callee)):
+                reason = "string" if document.kind.family else "other_language"
+                yield Hit(document, replace(site, role="string"), reason=reason)
+
+
+def _callee(function: Place) -> str:
+    """Return the name by which a function is called, which for a constructor is its class's."""
+    assert function.declaration
+    return function.declaration.scope[-1] if function.kind == "constructor" else function.name
+
+
+def _is_given(document: Document, site: Site) -> bool:
+    """Return whether a value follows a name."""
+    return bool(_IS_GIVEN.match(document.text, site.offset + len(site.word)))
