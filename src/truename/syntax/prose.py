@@ -42,6 +42,7 @@ _WORD_LIST = re.compile(r"[\w\s,]+")
 _FIELD_START = re.compile(r"(?:(?<!\{)\{[\w.\[\]]*|%\(|<\w*:|/<|(?:^|[/ =(]):|\$)\Z")
 _FIELD_END = re.compile(r"[\w.\[\]]*(?:[!:][^{}\s]*)?\}|\)[-+#0 \d.]*[a-z]|>")
 _PAGE = re.compile(r"\A\s*<(?!\?xml)[\s\S]*<(?:p|div|span|li|h[1-6]|body|a href)\b")
+_ELEMENT = re.compile(r"(?m)^<(?:p|div|span|ul|li|h[1-6]|body|html|form|script|a href)\b")
 _INLINE_KEY = re.compile(r"""(?:^|[\s{,\[])["']?(?:[\w-]+\.)*\Z""")
 _LINE_KEY = re.compile(r"""\s*(?:- +|export +|ENV +|ARG +|set +)?["']?(?:[\w-]+\.)*\w*\Z""")
 _VALUE_START = re.compile(r"""(?:^\s*-|[:=,\[>])\s*["']?\Z""")
@@ -247,13 +248,13 @@ def is_for_people(text: str, start: int, end: int) -> bool:
 
 
 def is_a_document(document: Document) -> bool:
-    """Return whether a file of no known type is a page, or has sentences on many of its first lines."""
+    """Return whether a file that may hold any text is a page, or has sentences on many of its first lines."""
 
     def read() -> bool:
         lines = [line for line in document.text[: 50 * _REACH].split("\n") if line.strip()]
         sentences = sum(
             _is_sentence(line[:_REACH], least_words=4) and not _COMMENT.search(line) for line in lines
         )
-        return sentences > max(3, len(lines) / 5) or bool(_PAGE.search(document.text, 0, 4 * _REACH))
+        return sentences > max(3, len(lines) / 5) or bool(_ELEMENT.search(document.text, 0, 50 * _REACH))
 
-    return document.kind.role == "other" and document.cache.compute(_IS_A_DOCUMENT, read)
+    return document.kind.role in ("other", "template") and document.cache.compute(_IS_A_DOCUMENT, read)

@@ -27,6 +27,7 @@ class PhpUses(Uses):
         r"\b(?:new |(?:function|class)_exists\(|call_user_func\w*\(|make\()[$(]|\$\w+(?:\(|::)"
     )
     bases_call_any_method = True
+    strings_are_callable = True
     templates_see_globals = True
     own_code = re.compile(r"<\?php\b")
     concatenation = "."

@@ -95,6 +95,8 @@ class Uses(Facet):
     field_joiner = ""
     # Its public names share one namespace, so any file or language can use one with no import.
     has_one_namespace = False
+    # A string that spells the name of a function can be called wherever it goes.
+    strings_are_callable = False
     # Its templates become code of its own, which can name any function or class.
     templates_see_globals = False
     # Matches what only this language's code holds, by which a file of no known type shows that it has some.

@@ -32,7 +32,9 @@ _WHOLE_STRINGS = ("name", "stored", "value")
 def may_be_related(document: Document) -> bool:
     """Return whether a file is of a kind in which even a bare word can count, once the file shows its tie."""
     kind = document.kind
-    return not kind.family and kind.role in ("other", "config") and not prose.is_a_document(document)
+    return (
+        not kind.family and kind.role in ("other", "config", "template") and not prose.is_a_document(document)
+    )
 
 
 class RelatedFiles:
@@ -65,7 +67,8 @@ class RelatedFiles:
         if main.is_member:
             is_access = bool(site.receiver) or document.text.endswith((".", "->"), 0, site.offset)
             return self._has_our_class(document) or (is_access and self._has_our_code(document))
-        return not _EXTENSION.match(document.text, end) and (self._is_global or self._has_our_code(document))
+        is_global = document.kind.role != "template" and self._is_global
+        return not _EXTENSION.match(document.text, end) and (is_global or self._has_our_code(document))
 
     @cached_property
     def _is_global(self) -> bool:
@@ -87,7 +90,7 @@ class RelatedFiles:
     def _holds_code(self, document: Document) -> bool:
         """Return whether a file of no language has code that can see the symbol's module."""
         own, text = self._exposed.uses.own_code, document.text
-        if document.kind.role != "other" or text_sites.is_for_a_tool(self._call, document.path):
+        if document.kind.role == "config" or text_sites.is_for_a_tool(self._call, document.path):
             return self._sources_it(document)
         is_imported = re.search(_IMPORTING.replace("NAMES", self._modules), text)
         return bool(is_imported or (own and own.search(text))) or self._sources_it(document)

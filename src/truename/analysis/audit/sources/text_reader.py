@@ -292,6 +292,9 @@ class TextReader:
     def _is_loadable_by(self, document: Document) -> bool:
         """Return whether the project has code that can load the symbol by a name which a file gives it."""
         call, main, lookup = self._found.call, self._main, self._uses.global_lookup
+        is_callable = self._uses.strings_are_callable and main.kind == "function"
+        if is_callable and len(spelling.parts(main.name)) > 1:
+            return document.kind.family == main.document.kind.family
         if not (lookup and main.declaration and self._uses.is_public(main.document, main.declaration)):
             return False
         holding = (path for word in self._uses.global_lookup_words for path in call.snapshot.containing(word))
@@ -354,7 +357,11 @@ class TextReader:
         """Return whether a string stands in a call that finds a symbol by its name."""
         document, site = use
         lookup = Uses.of(document.kind).lookup if document.kind.family else None
-        if lookup is None or (site.receiver and self._main.is_member) or site.form in ("field", "template"):
+        owner = site.receiver.rpartition(":")[2]
+        is_anothers = (
+            self._main.is_member and owner and not self._main.qualified.endswith(f"{owner}.{site.word}")
+        )
+        if lookup is None or is_anothers or site.form in ("field", "template"):
             return False
         is_foreign = document.kind.family != self._main.document.kind.family
         if is_foreign and self._main.is_member and not self._exposed.is_reflected:
