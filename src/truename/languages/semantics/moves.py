@@ -13,6 +13,7 @@ from truename.languages.facet import Facet
 from truename.languages.resolver import Resolver
 from truename.languages.semantics.scopes import parsed
 from truename.syntax import Import
+from truename.syntax.loading import dialect_of
 from truename.syntax.trail import Trail
 from truename.text.comma_list import line_start
 from truename.text.document import Document
@@ -163,15 +164,16 @@ class Moves(Facet):
             return "comment" if document.kind.role == "prose" or _COMMENT_LINE.match(before) else "string"
         if code:
             return self._context(code.document, code.to_code(offset))
-        source = parsed(document)
+        source, dialect = parsed(document), dialect_of(document.kind)
+        assert dialect
         trail = Trail(source.root)
         trail.seek(offset, offset + 1)
-        if trail.type(0) in source.dialect.markup:
+        if trail.type(0) in dialect.markup:
             return "string"
-        if trail.above(source.dialect.comments, 2) is not None:
+        if trail.above(dialect.comments, 2) is not None:
             return "comment"
-        level = trail.above(source.dialect.strings, 2)
+        level = trail.above(dialect.strings, 2)
         # An identifier within a string is interpolated.
-        if level is None or trail.type(0) in source.dialect.identifiers:
+        if level is None or trail.type(0) in dialect.identifiers:
             return "code"
-        return "comment" if source.dialect.is_docstring(trail, level) else "string"
+        return "comment" if dialect.is_docstring(trail, level) else "string"
