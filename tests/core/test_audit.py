@@ -39,6 +39,13 @@ async def test_the_likeliest_possible_site_comes_first(project):
     ]
 
 
+async def test_the_first_possible_sites_show_different_receivers(project):
+    uses = "def f(first, second):\n    first.total()\n    print(first.total())\n    second.total()\n"
+    ws = await project.write({"cart.py": "class Cart:\n    def total(self): ...\n", "a.py": uses}).open()
+    possible = (await ws.find_references(symbol_name="Cart.total")).possible
+    assert [site.line for site in possible] == [2, 4, 3]
+
+
 async def test_sites_past_the_cap_stay_possible(project, monkeypatch):
     monkeypatch.setattr(run, "QUICK_SITES", 3)
     text = "class A:\n    def go(self): ...\nclass B:\n    def go(self): ...\n" + "B().go()\n" * 6

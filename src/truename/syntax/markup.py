@@ -29,6 +29,7 @@ _DIRECTIVE = re.compile(r"(?<!\w)@(?!media|supports|container)(?:(?:else )?[a-zA
 _QUOTED = re.compile(r""""[^"]*"|'[^']*'|`[^`]*`""")
 _MARKUP = re.compile(r"""<[a-zA-Z][\w:.-]*[\s/>]|@(?:if|for|switch) ?\(|\bon[a-z]+=\\?["']""")
 _SCRIPT = re.compile(r"<script\b(?![^>]*(?:json|template|html|handlebars|importmap))[^>]*>", re.IGNORECASE)
+_SCRIPT_END = re.compile("</script", re.IGNORECASE)
 _IMPORT_LIST = re.compile(r"\bimport\s[\w\s,]*\{[^{}]*\Z")
 
 
@@ -96,7 +97,7 @@ def in_script(text: str, start: int, line: str) -> Reading | None:
     """
     opened = max(text.rfind("<script", 0, start), text.rfind("<SCRIPT", 0, start))
     tag = _SCRIPT.match(text, opened, start) if opened >= 0 else None
-    if tag is None or "</script" in text[tag.end() : start].lower():
+    if tag is None or _SCRIPT_END.search(text, tag.end(), start):
         return None
     code = _QUOTED.sub("", line[-(start - tag.end()) :] if start > tag.end() else "")
     if re.search("[\"'`]", code):

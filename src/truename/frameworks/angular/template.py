@@ -11,7 +11,7 @@ _ATTRIBUTE = re.compile(r"""(?P<name>[^\s=<>"'/]+)(?:\s*=\s*(?:"(?P<a>[^"]*)"|'(
 # The parts of a template that hold code, and the comments that only seem to.
 _PART = re.compile(
     rf"""<!--.*?-->|<(?P<tag>[a-zA-Z][\w:-]*)(?P<attributes>(?:[^<>"']|"[^"]*"|'[^']*')*)>"""
-    rf"|\{{\{{(?P<text>.*?)\}}\}}|@let\s+[\w$]+\s*=(?P<let>(?:{_STRING}|[^;])*);"
+    rf"|\{{\{{(?P<text>.*?)\}}\}}|@let\s+[\w$]+\s*=(?P<let>(?:{_STRING}|[^;'\"`])*);"
     rf"|@(?:if|else if|for|switch|case)\s*\((?P<block>(?:{_STRING}|[^'\"`])*?)\)\s*\{{",
     re.DOTALL,
 )

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from truename import git
 from truename.languages import Catalog
-from truename.languages.catalog import folder_names
+from truename.languages.catalog import folder_names, vendor_markers
 from truename.text import globs
 from truename.text.file_kind import FileKind
 from truename.text.paths import folder_of, folders_above, is_under, name_of
@@ -23,8 +23,7 @@ from truename.workspace.files.ignore import Ignores
 
 NEVER_WALKED = folder_names("version_control", "cache")
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
-# What Go and Composer write into a `vendor` folder.
-_VENDOR_MARKERS = frozenset({"modules.txt", "autoload.php"})
+_VENDOR_MARKERS = vendor_markers()
 # Entries that turn the folder which holds them into something other than the project's source.
 MARKERS = _ENVIRONMENT_MARKERS | _VENDOR_MARKERS | {"CACHEDIR.TAG", "CMakeCache.txt", ".git"}
 # A folder that holds one of these is an environment or a cache, whatever its name.

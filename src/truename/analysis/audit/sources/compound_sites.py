@@ -11,6 +11,7 @@ from functools import cached_property
 from truename.analysis.audit import exposure
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.sources import config_keys
 from truename.analysis.audit.sources.text_reader import TextReader, as_possible
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.libraries import Libraries
@@ -199,7 +200,7 @@ class _Compounds:
             return None
         use = Use(document, Site(found[0], found.start(), "string", form="setting"))
         is_key = prose.in_file(document, *found.span()).form == "setting"
-        return as_possible(use, "compound") if is_key and self._reader.is_our_setting(use) else None
+        return as_possible(use, "compound") if is_key and config_keys.may_fill(self._exposed, use) else None
 
     def _visitors(self) -> Iterator[Hit]:
         """Yield the methods that are named after a class, as `visit_Sum` is, if code builds such names."""

@@ -84,8 +84,9 @@ class RelatedFiles:
         )
 
     def _sources_it(self, document: Document) -> bool:
-        is_shell = self._exposed.uses.has_one_namespace
-        return is_shell and bool(re.search(_SOURCING.replace("NAMES", self._modules), document.text))
+        """Return whether a file has a shell's command that takes in the symbol's file."""
+        sourcing = _SOURCING.replace("NAMES", self._modules)
+        return self._exposed.uses.has_one_namespace and bool(re.search(sourcing, document.text))
 
     def _holds_code(self, document: Document) -> bool:
         """Return whether a file of no language has code that can see the symbol's module."""
@@ -105,11 +106,8 @@ class RelatedFiles:
             return False
         stem = re.escape("/".join(main.symbols.stem(main.path).split("/")[-2:]))
         # A build may give the file another extension.
-        paths = {
-            one[0]
-            for one in re.finditer(rf"""[\w./-]*(?<![\w-]){stem}\.[a-z]+(?=["'`\s]|$)""", document.text)
-        }
-        paths = {path for path in paths if self._call.kind(path).family == main.document.kind.family}
+        written = re.findall(rf"""(?<![\w./-])(?:[\w./-]*/)?{stem}\.[a-z]+(?=["'`\s]|$)""", document.text)
+        paths = {path for path in written if self._call.kind(path).family == main.document.kind.family}
         return bool(paths and paths - {one.module for one in syntax.imports(document)})
 
     def _holds_class(self, document: Document) -> bool:

@@ -10,6 +10,7 @@ from truename import syntax
 from truename.analysis.audit import exposure, text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.sources import config_keys, strings_of_tests
 from truename.analysis.audit.sources.exact_paths import ExactPaths
 from truename.analysis.audit.sources.page_names import PageNames
 from truename.analysis.audit.sources.related_files import RelatedFiles
@@ -24,7 +25,6 @@ from truename.syntax import FIELD_KINDS, TYPE_KINDS, spelling
 from truename.text.document import Document
 
 _STATEMENT_REACH = 400
-_KEY = re.compile(r"""^([ \t]*(?:- )?)(?:export +)?["']?(?:[\w-]+\.)*([\w-]+)["']?\s*[:=]""", re.MULTILINE)
 # What stands before a string that is one part of a file's path.
 _PATH_CALL = re.compile(
     r"""(?:\b(?:(?:file)?path\.(?:[jJ]oin|resolve)|Path|joinpath)\([^()]*|[\w)] / )["']\Z"""
@@ -33,31 +33,6 @@ _MEMBER_CHAIN = re.compile(r"""["']\w+(?:\.\w+)+["']""")
 _KEY_OR_SHORTHAND = re.compile(r"\s*[:}]|,[\w\s,]*\}")
 _ARROW_KEY = re.compile(r"""["'] *=>""")
 _FILE_NAME = re.compile(r"\.(?!delay|apply|run|call)[a-z]{1,4}\b(?![.(])")
-
-
-def _names_something_beside_it(use: Use) -> bool:
-    """Return whether a string in a test repeats its own keyword, or a parameter of the test."""
-    document, site = use
-    if not Testing.of(document.kind).is_test_code(document.path):
-        return False
-    if document.text.endswith((f'{site.word}="', f"{site.word}='"), 0, site.offset):
-        return True
-    function = places.enclosing_callable(document, site.offset) if document.kind.family else None
-    if function is None or site.offset >= function.signature[0]:
-        return False
-    named = (other for other in places.sites(document, site.word) if other.role == "binding")
-    return any(function.signature[0] <= other.offset < function.signature[1] for other in named)
-
-
-def _is_in_a_title(use: Use) -> bool:
-    """Return whether a word stands in the title of a test, which only people read."""
-    document, site = use
-    testing = Testing.of(document.kind)
-    if testing.before_title is None or not testing.is_test_code(document.path):
-        return False
-    start = max(0, site.offset - _STATEMENT_REACH)
-    quote = max(document.text.rfind(mark, start, site.offset) for mark in "\"'`")
-    return bool(testing.before_title.search(document.text, start, quote + 1))
 
 
 def as_possible(use: Use, reason: str = "", *, harmless: bool = False) -> Hit:
@@ -110,11 +85,11 @@ class TextReader:
             return False
         if text_sites.is_minified(use) and use.document.kind.family != self._main.document.kind.family:
             return False
-        if _is_in_a_title(use) or self._is_own_value(use):
+        if strings_of_tests.is_in_a_title(use) or self._is_own_value(use):
             return False
         if self._looks_up(use) or (form == "template" and self._compiles_templates):
             return True
-        if form == "name" and not use.site.receiver and _names_something_beside_it(use):
+        if form == "name" and not use.site.receiver and strings_of_tests.names_something_beside_it(use):
             return False
         is_member = self._main.is_member or self._main.is_key
         if declared and declared.is_confined and not is_member and use.document.path != self._main.path:
@@ -187,7 +162,7 @@ class TextReader:
             is_variable = exposed.is_key and (exposed.is_spread or self._is_plain_data)
             return bool(exposed.owner_marks) or is_variable or self._markup.may_name_member(use)
         if site.form == "setting":
-            return exposed.is_key and self.is_our_setting(use)
+            return exposed.is_key and config_keys.may_fill(exposed, use)
         if site.form == "value":
             return not self._is_for_a_tool(document)
         if site.form == "script" and not called:
@@ -321,25 +296,6 @@ class TextReader:
     def _module_is_configured(self, use: Use) -> bool:
         """Return whether our module may take its variables from a config without spelling their names."""
         return self._computes_names(self._main.document) and not self._is_for_a_tool(use.document)
-
-    def is_our_setting(self, use: Use) -> bool:
-        """Return whether the key of a config may fill our field, by its name or by the keys beside it."""
-        document, site = use
-        if len(spelling.parts(site.word)) > 1:
-            return True
-        fields = {
-            "".join(spelling.parts(member.name))
-            for owner in self._exposed.owners[:1]
-            for member in (owner.declaration.children if owner.declaration else ())
-        }
-        line = document.line_span(document.line_of(site.offset))[0]
-        own = _KEY.match(document.text, line)
-        near = _KEY.findall(document.text, max(0, line - 20 * _STATEMENT_REACH), line + 20 * _STATEMENT_REACH)
-        keys = {"".join(spelling.parts(key)) for indent, key in near if own and len(indent) == len(own[1])}
-        shared = {key for key in keys if any(key.endswith(name) for name in fields)}
-        if self._is_for_a_tool(document):
-            return site.word.isupper() and len(shared) > 1
-        return len(shared) > 2 or 2 * len(shared) >= len(keys) or site.word.isupper()
 
     def _is_for_a_tool(self, document: Document) -> bool:
         return text_sites.is_for_a_tool(self._found.call, document.path)
