@@ -21,6 +21,7 @@ Key = tuple[str, int]
 SERVED = CacheKey[list[Declaration]]()
 WORD = re.compile(r"[\w$]+")
 _EXCERPT = 160
+_RELEASE_BANNER = re.compile(r"/\*![^/]{0,200}\bv?\d+\.\d+\.\d+")
 _COPIED_LIBRARY = re.compile(r"(?:^|/)(?:vendor|vendored|third[_-]party)/|[.-]min\.\w+$")
 
 
@@ -163,7 +164,7 @@ def is_foreign_library(document: Document, own: Document) -> bool:
     """
     if document.kind.family == own.kind.family or not Uses.of(document.kind).runs_in_pages:
         return False
-    return bool(_COPIED_LIBRARY.search(document.path))
+    return bool(_COPIED_LIBRARY.search(document.path) or _RELEASE_BANNER.match(document.text))
 
 
 def site_at(document: Document, offset: int, word: str = "") -> Site | None:

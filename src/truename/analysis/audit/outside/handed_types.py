@@ -10,7 +10,7 @@ from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import takers
 from truename.analysis.audit.usage import Action, HiddenCaller, Hit, Usage, Use
-from truename.analysis.libraries import LOOKED_UP, ON_ANOTHER, pattern_for
+from truename.analysis.libraries import LOOKED_UP, ON_ANOTHER, Libraries, pattern_for
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.signatures import Signatures
@@ -54,6 +54,12 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
             return HiddenCaller(f"{handed}, which may use its members by name.", _STOPS)
         if library := await asyncio.to_thread(taker.library_spelling, found, main.name, pattern):
             return HiddenCaller(f"{handed}, and {library} looks up {main.name}.", _STOPS)
+    if (
+        is_open
+        and found.mode == "full"
+        and (loaded := await asyncio.to_thread(_of_loaded, found, owner, pattern))
+    ):
+        return loaded
     return await _of_a_namespace(found, owner) if is_idle and is_open and main.is_declarative else None
 
 
@@ -111,6 +117,16 @@ def _is_in_the_program(hit: Hit) -> bool:
     return is_code and not Testing.of(hit.document.kind).is_test_code(hit.document.path)
 
 
+def _of_loaded(found: Findings, owner: Place, pattern: str) -> HiddenCaller | None:
+    """Return why a library may use a member of a class whose path a string gives for loading. Blocks."""
+    name, libraries = found.main.name, Libraries(found.call, found.main.path)
+    use = _named_by_a_path(found, owner)
+    library = use and libraries.spelling(name, pattern, libraries.serving(standard=False))
+    if not (use and library):
+        return None
+    return HiddenCaller(f"{use.where} names {owner.name} for loading, and {library} looks up {name}.", _STOPS)
+
+
 async def _of_a_namespace(found: Findings, owner: Place) -> HiddenCaller | None:
     """Return why a value that no code reads may be a setting: its class is itself passed around."""
     kinds = [owner]
@@ -124,10 +140,15 @@ async def _of_a_namespace(found: Findings, owner: Place) -> HiddenCaller | None:
 
 
 def _as_a_value(found: Findings, kind: Place) -> Use | None:
-    """Return a site at which a class is a value, or a string that leads to it through its module. Blocks."""
+    """Return a site at which a class is a value, or is named by its path. Blocks."""
     for document, site in takers.naming(found, kind):
         if site.role == "use" and Signatures.of(document.kind).passes_class(document, site):
             return Use(document, site)
+    return _named_by_a_path(found, kind)
+
+
+def _named_by_a_path(found: Findings, kind: Place) -> Use | None:
+    """Return a string outside the tests that leads to a class through its module. Blocks."""
     for document in text_sites.mentioning(found.call, kind, kind.name):
         for site in readings.text_sites(document, kind.name):
             is_path = site.form not in ("prose", "path", "code") and site.receiver.endswith(kind.module_name)
