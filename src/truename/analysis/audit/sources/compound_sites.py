@@ -67,20 +67,28 @@ class _Compounds:
         for word in self._exposed.uses.other_spellings(main.declaration):
             inside = word.endswith(main.name)
             for document in map(self._call.document, self._call.snapshot.mentioning(word)):
-                same = document.kind.family == main.document.kind.family
                 for site in readings.text_sites(document, word):
                     is_code = site.role in CODE_ROLES
                     if inside and (is_code or site.role == "string"):
                         part = replace(site, word=main.name, offset=site.offset + len(word) - len(main.name))
                         yield Hit(document, part, reason="compound")
-                    elif (
-                        (site.receiver or not (document.kind.family or site.form in ("template", "script")))
-                        and not (same and (is_code or document.text.endswith("->", 0, site.offset)))
-                        and (is_code or self._reader.reaches(Use(document, site)))
-                    ):
+                    elif self._may_be_its_property(Use(document, site)):
                         yield Hit(
                             document, site if is_code else replace(site, role="string"), reason="compound"
                         )
+
+    def _may_be_its_property(self, use: Use) -> bool:
+        """Return whether a site of `total` may reach `getTotal`, as its own language's code cannot."""
+        document, site = use
+        is_same = document.kind.family == self._main.document.kind.family
+        if site.role in CODE_ROLES:
+            return bool(site.receiver) and not is_same
+        if is_same and document.text.endswith("->", 0, site.offset):
+            return False
+        # A bare word is a variable in a template, and in a string too common unless it has several parts.
+        is_telling = site.form == "name" and len(spelling.parts(site.word)) > 1
+        is_in_a_resource = not (document.kind.family or site.form in ("template", "script"))
+        return bool(site.receiver or is_telling or is_in_a_resource) and self._reader.reaches(use)
 
     def _derived_by_a_framework(self) -> Iterator[Hit]:
         """Yield the sites of `Total` in a query method `findByTotal`, and of `cart` for a bean `Cart`."""
