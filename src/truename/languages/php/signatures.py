@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 from truename.languages.semantics.parameters import Argument, Parameter
 from truename.languages.semantics.signatures import Signatures
+from truename.syntax import Site
 from truename.syntax.dialect import words
 from truename.syntax.trail import child, children, field
+from truename.text.document import Document
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -34,6 +36,9 @@ class PhpSignatures(Signatures):
     effects = words("assignment_expression augmented_assignment_expression update_expression")
     closures = words("anonymous_function arrow_function")
     variables = words("variable_name")
+
+    def passes_class(self, document: Document, site: Site) -> bool:
+        return document.text.startswith("::class", site.offset + len(site.word))
 
     def _parameter(self, source: Source, nodes: list[Node]) -> Parameter | None:
         node = nodes[-1]

@@ -26,7 +26,7 @@ class PhpUses(Uses):
     global_lookup = re.compile(
         r"\b(?:new |(?:function|class)_exists\(|call_user_func\w*\(|make\()[$(]|\$\w+(?:\(|::)"
     )
-    bases_call_any_method = True
+    libraries_call_any_method = True
     strings_are_callable = True
     templates_see_globals = True
     own_code = re.compile(r"<\?php\b")

@@ -130,8 +130,8 @@ class Uses(Facet):
     implements_at_run_time = False
     # Matches code of a library's class that calls its own methods by computed names, and a word of that code.
     self_dispatch = ("", "")
-    # Libraries' classes call their subclasses' methods by computed names in too many ways to search for.
-    bases_call_any_method = False
+    # Libraries call the methods of a subclass, or of a class that they get, in too many ways to search for.
+    libraries_call_any_method = False
     # Matches the types of parameters that a request or a command line can fill.
     plain_type: re.Pattern[str] | None = None
     # Matches code that has a template compiled into the program, where any member is within its reach.

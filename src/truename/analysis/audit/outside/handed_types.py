@@ -15,6 +15,7 @@ from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.testing import Testing
+from truename.languages.semantics.uses import Uses
 from truename.syntax import Declaration, readings, spelling
 from truename.text.document import Document
 
@@ -54,11 +55,8 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
             return HiddenCaller(f"{handed}, which may use its members by name.", _STOPS)
         if library := await asyncio.to_thread(taker.library_spelling, found, main.name, pattern):
             return HiddenCaller(f"{handed}, and {library} looks up {main.name}.", _STOPS)
-    if (
-        is_open
-        and found.mode == "full"
-        and (loaded := await asyncio.to_thread(_of_loaded, found, owner, pattern))
-    ):
+    is_sought = is_open and (found.mode == "full" or usage.unused)
+    if is_sought and (loaded := await asyncio.to_thread(_of_loaded, found, owner, pattern, is_idle=is_idle)):
         return loaded
     return await _of_a_namespace(found, owner) if is_idle and is_open and main.is_declarative else None
 
@@ -117,14 +115,21 @@ def _is_in_the_program(hit: Hit) -> bool:
     return is_code and not Testing.of(hit.document.kind).is_test_code(hit.document.path)
 
 
-def _of_loaded(found: Findings, owner: Place, pattern: str) -> HiddenCaller | None:
-    """Return why a library may use a member of a class whose path a string gives for loading. Blocks."""
-    name, libraries = found.main.name, Libraries(found.call, found.main.path)
-    use = _named_by_a_path(found, owner)
-    library = use and libraries.spelling(name, pattern, libraries.serving(standard=False))
-    if not (use and library):
+def _of_loaded(found: Findings, owner: Place, pattern: str, *, is_idle: bool) -> HiddenCaller | None:
+    """Return why a library may use a member of a class that a setting gives it. Blocks.
+
+    The setting is the class's path or, if the program does not use the member, the class itself.
+    """
+    main, libraries = found.main, Libraries(found.call, found.main.path)
+    is_idle_method = is_idle and main.kind == "method"
+    use = _as_a_value(found, owner) if is_idle_method else _named_by_a_path(found, owner)
+    if use is None:
         return None
-    return HiddenCaller(f"{use.where} names {owner.name} for loading, and {library} looks up {name}.", _STOPS)
+    given = f"{owner.name} is passed on at {use.where}"
+    if is_idle_method and Uses.of(main.document.kind).libraries_call_any_method:
+        return HiddenCaller(f"{given}, so a library may call its methods by name.", _STOPS)
+    library = libraries.spelling(main.name, pattern, libraries.serving(standard=False))
+    return HiddenCaller(f"{given}, and {library} looks up {main.name}.", _STOPS) if library else None
 
 
 async def _of_a_namespace(found: Findings, owner: Place) -> HiddenCaller | None:

@@ -182,7 +182,7 @@ def _of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller
         modules = libraries.implementing(base.path for base in exposed.foreign_bases)
         if how := _spelled_for_subclasses(libraries, modules, main, unused):
             return HiddenCaller(f"{extends}, and {how}.", _CALLED)
-        if unused and public and (not modules or main.is_declarative or uses.bases_call_any_method):
+        if unused and public and (not modules or main.is_declarative or uses.libraries_call_any_method):
             return HiddenCaller(f"{extends} of a dependency, which may find members by name.", _BY_NAME)
     if not (unused and public):
         return None
