@@ -50,6 +50,7 @@ async def test_javascript_imports_and_export_lists_follow(project):
         "index.ts": 'export { «gone, |»kept } from "./a"\n',
         "b.js": "«function old() {}\n|»function used() {}\nmodule.exports = { «old, |»used }\n",
         "c.js": 'require("./b").used()\n',
+        "e.ts": 'import "./d"\n',
         "d.ts": "«const last = 1\n|»console.log(2)\nexport {« last |»}\n",
     }
     await applies(project, files, delete("gone"), delete("old"), delete("last"))

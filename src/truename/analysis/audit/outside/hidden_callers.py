@@ -72,6 +72,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
             or await asyncio.to_thread(_of_member, found, exposed, usage)
             or await handed_functions.of_name(found, usage)
             or await handed_types.of_member(found, exposed, usage)
+            or open_methods.caution(found, exposed, usage)
         )
     else:
         further = await handed_functions.of_name(found, usage) or await _of_top_level(

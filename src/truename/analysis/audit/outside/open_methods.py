@@ -25,6 +25,15 @@ async def of_method(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
     return await asyncio.to_thread(_asserted, found, pattern_for(main.name, uses.asserted_method), usage)
 
 
+def caution(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller | None:
+    """Return what to say of an exported method that nothing is seen to call. It stops no edit."""
+    main, uses = found.main, exposed.uses
+    assert main.declaration
+    is_open = uses.open_methods and main.kind == "method" and uses.is_public(main.document, main.declaration)
+    message = "An exported method may be called through an interface of any package, or by reflection."
+    return HiddenCaller(message, ()) if is_open and usage.unused else None
+
+
 def _asserted(found: Findings, pattern: str, usage: Usage) -> HiddenCaller | None:
     name, libraries = found.main.name, Libraries(found.call, found.main.path)
     installed = libraries.installed(standard=False)
