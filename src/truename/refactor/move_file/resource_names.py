@@ -8,6 +8,7 @@ from typing import Literal
 
 from truename import syntax
 from truename.analysis import imports
+from truename.analysis.audit.text_sites import is_for_a_tool
 from truename.languages.catalog import folder_names
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.refactor.move_file.text_references import TextReference
@@ -78,7 +79,7 @@ def _kind_of(call: Call, graph: imports.Graph, path: str) -> _Kind | None:
         return None
     if not kind.family:
         is_template = kind.role == "template" or (kind.role == "other" and _TEMPLATE_FOLDER.search(path))
-        return "template" if is_template else "asset"
+        return "template" if is_template else None if is_for_a_tool(call, path) else "asset"
     facet = Moves.of(kind)
     if not facet.has_resources or graph.importers[path] or syntax.outline(call.document(path)):
         return "module" if facet.is_built else None
