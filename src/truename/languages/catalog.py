@@ -143,12 +143,12 @@ def _other_kinds() -> tuple[dict[str, FileKind], ...]:
     )
 
 
-@cache
 def vendor_markers() -> frozenset[str]:
     """Return the names of the files that show a folder `vendor` to be a package manager's."""
     return frozenset(_read("languages.toml")[_OTHER_FILES]["vendor_markers"])
 
 
+@cache
 def folder_names(*roles: Literal["version_control", "cache", "dependency", "build"]) -> frozenset[str]:
     """Return the names by which folders with these roles are known."""
     table = _read("languages.toml")[_OTHER_FILES]["folders"]
