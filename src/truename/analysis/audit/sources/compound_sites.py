@@ -11,8 +11,8 @@ from functools import cached_property
 from truename.analysis.audit import exposure
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.sources import config_keys
-from truename.analysis.audit.sources.text_reader import TextReader, as_possible
+from truename.analysis.audit.texts import config_keys
+from truename.analysis.audit.texts.text_reader import TextReader, as_possible
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import name_lookup, places

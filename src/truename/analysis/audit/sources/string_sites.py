@@ -10,9 +10,9 @@ from dataclasses import replace
 
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.sources import typed_strings
-from truename.analysis.audit.sources.related_files import may_be_related
-from truename.analysis.audit.sources.text_reader import TextReader, as_possible
+from truename.analysis.audit.texts import typed_strings
+from truename.analysis.audit.texts.related_files import may_be_related
+from truename.analysis.audit.texts.text_reader import TextReader, as_possible
 from truename.analysis.audit.usage import Hit, Use, mention
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place

@@ -1,0 +1,1 @@
+"""What a string, a template or a config that spells a name is to the symbol of that name."""

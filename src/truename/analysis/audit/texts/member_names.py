@@ -1,0 +1,143 @@
+"""Whether a program could get from some text that spells a member's name to that member."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from truename.analysis.audit import text_sites
+from truename.analysis.audit.exposure import Exposure
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.texts import config_keys, lookups
+from truename.analysis.audit.texts.page_names import PageNames
+from truename.analysis.audit.usage import Use
+from truename.analysis.symbols import places
+from truename.analysis.symbols.places import Place
+from truename.languages.semantics.mocks import Mocks
+from truename.languages.semantics.symbols import Symbols
+from truename.languages.semantics.testing import Testing
+from truename.syntax import spelling
+
+# What stands before a string that is one part of a file's path.
+_PATH_CALL = re.compile(
+    r"""(?:\b(?:(?:file)?path\.(?:[jJ]oin|resolve)|Path|joinpath)\([^()]*|[\w)] / )["']\Z"""
+)
+_MEMBER_CHAIN = re.compile(r"""["']\w+(?:\.\w+)+["']""")
+_KEY_OR_SHORTHAND = re.compile(r"\s*[:}]|,[\w\s,]*\}")
+_ARROW_KEY = re.compile(r"""["'] *=>""")
+
+
+class MemberNames:
+    """Judges the text that spells the name of a member or a key. Its methods block."""
+
+    def __init__(self, found: Findings, exposed: Exposure) -> None:
+        self._found = found
+        self._main = found.main
+        self._exposed = exposed
+        self._uses = exposed.uses
+        self._markup = PageNames(found.main, exposed)
+
+    def reaches(self, use: Use) -> bool:
+        (document, site), exposed = use, self._exposed
+        holds_value = exposed.is_data or self._main.kind == "property"
+        called = document.text.startswith("(", site.offset + len(site.word))
+        if site.form == "code":
+            return bool(site.receiver) or not document.kind.family or not called
+        if not exposed.is_reflected:
+            return False
+        is_telling_key = site.form == "key" and holds_value and len(spelling.parts(site.word)) > 1
+        if self._is_never_read and (is_telling_key or self._is_whole_path(use)):
+            return True
+        configured = Mocks.of(document.kind).configured
+        if configured and configured.match(document.text, site.offset + len(site.word)):
+            return True
+        if site.receiver:
+            return site.form in ("template", "field", "script") or self._is_path_to_member(use, holds_value)
+        if site.form == "name" and _PATH_CALL.search(document.text, max(0, site.offset - 120), site.offset):
+            return False
+        if site.form in ("name", "stored") and not (holds_value or self._may_name_a_method(use)):
+            return False
+        if site.form in ("name", "stored"):
+            return holds_value or bool(document.kind.family) or not self._is_for_a_tool(use)
+        if site.form == "key":
+            bracketed = document.text.endswith("[", 0, site.offset - 1) and self._uses.keys_are_members
+            return exposed.is_key or bracketed or lookups.computes_names(self._main, document)
+        if site.form == "field":
+            return exposed.is_key and lookups.is_left_open(use) and (exposed.is_spread or exposed.is_managed)
+        if site.form == "template":
+            is_variable = exposed.is_key and (exposed.is_spread or self._uses.keys_are_members)
+            return bool(exposed.owner_marks) or is_variable or self._markup.may_name_member(use)
+        if site.form == "setting":
+            return exposed.is_key and config_keys.may_fill(exposed, use)
+        if site.form == "value":
+            return not self._is_for_a_tool(use)
+        if site.form == "script" and not called:
+            return exposed.is_key and bool(
+                _KEY_OR_SHORTHAND.match(document.text, site.offset + len(site.word))
+            )
+        is_in_decorator = bool(exposed.owner_marks) and document.path == self._main.path
+        return exposed.is_key or (
+            called and (is_in_decorator or lookups.computes_names(self._main, document))
+        )
+
+    @cached_property
+    def _is_never_read(self) -> bool:
+        """Whether no code is seen to use a member. It is then dead, or is found by a string."""
+        reading = (hit for hit in self._found.verdicts.values() if hit.reads)
+        return self._main.symbols.duck_typed and not any(reading)
+
+    def _is_whole_path(self, use: Use) -> bool:
+        """Return whether a string is only a chain of members that may be ours, as `"order.total"` is."""
+        document, site = use
+        start = site.offset - len(site.receiver) - bool(site.receiver)
+        last = site.receiver.rpartition(".")[2]
+        is_whole = bool(
+            start and site.form in ("name", "expression") and _MEMBER_CHAIN.match(document.text, start - 1)
+        )
+        return is_whole and not (last in self._other_owners or (last and self._is_in_a_module(last)))
+
+    def _may_name_a_method(self, use: Use) -> bool:
+        """Return whether anything could look up a method by a string."""
+        document, site = use
+        is_test = Testing.of(document.kind).is_test_code(document.path)
+        if _ARROW_KEY.match(document.text, site.offset + len(site.word)):
+            return is_test or lookups.computes_names(self._main, document)
+        looking = map(self._found.call.snapshot.containing, self._uses.lookup_words)
+        return self._uses.names_methods or is_test or any(looking)
+
+    def _is_path_to_member(self, use: Use, holds_value: bool) -> bool:
+        """Return whether a dotted path may end in our member, and not in another class's or a module's."""
+        last = re.split(r"[.:#]", use.site.receiver)[-1]
+        if last in self._other_owners or self._is_in_a_module(last):
+            return False
+        owner = {part for owner in self._exposed.owners[:1] for part in spelling.parts(owner.name)}
+        resembles = not owner.isdisjoint(spelling.parts(last)) or last == self._main.module_name
+        if resembles or last[:1].isupper() or use.site.form == "expression":
+            return resembles or not self._is_for_a_tool(use)
+        return holds_value or "." in use.site.receiver
+
+    def _is_in_a_module(self, name: str) -> bool:
+        """Return whether the project has a module of a name that binds our word at its top level."""
+        call, main = self._found.call, self._main
+        paths = (
+            p
+            for p in call.snapshot.containing(main.name)
+            if Symbols.of(call.kind(p)).module_parts(p)[-1] == name
+        )
+        sites = (Use(d, site) for d in map(call.document, paths) for site in places.sites(d, main.name))
+        bound = (use for use in sites if use.site.role in ("import", "declaration"))
+        return any(not Place.at(use.document, use.site.offset).is_member for use in bound)
+
+    @cached_property
+    def _other_owners(self) -> set[str]:
+        """The names of the types that declare an unrelated member of our name."""
+        found = self._found
+        owners: dict[bool, set[str]] = {True: set(), False: set()}
+        for key, (document, site) in found.uses.items():
+            if site.role == "declaration" and (declared := places.declaration_at(document, site.offset)):
+                related = key in found.verdicts or Place.of(document, declared) in found.judge.relations
+                owners[related or key == self._main.key].update(declared.scope[-1:])
+        return owners[False] - owners[True]
+
+    def _is_for_a_tool(self, use: Use) -> bool:
+        return text_sites.is_for_a_tool(self._found.call, use.document.path)

@@ -1,0 +1,138 @@
+"""Whether a program could get from some text to a function, a type or a variable of a module."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from truename import syntax
+from truename.analysis.audit import text_sites
+from truename.analysis.audit.exposure import Exposure
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.texts import lookups
+from truename.analysis.audit.texts.page_names import PageNames
+from truename.analysis.audit.usage import Use
+from truename.analysis.symbols import module_uses
+from truename.languages.semantics.symbols import Symbols
+from truename.languages.semantics.uses import Uses
+from truename.syntax import FIELD_KINDS, TYPE_KINDS, spelling
+from truename.text.document import Document
+
+_FILE_NAME = re.compile(r"\.(?!delay|apply|run|call)[a-z]{1,4}\b(?![.(])")
+
+
+class TopLevelNames:
+    """Judges the text that spells the name of a symbol which is no member. Its methods block."""
+
+    def __init__(self, found: Findings, exposed: Exposure, module: module_uses.ModuleUses | None) -> None:
+        self._found = found
+        self._main = found.main
+        self._exposed = exposed
+        self._uses = exposed.uses
+        self._module = module
+        self._markup = PageNames(found.main, exposed)
+
+    def reaches(self, use: Use) -> bool:
+        (document, site), exposed, main = use, self._exposed, self._main
+        if site.form == "code":
+            return True
+        if _FILE_NAME.match(document.text, site.offset + len(site.word)) and main.kind not in TYPE_KINDS:
+            return False
+        if site.receiver.strip("."):
+            last = re.split(r"[.:]", site.receiver)[-1]
+            if last not in self.modules and (last, site.word) in self._module_ends:
+                return False
+            loaded = re.findall(r"""\(["'][^"']*?(\w+)["']\)\Z""", site.receiver)
+            through_module = not self.modules.isdisjoint((last, *loaded)) or self._is_through_file(use)
+            if site.form in ("template", "field"):
+                return through_module or self.is_searched
+            return through_module or exposed.is_registered or (main.kind in TYPE_KINDS and self.is_searched)
+        if self._markup.may_name_global(use):
+            return True
+        # A page's scripts run elsewhere, and have no way to ask for a function of a server by its bare name.
+        if document.kind.family != main.document.kind.family and Uses.of(document.kind).runs_in_pages:
+            return False
+        if site.form == "script":
+            is_called = document.text.startswith("(", site.offset + len(site.word))
+            return is_called and not (self._module and self._module.importers)
+        if site.form == "setting":
+            return main.kind in FIELD_KINDS and self.is_searched and self._module_is_configured(use)
+        if site.form in ("key", "field"):
+            searched = self.is_searched and (
+                main.kind in FIELD_KINDS or lookups.computes_names(self._main, document)
+            )
+            return exposed.is_registered_by_project or (searched and lookups.is_left_open(use))
+        if (site.form == "template" and not self._is_used_as(use)) or exposed.has_label:
+            return False
+        is_searched = (
+            exposed.is_registered or self.is_searched or lookups.computes_names(self._main, document)
+        )
+        return is_searched or (site.form in ("name", "stored", "value") and self._is_loadable_by(document))
+
+    @cached_property
+    def is_searched(self) -> bool:
+        """Whether something has our module as an object, in which it can look up any name."""
+        module = self._module
+        return bool(
+            module
+            and (module.named or module.handed_on or lookups.computes_names(self._main, self._main.document))
+        )
+
+    @cached_property
+    def reaching(self) -> set[str]:
+        """The files that have a hit."""
+        return {hit.document.path for hit in self._found.verdicts.values() if not hit.reason} | {
+            self._main.path
+        }
+
+    @cached_property
+    def modules(self) -> set[str]:
+        """The last names of the modules, packages and types through which a path can lead to the symbol."""
+        call, main = self._found.call, self._main
+        paths = self.reaching | (self._module.paths if self._module else set())
+        names = {Symbols.of(call.kind(path)).module_parts(path)[-1] for path in paths}
+        package = syntax.package(main.document).rpartition(".")[2]
+        return names | {package, *(main.declaration.scope if main.declaration else ())} - {""}
+
+    def _is_loadable_by(self, document: Document) -> bool:
+        """Return whether the project has code that can load the symbol by a name which a file gives it."""
+        call, main, lookup = self._found.call, self._main, self._uses.global_lookup
+        is_callable = self._uses.strings_are_callable and main.kind == "function"
+        if is_callable and len(spelling.parts(main.name)) > 1:
+            return document.kind.family == main.document.kind.family
+        if not (lookup and main.declaration and self._uses.is_public(main.document, main.declaration)):
+            return False
+        holding = (path for word in self._uses.global_lookup_words for path in call.snapshot.containing(word))
+        own = [document.path] if document.kind.family == main.document.kind.family else []
+        return any(lookup.search(call.document(path).text) for path in (*own, *holding))
+
+    @cached_property
+    def _module_ends(self) -> set[tuple[str, ...]]:
+        """The last two parts of the paths of the modules that are named like the symbol."""
+        snapshot, main = self._found.call.snapshot, self._main
+        paths = (path for path in snapshot.sources(main.document.kind.language) if main.name in path)
+        return {tuple(main.symbols.module_parts(path)[-2:]) for path in paths}
+
+    def _is_used_as(self, use: Use) -> bool:
+        """Return whether a bare name in a template is a filter, a tag or a call, if ours is a function."""
+        text, offset = use.document.text, use.site.offset
+        applied = re.search(r"(?:\||\{%-?|\bis)\s*\Z", text[max(0, offset - 20) : offset])
+        return (
+            self._main.kind != "function"
+            or bool(applied)
+            or text.startswith("(", offset + len(use.site.word))
+        )
+
+    def _module_is_configured(self, use: Use) -> bool:
+        """Return whether our module may take its variables from a config without spelling their names."""
+        return lookups.computes_names(self._main, self._main.document) and not self._is_for_a_tool(use)
+
+    def _is_through_file(self, use: Use) -> bool:
+        """Return whether the name follows the path of one of its files, as in `tests/cart.py::total`."""
+        before = use.document.text[
+            max(0, use.site.offset - lookups.STATEMENT_REACH) : use.site.offset
+        ].rstrip(":#")
+        return any(before.endswith(path.rpartition("/")[2]) for path in self.reaching)
+
+    def _is_for_a_tool(self, use: Use) -> bool:
+        return text_sites.is_for_a_tool(self._found.call, use.document.path)
