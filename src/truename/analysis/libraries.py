@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from truename import syntax
@@ -158,17 +159,22 @@ class Libraries:
         )
         return "".join(self._read(str(file)) for file in files)
 
-    def templates(self, libraries: Sequence[Path]) -> Iterator[tuple[str, Template]]:
-        """Yield the strings from which these libraries may build names, each with its library's name."""
+    def templates(
+        self, libraries: Sequence[Path], *, looked_up: bool = True
+    ) -> Iterator[tuple[str, Template]]:
+        """Yield the strings from which these libraries may build names, each with its library's name.
+
+        With `looked_up`, only the files count that also look up a computed name.
+        """
 
         def scan(library: Path) -> list[Template]:
             texts = map(self._read, self._files(library))
             lookup = self._uses.computed_lookup
-            looking = (text for text in texts if lookup and lookup.search(text))
+            looking = (text for text in texts if not looked_up or (lookup and lookup.search(text)))
             return [*{one._replace(offset=0): None for text in looking for one in spelling.templates(text)}]
 
         for library in libraries:
-            for template in self._cache.compute(_TEMPLATES, lambda: scan(library), library):  # noqa: B023
+            for template in self._cache.compute(_TEMPLATES, partial(scan, library), library, looked_up):
                 yield self._name(library), template
 
     def _is_imported(self, library: Path) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
+from truename.syntax import textual
 from truename.syntax.facts import Base, Declaration, Import, Kind, Role, Site
 from truename.syntax.trail import children
 
@@ -117,6 +118,12 @@ class Dialect:
     def refine(self, site: Site, source: Source, trail: Trail) -> Site:
         """Correct what the tables made of the identifier at the trail's end."""
         return site
+
+    def part_of_identifier(self, text: str, word: str, offset: int, trail: Trail) -> Site | None:
+        """Return the site of a word inside a longer token, or None if it is only a part of another name."""
+        around = text[offset - 1 : offset] + text[offset + len(word) : offset + len(word) + 1]
+        is_joined = any(character in self.name_extras for character in around)
+        return None if is_joined else textual.site(text, word, offset)
 
     def string_role(self, source: Source, trail: Trail, level: int, start: int, end: int) -> Role | None:
         """Return the role of a word in the string at that level, if it is more than text."""

@@ -97,6 +97,8 @@ Form = Literal[
     "script",  # a call or a dotted name in a page, outside its template's tags
     "setting",  # the key of a config, or an environment variable
     "value",  # a whole value of a config
+    "argument",  # a bare word among the arguments of a command
+    "selector",  # a type's name in a rule of a style sheet
     "code",  # a directive, an import, or an example that is run
 ]
 
@@ -116,7 +118,7 @@ class Site:
     alias: tuple[str, int] | None = None
     # It is assigned to.
     write: bool = False
-    # For the roles `string` and `prose`.
+    # For the roles `string` and `prose`. An `argument` may also be an identifier of the shell's own.
     form: Form = "prose"
 
 

@@ -132,10 +132,7 @@ class _Reader:
         if declares:
             return Site(word, offset, "declaration")
         if node.type in dialect.identifiers:
-            around = self.text[offset - 1 : offset] + self.text[end : end + 1]
-            if any(character in dialect.name_extras for character in around):
-                return None
-            return textual.site(self.text, word, offset)
+            return dialect.part_of_identifier(self.text, word, offset, trail)
         if node.type in dialect.markup:
             return prose.in_file(self.document, offset, end, is_page=True).site(word, offset)
         if trail.above(dialect.comments, 2) is not None:

@@ -48,6 +48,8 @@ _LINE_KEY = re.compile(r"""\s*(?:- +|export +|ENV +|ARG +|set +)?["']?(?:[\w-]+\
 _VALUE_START = re.compile(r"""(?:^\s*-|[:=,\[>])\s*["']?\Z""")
 _VALUE_END = re.compile(r"""["']?\s*(?:$|[,\]}<#])""")
 _COMMENT = re.compile(r"(?:^\s*(?:;|//|\{#|/?\*)|(?:^|\s)#(?![{!\w]))")
+_SELECTORS_BEFORE = re.compile(r"(?:[-\w #.:>*,&]*[ >,])?")
+_RULE = re.compile(r"[A-Z](?:[-\w #.:!>*,]|(?<=,)\r?\n)*\{\s*(?:/\*|[-a-z]+: )")
 _RUN_LINE = re.compile(r"\s*(?:>>>|\.\.\.) ")
 _NOT_RUN = re.compile(r"text|ignore|sh|toml|json|yaml|console")
 _DIRECTIVE = re.compile(
@@ -96,6 +98,8 @@ def in_string(text: str, start: int, end: int, literal: tuple[int, int]) -> Read
         return inside
     if bound := markup.in_quoted_markup(text, start, after, first, last):
         return bound
+    if _is_selector(text, start, before):
+        return Reading("selector")
     receiver = qualifier(before)
     opened = (
         None
@@ -178,6 +182,8 @@ def in_file(document: Document, start: int, end: int, *, is_page: bool = False) 
         return Reading("field", receiver)
     if document.path.endswith(_SNAPSHOTS) and _is_setting(before, after):
         return Reading("setting")
+    if role == "data" and _is_selector(text, start, before):
+        return Reading("selector")
     if document.path.endswith((".csv", ".tsv")) and document.line_of(start) == 1:
         return Reading("key")
     if role in ("prose", "data") or _COMMENT.search(before) or markup.is_in_a_comment(text, start):
@@ -214,6 +220,11 @@ def _line_around(text: str, start: int, end: int, first: int, last: int) -> tupl
     """Return the text before and after a span on its line, within the offsets `first` and `last`."""
     before = text[max(first, start - _REACH) : start].rpartition("\n")[2]
     return before, text[end : min(last, end + _REACH)].partition("\n")[0].rstrip("\r")
+
+
+def _is_selector(text: str, start: int, before: str) -> bool:
+    """Return whether a word is a type's name in the selectors of a style sheet's rule."""
+    return bool(_SELECTORS_BEFORE.fullmatch(before) and _RULE.match(text, start, start + _REACH))
 
 
 def _is_sentence(line: str, least_words: int = 2) -> bool:

@@ -17,6 +17,7 @@ from truename.text.cache import CacheKey
 from truename.text.document import Document
 
 _EXPOSURE = CacheKey["Exposure"]()
+_ASKING = CacheKey[asyncio.Lock]()
 _PASSED = re.compile(r"\s*(?:[,)\]}]|$)")
 _STATEMENT_REACH = 300
 
@@ -157,10 +158,14 @@ class Exposure:
 
 async def of(found: Findings) -> Exposure:
     """Return the symbol's exposure. The verdicts on its identifiers must be final."""
-    if kept := found.cache.get(_EXPOSURE):
-        return kept
+    # Sources ask side by side, and none may get it before its bases are known.
+    async with found.cache.compute(_ASKING, asyncio.Lock):
+        return found.cache.get(_EXPOSURE) or found.cache.put(_EXPOSURE, await _find(found))
+
+
+async def _find(found: Findings) -> Exposure:
     main, snapshot = found.main, found.call.snapshot
-    exposure = found.cache.put(_EXPOSURE, Exposure(found, Uses.of(main.document.kind)))
+    exposure = Exposure(found, Uses.of(main.document.kind))
     around = main.declaration and (main.declaration.parent or main.declaration)
     while around and around.kind in TYPE_KINDS:
         exposure.owners.append(Place.of(main.document, around))

@@ -13,10 +13,11 @@ from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.resolvers import has_unknown_part
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.inference.evaluate import Evaluator
-from truename.analysis.symbols import calls
+from truename.analysis.symbols import calls, resolve
 from truename.analysis.symbols.places import Place
-from truename.languages.semantics.inference import Inference, Member
+from truename.languages.semantics.inference import Derived, Inference, Member, Name, Value
 from truename.model import count
+from truename.text.document import Document
 
 _FULL_STEPS = 20_000
 _QUICK_STEPS = 600
@@ -58,7 +59,8 @@ async def _doubt(found: Findings, evaluator: Evaluator, use: Use) -> Hit | None:
     member = Member(inference.receiver_at(document, site.offset), site.word, site.offset)
     receivers = await evaluator.receivers(document, member)
     holders = (each for each in receivers.known if each.kind in ("instance", "class"))
-    members = [p for each in holders for p in (await evaluator.members.look_up(each, site.word)).declarations]
+    lookups = [await evaluator.members.look_up(each, site.word) for each in holders]
+    members = [place for lookup in lookups for place in lookup.declarations]
     reached = {place for place in members if not calls.would_fail(document, site, place)}
     tied = {place for place in reached if _is_tied(found, place)}
     # The server's type is that of one value, and others may come from where nothing follows them.
@@ -68,6 +70,12 @@ async def _doubt(found: Findings, evaluator: Evaluator, use: Use) -> Hit | None:
         and not reached.isdisjoint(found.resolutions[use.key].targets)
         and not inference.checks_assignments(document.kind)
     )
+    # An annotation is no first value, and says more than a class that was told by the name of a member.
+    is_by_name = bool(receivers.presumed) or any(one.declarations and not one.whole for one in lookups)
+    if (is_guess or is_by_name) and await _is_annotated(found, document, member.holder):
+        if is_by_name:
+            return None
+        is_guess = False
     if hit := found.verdicts.get(use.key):
         may_be_shared = (
             is_guess
@@ -78,6 +86,19 @@ async def _doubt(found: Findings, evaluator: Evaluator, use: Use) -> Hit | None:
     if tied or (is_guess and _leads_into_the_project(found, use)):
         return Hit(*use, reason="untyped", evidence=1 if tied else -1)
     return None
+
+
+async def _is_annotated(found: Findings, document: Document, receiver: Value) -> bool:
+    """Return whether the server has a receiver's type from an annotation, and so from no first value."""
+    while isinstance(receiver, Derived):
+        receiver = receiver.source
+    if not isinstance(receiver, Name | Member) or receiver.offset < 0:
+        return False
+    declaring = await resolve.definitions(found.call, document, receiver.offset)
+    return any(
+        Inference.of(one.document.kind).states_type(one.document, one.offset, one.declaration)
+        for one in declaring
+    )
 
 
 def _is_settled_by_the_server(found: Findings, use: Use) -> bool:

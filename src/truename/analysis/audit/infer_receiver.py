@@ -16,6 +16,7 @@ from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import calls, resolve
 from truename.analysis.symbols.places import Key, Place
 from truename.languages.semantics.inference import Inference, Member
+from truename.languages.semantics.uses import Uses
 from truename.syntax import spelling
 
 # A site that ran out of steps is tried again, with what the others have learnt.
@@ -50,6 +51,9 @@ class InferenceResolver:
         inferred: dict[Key, Resolution] = {}
         fruitful: set[str] = set()
         with found.surviving():
+            keywords = [use for use in uses if _is_open_keyword(found, use)]
+            fields = await resolve.each(keywords, lambda use: self._field_set_by(found, use))
+            inferred |= {use.key: one for use, one in zip(keywords, fields, strict=True) if one}
             for _ in range(_ROUNDS):
                 cut_short = []
                 for use, served in pending:
@@ -104,6 +108,19 @@ class InferenceResolver:
             by_name=is_presumed,
         )
 
+    async def _field_set_by(self, found: Findings, keyword: Use) -> Resolution | None:
+        """Return the field that a keyword sets through a library's constructor: `Post(body=text)`."""
+        (document, site), members = keyword, self._evaluator.members
+        is_project = found.call.snapshot.is_project
+        callee, _ = await asyncio.to_thread(Uses.of(document.kind).call_around, document, site)
+        targets = [] if callee is None else await resolve.definitions(found.call, document, callee)
+        kinds = [Object("instance", one, exact=True) for one in targets if one.kind == "class"]
+        if len(kinds) != 1 or not await members.is_constructed_by_a_library(kinds[0]):
+            return None
+        fields = (await members.look_up(kinds[0], site.word)).declarations
+        is_plain = all(one.kind == "field" and one.is_declarative and is_project(one.path) for one in fields)
+        return Resolution(tuple(fields), inferred=True) if fields and is_plain else None
+
     async def _holds(self, found: Findings, presumed: frozenset[str]) -> bool:
         """Return whether a receiver that was told by the names of members cannot be a library's object."""
         if not (presumed and await self._is_foreign(found, found.main.name)):
@@ -134,6 +151,13 @@ def _partly_served(found: Findings, use: Use) -> list[Place] | None:
         return None
     served = [p for p in earlier.targets if p.name == site.word and not resolve.is_dead_end(p)]
     return None if served and not earlier.partial else served
+
+
+def _is_open_keyword(found: Findings, use: Use) -> bool:
+    """Return whether a site names an argument like our field, and the server knows no parameter for it."""
+    earlier = found.resolutions.get(use.key)
+    is_keyword = use.site.role == "keyword" and use.site.word == found.main.name and found.main.is_member
+    return is_keyword and found.can_ask and earlier == Resolution() and use.key not in found.listed
 
 
 def _last_link(use: Use) -> str:

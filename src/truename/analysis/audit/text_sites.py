@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Iterable
+from dataclasses import replace
 
 from truename import syntax
 from truename.analysis.audit.findings import Findings
@@ -14,7 +15,7 @@ from truename.analysis.symbols.subject import note_unsearched
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
-from truename.syntax import CODE_ROLES, FIELD_KINDS, readings, spelling
+from truename.syntax import CODE_ROLES, FIELD_KINDS, markup, readings, spelling
 from truename.text.document import Document
 from truename.text.paths import folders_above, name_of
 from truename.workspace.call import Call
@@ -58,22 +59,34 @@ async def in_other_languages(found: Findings) -> list[Hit]:
         families = {document.kind.family for document in documents}
         hits: list[Hit] = []
         for family in sorted(families - {"", main.document.kind.family}):
-            paths = [d.path for d in documents if d.kind.family == family and _may_reach(d, main)]
-            hits += (
-                Hit(*use, reason="other_language")
-                for use in _reaching_out(code_sites(call, paths, main.name))
-            )
+            paths = [document.path for document in documents if document.kind.family == family]
+            uses = (as_seen_from(main, use) for use in _reaching_out(code_sites(call, paths, main.name)))
+            in_code = (use for use in uses if use.site.role in CODE_ROLES)
+            hits += (Hit(*use, reason="other_language") for use in in_code if _may_reach(use, main))
         return hits
 
     return [] if is_local(main) else await asyncio.to_thread(search)
 
 
-def _may_reach(document: Document, place: Place) -> bool:
-    """Return False for a page's script and a variable of a server's module whose name is one plain word."""
+def as_seen_from(place: Place, use: Use) -> Use:
+    """Return an argument of a shell's command as the text that it is to a symbol of another language."""
+    is_text = use.site.form == "argument" and use.document.kind.family != place.document.kind.family
+    return Use(use.document, replace(use.site, role="prose")) if is_text else use
+
+
+def _may_reach(use: Use, place: Place) -> bool:
+    """Return whether an identifier of another language may mean a symbol, which one in a page seldom can."""
+    document, site = use
+    if not Uses.of(document.kind).runs_in_pages:
+        return True
+    if site.word[0].islower() and document.text.endswith(("<", "</"), 0, site.offset):
+        return False
+    if not Uses.of(place.document.kind).has_dotted_modules:
+        return True
+    # Such a module runs on a server. A page gets its names only as members, or from a template.
     is_plain = place.kind in FIELD_KINDS and not place.is_member and len(spelling.parts(place.name)) < 2
-    return not (
-        is_plain and Uses.of(place.document.kind).has_dotted_modules and Uses.of(document.kind).runs_in_pages
-    )
+    is_tagged = markup.is_in_a_tag(document.text, site.offset)
+    return not is_plain and (bool(site.receiver) or place.is_member or is_tagged)
 
 
 def mentioning(call: Call, place: Place, word: str) -> list[Document]:

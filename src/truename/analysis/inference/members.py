@@ -88,6 +88,15 @@ class Members:
             b.computed for b in unknown
         )
 
+    async def is_constructed_by_a_library(self, holder: Object) -> bool:
+        """Return whether an object's class extends a library's, and the project gives it no constructor."""
+        assert holder.place
+        line = (holder.place, *await self._lineage.ancestors(holder.place))
+        own = (kind.declaration for kind in line if self._call.snapshot.is_project(kind.path))
+        members = (child for declared in own if declared for child in declared.children)
+        has_constructor = any(child.kind == "constructor" for child in members)
+        return not (has_constructor or await self.is_made_by_the_project(holder))
+
     async def takes_any_option(self, holder: Object) -> bool:
         """Return whether a constructor of an object's class lets its caller replace any member."""
         assert holder.place

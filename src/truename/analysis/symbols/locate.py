@@ -141,6 +141,12 @@ async def _named(call: Call, name: Name, under: str) -> Meaning:
     )
     if found:
         return found
+    # `cart.py::total` gives a file by its name alone, which is that of its module.
+    modules = tuple(
+        part for n, part in enumerate(name.qualifiers) if not (n and call.kind(f"_.{part}").family)
+    )
+    if modules != name.qualifiers:
+        return await _named(call, Name(modules, name.word), under)
     # A file without a grammar may declare it. If its server has failed, that failure is the answer.
     for path in await asyncio.to_thread(call.snapshot.containing, name.word):
         if is_under(path, under):

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from truename.syntax import textual
 from truename.syntax.dialect import DeclarationContext, Dialect, table, words
-from truename.syntax.facts import Declaration, Import, Role, Site
+from truename.syntax.facts import Declaration, Form, Import, Reading, Role, Site
 from truename.syntax.trail import Trail, field
 
 if TYPE_CHECKING:
@@ -52,7 +53,20 @@ class Bash(Dialect):
             and trail.type(0) == "variable_name"
         ):
             return replace(site, role="binding") if statement.child(0).type == "local" else site
-        return site
+        return replace(site, form="argument") if site.role == "use" and _is_argument(trail) else site
+
+    def part_of_identifier(self, text: str, word: str, offset: int, trail: Trail) -> Site | None:
+        """Read an argument such as `shop.wsgi:application` as the program that gets it would."""
+        if not _is_argument(trail):
+            return super().part_of_identifier(text, word, offset, trail)
+        before, after = text[trail[0].start_byte : offset], text[offset + len(word) : trail[0].end_byte]
+        if before.endswith("-") or after.startswith("-"):
+            return None
+        if textual.is_in_a_path(before, after):
+            return Reading("path").site(word, offset)
+        receiver = textual.qualifier(before)
+        form: Form = "setting" if after.startswith("=") else "name" if receiver else "argument"
+        return Reading(form, receiver).site(word, offset)
 
     def string_role(self, source: Source, trail: Trail, level: int, start: int, end: int) -> Role | None:
         """Read as code a string that `trap`, `eval` or another shell runs."""
@@ -64,3 +78,8 @@ class Bash(Dialect):
             if source.field(command, "name") in ("source", ".") and (path := field(command, "argument")):
                 quoted = path.type in self.strings
                 yield Import(source[path].strip("\"'"), path.start_byte + quoted)
+
+
+def _is_argument(trail: Trail) -> bool:
+    """Return whether the token at the trail's end is an unquoted word that the shell only passes on."""
+    return trail.type(0) == "word" and trail.type(1) not in ("subscript", "command_name")

@@ -54,6 +54,7 @@ class PythonFormats(Formats):
         r"|\bself\.__dict__\.update\((?!kw|\*\*|state|\w+\.__dict__|\w+=)"
     )
     declares_columns = True
+    storing_keyword = ("table", r"\bclass \w+\([^()]*\btable=True")
     name_member = "__name__"
     derived_name = r"\b(?:cls|model)\.__name__\.lower\(|(?i:snake|underscore)\w*\((?:cls|model)\.__name__"
 

@@ -17,12 +17,14 @@ from truename.languages.semantics.inference import (
     Tuple,
     Value,
 )
-from truename.syntax import Declaration
+from truename.syntax import CALLABLE_KINDS, Declaration
 from truename.syntax.dialect import words
 from truename.syntax.trail import Trail, children, field
 
 if TYPE_CHECKING:
     from tree_sitter import Node
+
+    from truename.text.document import Document
 
 # The parts of a shown type that do not say what class it is: type arguments, a protocol that `hasattr` has
 # added, a signature, and what a test has ruled out, as in `Unknown & ~None`.
@@ -30,6 +32,8 @@ _ASIDE = re.compile(
     r"\[[^\[\]]*\]|(?: & ~?)?<[^<>]*>|(?<=\w)\([^()]*\)|\([^()]*->[^()]*\)| & (?:~|Always)\w+"
 )
 _UNKNOWN_PART = re.compile(r"(?:^|: |\| )\(?(?:Unknown|Any)\)?(?: \||$)|omitted \d+ union")
+_ANNOTATED = re.compile(r"\w+: (?![\w.]*Any\b|object\b|Final =)")
+_RESULT_TYPE = re.compile(r"\)\s*-> (?![\w.]*Any\b|object\b)")
 _LITERALS = words("string concatenated_string integer float true false comparison_operator not_operator")
 _LISTS = words("list tuple set expression_list")
 _COMPREHENSIONS = words("list_comprehension set_comprehension generator_expression")
@@ -71,6 +75,11 @@ class PythonInference(Inference):
             shown = shorter
         union = shown.partition(" -> ")[0]
         return "|" in union and bool(_UNKNOWN_PART.search(union))
+
+    def states_type(self, document: Document, offset: int, declared: Declaration | None) -> bool:
+        if declared and declared.kind in CALLABLE_KINDS:
+            return bool(_RESULT_TYPE.search(document.text, *declared.signature))
+        return bool(_ANNOTATED.match(document.text, offset))
 
     def is_generator(self, body: str) -> bool:
         return bool(re.search(r"\byield\b", body))

@@ -12,7 +12,7 @@ from pathlib import Path
 from truename.languages.python import site_packages
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.uses import Environment, NamedArguments, Uses
-from truename.syntax import Declaration, Site, readings
+from truename.syntax import FIELD_KINDS, Declaration, Site, readings
 from truename.syntax.dialect import words
 from truename.syntax.trail import field
 from truename.text.document import Document
@@ -32,6 +32,7 @@ _STRINGS = re.compile(r"""[(\[{]?(?:["']\w+["'],? ?)+[)\]}]?+(?::|[)\]}]| if |$)
 _LINE_REACH = 120
 _SPHINX_DIRECTIVE = re.compile(r"\.\. auto(?!module)\w+:: [\w.]*\Z")
 _SPHINX_MODULE = re.compile(r"\.\. (?:py:)?(?:current|auto)?module:: ([\w.]+)")
+_READ_OF_MODULES = words("__all__ __path__ __version__ __test__ __getattr__ __dir__")
 _REQUIREMENT = re.compile(r"[\w.-]+")
 _POSITIONAL_ONLY = re.compile(r",\s*/\s*[,)]")
 
@@ -114,7 +115,10 @@ class PythonUses(Uses):
         )
 
     def name_readers(self, document: Document, declaration: Declaration) -> str:
-        enum = declaration.parent
+        enum, name = declaration.parent, declaration.name
+        is_special = name.startswith("__") and name.endswith("__") and declaration.kind in FIELD_KINDS
+        if is_special and (name in _READ_OF_MODULES or (enum and enum.kind == "class")):
+            return "is a special name, which the language or a library reads"
         if not (enum and declaration.kind == "enum_member"):
             return ""
         is_named = any(base.name in ("StrEnum", "TextChoices") for base in enum.bases) or any(

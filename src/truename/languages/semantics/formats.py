@@ -49,6 +49,8 @@ class Formats(Facet):
     derived_name = ""
     # A class that a library stores has a field for each column.
     declares_columns = False
+    # A keyword of a class's head by which a library may let a subclass ask to be stored, and a match for it.
+    storing_keyword = ("", "")
 
     def quotes_argument(self, document: Document, macro: Declaration, position: int) -> bool:
         """Return whether a macro makes a string of the argument at a position, other than for a report."""

@@ -148,6 +148,10 @@ class Inference(Facet):
         """Return whether all that is assigned to a variable must fit the type of its first value."""
         return False
 
+    def states_type(self, document: Document, offset: int, declared: Declaration | None) -> bool:
+        """Return whether the variable or parameter at an offset, or a function's result, is annotated."""
+        return False
+
     def is_generator(self, body: str) -> bool:
         """Return whether a function's results are the elements of what a call of it gives."""
         return False

@@ -182,7 +182,7 @@ class Uses(Facet):
     def test_prefix(self, path: str, declaration: Declaration) -> str:
         """Return the start of a name by which a test runner finds a declaration, or "" if none does."""
         start = declaration.name[:4]
-        return start if start.lower() == "test" and "test" in path.lower() else ""
+        return start if start in ("test", "Test") and "test" in path.lower() else ""
 
     def is_inert(self, path: str, function: str) -> bool:
         """Return whether a library's function neither looks up nor keeps the names that it is given."""

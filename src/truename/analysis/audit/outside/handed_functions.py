@@ -18,6 +18,7 @@ from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 
 _OWN_LABEL = re.compile(r"""\(\s*["'][\w.-]+["']|\bname\s*=""")
+_IN_AN_ERROR = re.compile(r"\b(?:raise|throw new) [\w.]+\((?:[^()]|\([^()]*\))*\Z")
 
 
 async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
@@ -27,10 +28,13 @@ async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
     if not (uses.reads_name and found.can_ask) or any(hit.site.role == "call" for hit in usage.hits):
         return None
     decorators = main.document.text[main.declaration.start : main.declaration.signature[0]]
-    marks = uses.marks(main.declaration) if usage.unused and not _OWN_LABEL.search(decorators) else ()
-    for mark in marks:
-        word, targets = mark.rpartition(".")[2], []
-        offset = main.declaration.start + decorators.find(mark) + len(mark) - len(word)
+    for mark in uses.marks(main.declaration) if usage.unused else ():
+        word, targets, start = mark.rpartition(".")[2], [], decorators.find(mark)
+        # The label of an option or an argument, in another decorator, does not name a command.
+        labelling = decorators[start:].partition("@")[0] if word in uses.naming_decorators else decorators
+        if _OWN_LABEL.search(labelling):
+            continue
+        offset = main.declaration.start + start + len(mark) - len(word)
         with found.surviving():
             targets = await resolve.definitions(found.call, main.document, offset)
         # A property is good for nothing but to be read by its name.
@@ -93,6 +97,9 @@ def _records_name(found: Findings, word: str, targets: list[Place]) -> bool:
     documents = (call.document(module.as_posix()) for module in modules if module.is_file())
     names = {one.name for one in outside}
     named = ((d, one) for d in documents for one in places.declarations(d) if one.name in names)
+    reads = (
+        (d.text, read) for d, one in named for read in uses.reads_name.finditer(d.text, one.start, one.end)
+    )
     return word in uses.naming_decorators or any(
-        uses.reads_name.search(document.text, one.start, one.end) for document, one in named
+        not _IN_AN_ERROR.search(text, max(0, read.start() - 400), read.start()) for text, read in reads
     )

@@ -146,7 +146,13 @@ async def _of_a_namespace(found: Findings, owner: Place) -> HiddenCaller | None:
 
 def _as_a_value(found: Findings, kind: Place) -> Use | None:
     """Return a site at which a class is a value, or is named by its path. Blocks."""
-    for document, site in takers.naming(found, kind):
+    # The settings of the tests are passed on by the tests.
+    is_setting = found.main.name.isupper() and Testing.of(kind.document.kind).is_test_code(kind.path)
+    in_tests = text_sites.files_of_family(found.call, kind, kind.name) if is_setting else ()
+    for document, site in (
+        *takers.naming(found, kind),
+        *text_sites.code_sites(found.call, in_tests, kind.name),
+    ):
         if site.role == "use" and Signatures.of(document.kind).passes_class(document, site):
             return Use(document, site)
     return _named_by_a_path(found, kind)

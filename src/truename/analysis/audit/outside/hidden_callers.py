@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -35,6 +36,7 @@ _CALLED: tuple[Action, ...] = (*_BY_NAME, "signature")
 # Patterns for a library's code, in which NAME stands for the name.
 _ON_ITSELF = r"\b(?:self|cls|this)\.NAME\b(?!\s*=[^=])"
 _ON_ANYTHING = r"[\w)\]]\.NAME\b(?!\s*=[^=])"
+_QUOTED_PIECE = r"""["'`](?:\w+\.)?NAME["'`(]"""
 # Too many methods are named so for a library's habit to say anything about one that the project calls.
 _ACCESSORS = words("get get_ _get set set_ _set is is_ has has_ add add_ to to_ as as_ on _id _url")
 _MODULE = r"\b\w*(?:[mM]od|[mM]odule|[sS]ettings|[cC]onf|[cC]onfig|exports|[uU]serland)"
@@ -209,18 +211,34 @@ def _spelled_for_subclasses(libraries: Libraries, modules: list[Path], main: Pla
     common = not unused and main.kind in FIELD_KINDS and len(spelling.parts(name)) == 1
     near = pattern_for(name, _ON_ITSELF, rf"attr\((?:self|cls),\s*{QUOTED}", *(() if common else (QUOTED,)))
     packages = libraries.around(modules)
-    wide = pattern_for(name, LOOKED_UP, *((_ON_ANYTHING, QUOTED) if unused else ()))
+    # A private name on `self`, in a class that is no base of ours, is that class's own.
+    accessed = ON_ANOTHER if name.startswith("_") else _ON_ANYTHING
+    wide = pattern_for(name, LOOKED_UP, *((accessed, QUOTED) if unused else ()))
     if library := libraries.spelling(name, near, modules):
         return f"{library} spells {name}"
     if (unused or len(spelling.parts(name)) > 1) and (library := libraries.spelling(name, wide, packages)):
         return f"{library} spells {name}"
     if main.kind not in FIELD_KINDS:
-        for library, template in libraries.templates(packages if unused else modules):
-            if template.hole(name) and (unused or template.prefix + template.suffix not in _ACCESSORS):
-                return f'{library} builds names such as "{template.prefix}...{template.suffix}"'
+        if how := _built_from_a_piece(libraries, modules, main, unused):
+            return how
         dispatch, word = Uses.of(main.document.kind).self_dispatch
         if unused and dispatch and (library := libraries.spelling(word, dispatch, modules)):
             return f"{library} calls its methods by computed names"
+    return ""
+
+
+def _built_from_a_piece(libraries: Libraries, modules: list[Path], main: Place, unused: bool) -> str:
+    """Return how the library of a method's bases may build its name, as a clause, or "".
+
+    For a method that the project calls, a base's own module must do so, or our file must quote the piece.
+    """
+    of_bases = {template for _, template in libraries.templates(modules)}
+    for library, template in libraries.templates(libraries.around(modules)):
+        piece = template.hole(main.name)
+        if not piece or (not unused and template.prefix + template.suffix in _ACCESSORS):
+            continue
+        if unused or template in of_bases or re.search(pattern_for(piece, _QUOTED_PIECE), main.document.text):
+            return f'{library} builds names such as "{template.prefix}...{template.suffix}"'
     return ""
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import re
 
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import HiddenCaller
-from truename.analysis.libraries import Libraries
+from truename.analysis.libraries import QUOTED, Libraries, pattern_for
 from truename.analysis.symbols import resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
@@ -67,11 +68,24 @@ async def of_class(found: Findings, exposed: Exposure) -> HiddenCaller | None:
         libraries = Libraries(found.call, main.path)
         modules = libraries.implementing(base.path for base in exposed.foreign_bases)
         modules += libraries.around(libraries.implementing(base.path for base in built))
+        if _leaves_out_the_keyword(found, formats) and libraries.spelling(
+            formats.storing_keyword[0], pattern_for(formats.storing_keyword[0], QUOTED), modules
+        ):
+            return ""
         return libraries.spelling(formats.name_member, formats.derived_name, modules)
 
     library = await asyncio.to_thread(deriving) if built or exposed.foreign_bases else ""
     message = f"It extends a class of {library}, which makes other names from that of {main.name}."
     return HiddenCaller(message, ("rename",)) if library else None
+
+
+def _leaves_out_the_keyword(found: Findings, formats: Formats) -> bool:
+    """Return whether other classes ask to be stored by a keyword of their head, and ours does not. Blocks."""
+    (word, asking), call, main = formats.storing_keyword, found.call, found.main
+    assert main.declaration
+    if not word or re.search(asking, main.document.text[slice(*main.declaration.signature)]):
+        return False
+    return any(re.search(asking, call.document(path).text) for path in call.snapshot.containing(word))
 
 
 async def _lister(found: Findings, formats: Formats, owner: Place) -> Place | None:

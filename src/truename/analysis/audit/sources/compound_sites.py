@@ -56,6 +56,7 @@ class _Compounds:
         elif main.kind in TYPE_KINDS:
             hits += self._joined(main.name.lower()) if exposed.foreign_bases else ()
             hits += self._visitors() if main.symbols.duck_typed else ()
+            hits += self._handlers() if exposed.foreign_bases else ()
         elif main.kind == "function" and main.declaration and exposed.uses.marks(main.declaration):
             hits += self._as_command()
         return hits
@@ -225,6 +226,37 @@ class _Compounds:
                 declared = places.declaration_at(document, found.start()) if is_built else None
                 if declared and declared.kind == "method":
                     yield Hit(document, Site(found[2], found.start(2), "use"), reason="compound")
+
+    def _handlers(self) -> Iterator[Hit]:
+        """Yield the methods that a library names after a class, as `on_cart_saved` for `Cart.Saved`."""
+        main, call = self._main, self._call
+        assert main.declaration
+        own = "_".join(spelling.parts(main.name))
+        kinds = (one for one in (main.declaration, *main.declaration.children) if one.kind == "class")
+        # The names of two classes in a row are no coincidence. One alone needs a library that does so.
+        nested = ("_".join(spelling.parts(kind.qualified)) for kind in kinds if kind.scope)
+        names = [
+            *(f"[a-z]+_{piece}" for piece in nested),
+            *(prefix + own for prefix in self._handler_prefixes),
+        ]
+        pattern = re.compile(rf"\b(?:{'|'.join(names)})(?=\()")
+        for document in map(call.document, call.snapshot.spelling(own) if names else ()):
+            for found in pattern.finditer(document.text):
+                declared = places.declaration_at(document, found.start())
+                if declared and declared.kind == "method":
+                    site = Site(own, found.start() + found[0].rindex(own), "use")
+                    yield Hit(document, site, reason="compound")
+
+    @property
+    def _handler_prefixes(self) -> list[str]:
+        """The starts of the names that a module of the bases builds, if it makes words of classes' names."""
+        formats, libraries = Formats.of(self._main.document.kind), Libraries(self._call, self._main.path)
+        modules = libraries.implementing(base.path for base in self._exposed.foreign_bases)
+        deriving = formats.derived_name and [
+            one for one in modules if libraries.spelling(formats.name_member, formats.derived_name, [one])
+        ]
+        built = libraries.templates(deriving or [], looked_up=False)
+        return [template.prefix for _, template in built if template.prefix and not template.suffix]
 
     def _is_dispatched(self, prefix: str) -> bool:
         """Return whether a file of the project reads the names of classes, and builds words from a prefix."""

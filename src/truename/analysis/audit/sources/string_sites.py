@@ -35,7 +35,8 @@ def _occurrences(found: Findings) -> list[Use]:
     def search() -> list[Use]:
         documents = text_sites.mentioning(found.call, found.main, found.main.name)
         sites = (Use(d, site) for d in documents for site in readings.text_sites(d, found.main.name))
-        return [_in_run_example(found, use) or use for use in sites if use.site.role not in CODE_ROLES]
+        uses = (text_sites.as_seen_from(found.main, use) for use in sites)
+        return [_in_run_example(found, use) or use for use in uses if use.site.role not in CODE_ROLES]
 
     return found.cache.compute(_OCCURRENCES, search)
 

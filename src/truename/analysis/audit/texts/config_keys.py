@@ -10,6 +10,8 @@ from truename.analysis.audit.usage import Use
 from truename.syntax import spelling
 
 _KEY = re.compile(r"""^([ \t]*(?:- )?)(?:export +)?["']?(?:[\w-]+\.)*([\w-]+)["']?\s*[:=]""", re.MULTILINE)
+# A catalog of messages names each after what it labels.
+_TRANSLATIONS = re.compile(r"(?:^|/)(?:locales?|i18n|l10n|translations|lang)/")
 # How far the keys beside one are read.
 _REACH = 8000
 
@@ -17,7 +19,7 @@ _REACH = 8000
 def may_fill(exposed: Exposure, use: Use) -> bool:
     """Return whether the key of a config may fill a field, by its name or by the keys beside it."""
     document, site = use
-    if len(spelling.parts(site.word)) > 1:
+    if len(spelling.parts(site.word)) > 1 and not _TRANSLATIONS.search(document.path):
         return True
     fields = {
         "".join(spelling.parts(member.name))

@@ -45,12 +45,19 @@ class MemberNames:
             return bool(site.receiver) or not document.kind.family or not called
         if not exposed.is_reflected:
             return False
-        is_telling_key = site.form == "key" and holds_value and len(spelling.parts(site.word)) > 1
+        is_telling = len(spelling.parts(site.word)) > 1 or site.word.isupper()
+        if site.form in ("argument", "selector"):
+            is_command = not holds_value and lookups.computes_names(self._main, self._main.document)
+            return site.form == "argument" and (is_telling or is_command)
+        is_telling_key = site.form == "key" and holds_value and is_telling
         if self._is_never_read and (is_telling_key or self._is_whole_path(use)):
             return True
         configured = Mocks.of(document.kind).configured
         if configured and configured.match(document.text, site.offset + len(site.word)):
             return True
+        if site.receiver and document.kind.role == "config" and self._is_for_a_tool(use):
+            # Its expressions are the tool's own, so only a path through our class counts.
+            return any(site.receiver.endswith(owner.name) for owner in exposed.owners[:1])
         if site.receiver:
             return site.form in ("template", "field", "script") or self._is_path_to_member(use, holds_value)
         if site.form == "name" and _PATH_CALL.search(document.text, max(0, site.offset - 120), site.offset):

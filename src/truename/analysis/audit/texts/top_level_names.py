@@ -18,6 +18,10 @@ from truename.languages.semantics.uses import Uses
 from truename.syntax import FIELD_KINDS, TYPE_KINDS, spelling
 from truename.text.document import Document
 
+_ENTRY_KEY = re.compile(
+    r"(?i)(?:entry[-_]?point|handler|operation_?id|function|callable|callback|class[-_]?name|--target)"
+    r"""["']? ?[:= ] ?["']?\Z"""
+)
 _FILE_NAME = re.compile(r"\.(?!delay|apply|run|call)[a-z]{1,4}\b(?![.(])")
 
 
@@ -47,8 +51,13 @@ class TopLevelNames:
             if site.form in ("template", "field"):
                 return through_module or self.is_searched
             return through_module or exposed.is_registered or (main.kind in TYPE_KINDS and self.is_searched)
-        if self._markup.may_name_global(use):
+        if self._markup.may_name_global(use) or self._is_named_as_an_entry(use):
             return True
+        if site.form == "selector":
+            return self.is_registered_by_its_base
+        if site.form == "argument":
+            is_command = main.kind == "function" and (exposed.is_registered or self.is_searched)
+            return is_command or main.kind in TYPE_KINDS or len(spelling.parts(main.name)) > 1
         # A page's scripts run elsewhere, and have no way to ask for a function of a server by its bare name.
         if document.kind.family != main.document.kind.family and Uses.of(document.kind).runs_in_pages:
             return False
@@ -68,6 +77,19 @@ class TopLevelNames:
             exposed.is_registered or self.is_searched or lookups.computes_names(self._main, document)
         )
         return is_searched or (site.form in ("name", "stored", "value") and self._is_loadable_by(document))
+
+    def _is_named_as_an_entry(self, use: Use) -> bool:
+        """Return whether a word is the value of a key or an option that says which code to run."""
+        (document, site), declared = use, self._main.declaration
+        is_value = site.form in ("value", "argument")
+        if not (is_value and declared and self._uses.is_public(self._main.document, declared)):
+            return False
+        return bool(_ENTRY_KEY.search(document.text, max(0, site.offset - 40), site.offset))
+
+    @property
+    def is_registered_by_its_base(self) -> bool:
+        """Whether the symbol is a library's subclass, which that library may know by its name."""
+        return self._main.kind == "class" and bool(self._exposed.foreign_bases or self._exposed.unknown_bases)
 
     @cached_property
     def is_searched(self) -> bool:
