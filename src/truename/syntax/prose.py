@@ -50,6 +50,7 @@ _VALUE_END = re.compile(r"""["']?\s*(?:$|[,\]}<#])""")
 _COMMENT = re.compile(r"(?:^\s*(?:;|//|\{#|/?\*)|(?:^|\s)#(?![{!\w]))")
 _SELECTORS_BEFORE = re.compile(r"(?:[-\w #.:>*,&]*[ >,])?")
 _RULE = re.compile(r"[A-Z](?:[-\w #.:!>*,]|(?<=,)\r?\n)*\{\s*(?:/\*|[-a-z]+: )")
+_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*"|(?<!\w)'[^'\n]*'|(?<!\S)(?:#|//+|--) .*""")
 _RUN_LINE = re.compile(r"\s*(?:>>>|\.\.\.) ")
 _NOT_RUN = re.compile(r"text|ignore|sh|toml|json|yaml|console")
 _DIRECTIVE = re.compile(
@@ -152,6 +153,22 @@ def in_comment(text: str, start: int, end: int, runs_examples: re.Pattern[str] |
         if len(fences) % 2 and not _NOT_RUN.search(fences[0]):
             return Reading("code", qualifier(before))
     return PROSE
+
+
+def in_unparsed_code(text: str, start: int, end: int) -> Reading | None:
+    """Return how a word reads in a comment or a string of code that has no grammar, or None if it is code."""
+    first = max(text.rfind("\n", 0, start) + 1, start - _REACH)
+    for found in _STRING_OR_COMMENT.finditer(text, first, end + _REACH):
+        if found.start() < start < found.end():
+            if found[0][0] not in "\"'":
+                return PROSE
+            is_whole = found[0][1:-1] == text[start:end]
+            return (
+                Reading(use_of_string(text, start, end))
+                if is_whole
+                else in_string(text, start, end, found.span())
+            )
+    return None
 
 
 def is_in_example(text: str, offset: int) -> bool:

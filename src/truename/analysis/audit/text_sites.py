@@ -15,7 +15,7 @@ from truename.analysis.symbols.subject import note_unsearched
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
-from truename.syntax import CODE_ROLES, FIELD_KINDS, markup, readings, spelling
+from truename.syntax import CODE_ROLES, FIELD_KINDS, markup, prose, readings, spelling
 from truename.text.document import Document
 from truename.text.paths import folders_above, name_of
 from truename.workspace.call import Call
@@ -69,9 +69,20 @@ async def in_other_languages(found: Findings) -> list[Hit]:
 
 
 def as_seen_from(place: Place, use: Use) -> Use:
-    """Return an argument of a shell's command as the text that it is to a symbol of another language."""
-    is_text = use.site.form == "argument" and use.document.kind.family != place.document.kind.family
-    return Use(use.document, replace(use.site, role="prose")) if is_text else use
+    """Return a site as the text that it may be to a symbol of another language.
+
+    That is an argument of a shell's command, and a comment or a string in a language with no grammar.
+    """
+    document, site = use
+    if document.kind.family in ("", place.document.kind.family):
+        return use
+    if site.form == "argument":
+        return Use(document, replace(site, role="prose"))
+    end = site.offset + len(site.word)
+    reading = (
+        None if syntax.supports(document.kind) else prose.in_unparsed_code(document.text, site.offset, end)
+    )
+    return Use(document, reading.site(site.word, site.offset)) if reading else use
 
 
 def _may_reach(use: Use, place: Place) -> bool:

@@ -101,6 +101,10 @@ async def introduced(
     """
     change = await asyncio.to_thread(Change, call, before, after, moves or {})
     affected = await affected_files.find(call, change)
+    if renamed:
+        affected.paths = await asyncio.to_thread(
+            affected_files.of_a_rename, call, change, affected.paths, renamed
+        )
     present = [path for path in affected.paths if path not in change.versions or change.new(path)]
     # Some time is kept for what follows the comparison.
     sides = _Sides(call.within(0.85 * call.remaining), change, severity, removals)

@@ -8,6 +8,7 @@ from truename.languages.semantics.checks import WrittenTypes
 
 
 class CSharpChecks(WrittenTypes):
+    is_nominal = True
     fault = 'class TruenameFault { int fault = ""; }'
     parameter = "int truename{}"
     conditional = re.compile(r"^[ \t]*#[ \t]*(?:if|elif|else)\b", re.MULTILINE)

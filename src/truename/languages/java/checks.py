@@ -9,6 +9,7 @@ from truename.text.splice import Edit
 
 
 class JavaChecks(WrittenTypes):
+    is_nominal = True
     fault = 'class TruenameFault { int fault = ""; }'
     parameter = "int truename{}"
     harmless_modifiers = ("public", "synchronized")

@@ -12,6 +12,7 @@ _BLOCK_BODY = re.compile(r"\s*\{")
 
 
 class KotlinChecks(WrittenTypes):
+    is_nominal = True
     fault = 'private val truenameFault: Int = ""'
     harmless_modifiers = ("public", "open")
 

@@ -7,4 +7,5 @@ from truename.languages.semantics.checks import Checks
 
 
 class LuaChecks(Checks):
+    is_nominal = True
     needed_methods = METAMETHODS - {"__name", "__tostring", "__gc", "__mode", "__metatable"}

@@ -15,6 +15,7 @@ _RETURN_TYPE = re.compile(r"\)\s*:[^()]*\Z")
 
 
 class PhpChecks(Checks):
+    is_nominal = True
     # It is in a function, as what follows the `return` of a config or a migration is not checked.
     fault = "function truename_probe() { truename_missing(); }"
     parameter = "$truename{}"

@@ -13,6 +13,7 @@ _OPEN_BODY = re.compile(r"\b(?:impl|const|async)\b")
 
 
 class RustChecks(WrittenTypes):
+    is_nominal = True
     fault = "fn truename_fault() { truename_fault(1); }"
     parameter = "_truename{}: ()"
     directive = re.compile(r"(?m)^#!\[cfg\(.*")

@@ -58,6 +58,8 @@ class Checks(Facet):
     imports_list_names = False
     # The name of a module that is imported whole is a value, which can be passed on.
     modules_are_values = True
+    # No value fits a type by its members alone, so a rename can break only the files that spell the name.
+    is_nominal = False
     # A file may offer its importers names that it has imported and never spells.
     passes_names_on = True
 

@@ -19,7 +19,8 @@ _REACH = 8000
 def may_fill(exposed: Exposure, use: Use) -> bool:
     """Return whether the key of a config may fill a field, by its name or by the keys beside it."""
     document, site = use
-    if len(spelling.parts(site.word)) > 1 and not _TRANSLATIONS.search(document.path):
+    is_catalog = bool(_TRANSLATIONS.search(document.path))
+    if len(spelling.parts(site.word)) > 1 and not is_catalog:
         return True
     fields = {
         "".join(spelling.parts(member.name))
@@ -33,4 +34,4 @@ def may_fill(exposed: Exposure, use: Use) -> bool:
     shared = {key for key in keys if any(key.endswith(name) for name in fields)}
     if text_sites.is_for_a_tool(exposed.found.call, document.path):
         return site.word.isupper() and len(shared) > 1
-    return len(shared) > 2 or 2 * len(shared) >= len(keys) or site.word.isupper()
+    return (len(shared) > 2 and not is_catalog) or 2 * len(shared) >= len(keys) or site.word.isupper()
