@@ -72,7 +72,9 @@ async def _doubt(found: Findings, evaluator: Evaluator, use: Use) -> Hit | None:
     )
     # An annotation is no first value, and says more than a class that was told by the name of a member.
     is_by_name = bool(receivers.presumed) or any(one.declarations and not one.whole for one in lookups)
-    if (is_guess or is_by_name) and await _is_annotated(found, document, member.holder):
+    if (is_guess or is_by_name) and (
+        inference.checks_assignments(document.kind) or await _is_annotated(found, document, member.holder)
+    ):
         if is_by_name:
             return None
         is_guess = False

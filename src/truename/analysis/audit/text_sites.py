@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from truename import syntax
+from truename.analysis.audit.compiled_copies import folder_of_copy
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.symbols import places, server_outline
@@ -102,14 +103,16 @@ def _may_reach(use: Use, place: Place) -> bool:
 
 def mentioning(call: Call, place: Place, word: str) -> list[Document]:
     """Return the files of any kind that hold a word, and may know of a place's file. Blocks."""
-    documents = map(call.document, call.snapshot.mentioning(word))
+    paths = call.snapshot.mentioning(word)
+    documents = (call.document(path) for path in paths if not folder_of_copy(call, path, place))
     return [document for document in documents if not places.is_foreign_library(document, place.document)]
 
 
 def files_of_family(call: Call, place: Place, word: str) -> list[str]:
     """Return the files that hold a word, and whose code can name the symbols of a place's file. Blocks."""
     family = place.document.kind.family
-    return [path for path in call.snapshot.mentioning(word) if call.kind(path).family == family]
+    paths = (path for path in call.snapshot.mentioning(word) if call.kind(path).family == family)
+    return [path for path in paths if not folder_of_copy(call, path, place)]
 
 
 def files_outside_tests(call: Call, place: Place, word: str) -> list[str]:

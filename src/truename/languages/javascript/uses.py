@@ -10,10 +10,12 @@ from pathlib import Path
 from truename import syntax
 from truename.languages.javascript.statements import exports
 from truename.languages.semantics.scopes import parsed
-from truename.languages.semantics.uses import DefaultUse, Environment, Uses
+from truename.languages.semantics.symbol_moves import Export
+from truename.languages.semantics.uses import DefaultUse, Environment, OutputKind, Uses
 from truename.syntax import Declaration, Import, Site, readings
 from truename.syntax.dialect import words
 from truename.syntax.trail import children, field
+from truename.text.cache import CacheKey
 from truename.text.document import Document
 from truename.text.paths import name_of
 
@@ -45,6 +47,14 @@ _OWN_NAME = re.compile(r"\b(?:name|alias|attribute): ")
 # The options of a component whose keys are the names of its other members.
 _TABLES_OF_MEMBERS = words("watch validations watchers")
 _NAMESPACES = re.compile(r"""["'`](?:\w+/)*(\w+)/\Z""")
+_BUNDLED = re.compile(
+    r"\bfunction __(?:webpack|nccwpck)_require__\(|^var __(?:commonJS|toESM) = ", re.MULTILINE
+)
+_COMPILED = re.compile(
+    r"""^(?://# sourceMappingURL=|Object\.defineProperty\(exports, ["']__esModule)""", re.MULTILINE
+)
+_OUTPUT_KIND = CacheKey[OutputKind]()
+_LISTED = CacheKey[list[tuple[range, Export]]]()
 _TOOL_CONFIG = re.compile(r"(\w+)\.config\.\w+")
 # Packages that read source as text. They spell every name of the language, and load no module for its names.
 _TOOLING = re.compile(r"^@types/|^typescript$|eslint|^prettier")
@@ -94,17 +104,15 @@ class JavaScriptUses(Uses):
         return bool(re.search(rf"(?:{listed})\b{re.escape(declaration.name)}\b", text))
 
     def public_names(self, document: Document, declaration: Declaration) -> set[str]:
-        entries = (entry for listing in _listings(document) for entry in listing.entries if entry)
-        names = {entry.public for entry in entries if entry.local == declaration.name}
+        names = {entry.public for _, entry in _listed(document) if entry.local == declaration.name}
         if own := _EXPORTED.match(document.text, declaration.start):
             names.add("default" if _DEFAULT.match(document.text, own.end()) else declaration.name)
         return names or {declaration.name}
 
     def only_exports(self, document: Document, site: Site) -> bool:
         return super().only_exports(document, site) or any(
-            listing.statement.start_byte <= site.offset < listing.statement.end_byte
-            and any(entry and site.word in (entry.local, entry.public) for entry in listing.entries)
-            for listing in _listings(document)
+            site.offset in statement and site.word in (entry.local, entry.public)
+            for statement, entry in _listed(document)
         )
 
     def is_global_in_pages(self, document: Document, declaration: Declaration) -> bool:
@@ -133,6 +141,14 @@ class JavaScriptUses(Uses):
         is_named = _OWN_NAME.search(document.text, declaration.start, declaration.offset)
         is_recorded = marks and declaration.kind == "field" and not is_named
         return f"is marked @{marks[0]}, which records it under its name" if is_recorded else ""
+
+    def output_kind(self, document: Document) -> OutputKind:
+        def read() -> OutputKind:
+            if _BUNDLED.search(document.text):
+                return "bundle"
+            return "module" if _COMPILED.search(document.text) else ""
+
+        return document.cache.compute(_OUTPUT_KIND, read)
 
     def test_prefix(self, path: str, declaration: Declaration) -> str:
         return ""
@@ -221,6 +237,16 @@ class JavaScriptUses(Uses):
         )
 
 
-def _listings(document: Document) -> list[exports.Listing]:
-    """Return the statements that only export. A component has none that count, as its file is its export."""
-    return [] if document.kind.host else list(exports.listings(parsed(document)))
+def _listed(document: Document) -> list[tuple[range, Export]]:
+    """Return the entries of the statements that only export, each with its statement's offsets.
+
+    A component has none that count, as its file is its export.
+    """
+
+    def read() -> list[tuple[range, Export]]:
+        listings = exports.listings(parsed(document))
+        return [
+            (range(*one.statement.byte_range), entry) for one in listings for entry in one.entries if entry
+        ]
+
+    return [] if document.kind.host else document.cache.compute(_LISTED, read)

@@ -15,6 +15,12 @@ from truename.text.document import Document
 
 # It is exported again, called at once, or handed to other code.
 DefaultUse = Literal["export", "call", "value", ""]
+# What a compiler has written: one source's code, or a whole program's.
+OutputKind = Literal["module", "bundle", ""]
+_TRIGGER = re.compile(
+    r"(?i:get|post|put|patch|delete|head|options|all|route|on|listen(?:s_for)?|cron|interval)"
+    r"|(?:On|Before|After|Subscribe)[A-Z]\w*|\w+(?:Listener|Pattern)"
+)
 _LOOKUPS = CacheKey[list[re.Match[str]]]()
 
 
@@ -143,6 +149,10 @@ class Uses(Facet):
             name for name in declaration.decorators if name.rpartition(".")[2] not in self.plain_decorators
         ]
 
+    def is_triggered(self, declaration: Declaration) -> bool:
+        """Return whether a decorator ties a method to a route or an event, so that its name means nothing."""
+        return any(_TRIGGER.fullmatch(mark.rpartition(".")[2]) for mark in self.marks(declaration))
+
     def loads_a_value(self, document: Document, offset: int) -> bool:
         """Return whether the import at an offset is an expression whose module goes on to other code."""
         return False
@@ -234,6 +244,10 @@ class Uses(Facet):
     def is_script(self, document: Document) -> bool:
         """Return whether a file is meant to be run, not loaded for its names."""
         return document.text.startswith("#!")
+
+    def output_kind(self, document: Document) -> OutputKind:
+        """Return what a compiler has made a file of, or "" if it looks written by hand."""
+        return ""
 
     def other_spellings(self, declaration: Declaration) -> Iterable[str]:
         """Return the words that the language itself derives from a member's name, and takes for it."""

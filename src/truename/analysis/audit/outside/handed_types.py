@@ -32,7 +32,7 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
     assert main.declaration
     is_public = exposed.is_reflected and exposed.uses.is_public(main.document, main.declaration)
     owner = await _owner(found, exposed) if is_public and found.can_ask else None
-    if owner is None:
+    if owner is None or exposed.uses.is_triggered(main.declaration):
         return None
     is_enum, is_open = main.kind == "enum_member", main.symbols.duck_typed
     is_idle = not any(map(_is_in_the_program, (*usage.hits, *usage.possible)))

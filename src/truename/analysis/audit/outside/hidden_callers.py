@@ -173,7 +173,8 @@ def _of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller
     """Return why the library of a base, or any library that is handed an instance, may use a member."""
     main, uses = found.main, exposed.uses
     assert main.declaration
-    name, unused = main.name, usage.unused
+    # What a decorator triggers is not idle, though no code calls it.
+    name, unused = main.name, usage.unused and not uses.is_triggered(main.declaration)
     if not (main.symbols.duck_typed and exposed.is_reflected) or main.symbols.is_class_private(
         main.declaration
     ):
