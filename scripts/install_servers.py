@@ -19,11 +19,17 @@ import shlex
 import shutil
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 # A JVM that lives for one test spends half its processor time on optimising code that it will not run again.
 _SHORT_LIVED_JVM = "-XX:TieredStopAtLevel=1"
+# Recipes run side by side, but these package managers each lock a store of their own.
+_APT, _CONDA = threading.Lock(), threading.Lock()
+_AT_ONCE = 3
 
 
 class Prefix:
@@ -67,7 +73,8 @@ class Prefix:
         folder = self.opt / name
         shutil.rmtree(folder, ignore_errors=True)
         channel = ("--override-channels", "--channel", "conda-forge")
-        run("micromamba", "create", "--yes", "--quiet", "--prefix", folder, *channel, *arguments)
+        with _CONDA:
+            run("micromamba", "create", "--yes", "--quiet", "--prefix", folder, *channel, *arguments)
         return folder
 
 
@@ -86,16 +93,11 @@ def works(*command: object) -> bool:
 
 def debian(package: str, program: str) -> Path:
     """Install a package, and give the full path of its program."""
-    if not works("dpkg", "--status", package):
-        run("apt-get", "update")
-        run(
-            "apt-get",
-            "install",
-            "--yes",
-            "--no-install-recommends",
-            package,
-            DEBIAN_FRONTEND="noninteractive",
-        )
+    with _APT:
+        if not works("dpkg", "--status", package):
+            run("apt-get", "update")
+            options = ("--yes", "--no-install-recommends")
+            run("apt-get", "install", *options, package, DEBIAN_FRONTEND="noninteractive")
     files = run("dpkg", "--listfiles", package).splitlines()
     return Path(next(file for file in files if file.endswith(f"/bin/{program}")))
 
@@ -216,16 +218,16 @@ def powershell(prefix: Prefix) -> None:
 RECIPES: dict[str, Callable[[Prefix], None]] = {
     recipe.__name__: recipe
     for recipe in (
+        go,
+        java,
         python,
         frameworks,
         typescript,
         vue,
         svelte,
-        go,
         rust,
         cpp,
         ccls,
-        java,
         kotlin,
         lua,
         bash,
@@ -233,6 +235,23 @@ RECIPES: dict[str, Callable[[Prefix], None]] = {
         powershell,
     )
 }
+
+
+def install(prefix: Prefix, name: str) -> bool:
+    """Follow one recipe, unless it was followed as it stands. Return whether its servers are there."""
+    stamp = prefix.opt / f"{name}.installed"
+    recipe = hashlib.sha256(f"{prefix.bin} {inspect.getsource(RECIPES[name])}".encode()).hexdigest()
+    if stamp.exists() and stamp.read_text() == recipe:
+        print(f"{name}: up to date", flush=True)
+        return True
+    try:
+        RECIPES[name](prefix)
+    except (OSError, subprocess.CalledProcessError) as error:
+        print(f"{name}: failed: {error}\n{getattr(error, 'stderr', '')[-2000:]}", file=sys.stderr)
+        return False
+    stamp.write_text(recipe)
+    print(f"{name}: installed", flush=True)
+    return True
 
 
 def main() -> int:
@@ -244,22 +263,10 @@ def main() -> int:
     arguments = parser.parse_args()
     if unknown := set(arguments.languages) - {*RECIPES, "all"}:
         parser.error(f"no recipe for {', '.join(sorted(unknown))}; give some of {', '.join(RECIPES)}")
-    prefix, failed = Prefix(arguments.prefix.resolve()), False
-    for name in RECIPES if arguments.languages in ([], ["all"]) else arguments.languages:
-        stamp = prefix.opt / f"{name}.installed"
-        recipe = hashlib.sha256(f"{prefix.bin} {inspect.getsource(RECIPES[name])}".encode()).hexdigest()
-        if stamp.exists() and stamp.read_text() == recipe:
-            print(f"{name}: up to date")
-            continue
-        try:
-            RECIPES[name](prefix)
-        except (OSError, subprocess.CalledProcessError) as error:
-            print(f"{name}: failed: {error}\n{getattr(error, 'stderr', '')[-2000:]}", file=sys.stderr)
-            failed = True
-        else:
-            stamp.write_text(recipe)
-            print(f"{name}: installed", flush=True)
-    return int(failed)
+    names = RECIPES if arguments.languages in ([], ["all"]) else arguments.languages
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        installed = list(pool.map(partial(install, Prefix(arguments.prefix.resolve())), names))
+    return int(not all(installed))
 
 
 if __name__ == "__main__":
