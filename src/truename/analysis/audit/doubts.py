@@ -7,7 +7,7 @@ import re
 
 from truename import syntax
 from truename.analysis import imports
-from truename.analysis.audit import exposure
+from truename.analysis.audit import exposure, foreign_keywords
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.infer_receiver import libraries_have
@@ -31,7 +31,8 @@ async def drop_the_unreachable(found: Findings) -> None:
         _of_unconnected_types,
         _of_other_packages,
         _on_other_objects,
-        _arguments_of_others,
+        foreign_keywords.among,
+        _on_itself,
         _exports_of_mocked_modules,
         _options_of_tools,
         _in_fields_that_cannot_hold_it,
@@ -193,13 +194,20 @@ def _on_proxies(found: Findings, exposed: Exposure, hits: list[Hit]) -> set[Key]
     }
 
 
-async def _arguments_of_others(found: Findings, hits: list[Hit]) -> list[Hit]:
-    """Return the keyword arguments, if ours is a field that only its own class's code can set."""
-    keywords = [hit for hit in hits if hit.site.role == "keyword" and hit.reason == "untyped"]
-    if not (keywords and found.main.is_member):
+async def _on_itself(found: Findings, hits: list[Hit]) -> list[Hit]:
+    """Return the uses of an unrelated abstract member on `self`, which is never an object of our class."""
+    main = found.main
+    if main.is_abstract or not main.symbols.mixins:
         return []
-    exposed = await exposure.of(found)
-    return [] if await asyncio.to_thread(lambda: exposed.is_key or exposed.is_set_by_name) else keywords
+
+    def is_apart(hit: Hit) -> bool:
+        targets = found.resolutions.get(hit.key, Resolution()).targets
+        is_own = hit.site.receiver in main.symbols.self_names and hit.key not in found.judge.crossing
+        return (
+            is_own and bool(targets) and all(found.judge.relations.get(one) == "protocol" for one in targets)
+        )
+
+    return [hit for hit in hits if hit.reason == "protocol" and is_apart(hit)]
 
 
 async def _exports_of_mocked_modules(found: Findings, hits: list[Hit]) -> list[Hit]:

@@ -58,6 +58,8 @@ def _goes_through_a_variable(found: Findings, use: Use) -> bool:
     fixed = {place.qualified.partition(".")[0] for place in targets if place.is_member}
     for one in syntax.imports(document):
         fixed |= {one.module.partition(".")[0], *(local for _, local in one.names)}
+    if re.search(rf"(?m)^\s*import .*\bas {re.escape(root)}\b", document.text):
+        fixed.add(root)
     is_reassigned = re.search(rf"(?m)(?:^|[;){{]|else)[ \t]*{re.escape(root)} = ", document.text)
     return not root.startswith("require(") and (root not in fixed or bool(is_reassigned))
 

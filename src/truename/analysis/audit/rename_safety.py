@@ -9,15 +9,19 @@ from truename.analysis.audit import doubts, exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit
 from truename.analysis.audit.verdict import Resolution
+from truename.analysis.symbols import calls
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference
+from truename.languages.semantics.uses import Uses
 
 
 async def review(found: Findings) -> None:
     """Mark such sites among the verdicts as harmless, or as checked."""
     if not (found.can_ask and found.main.declaration and found.call.snapshot.is_project(found.main.path)):
         return
-    found.verdicts |= {hit.key: replace(hit, harmless=True) for hit in await _holding_it(found)}
+    harmless = [*await _holding_it(found), *await asyncio.to_thread(_in_other_files, found)]
+    harmless += await asyncio.to_thread(_failing, found)
+    found.verdicts |= {hit.key: replace(hit, harmless=True) for hit in harmless}
     found.verdicts |= {hit.key: replace(hit, checked=True) for hit in await asyncio.to_thread(_typed, found)}
 
 
@@ -33,6 +37,30 @@ async def _holding_it(found: Findings) -> list[Hit]:
         return []
     exposed = await exposure.of(found)
     return [] if await asyncio.to_thread(lambda: exposed.is_registered_by_project) else calls
+
+
+def _in_other_files(found: Findings) -> list[Hit]:
+    """Return the members of some object that are named like a symbol which only its file names. Blocks."""
+    main = found.main
+    assert main.declaration
+    if main.is_member or not Uses.of(main.document.kind).is_known_only_to_its_file(
+        main.document, main.declaration
+    ):
+        return []
+    doubtful = (hit for hit in found.verdicts.values() if hit.reason in ("untyped", "key", "indirect"))
+    return [hit for hit in doubtful if hit.site.receiver or hit.document.path != main.path]
+
+
+def _failing(found: Findings) -> list[Hit]:
+    """Return the calls on unknown objects that would fail if they reached our member. Blocks."""
+    main = found.main
+    unknown = [hit for hit in found.verdicts.values() if hit.reason == "untyped" and hit.site.role == "call"]
+    if not (unknown and main.is_member and main.declaration):
+        return []
+    if Inference.of(main.document.kind).holds_plain_value(main.document, main.declaration):
+        return [hit for hit in unknown if hit.evidence < 1]
+    tied = [main, *(one for one, relation in found.judge.relations.items() if relation != "protocol")]
+    return [hit for hit in unknown if all(calls.would_fail(hit.document, hit.site, one) for one in tied)]
 
 
 def _typed(found: Findings) -> list[Hit]:

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from truename import frameworks
 from truename.analysis.audit import (
-    compiled_copies,
     doubts,
     guessed_types,
     head_start,
@@ -300,7 +299,7 @@ class _Audit:
                 site = Site(place.name, place.offset, "declaration" if place.declaration else "binding")
                 self._judged[place.key] = Hit(place.document, site, declaration=True)
         self._apply_frameworks()
-        every = compiled_copies.without_doubts(found, [hit for _, hit in sorted(self._judged.items())])
+        every = text_sites.without_doubts_in_copies(found, [hit for _, hit in sorted(self._judged.items())])
         hits = [_as_result(hit) for hit in every if not hit.reason and hit.link != "mention"]
         return Usage(
             hits=hits,

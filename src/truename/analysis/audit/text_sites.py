@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from truename import syntax
-from truename.analysis.audit.compiled_copies import folder_of_copy
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit, Use
+from truename.analysis.compiled_copies import folder_of_copy
 from truename.analysis.symbols import places, server_outline
 from truename.analysis.symbols.places import Place
 from truename.analysis.symbols.subject import note_unsearched
@@ -19,6 +19,7 @@ from truename.languages.semantics.uses import Uses
 from truename.syntax import CODE_ROLES, FIELD_KINDS, markup, prose, readings, spelling
 from truename.text.document import Document
 from truename.text.paths import folders_above, name_of
+from truename.text.wording import listed
 from truename.workspace.call import Call
 
 _LONGEST_WRITTEN_LINE = 2000
@@ -90,7 +91,8 @@ def _may_reach(use: Use, place: Place) -> bool:
     """Return whether an identifier of another language may mean a symbol, which one in a page seldom can."""
     document, site = use
     if not Uses.of(document.kind).runs_in_pages:
-        return True
+        # Without a grammar, a bare word may as well be a keyword.
+        return bool(site.receiver or syntax.supports(document.kind)) or not place.is_member
     if site.word[0].islower() and document.text.endswith(("<", "</"), 0, site.offset):
         return False
     if not Uses.of(place.document.kind).has_dotted_modules:
@@ -104,7 +106,7 @@ def _may_reach(use: Use, place: Place) -> bool:
 def mentioning(call: Call, place: Place, word: str) -> list[Document]:
     """Return the files of any kind that hold a word, and may know of a place's file. Blocks."""
     paths = call.snapshot.mentioning(word)
-    documents = (call.document(path) for path in paths if not folder_of_copy(call, path, place))
+    documents = (call.document(path) for path in paths if not folder_of_copy(call, path, place.path))
     return [document for document in documents if not places.is_foreign_library(document, place.document)]
 
 
@@ -112,7 +114,18 @@ def files_of_family(call: Call, place: Place, word: str) -> list[str]:
     """Return the files that hold a word, and whose code can name the symbols of a place's file. Blocks."""
     family = place.document.kind.family
     paths = (path for path in call.snapshot.mentioning(word) if call.kind(path).family == family)
-    return [path for path in paths if not folder_of_copy(call, path, place)]
+    return [path for path in paths if not folder_of_copy(call, path, place.path)]
+
+
+def without_doubts_in_copies(found: Findings, hits: list[Hit]) -> list[Hit]:
+    """Return the hits but for the possible ones in build output, and note where that has the name. Blocks."""
+    call, main = found.call, found.main
+    if folders := {folder_of_copy(call, path, main.path) for path in call.snapshot.containing(main.name)} - {
+        ""
+    }:
+        where = listed(sorted(folders))
+        call.remark(f"Build output has its own copy of the name, until it is built again: {where}.")
+    return [hit for hit in hits if not (hit.reason and folder_of_copy(call, hit.document.path, main.path))]
 
 
 def files_outside_tests(call: Call, place: Place, word: str) -> list[str]:

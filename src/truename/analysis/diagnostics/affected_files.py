@@ -18,6 +18,7 @@ from dataclasses import dataclass, field
 
 from truename import syntax
 from truename.analysis import imports
+from truename.analysis.compiled_copies import folder_of_copy
 from truename.analysis.diagnostics import changed_names, inferred_types
 from truename.analysis.diagnostics.changed_names import (
     TRANSPARENT,
@@ -78,7 +79,16 @@ async def find(call: Call, change: Change) -> Affected:
         if changes:
             found |= dict.fromkeys(await asyncio.to_thread(spread.follow, changes, graph, direct))
             spare |= spread.spare - {*own, *users}
-    return Affected(list(found), spare)
+
+    def written_by_hand() -> list[str]:
+        changed = [path for own in languages.values() for path in own]
+        return [
+            p
+            for p in found
+            if p in change.versions or not all(folder_of_copy(call, p, one) for one in changed)
+        ]
+
+    return Affected(await asyncio.to_thread(written_by_hand), spare)
 
 
 def of_a_rename(call: Call, change: Change, paths: list[str], names: tuple[str, str]) -> list[str]:

@@ -37,11 +37,12 @@ class ModuleUses:
         return all(Testing.of(call.kind(path)).is_test_code(path) for path in self.importers)
 
 
-async def of(call: Call, path: str, *, quick: bool = False) -> ModuleUses:
+async def of(call: Call, path: str, *, quick: bool = False, is_barrel: bool = False) -> ModuleUses:
     """Return how the project uses the module of a file.
 
     A module is taken to be handed on, which is the cautious answer, if its importers cannot all be read. With
-    `quick`, so is one whose name stands in very many files.
+    `quick`, so is one whose name stands in very many files. `is_barrel`: it exports another module again,
+    and one that does the same with it is not followed.
     """
     if kept := call.cache.get(_USES, path):
         return kept
@@ -68,8 +69,14 @@ async def of(call: Call, path: str, *, quick: bool = False) -> ModuleUses:
             is_inside = statement and word not in folders[-1:] and _last_word(statement.module) == word
             own = ("*",) if is_inside else ("*", word)
             whole += [(importer, local) for name, local in names if name in own and local != "*"]
-            whole += [] if names else [(importer, word)]
-            is_value |= not names and Uses.of(document.kind).loads_a_value(document, offset)
+            if offered := Uses.of(document.kind).offered_as(document, offset):
+                # Whoever imports that file has the module under this name.
+                barrel = unread if is_barrel else await of(call, importer, is_barrel=True)
+                whole += [(user, offered) for user in sorted(barrel.importers)]
+                is_value |= barrel.handed_on or barrel.named
+            elif not names:
+                whole.append((importer, word))
+                is_value |= Uses.of(document.kind).loads_a_value(document, offset)
 
     def read() -> ModuleUses:
         named = any(_is_named(call, module) for module in paths)
@@ -79,7 +86,8 @@ async def of(call: Call, path: str, *, quick: bool = False) -> ModuleUses:
         ]
         return ModuleUses(frozenset(importers), frozenset(paths), named, handed_on, (*whole, *aliases))
 
-    return call.cache.put(_USES, await asyncio.to_thread(read), path)
+    found_uses = await asyncio.to_thread(read)
+    return found_uses if is_barrel else call.cache.put(_USES, found_uses, path)
 
 
 def _last_word(module: str) -> str:

@@ -8,7 +8,11 @@ from truename.languages.semantics.formats import Formats
 from truename.syntax import Declaration
 from truename.text.document import Document
 
-NAMING_TAG = re.compile(r"""`[^`\n]*\b(?!validate|binding|default)\w+:"[\w-]""")
+# A mapper's tag holds options, of which one may be the name: `gorm:"size:20;column:title"`.
+COLUMN_TAG = re.compile(r"""[gx]orm:"(?:-|[^"]*(?:column:|'))""")
+NAMING_TAG = re.compile(
+    rf"""`[^`\n]*\b(?:(?!validate|binding|default|[gx]orm)\w+:"[\w-]|{COLUMN_TAG.pattern})"""
+)
 _FORMAT = re.compile(r"(?i)json|yaml|xml|toml")
 _TAKES_ANY = re.compile(r"\w\([^()]*(?:\bany\b|interface\{\})")
 _STANDARD = re.compile(

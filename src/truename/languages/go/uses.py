@@ -6,11 +6,12 @@ import re
 from pathlib import Path
 
 from truename.languages.go import module_cache
-from truename.languages.go.formats import NAMING_TAG, tags_of
+from truename.languages.go.formats import COLUMN_TAG, NAMING_TAG, tags_of
 from truename.languages.semantics.uses import Environment, Uses
 from truename.syntax import Declaration
 from truename.text.document import Document
 
+_MAPPED = re.compile(r'\b[gx]orm(?::"|\.Model\b)')
 _LIBRARY_METHOD = re.compile(
     r"(?:String|GoString|Error|TableName)\(\) string|Unwrap\(\) (?:\[\])?error"
     r"|(?:Is|As)\(\w* ?(?:error|any|interface)"
@@ -43,7 +44,12 @@ class GoUses(Uses):
     def name_readers(self, document: Document, declaration: Declaration) -> str:
         owner = declaration.parent
         is_open = declaration.kind == "field" and self.is_public(document, declaration)
-        if owner is None or not is_open or NAMING_TAG.search(tags_of(document, declaration)):
+        if owner is None or not is_open:
+            return ""
+        tags = tags_of(document, declaration)
+        if _MAPPED.search(document.text, owner.start, owner.end) and not COLUMN_TAG.search(tags):
+            return f"has no tag that names its column, so the mapper of {owner.name} makes one from its name"
+        if NAMING_TAG.search(tags):
             return ""
         if NAMING_TAG.search(document.text, owner.start, owner.end):
             return (

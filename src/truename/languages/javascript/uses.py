@@ -23,6 +23,7 @@ _EXPORTED = re.compile(r"(?:@[^\n]*\s*)*export\b|(?:module\.)?exports\b")
 _DEFAULT = re.compile(r"\s+default\b")
 _LOADER = re.compile(r"\b(?P<word>import|require)\s*\(\s*(?:/\*.*\*/\s*)?\Z")
 _LOADED_VALUE = re.compile(r"""(?:[=(,\[:?|>]|\breturn)\s*(?:require|await import)\(\s*["'`]\Z""")
+_OFFERED = re.compile(r"""(?:\bexports\.(\w+) = require\(|\bexport \* as (\w+) from )["']\Z""")
 _ONE_MEMBER = re.compile(r"""[^"'`]*["'`]\s*\)\)?\s*\.\w""")
 # What follows a module's name where the code goes on to take a named export.
 _TAKES_ANOTHER = re.compile(
@@ -90,6 +91,10 @@ class JavaScriptUses(Uses):
         is_operand = _LOADED_VALUE.search(text, max(0, offset - 80), offset)
         return bool(is_operand) and not _ONE_MEMBER.match(text, offset)
 
+    def offered_as(self, document: Document, offset: int) -> str:
+        found = _OFFERED.search(document.text, max(0, offset - 120), offset)
+        return found[1] or found[2] if found and not _ONE_MEMBER.match(document.text, offset) else ""
+
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         text = document.text
         if declaration.parent or declaration.scope:
@@ -124,13 +129,12 @@ class JavaScriptUses(Uses):
         return {base.name for base in kind.bases if clause and base.offset > clause.start()}
 
     def is_never_a_member(self, document: Document, declaration: Declaration) -> bool:
-        name = re.escape(declaration.name)
-        storing = rf"""\b{name}["'\]\s]*[:=]\s*{name}\b|[{{,]\s*{name}\s*(?=[,}}])"""
-        # The pattern that declares it looks like a literal that holds it.
-        stored = any(
-            not one.start() <= declaration.offset < one.end() for one in re.finditer(storing, document.text)
-        )
-        return not (stored or document.kind.host or self.is_public(document, declaration))
+        return not (_is_stored(document, declaration) or self.is_public(document, declaration))
+
+    def is_known_only_to_its_file(self, document: Document, declaration: Declaration) -> bool:
+        is_exported = self.is_public(document, declaration)
+        is_default = is_exported and self.public_names(document, declaration) == {"default"}
+        return (is_default or not is_exported) and not _is_stored(document, declaration)
 
     def is_inert(self, path: str, function: str) -> bool:
         # What a form or a storage is given comes back as the keys of an object.
@@ -235,6 +239,19 @@ class JavaScriptUses(Uses):
             if before[: loader.start()].strip() not in ("", "await", "void") or ".then" in after[:20]
             else ""
         )
+
+
+def _is_stored(document: Document, declaration: Declaration) -> bool:
+    """Return whether an object, such as a component, may get a declaration as a member of the same name."""
+    name = re.escape(declaration.name)
+    storing = rf"""\b{name}["'\]\s]*[:=]\s*{name}\b|[{{,]\s*{name}\s*(?=[,}}])"""
+    # The pattern that declares it looks like a literal that holds it.
+    others = (
+        one
+        for one in re.finditer(storing, document.text)
+        if not one.start() <= declaration.offset < one.end()
+    )
+    return bool(document.kind.host) or any(others)
 
 
 def _listed(document: Document) -> list[tuple[range, Export]]:

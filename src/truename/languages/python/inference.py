@@ -33,6 +33,7 @@ _ASIDE = re.compile(
 )
 _UNKNOWN_PART = re.compile(r"(?:^|: |\| )\(?(?:Unknown|Any)\)?(?: \||$)|omitted \d+ union")
 _ANNOTATED = re.compile(r"\w+: (?![\w.]*Any\b|object\b|Final =)")
+_PLAIN_ANNOTATION = re.compile(r"\w+: (?:int|float|str|bytes|bool|list|dict|set|tuple)\b(?![^=\n]*Callable)")
 _RESULT_TYPE = re.compile(r"\)\s*-> (?![\w.]*Any\b|object\b)")
 _LITERALS = words("string concatenated_string integer float true false comparison_operator not_operator")
 _LISTS = words("list tuple set expression_list")
@@ -75,6 +76,9 @@ class PythonInference(Inference):
             shown = shorter
         union = shown.partition(" -> ")[0]
         return "|" in union and bool(_UNKNOWN_PART.search(union))
+
+    def holds_plain_value(self, document: Document, declared: Declaration) -> bool:
+        return declared.kind == "field" and bool(_PLAIN_ANNOTATION.match(document.text, declared.offset))
 
     def states_type(self, document: Document, offset: int, declared: Declaration | None) -> bool:
         if declared and declared.kind in CALLABLE_KINDS:

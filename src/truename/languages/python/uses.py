@@ -61,6 +61,7 @@ class PythonUses(Uses):
         r"|tempfile|logging|warnings|xml|socket|time|datetime|codecs|platform|shlex|configparser|hashlib)"
         r"(?:/|\.pyi?$)"
     )
+    describing_methods = words("__repr__ __str__")
     has_dotted_modules = True
     fields_are_keys = False
     field_joiner = "__"

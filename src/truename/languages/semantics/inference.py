@@ -148,6 +148,10 @@ class Inference(Facet):
         """Return whether all that is assigned to a variable must fit the type of its first value."""
         return False
 
+    def holds_plain_value(self, document: Document, declared: Declaration) -> bool:
+        """Return whether a field is declared to hold what cannot be called, such as a number."""
+        return False
+
     def states_type(self, document: Document, offset: int, declared: Declaration | None) -> bool:
         """Return whether the variable or parameter at an offset, or a function's result, is annotated."""
         return False

@@ -109,6 +109,8 @@ class Uses(Facet):
     own_code: re.Pattern[str] | None = None
     # A page's own scripts are in this language.
     runs_in_pages = False
+    # The methods with which an object describes itself to people.
+    describing_methods: frozenset[str] = frozenset({"toString", "ToString"})
     # The names of methods that the language's library calls on any object that it is given.
     library_methods: frozenset[str] = frozenset()
     # Matches the code of a decorator that reads the name of what it decorates.
@@ -157,6 +159,10 @@ class Uses(Facet):
         """Return whether the import at an offset is an expression whose module goes on to other code."""
         return False
 
+    def offered_as(self, document: Document, offset: int) -> str:
+        """Return the name under which the import at an offset only exports its whole module again, or ""."""
+        return ""
+
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         """Return whether code outside the project could name a declaration."""
         return not declaration.is_confined
@@ -179,6 +185,10 @@ class Uses(Facet):
 
     def is_never_a_member(self, document: Document, declaration: Declaration) -> bool:
         """Return whether no object, not even its module, has a top-level declaration under its name."""
+        return False
+
+    def is_known_only_to_its_file(self, document: Document, declaration: Declaration) -> bool:
+        """Return whether no other file can use a top-level declaration by its name, even if by another."""
         return False
 
     def is_reflected(self, document: Document, declaration: Declaration) -> bool:

@@ -94,7 +94,7 @@ async def _hits(found: Findings, search: Callable[[Findings, Uses], Iterator[_Lo
 def _composed(found: Findings, uses: Uses) -> Iterator[_Lookup]:
     """Yield strings such as `"visit_" + kind`, in functions that look names up."""
     call, main = found.call, found.main
-    affixes = spelling.affixes(main.name)
+    affixes = _affix_words(main.name)
     # The files that look names up are the same for every symbol, and are few.
     looking = (
         {path for word in uses.lookup_words for path in call.snapshot.containing(word)} if affixes else set()
@@ -123,7 +123,7 @@ def _composed_globally(found: Findings) -> Iterator[Hit]:
     left_open = re.compile(
         r"""["']\\*""" + r"[.\\]+".join(package) + r"""[.\\]+(?:%s|\$?\{[^{}]*\}|\$\w+)?["']"""
     )
-    words = [*spelling.affixes(main.name), *filter(None, package[-1:])]
+    words = [*_affix_words(main.name), *filter(None, package[-1:])]
     paths = {path for word in words for path in text_sites.files_of_family(call, main, word)}
     if uses.global_lookup_words:
         paths &= {path for word in uses.global_lookup_words for path in call.snapshot.containing(word)}
@@ -135,9 +135,15 @@ def _composed_globally(found: Findings) -> Iterator[Hit]:
             yield from (Hit(document, site, reason="string" if site.word else "computed") for site in near)
 
 
+def _affix_words(name: str) -> list[str]:
+    """Return the words in which a name's prefixes and suffixes stand. `%s` joins a suffix's word."""
+    affixes = spelling.affixes(name)
+    return [*affixes, *(f"s{affix}" for affix in affixes if name.endswith(affix))]
+
+
 def _pieces(document: Document, name: str) -> Iterator[Site]:
     """Yield the strings of a file that give a name once a word is put in them, or beside them."""
-    offsets = (at for affix in spelling.affixes(name) for at in textual.whole_words(document.text, affix))
+    offsets = (at for affix in _affix_words(name) for at in textual.whole_words(document.text, affix))
     near = (Uses.of(document.kind).templates(document, max(0, at - _REACH), at + _REACH) for at in offsets)
     for template in dict.fromkeys(chain.from_iterable(near)):
         if template.hole(name):
@@ -214,10 +220,15 @@ async def _may_hold_ours(found: Findings, lookup: _Lookup) -> bool:
     if not main.is_member:
         if all(on_itself) or not found.call.snapshot.is_project(main.path):
             return False
-        if document.path == main.path:
+        if document.path == main.path or _near(
+            Uses.of(document.kind).computed_import, document, lookup.hit.site
+        ):
             return True
         module = await module_uses.of(found.call, main.path, quick=found.mode == "quick")
         return module.named or module.handed_on or not module.importers
+    loads = Uses.of(document.kind).computed_import
+    if loads and all(loads.search(holder) for holder in lookup.holders):
+        return False
     if not all(on_itself):
         return (
             any(lookup.holders)

@@ -41,7 +41,7 @@ async def find(found: Findings) -> list[Hit]:
         return await asyncio.to_thread(
             list, enum_uses(found.call, main, Formats.of(main.document.kind).enum_lookup)
         )
-    if main.kind == "field":
+    if main.kind == "field" and not main.name.startswith("_"):
         return await asyncio.to_thread(_stored_options, await exposure.of(found), owner)
     return []
 

@@ -18,6 +18,11 @@ _HOLDER = re.compile(r"""\(\s*(?:[\w$]+\.)*([\w$]+?)(?:\.prototype)?,\s*["'`]\Z"
 _REACH = 200
 
 
+def declares(document: Document, name: str) -> bool:
+    """Return whether a file has a declaration of a name at its top level. Blocks."""
+    return any(one.qualified == name and not one.local for one in places.declarations(document))
+
+
 class ExactPaths:
     """Its methods block. The verdicts on the symbol's identifiers must be final."""
 
@@ -94,5 +99,11 @@ class ExactPaths:
     def _binding(self) -> set[str]:
         """The files at whose top level the symbol has its own name: its own, and those that import it."""
         hits = (hit for hit in self._found.verdicts.values() if not hit.reason and hit.alone)
-        importing = (hit.document.path for hit in hits if hit.site.role == "import" and not hit.site.alias)
+        imports = (hit for hit in hits if hit.site.role == "import" and not hit.site.alias)
+        importing = (
+            hit.document.path
+            for hit in imports
+            if places.enclosing(hit.document, hit.site.offset) is None
+            and not declares(hit.document, self._main.name)
+        )
         return {*(place.path for place in self._found.subject.places), *(() if self._scope else importing)}

@@ -17,6 +17,7 @@ from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.syntax import spelling
+from truename.syntax.dialect import words
 
 # What stands before a string that is one part of a file's path.
 _PATH_CALL = re.compile(
@@ -24,6 +25,7 @@ _PATH_CALL = re.compile(
 )
 _MEMBER_CHAIN = re.compile(r"""["']\w+(?:\.\w+)+["']""")
 _KEY_OR_SHORTHAND = re.compile(r"\s*[:}]|,[\w\s,]*\}")
+_EXTENSIONS = words("log json txt csv html xml yaml yml toml ini db py js css md pdf png zip")
 _ARROW_KEY = re.compile(r"""["'] *=>""")
 
 
@@ -55,7 +57,8 @@ class MemberNames:
         configured = Mocks.of(document.kind).configured
         if configured and configured.match(document.text, site.offset + len(site.word)):
             return True
-        if site.receiver and document.kind.role == "config" and self._is_for_a_tool(use):
+        is_expression = site.receiver or site.form == "template"
+        if is_expression and document.kind.role == "config" and self._is_for_a_tool(use):
             # Its expressions are the tool's own, so only a path through our class counts.
             return any(site.receiver.endswith(owner.name) for owner in exposed.owners[:1])
         if site.receiver:
@@ -119,6 +122,8 @@ class MemberNames:
             return False
         owner = {part for owner in self._exposed.owners[:1] for part in spelling.parts(owner.name)}
         resembles = not owner.isdisjoint(spelling.parts(last)) or last == self._main.module_name
+        if not resembles and use.site.word in _EXTENSIONS:
+            return False
         if resembles or last[:1].isupper() or use.site.form == "expression":
             return resembles or not self._is_for_a_tool(use)
         return holds_value or "." in use.site.receiver

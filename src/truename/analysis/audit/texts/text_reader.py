@@ -73,24 +73,29 @@ class TextReader:
             return False
         if strings_of_tests.is_in_a_title(use) or self._is_own_value(use):
             return False
+        is_member = self._main.is_member or self._main.is_key
+        if not is_member and self._top_level.is_out_of_reach(use):
+            return False
         if lookups.looks_up(self._exposed, use) or (form == "template" and self._compiles_templates):
             return True
         if form == "name" and not use.site.receiver and strings_of_tests.names_something_beside_it(use):
             return False
-        is_member = self._main.is_member or self._main.is_key
         if declared and declared.is_confined and not is_member and use.document.path != self._main.path:
             return False
         return (self._member if is_member else self._top_level).reaches(use)
 
     def _is_own_value(self, use: Use) -> bool:
-        """Return whether a string is the value of the very member of an enum that it spells."""
+        """Return whether a string is the value of the enum's member that it spells, or a class's label."""
         declared = self._main.declaration
-        is_inside = (
+        if not (
             declared
             and use.document == self._main.document
             and declared.offset < use.site.offset < declared.end
-        )
-        return bool(is_inside) and self._main.kind == "enum_member"
+        ):
+            return False
+        method = places.enclosing_callable(use.document, use.site.offset)
+        is_description = method is not None and method.name in self._uses.describing_methods
+        return self._main.kind == "enum_member" or (self._main.kind == "class" and is_description)
 
     def _is_in_our_namespace(self, use: Use) -> bool:
         """Return whether a string is like `"cart/addItem"`, by which a store knows its module's members."""

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from itertools import pairwise
 
 from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.texts import lookups
+from truename.analysis.audit.texts import exact_paths, lookups
 from truename.analysis.audit.texts.page_names import PageNames
 from truename.analysis.audit.usage import Use
-from truename.analysis.symbols import module_uses
+from truename.analysis.symbols import module_uses, places
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
 from truename.syntax import FIELD_KINDS, TYPE_KINDS, spelling
@@ -22,6 +23,8 @@ _ENTRY_KEY = re.compile(
     r"(?i)(?:entry[-_]?point|handler|operation_?id|function|callable|callback|class[-_]?name|--target)"
     r"""["']? ?[:= ] ?["']?\Z"""
 )
+_DOTTED = re.compile(r"(\w+)\.(\w+)")
+_OF_THE_ENVIRONMENT = re.compile(r"""(?i)(?:\b(?:get|set|del)env\(|\benv(?:iron)?(?:\[|\.\w+\())["']\Z""")
 _FILE_NAME = re.compile(r"\.(?!delay|apply|run|call)[a-z]{1,4}\b(?![.(])")
 
 
@@ -36,15 +39,36 @@ class TopLevelNames:
         self._module = module
         self._markup = PageNames(found.main, exposed)
 
+    def is_out_of_reach(self, use: Use) -> bool:
+        """Return whether text leads elsewhere, is for the environment, or has a name that no object has."""
+        (document, site), main = use, self._main
+        if (
+            self._leads_to_another_module(site.receiver)
+            if site.receiver
+            else self._starts_a_modules_path(use)
+        ):
+            return True
+        if not document.kind.family or site.form not in ("name", "key", "stored"):
+            return False
+        if _OF_THE_ENVIRONMENT.search(document.text, max(0, site.offset - 30), site.offset):
+            return True
+        is_unnamed = main.kind in FIELD_KINDS or (main.kind == "function" and not self._exposed.is_registered)
+        return bool(
+            is_unnamed
+            and main.declaration
+            and self._uses.is_known_only_to_its_file(main.document, main.declaration)
+            and not lookups.computes_names(main, main.document)
+        )
+
     def reaches(self, use: Use) -> bool:
         (document, site), exposed, main = use, self._exposed, self._main
         if site.form == "code":
-            return True
+            return not site.receiver.endswith(")") or "require(" in site.receiver or "import" in site.receiver
         if _FILE_NAME.match(document.text, site.offset + len(site.word)) and main.kind not in TYPE_KINDS:
             return False
         if site.receiver.strip("."):
             last = re.split(r"[.:]", site.receiver)[-1]
-            if last not in self.modules and (last, site.word) in self._module_ends:
+            if last not in self.modules and (last, site.word) in self._module_pairs:
                 return False
             loaded = re.findall(r"""\(["'][^"']*?(\w+)["']\)\Z""", site.receiver)
             through_module = not self.modules.isdisjoint((last, *loaded)) or self._is_through_file(use)
@@ -77,6 +101,28 @@ class TopLevelNames:
             exposed.is_registered or self.is_searched or lookups.computes_names(self._main, document)
         )
         return is_searched or (site.form in ("name", "stored", "value") and self._is_loadable_by(document))
+
+    def _leads_to_another_module(self, path: str) -> bool:
+        """Return whether a dotted path is that of a module which has a symbol of our name of its own."""
+        parts, main = path.split("."), self._main
+        if len(parts) < 2 or not self._uses.has_dotted_modules:
+            return False
+        holding = self._found.call.snapshot.containing(main.name)
+        fitting = {one for one in holding if main.symbols.module_parts(one)[-len(parts) :] == parts}
+        own = {place.path for place in self._found.subject.places}
+        passing_on = {*self.reaching, *(self._module.paths if self._module else ())} - own
+        # One that imports ours may still have its own at its top level.
+        ours = own | {
+            one
+            for one in fitting & passing_on
+            if not _only_declares(self._found.call.document(one), main.name)
+        }
+        return bool(fitting) and fitting.isdisjoint(ours)
+
+    def _starts_a_modules_path(self, use: Use) -> bool:
+        """Return whether a word is the package at the start of a dotted path, and so no function."""
+        path = _DOTTED.match(use.document.text, use.site.offset) if self._uses.has_dotted_modules else None
+        return path is not None and (path[1], path[2]) in self._module_pairs
 
     def _is_named_as_an_entry(self, use: Use) -> bool:
         """Return whether a word is the value of a key or an option that says which code to run."""
@@ -129,11 +175,11 @@ class TopLevelNames:
         return any(lookup.search(call.document(path).text) for path in (*own, *holding))
 
     @cached_property
-    def _module_ends(self) -> set[tuple[str, ...]]:
-        """The last two parts of the paths of the modules that are named like the symbol."""
+    def _module_pairs(self) -> set[tuple[str, ...]]:
+        """Each two parts in a row of the paths of the modules that have the symbol's name in theirs."""
         snapshot, main = self._found.call.snapshot, self._main
         paths = (path for path in snapshot.sources(main.document.kind.language) if main.name in path)
-        return {tuple(main.symbols.module_parts(path)[-2:]) for path in paths}
+        return {pair for path in paths for pair in pairwise(main.symbols.module_parts(path))}
 
     def _is_used_as(self, use: Use) -> bool:
         """Return whether a bare name in a template is a filter, a tag or a call, if ours is a function."""
@@ -158,3 +204,10 @@ class TopLevelNames:
 
     def _is_for_a_tool(self, use: Use) -> bool:
         return text_sites.is_for_a_tool(self._found.call, use.document.path)
+
+
+def _only_declares(document: Document, name: str) -> bool:
+    """Return whether a file declares a name at its top level, and does not import it there too."""
+    imported = (site for site in places.sites(document, name) if site.role == "import")
+    is_imported = any(places.enclosing(document, site.offset) is None for site in imported)
+    return exact_paths.declares(document, name) and not is_imported

@@ -1,4 +1,4 @@
-"""Settles a string that spells a member's name, where the server knows the code that gets the string."""
+"""Settles a string that spells a symbol's name, where the server knows the code that gets the string."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _QUICK_STRINGS = 20
 
 
 async def settle(found: Findings, hits: list[Hit]) -> list[Hit]:
-    """Return the verdicts on a member's strings, each made a mention or exact where there is proof."""
+    """Return the verdicts on a symbol's strings, each made a mention or exact where there is proof."""
     family = found.main.document.kind.family
     open_ = [
         hit
@@ -27,7 +27,9 @@ async def settle(found: Findings, hits: list[Hit]) -> list[Hit]:
         and hit.site.form in ("name", "key")
         and hit.document.kind.family == family
     ]
-    if not (found.main.is_member and found.can_ask) or (found.mode != "full" and len(open_) > _QUICK_STRINGS):
+    if not (found.main.declaration and found.can_ask) or (
+        found.mode != "full" and len(open_) > _QUICK_STRINGS
+    ):
         return hits
     settled: list[Hit] = []
     with found.surviving():
@@ -37,6 +39,8 @@ async def settle(found: Findings, hits: list[Hit]) -> list[Hit]:
 
 async def _settled(found: Findings, hit: Hit) -> Hit:
     call, document, site, uses = found.call, hit.document, hit.site, Uses.of(hit.document.kind)
+    if not found.main.is_member:
+        return await _of_a_module(found, hit)
     if document.text.endswith("[", 0, site.offset - 1) and site.form == "key":
         keys = await resolve.definitions(call, document, site.offset)
         return mention(document, site) if keys and all(_is_another(found, key) for key in keys) else hit
@@ -52,6 +56,21 @@ async def _settled(found: Findings, hit: Hit) -> Hit:
     targets = await resolve.definitions(call, document, passed.callee)
     is_inert = targets and all(uses.is_inert(target.path, callee) for target in targets)
     return mention(document, site) if is_inert and not call.snapshot.is_project(targets[0].path) else hit
+
+
+async def _of_a_module(found: Findings, hit: Hit) -> Hit:
+    """Return the verdict on a string for a top-level name. It is a mention if it finds an object's method."""
+    call, document = found.call, hit.document
+    passed = await asyncio.to_thread(arguments.passing, document, hit.site.offset)
+    is_lookup = passed and places.word_at(document, passed.callee) in Uses.of(document.kind).member_lookups
+    if not (passed and is_lookup and passed.previous is not None):
+        return hit
+    if not (await call.server(document.path)).offers("type_definition"):
+        return hit
+    types = await resolve.definitions(call, document, passed.previous, "type_definition")
+    members = [await _member_of(found, kind) for kind in types]
+    is_method = members and all(member and member.kind == "method" for member in members)
+    return mention(document, hit.site) if is_method else hit
 
 
 async def _of_a_type(found: Findings, hit: Hit, named: int) -> Hit:

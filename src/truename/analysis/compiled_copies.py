@@ -2,36 +2,23 @@
 
 from __future__ import annotations
 
-from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.usage import Hit
-from truename.analysis.symbols.places import Place
 from truename.languages.catalog import folder_names
 from truename.languages.semantics.uses import Uses
 from truename.text.cache import CacheKey
 from truename.text.paths import folders_above, name_of
-from truename.text.wording import listed
 from truename.workspace.call import Call
 
 _STEMS = CacheKey[set[str]]()
 
 
-def without_doubts(found: Findings, hits: list[Hit]) -> list[Hit]:
-    """Return the hits but for the possible ones in such output, and note where it has the name. Blocks."""
-    call, main = found.call, found.main
-    if folders := {folder_of_copy(call, path, main) for path in call.snapshot.containing(main.name)} - {""}:
-        where = listed(sorted(folders))
-        call.remark(f"Build output has its own copy of the name, until it is built again: {where}.")
-    return [hit for hit in hits if not (hit.reason and folder_of_copy(call, hit.document.path, main))]
-
-
-def folder_of_copy(call: Call, path: str, place: Place) -> str:
+def folder_of_copy(call: Call, path: str, source: str) -> str:
     """Return the build folder of a file that was compiled from the project's sources, or "". Blocks.
 
-    The file must be of the place's family, look compiled, and be a bundle or have the name of a source.
-    The folder that holds the place is never one.
+    The file must be of the family of `source`, look compiled, and be a bundle or have a source's name.
+    The folder that holds `source` is never one.
     """
     folder = _build_folder(path)
-    if folder in ("", _build_folder(place.path)) or call.kind(path).family != place.document.kind.family:
+    if folder in ("", _build_folder(source)) or call.kind(path).family != call.kind(source).family:
         return ""
     document = call.document(path)
     output = Uses.of(document.kind).output_kind(document)
