@@ -89,6 +89,11 @@ class Libraries:
             needed += [one for one in packages if one.stem.lower() in names and one not in needed]
         return [library for library in installed if library in needed or library not in for_tests]
 
+    def file_of(self, module: str) -> str:
+        """Return a file of the installed package that an import names, or "" if there is none."""
+        packages = (one for one in self.installed(standard=False) if one.as_posix().endswith(f"/{module}"))
+        return next((file for package in packages for file in self._files(package)), "")
+
     def implementing(self, paths: Iterable[str]) -> list[Path]:
         """Return the code behind the files to which a server leads, which are often stubs."""
         installed = self.installed()

@@ -20,6 +20,8 @@ from truename.text.file_kind import UNKNOWN, FileKind
 # The tables of `languages.toml` that are no language.
 _OTHER_FILES, _HOSTS = "other_files", "hosts"
 
+FolderRole = Literal["version_control", "cache", "dependency", "build", "template", "translation", "table"]
+
 
 class Catalog:
     def __init__(self, overrides: Mapping[str, Mapping[str, Any]] | None = None) -> None:
@@ -149,7 +151,7 @@ def vendor_markers() -> frozenset[str]:
 
 
 @cache
-def folder_names(*roles: Literal["version_control", "cache", "dependency", "build"]) -> frozenset[str]:
+def folder_names(*roles: FolderRole) -> frozenset[str]:
     """Return the names by which folders with these roles are known."""
     table = _read("languages.toml")[_OTHER_FILES]["folders"]
     return frozenset(name for role in roles for name in table[role])

@@ -14,6 +14,7 @@ _OWN_PLACE = re.compile(r"\bBASH_SOURCE\b|\b(?:dirname|realpath|readlink)\b[^\n]
 
 class BashMoves(Moves):
     imports_by_path = True
+    words_are_paths = True
 
     def own_places(self, document: Document) -> Iterator[OwnPlace]:
         for found in _OWN_PLACE.finditer(document.text):

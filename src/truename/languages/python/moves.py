@@ -33,6 +33,7 @@ _LOADER = re.compile(
 class PythonMoves(Moves):
     rewrites = True
     loaded_by_name = True
+    special_names = ("__main__.py", "sitecustomize.py")
 
     def rewrite(self, relocation: Relocation) -> None:
         before, after, move = relocation.before, relocation.after, relocation.move

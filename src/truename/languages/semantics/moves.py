@@ -102,6 +102,10 @@ class Moves(Facet):
     imports_by_path = False
     # Whether a file's own name is how others load it. If not, its folder's is.
     loaded_by_name = False
+    # Whether a bare word in its code may be the name of a file.
+    words_are_paths = False
+    # The names of the files that the language itself looks for.
+    special_names: tuple[str, ...] = ()
     # Whether a file that declares nothing can be a template, or return data, for a framework to load.
     has_resources = False
     # Whether a build may make of a file one with another extension, or in another folder.

@@ -11,7 +11,7 @@ from truename.analysis import imports
 from truename.analysis.audit.text_sites import is_for_a_tool
 from truename.languages.catalog import folder_names
 from truename.languages.semantics.moves import Moves, PathMap
-from truename.refactor.move_file.text_references import TextReference
+from truename.refactor.move_file.text_references import TextReference, from_folder
 from truename.refactor.pending_project import files_holding
 from truename.text.comma_list import line_start
 from truename.text.document import Document
@@ -21,13 +21,12 @@ from truename.workspace.call import Call
 # A "table" only returns data, so a key follows its name. A "module" is named as what a build makes of it.
 _Kind = Literal["template", "table", "asset", "module"]
 
-_TEMPLATE_FOLDER = re.compile(r"(?:^|/)_?(?:views|templates|layouts|partials|includes)/")
-_TABLE_FOLDER = re.compile(r"(?:^|/)(?:config|lang|locales?)/")
 # What stands before a name that is looked up, where one word alone would say too little.
 _LOOKUP = re.compile(
     r"(?i)(?:(?:render|view|include|extends|layout|partial|template|component|config|trans|lang|\b__|\breturn)\w*"
     r"[\s(:=]+[\"'`]?|\{\{[#~]?>\s*|</?x-)\Z"
 )
+_TRANSLATING = re.compile(r"""(?:\btrans(?:late)?|\b__|@lang)[ (]+["']\Z""")
 _ROUTE = re.compile(r"(?i)(?:route|url|redirect|->name)\w*[\s(]+[\"'`]\Z")
 _VALUE = re.compile(r"(?:[\"'`]|[:=] ?|^\s*- )\Z")
 _ENDS: dict[_Kind, str] = {
@@ -53,7 +52,7 @@ def find(
         # A partial's name may leave out its underscore.
         for word in dict.fromkeys((before[-1], before[-1].lstrip("_"))):
             renamed = after[-1] if word == before[-1] else after[-1].lstrip("_")
-            names = _Names(kind, [*before[:-1], word], [*after[:-1], renamed])
+            names = _Names(kind, [*before[:-1], word], [*after[:-1], renamed], named=named)
             for last in re.findall(r"\w+", word)[-1:]:
                 readers = (d for d in files_holding(call, last) if d.kind.role != "prose")
                 yield from ((d, list(names.references(d))) for d in readers if d.path != old)
@@ -63,27 +62,34 @@ def found_by_place(call: Call, graph: imports.Graph, move: PathMap) -> str:
     """Return a template or a table that leaves its place, other than with its whole root, or "". Blocks."""
 
     def from_root(path: str) -> str:
-        root = _TEMPLATE_FOLDER.search(path) or _TABLE_FOLDER.search(path)
-        return path[root.start() :].lstrip("/") if root else ""
+        return from_folder(path, "template") or from_folder(path, "table", "translation")
+
+    def is_found_so(path: str) -> bool:
+        is_catalog = not call.kind(path).family and from_folder(path, "translation")
+        return _kind_of(call, graph, path) in ("template", "table") or bool(
+            is_catalog and not path.endswith(".md")
+        )
 
     leaving = (
         old for old, new in move.files.items() if old == move.source or from_root(old) != from_root(new)
     )
-    return next((path for path in leaving if _kind_of(call, graph, path) in ("template", "table")), "")
+    return next((path for path in leaving if is_found_so(path)), "")
 
 
 def _kind_of(call: Call, graph: imports.Graph, path: str) -> _Kind | None:
     """Return what a file is to the code that names it, or None if only a path or an import leads to it."""
     kind = call.kind(path)
-    if not call.snapshot.is_project(path) or kind.role == "prose":
+    if not call.snapshot.is_project(path):
         return None
+    if kind.role == "prose":
+        return "template" if path.endswith(".txt") and from_folder(path, "template") else None
     if not kind.family:
-        is_template = kind.role == "template" or (kind.role == "other" and _TEMPLATE_FOLDER.search(path))
+        is_template = kind.role == "template" or (kind.role == "other" and from_folder(path, "template"))
         return "template" if is_template else None if is_for_a_tool(call, path) else "asset"
     facet = Moves.of(kind)
     if not facet.has_resources or graph.importers[path] or syntax.outline(call.document(path)):
         return "module" if facet.is_built else None
-    return "table" if _TABLE_FOLDER.search(path) else "template"
+    return "table" if from_folder(path, "table", "translation") else "template"
 
 
 def _parts(path: str) -> list[str]:
@@ -94,8 +100,8 @@ def _parts(path: str) -> list[str]:
 class _Names:
     """The names of one file before and after a move, each as the parts of its path."""
 
-    def __init__(self, kind: _Kind, before: list[str], after: list[str]) -> None:
-        self._kind, self._before, self._after = kind, before, after
+    def __init__(self, kind: _Kind, before: list[str], after: list[str], *, named: bool) -> None:
+        self._kind, self._before, self._after, self._named = kind, before, after, named
         start = r"(?:(?<=<x-)|(?<=</x-)|(?<![\w-]))"
         self._pattern = re.compile(rf"{start}(?:[\w-]+[./])*?{re.escape(before[-1])}{_ENDS[kind]}")
 
@@ -107,7 +113,10 @@ class _Names:
             pairs = zip(reversed(written), reversed(self._before), strict=False)
             shared = next((n for n, (one, other) in enumerate(pairs) if one != other), None)
             shared = min(len(written), len(self._before)) if shared is None else shared
-            if not self._may_lead_there(found[0], written, shared, line):
+            # Where a template is known by its path, a dotted name is rather a route's.
+            is_dotted = self._kind == "template" and "." in found[0]
+            is_route = self._named and is_dotted and not Moves.of(document.kind).has_resources
+            if is_route or not self._may_lead_there(found[0], written, shared, line):
                 continue
             root, old = self._before[:-shared], found[0][-len("/".join(written[-shared:])) :]
             stays_in_root = self._after[: len(root)] == root
@@ -125,4 +134,5 @@ class _Names:
         if self._kind == "asset":
             return shared > 1 or (len(written) == 1 and bool(_VALUE.search(line) or _LOOKUP.search(line)))
         is_long = shared > 1 and line.endswith(("'", '"', "`", "{")) and not _ROUTE.search(line)
-        return shared == len(written) and (is_long or bool(_LOOKUP.search(line)))
+        is_looked_up = _LOOKUP.search(line) and (self._kind == "table" or not _TRANSLATING.search(line))
+        return shared == len(written) and (is_long or bool(is_looked_up))

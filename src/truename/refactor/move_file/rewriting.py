@@ -9,12 +9,14 @@ from truename.analysis import imports
 from truename.analysis.imports.project_view import SnapshotView
 from truename.errors import InputError
 from truename.languages.semantics.moves import Moves, PathMap, Relocation
+from truename.languages.semantics.testing import Testing
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.code import Code
 from truename.refactor.move_file import broken_imports, resource_names, ties
 from truename.refactor.move_file.text_references import (
     PathReferences,
     TextReference,
+    from_folder,
     import_spans,
     qualified_names,
 )
@@ -136,11 +138,19 @@ class Rewriting:
             if context == "code" or not self._is_new(site):
                 continue
             self._lines.setdefault(document.path, set()).add(document.line_of(reference.offset))
-            self.is_named |= not mention and document.path not in self.move.files
+            self.is_named |= not mention and self._shows_how_it_is_loaded(document)
             if mention:
                 self.proposal.mentions.append(site)
             elif not (reference.exact and self._rewrite(document, reference)):
                 self.proposal.undecided.append(site)
+
+    def _shows_how_it_is_loaded(self, document: Document) -> bool:
+        """Return False for a file that moves too, and for a test that names a template of the program."""
+        is_test = Testing.of(document.kind).is_test_code
+        only_expects = is_test(document.path) and not is_test(self.move.source)
+        return document.path not in self.move.files and not (
+            only_expects and from_folder(self.move.source, "template")
+        )
 
     def _rewrite(self, document: Document, reference: TextReference) -> bool:
         try:

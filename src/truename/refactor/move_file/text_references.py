@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from truename.analysis.imports.project_view import SnapshotView
+from truename.languages.catalog import FolderRole, folder_names
 from truename.languages.semantics.moves import Moves, PathMap, Relocation
 from truename.syntax.textual import is_in_a_template_tag
 from truename.text import globs
@@ -21,6 +22,7 @@ from truename.workspace.context import Context
 _PATH = re.compile(r"(?<![\w@~*/.+-])(?:[\w@~*/.+-]|\[[\w.]+\](?=[/.]))*(?:[\w*/]|(?<![\w.])\.\.(?!\.))")
 _FLAG = re.compile(r"^-[A-Za-z]")
 _BUILDS_PATH = re.compile(r"(?i)(?:/\s*|(?:path|dir|join|resolve|glob|walk|open|static|folder).*)[\"'`]\Z")
+_JOINED = re.compile(r"[+~/.]\s*\Z")
 # A bare word after one of these is a noun in a sentence.
 _ARTICLE = re.compile(r"(?<![\w-])(?:[Tt]he|[Aa]n?|[Tt]his) \Z")
 # The folders from which a web server serves a project's files under their own names.
@@ -115,7 +117,10 @@ class PathReferences:
         if plain is not None:
             new = relative_path(new_base, new_target, dotted=written.startswith("." if own else "./"))
             new += "/" if fixed.endswith("/") or not fixed else ""
-            sure = len(readings) == 1 and not (guessed and follows_file) and not (rooted and new[0] == ".")
+            # At the top of a folder of templates, a file's own folder is the search path.
+            is_root = role == "template" and name_of(base) in folder_names("template") and new[0] != "."
+            is_unsure = guessed and follows_file and not (is_root and new_base == base)
+            sure = len(readings) == 1 and not is_unsure and not (rooted and new[0] == ".")
             yield TextReference(document, offset + rooted, fixed, new, plain and sure)
 
     def _bases(self, path: str, written: str) -> list[str]:
@@ -136,7 +141,7 @@ class PathReferences:
         """Return True if some text is meant as the path that it is, False if it may be, and None if not."""
         text, end = document.text, offset + len(written)
         if target in self._files and name_of(target) == name_of(written):
-            return "/" in written or document.kind.role != "source"
+            return "/" in written or document.kind.role != "source" or Moves.of(document.kind).words_are_paths
         if written.startswith("/") and text[offset - 1 : offset] not in ("}", ")", ">"):
             return None  # A route of a web site.
         if written.startswith(".") or "/" in written.strip("/") or "*" in written:
@@ -175,7 +180,24 @@ class PathReferences:
         if ends and all(path in move.files and not move.files[path].endswith(f"/{ending}") for path in ends):
             base = ends[0].removesuffix(ending)
             new = move.files[ends[0]].removeprefix(base) if move.files[ends[0]].startswith(base) else None
-            yield TextReference(document, offset + len(written) - len(ending), ending, new, False)
+            # A template's name is its path from a folder of templates.
+            is_name = len(ends) == 1 and from_folder(ends[0], "template").partition("/")[2] == written
+            exact = is_name and new is not None and _is_alone(document, offset, written)
+            yield TextReference(document, offset + len(written) - len(ending), ending, new, exact)
+
+
+def from_folder(path: str, *roles: FolderRole) -> str:
+    """Return a path from its first folder of one of these roles on, or "" if it has none."""
+    parts = path.split("/")
+    names = folder_names(*roles)
+    return next(("/".join(parts[n:]) for n, part in enumerate(parts[:-1]) if part in names), "")
+
+
+def _is_alone(document: Document, offset: int, written: str) -> bool:
+    """Return whether some text is a whole string, to which nothing is joined."""
+    text, end = document.text, offset + len(written)
+    is_whole = text[offset - 1] in "\"'" and text.startswith(text[offset - 1], end)
+    return is_whole and not _JOINED.search(text, max(0, offset - 20), offset - 1)
 
 
 def _parts(written: str) -> tuple[bool, str, str]:

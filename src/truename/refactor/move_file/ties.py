@@ -10,16 +10,22 @@ from collections.abc import Collection, Iterator
 from truename import syntax
 from truename.analysis import imports
 from truename.analysis.audit.outside import module_loaders
+from truename.analysis.libraries import QUOTED, Libraries, pattern_for
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
+from truename.languages.semantics.uses import Uses
 from truename.refactor.move_file import resource_names
+from truename.refactor.move_file.text_references import from_folder
 from truename.refactor.pending_project import files_holding, site_at
 from truename.refactor.proposal import Undecided
+from truename.syntax import spelling
 from truename.text.document import Document
 from truename.text.paths import folder_of, folders_above, name_of
 from truename.text.splice import Edit
 from truename.workspace.call import Call
+
+_LOADING_TAG = re.compile(r"(?:\{%|<%|\{\{)[^}>]*\b(?:load|import|from|require|include|use)\b[^}>]*\Z")
 
 
 def own_places(document: Document, move: PathMap, settled_lines: Collection[int]) -> Iterator[Undecided]:
@@ -56,7 +62,9 @@ def bare_names(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Unde
         is_reached = graph.importers[source] or (
             package and re.search(rf"\b{package}\.{name}\b", document.text)
         )
-        if is_reached and not builds_names.search(document.text):
+        loads = Uses.of(document.kind).computed_import
+        loads_beside = loads and folder_of(document.path) == folder_of(source) and loads.search(document.text)
+        if is_reached and not (loads_beside or builds_names.search(document.text)):
             continue
         role, facet = document.kind.role, Moves.of(document.kind)
         quoted = role in ("source", "host")
@@ -65,7 +73,7 @@ def bare_names(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Unde
         )
         for found in re.finditer(pattern, document.text) if role not in ("prose", "data") else ():
             before = document.text[max(found.start() - 200, 0) : found.start()]
-            in_tag = role != "template" or re.search(r"(?:\{%|<%|\{\{)[^}>]*\Z", before)
+            in_tag = role != "template" or _LOADING_TAG.search(before)
             if in_tag and document.path != source and facet.context(document, found.start()) == "string":
                 edits = [Edit(*found.span(), new_name)] if renamed else None
                 yield site_at(document, found.start(), name, "string", edits)
@@ -78,8 +86,13 @@ async def loaders(call: Call, graph: imports.Graph, move: PathMap, *, named: boo
         path for path in move.files if path in graph.links and Moves.of(call.kind(path)).loaded_by_name
     ]
     found = await asyncio.to_thread(_lost_tests, call, move)
-    if call.catalog.is_manifest(source) and name_of(source) != name_of(move.target):
+    is_special = (
+        call.catalog.is_manifest(source) or name_of(source) in Moves.of(call.kind(source)).special_names
+    )
+    if is_special and name_of(source) != name_of(move.target):
         found.append(f"Tools find {source} by its name.")
+    elif source in move.files and not graph.importers[source]:
+        found += await asyncio.to_thread(_named_by_a_library, call, move, named=named)
     if modules == [source] and await asyncio.to_thread(_is_command, call, source):
         found.append(
             f"{source} is an executable script, so something outside the project may run it by its path."
@@ -102,6 +115,35 @@ async def loaders(call: Call, graph: imports.Graph, move: PathMap, *, named: boo
                 f"Nothing imports from {source}, so a framework or a tool may load it by its place.",
             ]
     return found
+
+
+def _named_by_a_library(call: Call, move: PathMap, *, named: bool) -> list[str]:
+    """Return why a library may open a file by the name that it loses. Blocks.
+
+    One word alone counts only if no text leads to the file, and code in its folder imports that library.
+    """
+    source = move.source
+    old, new = (
+        from_folder(path, "template").partition("/")[2] or name_of(path) for path in (source, move.target)
+    )
+    if old == new or "." not in old.strip(".") or (named and "/" not in old):
+        return []
+    sources = [path for path in call.snapshot.sources() if Uses.of(call.kind(path)).library_suffixes]
+    folders = list(folders_above(source)) if "/" in old else [folder_of(source)]
+    near = next(filter(None, ([path for path in sources if folder_of(path) == one] for one in folders)), [])
+    if not near:
+        return []
+    libraries = Libraries(call, near[0])
+    imported = {one.module.partition(".")[0] for path in near for one in syntax.imports(call.document(path))}
+    words = call.snapshot.vocabulary() if "/" in old else imported
+    used = [one for one in libraries.installed(standard=False) if one.stem in words]
+    # A library may put a template's name together, as `post_form.html` from a model's and `_form`.
+    stem = name_of(old).partition(".")[0] if "/" in old else ""
+    for word in (old, *(affix for affix in spelling.affixes(stem) if affix.startswith("_"))):
+        pattern = QUOTED if word == old else rf"(?i:template).*{QUOTED}"
+        if library := libraries.spelling(word, pattern_for(word, pattern), used):
+            return [f"{library} spells {word}, and may open {source} by its name."]
+    return []
 
 
 def _is_command(call: Call, path: str) -> bool:

@@ -13,7 +13,7 @@ from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.usage import HiddenCaller, Use
+from truename.analysis.audit.usage import Action, HiddenCaller, Use
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
 from truename.errors import InputError
@@ -39,10 +39,13 @@ async def of_field(found: Findings, exposed: Exposure, *, thorough: bool) -> Hid
         return None
     boundary = _Boundary(found, formats, Place.of(main.document, owner), thorough)
     is_decoded = formats.is_decoded_by_name(main.document, main.declaration)
+    is_encoded = formats.is_encoded_by_name(main.document, main.declaration)
     if is_decoded and (use := await asyncio.to_thread(next, boundary.decoded(), None)):
         message = f"Outside data is taken for {use.site.word} at {use.where}"
-        return HiddenCaller(f"{message}, and would keep the key {main.name}.", ("rename",))
-    if formats.is_encoded_by_name(main.document, main.declaration) and (use := await boundary.encoded()):
+        is_sent_too = thorough and is_encoded and await boundary.encoded()
+        stops: tuple[Action, ...] = ("rename", "delete") if is_sent_too else ("rename",)
+        return HiddenCaller(f"{message}, and would keep the key {main.name}.", stops)
+    if is_encoded and (use := await boundary.encoded()):
         message = f"{owner.name} may be encoded at {use.where}, with a key that follows {main.name}."
         return HiddenCaller(f"{message} {formats.remedy}".strip(), ("rename", "delete"))
     if main.kind == "field" and (use := await asyncio.to_thread(boundary.spread)):
@@ -54,7 +57,7 @@ async def of_field(found: Findings, exposed: Exposure, *, thorough: bool) -> Hid
     base = next((one for one in exposed.foreign_bases if _converts_itself(one, formats)), None)
     if is_key and base and (use := await asyncio.to_thread(boundary.traffic)):
         message = f"Its class extends {base.name}, which makes a key of each field, and data is exchanged at"
-        return HiddenCaller(f"{message} {use.where}.", ("rename",))
+        return HiddenCaller(f"{message} {use.where}.", ("rename", "delete"))
     return None
 
 

@@ -91,7 +91,7 @@ async def _reflecting(
     return None
 
 
-async def of_key(found: Findings) -> list[HiddenCaller]:
+async def of_option(found: Findings) -> HiddenCaller | None:
     """Return why a library or a tag may read the key of a literal, as an option or a schema's field."""
     main = found.main
     spread = await asyncio.to_thread(
@@ -99,15 +99,10 @@ async def of_key(found: Findings) -> list[HiddenCaller]:
     )
     if spread is not None:
         where = f"{main.path}:{main.document.line_of(spread)}"
-        return [HiddenCaller(f"Its literal is spread into a tag at {where}, which gets {main.name}.", _STOPS)]
+        return HiddenCaller(f"Its literal is spread into a tag at {where}, which gets {main.name}.", _STOPS)
     taker = await takers.of_value(found, main.document, main.offset) if found.can_ask else None
-    if taker is None:
-        return []
-    return [
-        HiddenCaller(
-            f"Its literal is handed to {taker.described}, which may use the key {main.name}.", _STOPS
-        )
-    ]
+    message = taker and f"Its literal is handed to {taker.described}, which may use the key {main.name}."
+    return HiddenCaller(message, _STOPS) if message else None
 
 
 def _is_in_the_program(hit: Hit) -> bool:

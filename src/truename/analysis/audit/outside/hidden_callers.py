@@ -49,9 +49,10 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
     if not call.snapshot.is_project(main.path):
         return []
     if main.declaration is None:
-        return (
-            await handed_types.of_key(found) if main.is_key else await asyncio.to_thread(_of_parameter, found)
-        )
+        if not main.is_key:
+            return await asyncio.to_thread(_of_parameter, found)
+        option = await handed_types.of_option(found)
+        return [option] if option else []
     exposed = await exposure.of(found)
     callers = [*_by_declaration(found, exposed.uses, main.declaration, usage)]
     symbol, known = Declared(main.document, main.declaration), frameworks.for_document(main.document)
@@ -74,6 +75,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
             or await asyncio.to_thread(_of_member, found, exposed, usage)
             or await handed_functions.of_name(found, usage)
             or await handed_types.of_member(found, exposed, usage)
+            or (await handed_types.of_option(found) if usage.unused and not exposed.owners else None)
             or open_methods.caution(found, exposed, usage)
         )
     else:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import asyncio
 import re
 from collections.abc import AsyncIterator, Collection
+from pathlib import Path
 from typing import NamedTuple
 
+from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Use
@@ -113,10 +115,24 @@ def _variable_sites(document: Document, made: Site, variable: str) -> list[int]:
 async def _in_a_library(found: Findings, document: Document, offset: int) -> Taker | None:
     uses, name = Uses.of(document.kind), places.word_at(document, offset)
     with found.surviving():
-        for target in await resolve.definitions(found.call, document, offset):
+        targets = [
+            one
+            for one in await resolve.definitions(found.call, document, offset)
+            if not resolve.is_dead_end(one)
+        ]
+        for target in targets or await asyncio.to_thread(_untyped_library, found, document, offset):
             is_plain = uses.plain_modules and uses.plain_modules.search(target.path)
             if not (
                 found.call.snapshot.is_project(target.path) or is_plain or uses.is_inert(target.path, name)
             ):
                 return Taker(target, f"{name} of a dependency at {document.path}:{document.line_of(offset)}")
     return None
+
+
+def _untyped_library(found: Findings, document: Document, offset: int) -> list[Place]:
+    """Return a module of the package from which a callee is imported, where no server leads there. Blocks."""
+    site = places.site_at(document, offset)
+    root = site and (site.receiver.partition(".")[0] or site.word)
+    modules = (one.module for one in syntax.imports(document) if any(local == root for _, local in one.names))
+    files = (Libraries(found.call, document.path).file_of(module) for module in modules)
+    return [Place(found.call.document(Path(file).as_posix()), 0, None) for file in files if file]

@@ -7,11 +7,10 @@ import re
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.usage import Use
+from truename.languages.catalog import folder_names
 from truename.syntax import spelling
 
 _KEY = re.compile(r"""^([ \t]*(?:- )?)(?:export +)?["']?(?:[\w-]+\.)*([\w-]+)["']?\s*[:=]""", re.MULTILINE)
-# A catalog of messages names each after what it labels.
-_TRANSLATIONS = re.compile(r"(?:^|/)(?:locales?|i18n|l10n|translations|lang)/")
 # How far the keys beside one are read.
 _REACH = 8000
 
@@ -19,7 +18,8 @@ _REACH = 8000
 def may_fill(exposed: Exposure, use: Use) -> bool:
     """Return whether the key of a config may fill a field, by its name or by the keys beside it."""
     document, site = use
-    is_catalog = bool(_TRANSLATIONS.search(document.path))
+    # A catalog of messages names each after what it labels.
+    is_catalog = not folder_names("translation").isdisjoint(document.path.split("/"))
     if len(spelling.parts(site.word)) > 1 and not is_catalog:
         return True
     fields = {
