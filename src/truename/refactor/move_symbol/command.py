@@ -16,6 +16,7 @@ from truename.analysis.symbols.subject import Subject
 from truename.errors import InputError, Unavailable
 from truename.languages.semantics.moves import Moves
 from truename.languages.semantics.symbol_moves import SymbolMoves
+from truename.languages.semantics.uses import Uses
 from truename.model import Answer
 from truename.refactor import selection
 from truename.refactor.changeset import ChangeSet
@@ -188,8 +189,21 @@ async def _add_audit(call: Call, transfer: Transfer, subject: Subject) -> None:
         return
     proposal.blockers += usage.blockers("move")
     module = facet.module_word(subject.document.path)
-    doubtful = (hit for hit in usage.possible if hit.key not in known and _is_beside(hit, module))
+    unknown = (hit for hit in usage.possible if hit.key not in known)
+    doubtful = (hit for hit in unknown if _is_beside(hit, module) or _is_an_entry(hit, subject))
     proposal.undecided += map(Undecided, doubtful)
+
+
+def _is_an_entry(hit: Hit, subject: Subject) -> bool:
+    """Return whether a config or a command has the bare name of a symbol that no decorator registers.
+
+    Whatever reads that must take the symbol from some module.
+    """
+    assert subject.declaration
+    kind, site = hit.document.kind, hit.site
+    is_outside = site.form == "argument" or (not kind.family and kind.role in ("config", "other"))
+    is_registered = Uses.of(subject.document.kind).marks(subject.declaration)
+    return is_outside and site.form != "setting" and not (site.receiver or is_registered)
 
 
 def _is_beside(hit: Hit, module: str) -> bool:
