@@ -52,7 +52,8 @@ _SELECTORS_BEFORE = re.compile(r"(?:[-\w #.:>*,&]*[ >,])?")
 _RULE = re.compile(r"[A-Z](?:[-\w #.:!>*,]|(?<=,)\r?\n)*\{\s*(?:/\*|[-a-z]+: )")
 _STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*"|(?<!\w)'[^'\n]*'|(?<!\S)(?:#|//+|--) .*""")
 _RUN_LINE = re.compile(r"\s*(?:>>>|\.\.\.) ")
-_NOT_RUN = re.compile(r"text|ignore|sh|toml|json|yaml|console")
+# What may follow the fence of an example that is run. Any other word names another language, or opts out.
+_RUN_FENCE = re.compile(r"(?:[\s,]|rust|no_run|should_panic|compile_fail|edition\d+|E\d+)*")
 _DIRECTIVE = re.compile(
     r"\s*(?:\.\. auto\w+::|\.\. [\w:-]+:: [\w.]+\.\Z|:(?:pyobject|members|func|prog|module):\s"
     r"|::: |```\{auto\w+\}|//(?:[a-z]+:[a-z]|export )|#\s*type:(?!\s*ignore)"
@@ -150,7 +151,7 @@ def in_comment(text: str, start: int, end: int, runs_examples: re.Pattern[str] |
             if not runs_examples.match(line):
                 break
             fences += re.findall(r"```(.*)", line)
-        if len(fences) % 2 and not _NOT_RUN.search(fences[0]):
+        if len(fences) % 2 and _RUN_FENCE.fullmatch(fences[0]):
             return Reading("code", qualifier(before))
     return PROSE
 
@@ -174,7 +175,7 @@ def in_unparsed_code(text: str, start: int, end: int) -> Reading | None:
 def is_in_example(text: str, offset: int) -> bool:
     """Return whether an offset of a Markdown document is in a fenced block that a test runner would run."""
     fences = re.findall(r"```(.*)", text[:offset])
-    return bool(len(fences) % 2) and not _NOT_RUN.search(fences[-1])
+    return bool(len(fences) % 2) and bool(_RUN_FENCE.fullmatch(fences[-1]))
 
 
 def in_file(document: Document, start: int, end: int, *, is_page: bool = False) -> Reading:

@@ -67,7 +67,9 @@ async def in_other_languages(found: Findings) -> list[Hit]:
             hits += (Hit(*use, reason="other_language") for use in in_code if _may_reach(use, main))
         return hits
 
-    return [] if is_local(main) else await asyncio.to_thread(search)
+    uses = Uses.of(main.document.kind)
+    is_closed = main.declaration and uses.is_closed_to_other_languages(main.document, main.declaration)
+    return [] if is_closed or is_local(main) else await asyncio.to_thread(search)
 
 
 def as_seen_from(place: Place, use: Use) -> Use:

@@ -134,6 +134,9 @@ class Rust(Dialect):
         if trail.type(1) in ("token_tree", "token_repetition"):
             site = textual.site(source.text, site.word, site.offset)
             end = site.offset + len(site.word)
+            # The key of an attribute is its macro's own word.
+            if source.text.startswith(" = ", end) and not site.receiver and trail.type(2) == "attribute":
+                return replace(site, role="prose")
             return (
                 replace(site, role="call") if source.text.startswith(("!(", "![", "!{", "::<"), end) else site
             )

@@ -10,6 +10,7 @@ from truename.syntax.dialect import words
 from truename.text.document import Document
 
 _DERIVE = re.compile(r"\bderive\(([^()]*)\)")
+_FOREIGN = re.compile(r'\bextern "|\brepr\(C|uniffi|\bbridge\b')
 _STANDARD = words("Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd")
 # Derives of dependencies that are known to show no name to anything but the compiler.
 _NAMELESS = words("Error From Into Deref DerefMut Arbitrary Pod Zeroable")
@@ -39,6 +40,13 @@ class RustUses(Uses):
 
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         return document.text.startswith("pub ", declaration.signature[0])
+
+    def is_closed_to_other_languages(self, document: Document, declaration: Declaration) -> bool:
+        around: Declaration | None = declaration
+        while around and not (self.marks(around) or _derives(document, around)):
+            around = around.parent
+        # A bridge's macro, or a generator of headers, may export what has no attribute of its own.
+        return around is None and not _FOREIGN.search(document.text)
 
     def is_reflected(self, document: Document, declaration: Declaration) -> bool:
         return bool(_derives(document, declaration.parent))

@@ -191,6 +191,10 @@ class Uses(Facet):
         """Return whether no other file can use a top-level declaration by its name, even if by another."""
         return False
 
+    def is_closed_to_other_languages(self, document: Document, declaration: Declaration) -> bool:
+        """Return whether no code of another language can name a declaration, as nothing exports it."""
+        return False
+
     def is_reflected(self, document: Document, declaration: Declaration) -> bool:
         """Return whether a running program can find a member by a string."""
         return True

@@ -49,7 +49,7 @@ class ServerRename:
     async def _ask_at(self, document: Document, offset: int) -> str:
         new = self._sites.new
         try:
-            session = await self._call.server(document.path)
+            session = await (await self._call.server(document.path)).for_position(document, offset)
             if not session.offers("rename"):
                 return ""
             edit = await session.rename(document, offset, new)

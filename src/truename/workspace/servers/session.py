@@ -184,9 +184,9 @@ class Session:
         return spans
 
     async def rename(self, document: Document, offset: int, new_name: str) -> Json:
-        """Return the server's `WorkspaceEdit` for a rename, or None."""
-        extra, requests = {"newName": new_name}, await self._requests_at(document, offset)
-        return await requests.at(_METHODS["rename"], document, offset, extra, project_wide=True)
+        """Return this server's `WorkspaceEdit` for a rename, or None. Its versions are this server's too."""
+        extra = {"newName": new_name}
+        return await self.requests.at(_METHODS["rename"], document, offset, extra, project_wide=True)
 
     async def will_move(self, source: str, target: str, sample: Document) -> Json:
         """Return the `WorkspaceEdit` that goes with moving a file or a folder. `sample` is a moved file."""
@@ -277,9 +277,12 @@ class Session:
                 # This waits for nothing, so a cancellation cannot cut it short.
                 lease.mirror.lift({path: originals[path] for path in own}, finished)
 
+    async def for_position(self, document: Document, offset: int) -> Session:
+        """Return the session of the server whose build includes a position, which answers about that."""
+        return await self._regions.session_at(document, offset) or self
+
     async def _requests_at(self, document: Document, offset: int) -> Requests:
-        """Return the requests of the server whose build includes a position."""
-        return (await self._regions.session_at(document, offset) or self).requests
+        return (await self.for_position(document, offset)).requests
 
     def _spots_of_items(self, items: Json) -> list[Spot]:
         spot = self.positions.spot
