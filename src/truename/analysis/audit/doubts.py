@@ -7,7 +7,7 @@ import re
 
 from truename import syntax
 from truename.analysis import imports
-from truename.analysis.audit import exposure, foreign_keywords
+from truename.analysis.audit import component_properties, exposure, foreign_keywords
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.infer_receiver import libraries_have
@@ -35,6 +35,7 @@ async def drop_the_unreachable(found: Findings) -> None:
         _on_itself,
         _exports_of_mocked_modules,
         _options_of_tools,
+        component_properties.beyond_its_tags,
         _in_fields_that_cannot_hold_it,
         _in_variables_that_cannot_hold_it,
     )
@@ -120,6 +121,9 @@ async def _of_other_packages(found: Findings, hits: list[Hit]) -> list[Hit]:
         return bool(texts) and not any(map(own.search, texts))
 
     def is_imported(hit: Hit) -> bool:
+        # An object of the package may offer the names of a module that it has loaded, as `settings` does.
+        if hit.site.receiver and may_be_loaded and not is_in_a_module(hit):
+            return False
         word = hit.site.receiver.partition(".")[0] or hit.site.word
         modules = [
             one.module for one in syntax.imports(hit.document) if any(local == word for _, local in one.names)
@@ -131,6 +135,10 @@ async def _of_other_packages(found: Findings, hits: list[Hit]) -> list[Hit]:
         return any(f"{module}.".startswith(f"{hit.site.receiver}.") for module in whole)
 
     untyped = [hit for hit in hits if hit.reason == "untyped"]
+    may_be_loaded = False
+    if not main.is_member and any(hit.site.receiver for hit in untyped):
+        module = await module_uses.of(call, main.path, quick=found.mode == "quick")
+        may_be_loaded = module.named or module.handed_on or module.is_imported_by_tests_alone(call)
     return await asyncio.to_thread(
         lambda: list(filter(is_in_a_module if main.is_member else is_imported, untyped))
     )

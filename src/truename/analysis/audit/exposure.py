@@ -144,7 +144,7 @@ class Exposure:
         """Return whether the call that takes the function is also given its name, as a string."""
         text, offset, name = hit.document.text, hit.site.offset, self.found.main.name
         inside = r"[^()\[\]{}]*"
-        quoted = rf"""["']{re.escape(name)}["']"""
+        quoted = rf"""["'](?:\w+\.)*{re.escape(name)}["']"""
         before, after = (
             text[max(0, offset - _STATEMENT_REACH) : offset],
             text[offset : offset + _STATEMENT_REACH],

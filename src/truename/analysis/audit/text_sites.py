@@ -92,6 +92,8 @@ def as_seen_from(place: Place, use: Use) -> Use:
 def _may_reach(use: Use, place: Place) -> bool:
     """Return whether an identifier of another language may mean a symbol, which one in a page seldom can."""
     document, site = use
+    if Uses.of(place.document.kind).runs_in_pages and Uses.of(document.kind).has_dotted_modules:
+        return place.is_member or place.is_key
     if not Uses.of(document.kind).runs_in_pages:
         # Without a grammar, a bare word may as well be a keyword.
         return bool(site.receiver or syntax.supports(document.kind)) or not place.is_member

@@ -14,7 +14,7 @@ from truename.languages.semantics.symbol_moves import Export
 from truename.languages.semantics.uses import DefaultUse, Environment, OutputKind, Uses
 from truename.syntax import Declaration, Import, Site, readings
 from truename.syntax.dialect import words
-from truename.syntax.trail import children, field
+from truename.syntax.trail import child, children, field
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 from truename.text.paths import name_of
@@ -47,6 +47,7 @@ _WIRING = re.compile(
 _OWN_NAME = re.compile(r"\b(?:name|alias|attribute): ")
 # The options of a component whose keys are the names of its other members.
 _TABLES_OF_MEMBERS = words("watch validations watchers")
+_PROPERTIES = re.compile(r"\(\s*\{([^)]*)")
 _NAMESPACES = re.compile(r"""["'`](?:\w+/)*(\w+)/\Z""")
 _BUNDLED = re.compile(
     r"\bfunction __(?:webpack|nccwpck)_require__\(|^var __(?:commonJS|toESM) = ", re.MULTILINE
@@ -182,7 +183,7 @@ class JavaScriptUses(Uses):
 
     def implementation(self, path: str, libraries: Sequence[Path]) -> Path | None:
         package = re.match(r"(.*/node_modules/)(?:@types/)?((?:@[^/]+/)?[^/]+)/", path)
-        if package is None:
+        if package is None or _TOOLING.search(package[2]):
             return None
         beside = Path(package[1], package[2])
         found = (library for library in (beside, *libraries) if library.as_posix().endswith(f"/{package[2]}"))
@@ -200,8 +201,26 @@ class JavaScriptUses(Uses):
 
     def names_a_member(self, document: Document, key: Site) -> bool:
         trail = readings.trail_at(document, key.offset)
-        table = field(trail[3], "key") if trail.type(2) == "object" and trail.type(3) == "pair" else None
+        if trail.type(2) != "object":
+            return False
+        # A class lists its members in a static table, or hands a table over along with `this`.
+        if trail.type(3) == "arguments":
+            return any(argument.type == "this" for argument in children(trail[3]))
+        member = trail[5] if trail.type(3) == "return_statement" else trail[3]
+        if member.parent and member.parent.type == "class_body":
+            return child(member, "static") is not None
+        table = field(trail[3], "key") if trail.type(3) == "pair" else None
         return table is not None and document.text[table.start_byte : table.end_byte] in _TABLES_OF_MEMBERS
+
+    def takes_property(self, document: Document, component: Declaration, name: str) -> bool:
+        pattern = _PROPERTIES.search(document.text, component.offset, component.end)
+        is_taken = pattern and re.search(rf"\b{re.escape(name)}\b", pattern[1])
+        return component.name[0].isupper() and document.path.endswith("x") and bool(is_taken)
+
+    def is_plain_tag(self, document: Document, site: Site) -> bool:
+        trail = readings.trail_at(document, site.offset)
+        is_tag = trail.type(1) in ("jsx_opening_element", "jsx_self_closing_element", "jsx_closing_element")
+        return is_tag and child(trail[1], "jsx_expression") is None
 
     def namespace_of(self, document: Document, string: Site) -> str:
         before = _NAMESPACES.search(document.text, max(0, string.offset - 80), string.offset)

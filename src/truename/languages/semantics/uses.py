@@ -324,6 +324,14 @@ class Uses(Facet):
         """Return whether the key of a literal stands for another member of the object around it."""
         return False
 
+    def takes_property(self, document: Document, component: Declaration, name: str) -> bool:
+        """Return whether a declaration is a component whose pattern of parameters takes a property apart."""
+        return False
+
+    def is_plain_tag(self, document: Document, site: Site) -> bool:
+        """Return whether a site is the name of a tag into which nothing is spread."""
+        return False
+
     def namespace_of(self, document: Document, string: Site) -> str:
         """Return `cart` for the last word of a string like `"cart/addItem"` that is no import, or ""."""
         return ""

@@ -39,8 +39,8 @@ _ON_ANYTHING = r"[\w)\]]\.NAME\b(?!\s*=[^=])"
 _QUOTED_PIECE = r"""["'`](?:\w+\.)?NAME["'`(]"""
 # Too many methods are named so for a library's habit to say anything about one that the project calls.
 _ACCESSORS = words("get get_ _get set set_ _set is is_ has has_ add add_ to to_ as as_ on _id _url")
-_MODULE = r"\b\w*(?:[mM]od|[mM]odule|[sS]ettings|[cC]onf|[cC]onfig|exports|[uU]serland)"
-_ON_A_MODULE = rf"{_MODULE}\.NAME\b|attr\(\s*(?:self\.)?{_MODULE},\s*{QUOTED}"
+_MODULE = r"\b\w*(?:[mM]od|[mM]odule|[sS]ettings|[cC]onf|[cC]onfig|\w[eE]xports|[uU]serland)"
+_ON_A_MODULE = rf"{_MODULE}\.NAME\b(?!\s*=[^=])|attr\(\s*(?:self\.)?{_MODULE},\s*{QUOTED}"
 
 
 async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:

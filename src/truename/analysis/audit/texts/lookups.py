@@ -11,6 +11,7 @@ from truename.languages.semantics.uses import Uses
 from truename.text.document import Document
 
 STATEMENT_REACH = 400
+_OPEN_CALL = re.compile(r"""(?<![\w.])[\w.]+\(\s*(?:[\w.]+,\s*)?["'][\w.]*\Z""")
 
 
 def looks_up(exposed: Exposure, use: Use) -> bool:
@@ -26,6 +27,9 @@ def looks_up(exposed: Exposure, use: Use) -> bool:
         return False
     start, end = document.line_span(document.line_of(site.offset))
     start, end = max(start, site.offset - STATEMENT_REACH), min(end, site.offset + STATEMENT_REACH)
+    # A formatter puts a long call's arguments on the lines that follow it.
+    opening = _OPEN_CALL.search(document.text, max(0, site.offset - STATEMENT_REACH), site.offset)
+    start = min(start, opening.start()) if opening else start
     if site.receiver and uses.modules_are_values:
         return False
     # In `patch(reverse("name"))` the string is another call's.

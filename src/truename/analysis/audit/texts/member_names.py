@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from truename.analysis.audit import text_sites
+from truename.analysis.audit import component_properties, text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.texts import config_keys, lookups
@@ -45,7 +45,7 @@ class MemberNames:
         called = document.text.startswith("(", site.offset + len(site.word))
         if site.form == "code":
             return bool(site.receiver) or not document.kind.family or not called
-        if not exposed.is_reflected:
+        if not exposed.is_reflected or component_properties.is_out_of_reach(self._found, document):
             return False
         is_telling = len(spelling.parts(site.word)) > 1 or site.word.isupper()
         if site.form in ("argument", "selector"):

@@ -72,6 +72,8 @@ class TopLevelNames:
                 return False
             loaded = re.findall(r"""\(["'][^"']*?(\w+)["']\)\Z""", site.receiver)
             through_module = not self.modules.isdisjoint((last, *loaded)) or self._is_through_file(use)
+            if exposed.has_label and self._spells_its_label(use):
+                return False
             if site.form in ("template", "field"):
                 return through_module or self.is_searched
             return through_module or exposed.is_registered or (main.kind in TYPE_KINDS and self.is_searched)
@@ -118,6 +120,15 @@ class TopLevelNames:
             if not _only_declares(self._found.call.document(one), main.name)
         }
         return bool(fitting) and fitting.isdisjoint(ours)
+
+    def _spells_its_label(self, use: Use) -> bool:
+        """Return whether a dotted name, such as a route's, has our module's name but not its path."""
+        *way, last = re.split(r"[.:]", use.site.receiver)
+        *packages, module = self._main.symbols.module_parts(self._main.path)
+        is_path = last == module and way[-1:] == packages[-1:]
+        return (
+            self._uses.has_dotted_modules and last == module and not (is_path or self._is_through_file(use))
+        )
 
     def _starts_a_modules_path(self, use: Use) -> bool:
         """Return whether a word is the package at the start of a dotted path, and so no function."""

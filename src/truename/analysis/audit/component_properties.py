@@ -1,0 +1,76 @@
+"""The sites that cannot reach a component's property, as only the attributes of its tags set that."""
+
+from __future__ import annotations
+
+import asyncio
+
+from truename.analysis.audit import text_sites
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.usage import Hit, Use
+from truename.analysis.symbols import places
+from truename.languages.semantics.uses import Uses
+from truename.syntax import Declaration
+from truename.text.cache import CacheKey
+from truename.text.document import Document
+
+_REACHING = CacheKey[frozenset[str]]()
+
+
+async def beyond_its_tags(found: Findings, hits: list[Hit]) -> list[Hit]:
+    """Return those of some sites that are out of reach. A call may still be of the value that is passed."""
+    return await asyncio.to_thread(
+        lambda: [hit for hit in hits if hit.site.role != "call" and is_out_of_reach(found, hit.document)]
+    )
+
+
+def is_out_of_reach(found: Findings, document: Document) -> bool:
+    """Return whether a file of code neither declares the component nor uses it but by a plain tag. Blocks."""
+    reaching = found.cache.compute(_REACHING, lambda: _reaching(found))
+    return (
+        bool(reaching)
+        and document.kind.family == found.main.document.kind.family
+        and document.path not in reaching
+    )
+
+
+def _reaching(found: Findings) -> frozenset[str]:
+    """Return the files from which a value can get into the property. Empty if any file may be one."""
+    component = _component(found)
+    uses = _naming(found, component.name) if component else []
+    others = [use for use in uses if not Uses.of(use.document.kind).is_plain_tag(*use)]
+    # What is spread into a tag may come from anywhere, and under an alias no tag is seen.
+    if any(use.site.role == "call" or use.site.alias for use in others):
+        return frozenset()
+    return frozenset(use.document.path for use in others if use.site.role != "import")
+
+
+def _component(found: Findings) -> Declaration | None:
+    """Return the one declaration that names a field's type, if it takes the field from its properties."""
+    main = found.main
+    owner = main.declaration and main.declaration.parent
+    if not (owner and main.kind == "field" and main.symbols.checks_shapes):
+        return None
+    named = (use for use in _naming(found, owner.name) if use.site.role != "declaration")
+    users = {(use.document.path, _outermost(use)) for use in named}
+    path, user = users.pop() if len(users) == 1 else ("", None)
+    is_taken = (
+        user
+        and path == main.path
+        and Uses.of(main.document.kind).takes_property(main.document, user, main.name)
+    )
+    return user if is_taken else None
+
+
+def _naming(found: Findings, name: str) -> list[Use]:
+    """Return the identifiers of a name, but for those in other files that declare it themselves."""
+    call, main = found.call, found.main
+    uses = text_sites.code_sites(call, text_sites.files_of_family(call, main, name), name)
+    apart = {use.document.path for use in uses if use.site.role == "declaration"} - {main.path}
+    return [use for use in uses if use.document.path not in apart]
+
+
+def _outermost(use: Use) -> Declaration | None:
+    around = places.enclosing(use.document, use.site.offset)
+    while around and around.parent:
+        around = around.parent
+    return around
