@@ -38,7 +38,7 @@ from truename.analysis.audit.sources.default_exports import DefaultExports
 from truename.analysis.audit.usage import Hit, Usage, Use
 from truename.analysis.audit.verdict import Judge, Resolution
 from truename.analysis.inference.evaluate import Evaluator
-from truename.analysis.symbols import resolve
+from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.overrides import Relatives, shape_of
 from truename.analysis.symbols.places import Key, Place
@@ -285,7 +285,8 @@ class _Audit:
                     judged[document.path, site.offset] = Hit(document, site, textual=True)
                 elif ours is None:
                     judged[document.path, site.offset] = Hit(document, site, reason="indirect")
-                elif earlier and earlier.reason:
+                # A form lists a model's field, and its own field of that name too.
+                elif earlier and earlier.reason and not _is_in_its_class(main, earlier):
                     del judged[earlier.key]
 
     def _usage(self) -> Usage:
@@ -309,6 +310,12 @@ class _Audit:
             overrides=[place for place, relation in judge.relations.items() if relation == "override"],
             unchecked=found.unchecked,
         )
+
+
+def _is_in_its_class(member: Place, hit: Hit) -> bool:
+    owner = member.declaration and member.declaration.parent
+    is_inside = owner and hit.document.path == member.path and owner.start <= hit.site.offset < owner.end
+    return bool(is_inside) and places.enclosing_callable(hit.document, hit.site.offset) is None
 
 
 def _strength(hit: Hit) -> tuple[bool, ...]:

@@ -84,6 +84,7 @@ class PythonUses(Uses):
         "getattr",
     )
     plain_type = re.compile(r"(?:\w+\[)*(?:str|int|float|bool|Path|UUID|date)")
+    injection = re.compile(r"\b(?:Depends|Security|Provide)[(\[]")
     signature_readers = ("signature", "getfullargspec")
     naming_decorators = words("command group task shared_task tool")
     reads_name = re.compile(r"(?<!__class__)(?<!\))\.__(?:qual)?name__")

@@ -132,6 +132,8 @@ class Uses(Facet):
     # Matches an interface of a library that no server can tie to a type, as it has no public name. NAME
     # stands for one of its methods.
     asserted_method = ""
+    # Matches what a parameter's type or default holds if that, and not its name, says what is injected.
+    injection: re.Pattern[str] | None = None
     # A container may choose what to inject by the name of a parameter or a field.
     injects_by_name = False
     # A library can implement an interface while the program runs, from the names of its methods.

@@ -63,12 +63,28 @@ async def of_parameter(found: Findings, function: Place, usage: Usage) -> Hidden
     if owner and function.kind == "constructor" and (use := await asyncio.to_thread(_filled, found, owner)):
         message = f"Outside data is taken for {owner.name} at {use.where}, and would keep the key"
         return HiddenCaller(f"{message} {found.main.name}.", ("rename",))
+    if (
+        owner
+        and (function.kind == "constructor" or usage.possible)
+        and await _extends_a_library(found, owner)
+    ):
+        owner = None
     given += [taker async for taker in takers.of_type(found, owner, ("use",))] if owner else ()
     for taker, word in product(given, readers):
         if library := await asyncio.to_thread(taker.library_spelling, found, word, rf"\b{word}\("):
             message = f"{function.name} reaches {taker.described}, and {library} reads parameters' names."
             return HiddenCaller(message, ("rename", "delete"))
     return None
+
+
+async def _extends_a_library(found: Findings, kind: Place) -> bool:
+    """Return whether a class has a library's base, which then knows how to call it without a signature."""
+    plain, bases = Uses.of(kind.document.kind).plain_modules, []
+    with found.surviving():
+        bases = await found.lineage.ancestors(kind)
+    return any(
+        not (found.call.snapshot.is_project(one.path) or (plain and plain.search(one.path))) for one in bases
+    )
 
 
 def _filled(found: Findings, kind: Place) -> Use | None:

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import asyncio
 import re
-from dataclasses import replace
 
 from truename import frameworks
-from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import handed_functions, wrappers
 from truename.analysis.audit.sources import mock_arguments, spread_settings
+from truename.analysis.audit.sources.indirect_keywords import IndirectKeywords
 from truename.analysis.audit.usage import HiddenCaller, Hit, Usage, Use
 from truename.analysis.libraries import Libraries, pattern_for
-from truename.analysis.symbols import places, resolve
+from truename.analysis.symbols import name_lookup, places
 from truename.analysis.symbols.places import Place
 from truename.frameworks.base import Declared
 from truename.languages.semantics.parameters import Parameter
@@ -21,14 +20,13 @@ from truename.languages.semantics.scopes import Scopes
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
-from truename.syntax import Site
-from truename.text.document import Document
+from truename.syntax import FIELD_KINDS, Site
 
 # A call of a variable that holds a function, with a keyword; and any call that sends a keyword on.
 _CALLED_BACK = r"\b\w*(?:callback|handler|hook|func|fn|view|receiver)\((?:[^()]*,)?\s*NAME="
 _SENT = rf"{_CALLED_BACK}|\.(?:a?send|emit|dispatch|fire)\w*\((?:[^()]|\([^()]*\))*\bNAME="
-_NAMES_A_KEY = re.compile(r"dest=|add_argument|option\(|argument\(|zip\(|dict\(|fields|keys|args")
-_SPREAD = re.compile(r"[(,]\s*\*\*(?!kw)[\w{]")
+# Decorators that, in any library, call their function with one value by position.
+_TAKING_ONE_VALUE = re.compile(r"(?:(?:error|exception)_?handler|_loader|\.filter|validator|\.display)\Z")
 
 
 async def find(found: Findings) -> list[Use | Hit]:
@@ -57,10 +55,8 @@ async def find(found: Findings) -> list[Use | Hit]:
     if usage.unused and usage.blockers("signature"):
         sites += await asyncio.to_thread(_in_its_class, found.main, function)
     if spreads or handed_on or usage.hidden_callers:
-        return [
-            *sites,
-            *await _anywhere(found, None if spreads else {hit.document.path for hit in handed_on}),
-        ]
+        handing = None if spreads else {hit.document.path for hit in handed_on}
+        return [*sites, *await IndirectKeywords(found, function, handing).find()]
     return [*sites]
 
 
@@ -83,6 +79,10 @@ async def _hidden_callers(found: Findings, function: Place, usage: Usage) -> lis
     symbol, known = Declared(function.document, declared), frameworks.for_document(function.document)
     is_by_position = any(framework.passes_by_position(symbol) for framework in known)
     is_first = [one.name for one in _declared_parameters(function)[:1]] == [found.main.name]
+    is_by_position |= is_first and all(_TAKING_ONE_VALUE.search(mark) for mark in marks)
+    is_injected = await asyncio.to_thread(_is_injected_by_its_type, found, function)
+    if is_injected:
+        return []
     # A function that the project never calls is a framework's, which may name all but its first argument.
     may_be_wrapped = is_first or any(hit.site.role == "call" for hit in usage.hits)
     if marks and not (
@@ -100,6 +100,24 @@ async def _hidden_callers(found: Findings, function: Place, usage: Usage) -> lis
         return [reader] if reader else []
     message = f"{function.name} {cause}, so a framework may pass {found.main.name} by name."
     return [HiddenCaller(message, ("rename", "delete"))]
+
+
+def _is_injected_by_its_type(found: Findings, function: Place) -> bool:
+    """Return whether a parameter's default or type, or the alias for that, says what to inject. Blocks."""
+    call, marker = found.call, Uses.of(function.document.kind).injection
+    parameter = next((one for one in _declared_parameters(function) if one.name == found.main.name), None)
+    if not (marker and parameter):
+        return False
+    alias = parameter.type if parameter.type.isidentifier() else ""
+    declared = name_lookup.declared(call, call.snapshot.containing(alias), alias) if alias else []
+    aliased = [
+        one.document.text[one.offset : one.declaration.end]
+        for one in declared
+        if one.kind in FIELD_KINDS and one.declaration
+    ]
+    return bool(marker.search(f"{parameter.type} {parameter.default}")) or bool(
+        aliased and all(map(marker.search, aliased))
+    )
 
 
 def _takes_text(uses: Uses, parameter: Parameter) -> bool:
@@ -174,80 +192,6 @@ def _in_override(parameter: Place, declared: Hit) -> list[Hit]:
     if is_sure:
         return [Hit(document, site, "related", function.qualified, textual=True) for site in sites]
     return [Hit(document, site, reason="protocol") for site in sites]
-
-
-async def _anywhere(found: Findings, handing: set[str] | None) -> list[Hit]:
-    """Return the keys of this name that may reach a function by a call that does not name it.
-
-    `handing` are the files that hand the function on. None: a call is known to spread a mapping.
-    """
-    call, main = found.call, found.main
-
-    def may_be_passed(document: Document, site: Site) -> bool:
-        near = handing is None or document.path in handing
-        if site.role == "string":
-            is_key = site.form != "name" or bool(_NAMES_A_KEY.search(places.excerpt(document, site.offset)))
-            return is_key and not site.receiver and (near or bool(_SPREAD.search(document.text)))
-        return site.role == "keyword" or (
-            site.form == "field" and not site.receiver and (near or not handing)
-        )
-
-    def keys() -> list[Use]:
-        documents = map(call.document, text_sites.files_of_family(call, main, main.name))
-        return [
-            Use(d, site) for d in documents for site in places.sites(d, main.name) if may_be_passed(d, site)
-        ]
-
-    async def judge(use: Use) -> Hit | None:
-        if use.site.role != "keyword":
-            return Hit(use.document, replace(use.site, role="string"), reason="string")
-        if found.can_ask:
-            with found.surviving():
-                targets = await resolve.definitions(call, use.document, use.site.offset)
-                if targets == [main]:
-                    return Hit(*use, textual=True)
-                others = [t for t in targets if t.name == main.name and t.key != use.key]
-                if (others and main not in targets) or await asyncio.to_thread(_is_taken_by_name, found, use):
-                    return None
-                is_another = handing is not None and await _is_in_call_of_a_function(found, use)
-                return None if is_another else Hit(*use, reason="indirect")
-        return Hit(*use, reason="unchecked" if found.no_server else "error")
-
-    return [hit for hit in await resolve.each(await asyncio.to_thread(keys), judge) if hit]
-
-
-def _is_taken_by_name(found: Findings, use: Use) -> bool:
-    """Return whether a keyword goes to a method of the project's that declares it, on whichever object.
-
-    That holds if all that bears the callee's name is such a method, and nothing is ever given that name.
-    """
-    call, main, document = found.call, found.main, use.document
-    offset, span = Uses.of(document.kind).call_around(document, use.site)
-    callee, function = None if offset is None else places.site_at(document, offset), _function_of(main)
-    if not (callee and callee.receiver and function) or function.name in (
-        callee.word,
-        *re.findall(r"\w+", document.text[slice(*span)]),
-    ):
-        return False
-    named = text_sites.code_sites(call, text_sites.files_of_family(call, main, callee.word), callee.word)
-    declared = [Place.at(d, site.offset) for d, site in named if site.role == "declaration"]
-    if not declared or any(site.write or site.role == "keyword" for _, site in named):
-        return False
-    return all(place.kind == "method" and _parameters(place, main.name) for place in declared)
-
-
-async def _is_in_call_of_a_function(found: Findings, use: Use) -> bool:
-    """Return whether a keyword goes to a named function or class that is not given ours to call."""
-    document = use.document
-    callee, span = await asyncio.to_thread(Uses.of(document.kind).call_around, document, use.site)
-    function = _function_of(found.main)
-    if callee is None or function is None or _SPREAD.search(document.text):
-        return False
-    names = (function.name, *(function.declaration.scope[-1:] if function.declaration else ()))
-    targets = await resolve.definitions(found.call, document, callee)
-    declared = [p for p in targets if p.kind in ("class", "function", "method", "constructor")]
-    foreign = bool(declared) and not any(found.call.snapshot.is_project(place.path) for place in declared)
-    return foreign and not any(name in document.text[span[0] : span[1]] for name in names)
 
 
 def _parameters(function: Place, word: str) -> list[Site]:

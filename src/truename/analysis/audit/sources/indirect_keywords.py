@@ -1,0 +1,168 @@
+"""The keywords and keys that may reach a parameter through a call that does not name its function."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from dataclasses import replace
+
+from truename.analysis.audit import text_sites
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.infer_receiver import libraries_have
+from truename.analysis.audit.usage import Hit, Use
+from truename.analysis.symbols import places, resolve
+from truename.analysis.symbols.places import Place
+from truename.languages.semantics.uses import Uses
+from truename.syntax import FIELD_KINDS, Site
+from truename.text.document import Document
+
+_NAMES_A_KEY = re.compile(r"dest=|add_argument|option\(|argument\(|zip\(|dict\(|fields|keys|args")
+# What follows a key that is given a value, and what precedes one that is.
+_WRITTEN = re.compile(r"""\\?["'](?:\s*:|\] = )""")
+_DEFAULTED = re.compile(r"""setdefault\(["']\Z""")
+# A call that spreads a mapping. Its group is the last name of what is called, if that has one.
+_SPREADING = re.compile(r"(?:(\w+)|[)\]])\((?:[^()]|\([^()]*\))*?(?<=[(,\s])\*\*[\w{]")
+# The functions of libraries that collect their keywords, and those that pass them to a registered function.
+_COLLECTING = re.compile(r"\w*[dD]ict|update|setdefault|\w*Namespace|set_defaults")
+_DISPATCHING = re.compile(
+    r"a?(?:send|emit|dispatch|fire|publish|notify|trigger|call|invoke|apply|run|enqueue|delay|schedule|submit)\w*"
+    r"|partial\w*|add_(?:job|task)|si?"
+)
+_ROUTING = re.compile(r"url_\w*for|reverse\w*|redirect")
+# So many functions in a row are followed that pass their keywords on.
+_FORWARDERS = 3
+
+
+class IndirectKeywords:
+    def __init__(self, found: Findings, function: Place, handing: set[str] | None) -> None:
+        """`handing` are the files that hand the function on. None: a call is known to spread a mapping."""
+        self._found = found
+        self._call = found.call
+        self._function = function
+        self._handing = handing
+        self._names = (function.name, *(function.declaration.scope[-1:] if function.declaration else ()))
+
+    async def find(self) -> list[Hit]:
+        return [hit for hit in await resolve.each(await asyncio.to_thread(self._keys), self._judge) if hit]
+
+    def _keys(self) -> list[Use]:
+        main = self._found.main
+        documents = map(self._call.document, text_sites.files_of_family(self._call, main, main.name))
+        uses = (Use(document, site) for document in documents for site in places.sites(document, main.name))
+        return [use for use in uses if self._may_be_passed(*use)]
+
+    def _may_be_passed(self, document: Document, site: Site) -> bool:
+        near = self._handing is None or document.path in self._handing
+        if site.role != "string":
+            is_field = site.form == "field" and not site.receiver and (near or not self._handing)
+            return site.role == "keyword" or is_field
+        text, start = document.text, site.offset
+        if site.form == "key":
+            is_set = _WRITTEN.match(text, start + len(site.word))
+            is_key = bool(is_set or _DEFAULTED.search(text, max(0, start - 20), start))
+        else:
+            is_key = site.form != "name" or bool(_NAMES_A_KEY.search(places.excerpt(document, start)))
+        return is_key and not site.receiver and (near or self._spreads_into_a_value(document))
+
+    def _spreads_into_a_value(self, document: Document) -> bool:
+        """Return whether a file spreads a mapping into a call of something that may hold any function."""
+        called = (found[1] for found in _SPREADING.finditer(document.text))
+        return any(
+            not word or any(one.role == "binding" or one.write for one in places.sites(document, word))
+            for word in called
+        )
+
+    async def _judge(self, use: Use) -> Hit | None:
+        found, main = self._found, self._found.main
+        if use.site.role != "keyword":
+            return Hit(use.document, replace(use.site, role="string"), reason="string")
+        if found.can_ask:
+            with found.surviving():
+                targets = await resolve.definitions(self._call, use.document, use.site.offset)
+                if targets == [main]:
+                    return Hit(*use, textual=True)
+                if main not in targets and any(
+                    one.name == main.name and one.key != use.key for one in targets
+                ):
+                    return None
+                return (
+                    Hit(*use, reason="indirect") if main in targets or await self._may_arrive(use) else None
+                )
+        return Hit(*use, reason="unchecked" if found.no_server else "error")
+
+    async def _may_arrive(self, keyword: Use) -> bool:
+        """Return whether the call that has a keyword may pass it on to our function."""
+        document = keyword.document
+        callee, span = await asyncio.to_thread(Uses.of(document.kind).call_around, document, keyword.site)
+        if callee is None or not {*self._names}.isdisjoint(re.findall(r"\w+", document.text[slice(*span)])):
+            return True
+        return await self._may_forward(document, callee, _FORWARDERS)
+
+    async def _may_forward(self, document: Document, callee: int, levels: int) -> bool:
+        """Return whether what is called at an offset may be our function, or give its keywords to that."""
+        site = await asyncio.to_thread(places.site_at, document, callee)
+        if site is None or site.word in self._names or not levels:
+            return True
+        targets = [
+            one
+            for one in await resolve.definitions(self._call, document, callee)
+            if not resolve.is_dead_end(one)
+        ]
+        own = [one for one in targets if self._call.snapshot.is_project(one.path)]
+        if not targets and site.receiver:
+            own = await asyncio.to_thread(self._named, site.word)
+            # A member that nothing is seen to have may hold anything.
+            if not (own or await asyncio.to_thread(libraries_have, self._found, site.word)):
+                return True
+        if own:
+            return any([await self._passes_on(one, levels) for one in own])
+        is_collected = _COLLECTING.fullmatch(site.word) and (
+            self._handing is None or self._spreads_into_a_value(document)
+        )
+        is_routed = _ROUTING.fullmatch(site.word) and not self._function.is_member
+        return bool(is_collected or is_routed or _DISPATCHING.fullmatch(site.word))
+
+    def _named(self, word: str) -> list[Place]:
+        """Return where the project declares or sets a member of a name. Blocks."""
+        uses = text_sites.code_sites(
+            self._call, text_sites.files_of_family(self._call, self._function, word), word
+        )
+        giving = (use for use in uses if use.site.role in ("declaration", "keyword") or use.site.write)
+        named = (Place.at(document, site.offset) for document, site in giving)
+        return [place for place in named if place.is_member or not place.declaration]
+
+    async def _passes_on(self, callee: Place, levels: int) -> bool:
+        """Return whether a function, a class or a variable of the project may give a keyword to ours."""
+        declared = callee.declaration
+        if declared is None or declared.kind in (*FIELD_KINDS, "property"):
+            is_a_class = callee.name[0].isupper() and not callee.name.isupper()
+            return self._function.kind == "constructor" or not is_a_class
+        bodies = [callee]
+        if declared.kind == "class":
+            line = (callee, *await self._found.lineage.ancestors(callee))
+            kinds = [kind for kind in line if self._call.snapshot.is_project(kind.path) and kind.declaration]
+            bodies = [
+                Place.of(kind.document, one)
+                for kind in kinds
+                if kind.declaration
+                for one in kind.declaration.children
+                if one.kind == "constructor"
+            ]
+        return any([await self._spreads_on(body, levels) for body in bodies])
+
+    async def _spreads_on(self, function: Place, levels: int) -> bool:
+        """Return whether a function is ours, or takes any keyword and may spread it into a call of ours."""
+        document, declared = function.document, function.declaration
+        assert declared
+        if function == self._function:
+            return True
+        head = document.text[slice(*declared.signature)]
+        if "**" not in head or re.search(rf"[(,\s]{re.escape(self._found.main.name)}\b\s*[,:=)]", head):
+            return False
+        calls = list(_SPREADING.finditer(document.text, declared.signature[1], declared.end))
+        # Keywords that are only kept may be spread later, in any place.
+        if not calls:
+            return self._handing is None or self._spreads_into_a_value(document)
+        return any(
+            [not one[1] or await self._may_forward(document, one.start(1), levels - 1) for one in calls]
+        )
