@@ -22,11 +22,11 @@ _WRITTEN = re.compile(r"""\\?["'](?:\s*:|\] = )""")
 _DEFAULTED = re.compile(r"""setdefault\(["']\Z""")
 # A call that spreads a mapping. Its group is the last name of what is called, if that has one.
 _SPREADING = re.compile(r"(?:(\w+)|[)\]])\((?:[^()]|\([^()]*\))*?(?<=[(,\s])\*\*[\w{]")
-# The functions of libraries that collect their keywords, and those that pass them to a registered function.
+# The functions of libraries that collect their keywords, and those that call or hold a registered function.
 _COLLECTING = re.compile(r"\w*[dD]ict|update|setdefault|\w*Namespace|set_defaults")
 _DISPATCHING = re.compile(
     r"a?(?:send|emit|dispatch|fire|publish|notify|trigger|call|invoke|apply|run|enqueue|delay|schedule|submit)\w*"
-    r"|partial\w*|add_(?:job|task)|si?"
+    r"|partial\w*|add_(?:job|task)|si?|\w*(?:callback|handler|hook|func|fn)"
 )
 _ROUTING = re.compile(r"url_\w*for|reverse\w*|redirect")
 # So many functions in a row are followed that pass their keywords on.
@@ -73,22 +73,23 @@ class IndirectKeywords:
         )
 
     async def _judge(self, use: Use) -> Hit | None:
-        found, main = self._found, self._found.main
+        found = self._found
         if use.site.role != "keyword":
             return Hit(use.document, replace(use.site, role="string"), reason="string")
         if found.can_ask:
             with found.surviving():
-                targets = await resolve.definitions(self._call, use.document, use.site.offset)
-                if targets == [main]:
-                    return Hit(*use, textual=True)
-                if main not in targets and any(
-                    one.name == main.name and one.key != use.key for one in targets
-                ):
-                    return None
-                return (
-                    Hit(*use, reason="indirect") if main in targets or await self._may_arrive(use) else None
-                )
+                return await self._resolved(use)
         return Hit(*use, reason="unchecked" if found.no_server else "error")
+
+    async def _resolved(self, keyword: Use) -> Hit | None:
+        main = self._found.main
+        targets = await resolve.definitions(self._call, keyword.document, keyword.site.offset)
+        if main in targets:
+            return Hit(*keyword, textual=True) if targets == [main] else Hit(*keyword, reason="indirect")
+        is_anothers = any(one.name == main.name and one.key != keyword.key for one in targets)
+        return (
+            Hit(*keyword, reason="indirect") if not is_anothers and await self._may_arrive(keyword) else None
+        )
 
     async def _may_arrive(self, keyword: Use) -> bool:
         """Return whether the call that has a keyword may pass it on to our function."""
@@ -103,24 +104,22 @@ class IndirectKeywords:
         site = await asyncio.to_thread(places.site_at, document, callee)
         if site is None or site.word in self._names or not levels:
             return True
-        targets = [
-            one
-            for one in await resolve.definitions(self._call, document, callee)
-            if not resolve.is_dead_end(one)
-        ]
-        own = [one for one in targets if self._call.snapshot.is_project(one.path)]
-        if not targets and site.receiver:
-            own = await asyncio.to_thread(self._named, site.word)
-            # A member that nothing is seen to have may hold anything.
-            if not (own or await asyncio.to_thread(libraries_have, self._found, site.word)):
-                return True
-        if own:
-            return any([await self._passes_on(one, levels) for one in own])
-        is_collected = _COLLECTING.fullmatch(site.word) and (
-            self._handing is None or self._spreads_into_a_value(document)
-        )
-        is_routed = _ROUTING.fullmatch(site.word) and not self._function.is_member
-        return bool(is_collected or is_routed or _DISPATCHING.fullmatch(site.word))
+        reached = await resolve.definitions(self._call, document, callee)
+        targets = [one for one in reached if not resolve.is_dead_end(one)]
+        followed = [one for one in targets if self._call.snapshot.is_project(one.path) or one.kind == "field"]
+        is_untyped = not targets and bool(site.receiver)
+        if followed := followed or (await asyncio.to_thread(self._named, site.word) if is_untyped else []):
+            return any([await self._passes_on(one, levels) for one in followed])
+        return await asyncio.to_thread(self._may_be_forwarder, document, site.word, is_untyped=is_untyped)
+
+    def _may_be_forwarder(self, document: Document, word: str, *, is_untyped: bool) -> bool:
+        """Return whether a callee that is not the project's may pass a keyword on, by its name. Blocks."""
+        if _COLLECTING.fullmatch(word):
+            return self._handing is None or self._spreads_into_a_value(document)
+        if _DISPATCHING.fullmatch(word) or (_ROUTING.fullmatch(word) and not self._function.is_member):
+            return True
+        # A member that nothing is seen to have may hold anything.
+        return is_untyped and not libraries_have(self._found, word)
 
     def _named(self, word: str) -> list[Place]:
         """Return where the project declares or sets a member of a name. Blocks."""
@@ -140,14 +139,8 @@ class IndirectKeywords:
         bodies = [callee]
         if declared.kind == "class":
             line = (callee, *await self._found.lineage.ancestors(callee))
-            kinds = [kind for kind in line if self._call.snapshot.is_project(kind.path) and kind.declaration]
-            bodies = [
-                Place.of(kind.document, one)
-                for kind in kinds
-                if kind.declaration
-                for one in kind.declaration.children
-                if one.kind == "constructor"
-            ]
+            own = (kind for kind in line if self._call.snapshot.is_project(kind.path))
+            bodies = [one for kind in own for one in _constructors(kind)]
         return any([await self._spreads_on(body, levels) for body in bodies])
 
     async def _spreads_on(self, function: Place, levels: int) -> bool:
@@ -166,3 +159,8 @@ class IndirectKeywords:
         return any(
             [not one[1] or await self._may_forward(document, one.start(1), levels - 1) for one in calls]
         )
+
+
+def _constructors(kind: Place) -> list[Place]:
+    members = kind.declaration.children if kind.declaration else []
+    return [Place.of(kind.document, member) for member in members if member.kind == "constructor"]
