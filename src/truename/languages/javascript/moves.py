@@ -85,6 +85,10 @@ class JavaScriptMoves(Moves):
             )
             relocation.texts[path] = editor.rewrite_with(document, edits, changes, style)
 
+    def tie_to_its_name(self, path: str) -> str:
+        is_mock = "__mocks__" in path.split("/") and not path.endswith(".d.ts")
+        return f"{path} stands in for the module of its name." if is_mock else ""
+
     def companions(self, source: str, target: str, paths: Collection[str]) -> Iterator[tuple[str, str]]:
         """Yield a script's declaration file, a test's snapshots, and a module's manual mock."""
         beside = [(_SCRIPT.sub(r".d.\1ts", source), _SCRIPT.sub(r".d.\1ts", target))]

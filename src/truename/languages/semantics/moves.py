@@ -126,6 +126,10 @@ class Moves(Facet):
         """Yield the files and folders that must move with this one, each with its new path."""
         return iter(())
 
+    def tie_to_its_name(self, path: str) -> str:
+        """Return why a tool finds a file that nothing imports by its very name, as a sentence, or ""."""
+        return ""
+
     def means_module(self, relocation: Relocation, name: str, document: Document, end: int) -> bool | None:
         """Return whether one of a relocation's names, which ends at `end`, means what moves. None: it may."""
         return True

@@ -13,7 +13,7 @@ from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.model import Answer
 from truename.refactor.changeset import ChangeSet
-from truename.refactor.move_file import merging, ties
+from truename.refactor.move_file import finders, merging
 from truename.refactor.move_file.rewriting import Rewriting
 from truename.refactor.proposal import Proposal, finish
 from truename.refactor.server_edits import ServerEdits
@@ -98,7 +98,7 @@ async def _proposal(call: Call, source: str, target: str) -> Proposal:
         rewriting.list_the_rest()
 
     await asyncio.to_thread(rewrite)
-    proposal.blockers += await ties.loaders(call, rewriting.graph, move, named=rewriting.is_named)
+    proposal.blockers += await finders.lost(call, rewriting.graph, move, named=rewriting.is_named)
     return proposal
 
 

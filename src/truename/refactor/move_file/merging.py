@@ -8,7 +8,7 @@ from truename.analysis import imports
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.refactor.changeset import ChangeSet
-from truename.refactor.move_file import ties
+from truename.refactor.move_file import finders
 from truename.refactor.move_file.rewriting import Rewriting
 from truename.refactor.move_symbol import command
 from truename.refactor.move_symbol.transfer import Source
@@ -45,7 +45,7 @@ async def propose(call: Call, source: str, target: str) -> Proposal:
             rewriting.follow_paths()
 
     await asyncio.to_thread(merge)
-    proposal.blockers += await ties.loaders(call, graph, rewriting.move, named=rewriting.is_named)
+    proposal.blockers += await finders.lost(call, graph, rewriting.move, named=rewriting.is_named)
     return proposal
 
 

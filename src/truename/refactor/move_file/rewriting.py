@@ -113,6 +113,9 @@ class Rewriting:
         return documents
 
     def _take_relocation(self, facet: Moves, relocation: Relocation) -> None:
+        # A style sheet or a picture is named by the code that imports it.
+        is_resource = not self.call.kind(self.move.source).family and self.move.source in self.move.files
+        self.is_named |= is_resource and bool(relocation.texts)
         for path, text in relocation.texts.items():
             if not (self.merging and path in (self.move.source, self.move.target)):
                 write_code(self._changes, self.call.document(path), text)

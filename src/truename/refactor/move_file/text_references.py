@@ -14,7 +14,7 @@ from truename.syntax.textual import is_in_a_template_tag
 from truename.text import globs
 from truename.text.comma_list import line_start
 from truename.text.document import Document
-from truename.text.paths import folder_of, folders_above, join, name_of
+from truename.text.paths import folder_of, folders_above, is_under, join, name_of, nearest
 from truename.text.relative import relative_path
 from truename.text.splice import Edit
 from truename.workspace.context import Context
@@ -163,6 +163,9 @@ class PathReferences:
     def _by_ending(self, document: Document, offset: int, written: str) -> Iterator[TextReference]:
         """Yield a path that is read from a folder which is not known, if only a file that moves ends so."""
         move = self._move
+        # A path from the root of one project's site does not lead into another project.
+        if written.startswith("/") and not is_under(move.source, nearest(document.path, self._projects)):
+            return
         ending = re.sub(r"^(?:[@~]+/|\.*/)+", "", written)
         namesakes = self._by_name.get(name_of(ending), []) if "." in name_of(ending) else []
         for old in namesakes:
