@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from dataclasses import replace
 
 from truename.analysis.audit import doubts, exposure
@@ -13,6 +14,8 @@ from truename.analysis.symbols import calls
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.uses import Uses
+
+_A_CLASS = re.compile(r"(?i)cls|[ck]lass|type|base|parent")
 
 
 async def review(found: Findings) -> None:
@@ -60,7 +63,9 @@ def _failing(found: Findings) -> list[Hit]:
     if Inference.of(main.document.kind).holds_plain_value(main.document, main.declaration):
         return [hit for hit in unknown if hit.evidence < 1]
     tied = [main, *(one for one, relation in found.judge.relations.items() if relation != "protocol")]
-    return [hit for hit in unknown if all(calls.would_fail(hit.document, hit.site, one) for one in tied)]
+    # On a class, a method takes the instance as one more argument.
+    on_objects = (hit for hit in unknown if not _A_CLASS.search(hit.site.receiver))
+    return [hit for hit in on_objects if all(calls.would_fail(hit.document, hit.site, one) for one in tied)]
 
 
 def _typed(found: Findings) -> list[Hit]:

@@ -93,7 +93,7 @@ def _may_reach(use: Use, place: Place) -> bool:
     """Return whether an identifier of another language may mean a symbol, which one in a page seldom can."""
     document, site = use
     if Uses.of(place.document.kind).runs_in_pages and Uses.of(document.kind).has_dotted_modules:
-        return place.is_member or place.is_key
+        return place.is_member or place.is_key or len(spelling.parts(place.name)) > 1
     if not Uses.of(document.kind).runs_in_pages:
         # Without a grammar, a bare word may as well be a keyword.
         return bool(site.receiver or syntax.supports(document.kind)) or not place.is_member
@@ -124,10 +124,9 @@ def files_of_family(call: Call, place: Place, word: str) -> list[str]:
 def without_doubts_in_copies(found: Findings, hits: list[Hit]) -> list[Hit]:
     """Return the hits but for the possible ones in build output, and note where that has the name. Blocks."""
     call, main = found.call, found.main
-    if folders := {folder_of_copy(call, path, main.path) for path in call.snapshot.containing(main.name)} - {
-        ""
-    }:
-        where = listed(sorted(folders))
+    folders = {folder_of_copy(call, path, main.path) for path in call.snapshot.containing(main.name)}
+    if any(folders):
+        where = listed(sorted(filter(None, folders)))
         call.remark(f"Build output has its own copy of the name, until it is built again: {where}.")
     return [hit for hit in hits if not (hit.reason and folder_of_copy(call, hit.document.path, main.path))]
 

@@ -42,11 +42,7 @@ class TopLevelNames:
     def is_out_of_reach(self, use: Use) -> bool:
         """Return whether text leads elsewhere, is for the environment, or has a name that no object has."""
         (document, site), main = use, self._main
-        if (
-            self._leads_to_another_module(site.receiver)
-            if site.receiver
-            else self._starts_a_modules_path(use)
-        ):
+        if self._leads_to_another_module(site.receiver) or self._starts_a_modules_path(use):
             return True
         if not document.kind.family or site.form not in ("name", "key", "stored"):
             return False
@@ -80,7 +76,7 @@ class TopLevelNames:
         if self._markup.may_name_global(use) or self._is_named_as_an_entry(use):
             return True
         if site.form == "selector":
-            return self.is_registered_by_its_base
+            return self._is_registered_by_its_base
         if site.form == "argument":
             is_command = main.kind == "function" and (exposed.is_registered or self.is_searched)
             return is_command or main.kind in TYPE_KINDS or len(spelling.parts(main.name)) > 1
@@ -110,30 +106,33 @@ class TopLevelNames:
         if len(parts) < 2 or not self._uses.has_dotted_modules:
             return False
         holding = self._found.call.snapshot.containing(main.name)
-        fitting = {one for one in holding if main.symbols.module_parts(one)[-len(parts) :] == parts}
-        own = {place.path for place in self._found.subject.places}
-        passing_on = {*self.reaching, *(self._module.paths if self._module else ())} - own
-        # One that imports ours may still have its own at its top level.
-        ours = own | {
-            one
-            for one in fitting & passing_on
-            if not _only_declares(self._found.call.document(one), main.name)
-        }
-        return bool(fitting) and fitting.isdisjoint(ours)
+        fitting = [one for one in holding if main.symbols.module_parts(one)[-len(parts) :] == parts]
+        return bool(fitting) and all(map(self._binds_another, fitting))
+
+    def _binds_another(self, path: str) -> bool:
+        """Return whether a module's top level declares or imports our name, and never as our symbol."""
+        found, name = self._found, self._main.name
+        document = found.call.document(path)
+        imports = (site for site in places.sites(document, name) if site.role == "import")
+        offsets = [site.offset for site in imports if places.enclosing(document, site.offset) is None]
+        is_ours = any(place.path == path for place in found.subject.places) or any(
+            (path, offset) in found.verdicts for offset in offsets
+        )
+        return not is_ours and bool(offsets or exact_paths.declares(document, name))
 
     def _spells_its_label(self, use: Use) -> bool:
-        """Return whether a dotted name, such as a route's, has our module's name but not its path."""
+        """Return whether a dotted name is the one that a route gives the symbol, and is no path to it."""
         *way, last = re.split(r"[.:]", use.site.receiver)
         *packages, module = self._main.symbols.module_parts(self._main.path)
-        is_path = last == module and way[-1:] == packages[-1:]
-        return (
-            self._uses.has_dotted_modules and last == module and not (is_path or self._is_through_file(use))
-        )
+        if last != module or way[-1:] == packages[-1:]:
+            return False
+        label = re.compile(rf"""\bname=["'](?:\w+\.)*{re.escape(last)}\.{re.escape(use.site.word)}["']""")
+        return any(label.search(self._found.call.document(path).text) for path in self.reaching)
 
     def _starts_a_modules_path(self, use: Use) -> bool:
         """Return whether a word is the package at the start of a dotted path, and so no function."""
         path = _DOTTED.match(use.document.text, use.site.offset) if self._uses.has_dotted_modules else None
-        return path is not None and (path[1], path[2]) in self._module_pairs
+        return path is not None and not use.site.receiver and (path[1], path[2]) in self._module_pairs
 
     def _is_named_as_an_entry(self, use: Use) -> bool:
         """Return whether a word is the value of a key or an option that says which code to run."""
@@ -144,7 +143,7 @@ class TopLevelNames:
         return bool(_ENTRY_KEY.search(document.text, max(0, site.offset - 40), site.offset))
 
     @property
-    def is_registered_by_its_base(self) -> bool:
+    def _is_registered_by_its_base(self) -> bool:
         """Whether the symbol is a library's subclass, which that library may know by its name."""
         return self._main.kind == "class" and bool(self._exposed.foreign_bases or self._exposed.unknown_bases)
 
@@ -215,10 +214,3 @@ class TopLevelNames:
 
     def _is_for_a_tool(self, use: Use) -> bool:
         return text_sites.is_for_a_tool(self._found.call, use.document.path)
-
-
-def _only_declares(document: Document, name: str) -> bool:
-    """Return whether a file declares a name at its top level, and does not import it there too."""
-    imported = (site for site in places.sites(document, name) if site.role == "import")
-    is_imported = any(places.enclosing(document, site.offset) is None for site in imported)
-    return exact_paths.declares(document, name) and not is_imported
