@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from truename.syntax.facts import PROSE, Reading
-from truename.syntax.textual import qualifier
+from truename.syntax.textual import is_translated, qualifier
 
 # How far the text around a word is read.
 _REACH = 400
@@ -135,6 +135,8 @@ def _in_expression(before: str, after: str) -> Reading:
     quoted = _QUOTED.sub("", before)
     if opened := re.search("[\"']", quoted):
         inside = quoted[opened.end() :]
+        if is_translated(before):
+            return PROSE
         if re.fullmatch(r"[-\w.:\\]*", inside) and after.startswith(opened[0]) and not inside.endswith("-"):
             return Reading("name", qualifier(inside))
         # The string is a handler, as in `onclick: "save()"`.

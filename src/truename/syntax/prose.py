@@ -7,7 +7,7 @@ import re
 from truename.syntax import markup
 from truename.syntax.dialect import words
 from truename.syntax.facts import PROSE, Form, Reading
-from truename.syntax.textual import is_in_a_path, qualifier
+from truename.syntax.textual import is_in_a_path, is_translated, qualifier
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 
@@ -83,7 +83,7 @@ def use_of_string(text: str, start: int, end: int) -> Form:
     pair = text.startswith(":", end + 1) and _PAIR_BEFORE.search(wide)
     if pair or _KEY_BEFORE.search(before) or _KEY_AFTER.match(text, end):
         return "key"
-    if _SHOWN_ATTRIBUTE.search(before):
+    if _SHOWN_ATTRIBUTE.search(before) or is_translated(before):
         return "prose"
     return "stored" if _STORED.search(before) else "name"
 

@@ -21,6 +21,7 @@ _NESTED_CLASS = re.compile(r"(?<=\.)([A-Z]\w*)\$\Z")
 _BREAK = re.compile(r"\s*\\?[\r\n]\s*")
 _PLAIN_PATH = string.ascii_letters + string.digits + "_."
 _OPENER = {")": "(", "]": "[", "}": "{"}
+_TRANSLATING = re.compile(r"""(?:(?<![\w.])(?:N?_|_l|u?gettext\w*)\(|\btrans(?:late)? )["']\Z""")
 _OPEN_TAG = re.compile(r"""\{[{%][^"'{}]*\Z""")
 
 
@@ -44,6 +45,11 @@ def qualifier(before: str) -> str:
 def is_in_a_path(before: str, after: str) -> bool:
     """Return whether a word is a part of a file's path or of a longer name that has hyphens."""
     return bool(before.endswith(("/", "\\")) or re.search(r"\w-\Z", before) or re.match(r"/|-\w", after))
+
+
+def is_translated(before: str) -> bool:
+    """Return whether a string is a message for gettext, given the text up to and with its opening quote."""
+    return bool(_TRANSLATING.search(before))
 
 
 def is_in_a_template_tag(text: str, offset: int) -> bool:

@@ -15,6 +15,7 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.audit.verdict import Resolution
 from truename.analysis.symbols import module_uses, places
 from truename.analysis.symbols.places import Key, Place
+from truename.languages.semantics.editing import Editing
 from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
@@ -104,7 +105,7 @@ async def _of_unconnected_types(found: Findings, hits: list[Hit]) -> list[Hit]:
 async def _of_other_packages(found: Findings, hits: list[Hit]) -> list[Hit]:
     """Return the names that a file imports from a dependency which is declared, but is not installed.
 
-    For a member, return the names that are taken from a module.
+    For a member, return the names that are taken from a module, or imported from a package.
     """
     call, main = found.call, found.main
     folders = {part.replace("-", "_") for part in main.symbols.stem(main.path).split("/")}
@@ -134,13 +135,25 @@ async def _of_other_packages(found: Findings, hits: list[Hit]) -> list[Hit]:
         whole = (one.module for one in syntax.imports(hit.document) if not one.names)
         return any(f"{module}.".startswith(f"{hit.site.receiver}.") for module in whole)
 
+    def is_no_member(hit: Hit) -> bool:
+        document, site = hit.document, hit.site
+        if site.receiver or document.kind.host or main.is_key:
+            return is_in_a_module(hit)
+        is_bound = any(
+            local == site.word
+            for one in syntax.imports(document)
+            if one.module[0] != "."
+            for _, local in one.names
+        )
+        return is_bound and not Editing.of(document.kind).is_shorthand_key(document, site.offset)
+
     untyped = [hit for hit in hits if hit.reason == "untyped"]
     may_be_loaded = False
     if not main.is_member and any(hit.site.receiver for hit in untyped):
         module = await module_uses.of(call, main.path, quick=found.mode == "quick")
         may_be_loaded = module.named or module.handed_on or module.is_imported_by_tests_alone(call)
     return await asyncio.to_thread(
-        lambda: list(filter(is_in_a_module if main.is_member else is_imported, untyped))
+        lambda: list(filter(is_no_member if main.is_member else is_imported, untyped))
     )
 
 

@@ -184,9 +184,16 @@ def in_function(place: Place) -> list[Use]:
     return [Use(place.document, s) for s in sites if around is None or around.start <= s.offset < around.end]
 
 
+def _is_an_imported_module(use: Use) -> bool:
+    """Return whether a site is like `log` in `log.Println`, in a file that imports that module whole."""
+    document, site = use
+    is_qualifier = not site.receiver and document.text.startswith(".", site.offset + len(site.word))
+    return is_qualifier and any(one.module == site.word for one in syntax.imports(document))
+
+
 def _reaching_out(uses: list[Use]) -> list[Use]:
     """Return those of one language's sites that need not mean a symbol of that language."""
-    uses = [use for use in uses if not is_minified(use)]
+    uses = [use for use in uses if not (is_minified(use) or _is_an_imported_module(use))]
     declared = [places.declaration_at(document, site.offset) for document, site in uses]
     if any(declared) and not any(found and found.prototype for found in declared):
         return [use for use in uses if use.site.receiver in Uses.of(use.document.kind).foreign_receivers]

@@ -109,6 +109,9 @@ def _place(call: Call, spot: Spot, word: str) -> Place | None:
         declared = (one for one in syntax.outline(document) if one.name == word)
         return next((Place.of(document, one) for one in declared), Place(document, 0, None))
     place = Place.at(document, spot.start)
+    # A module's place is the start of its file, where a variable may be declared too.
+    if spot.start == 0 and place.declaration and place.name != word == place.module_name:
+        return Place(document, 0, None)
     whole_file = spot.start == 0 and spot.end >= len(document.text.rstrip())
     if place.declaration or whole_file or spot.end - spot.start <= len(places.word_at(document, spot.start)):
         return place

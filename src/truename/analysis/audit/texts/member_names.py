@@ -18,6 +18,7 @@ from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.syntax import spelling
 from truename.syntax.dialect import words
+from truename.text.paths import name_of
 
 # What stands before a string that is one part of a file's path.
 _PATH_CALL = re.compile(
@@ -69,6 +70,8 @@ class MemberNames:
             return False
         if site.form in ("name", "stored"):
             return holds_value or bool(document.kind.family) or not self._is_for_a_tool(use)
+        if site.form == "key" and document.kind.family and name_of(document.path).startswith("."):
+            return False
         if site.form == "key":
             bracketed = document.text.endswith("[", 0, site.offset - 1) and self._uses.keys_are_members
             return exposed.is_key or bracketed or lookups.computes_names(self._main, document)

@@ -59,12 +59,15 @@ async def _settled(found: Findings, hit: Hit) -> Hit:
 
 
 async def _of_a_module(found: Findings, hit: Hit) -> Hit:
-    """Return the verdict on a string for a top-level name. It is a mention if it finds an object's method."""
+    """Return the verdict on a string for a top-level name, by the object on which it is looked up."""
     call, document = found.call, hit.document
     passed = await asyncio.to_thread(arguments.passing, document, hit.site.offset)
     is_lookup = passed and places.word_at(document, passed.callee) in Uses.of(document.kind).member_lookups
     if not (passed and is_lookup and passed.previous is not None):
         return hit
+    holders = await resolve.definitions(call, document, passed.previous)
+    if holders and all(holder.is_module and holder.path == found.main.path for holder in holders):
+        return replace(hit, exact=True)
     if not (await call.server(document.path)).offers("type_definition"):
         return hit
     types = await resolve.definitions(call, document, passed.previous, "type_definition")
