@@ -238,11 +238,14 @@ RECIPES: dict[str, Callable[[Prefix], None]] = {
 
 
 def install(prefix: Prefix, name: str) -> bool:
-    """Follow one recipe, unless it was followed as it stands. Return whether its servers are there."""
+    """Follow one recipe, unless it was followed as it stands. Return whether its servers are there.
+
+    Each line is printed in one write, so that those of other threads do not run into it.
+    """
     stamp = prefix.opt / f"{name}.installed"
     recipe = hashlib.sha256(f"{prefix.bin} {inspect.getsource(RECIPES[name])}".encode()).hexdigest()
     if stamp.exists() and stamp.read_text() == recipe:
-        print(f"{name}: up to date", flush=True)
+        print(f"{name}: up to date\n", end="", flush=True)
         return True
     try:
         RECIPES[name](prefix)
@@ -250,7 +253,7 @@ def install(prefix: Prefix, name: str) -> bool:
         print(f"{name}: failed: {error}\n{getattr(error, 'stderr', '')[-2000:]}", file=sys.stderr)
         return False
     stamp.write_text(recipe)
-    print(f"{name}: installed", flush=True)
+    print(f"{name}: installed\n", end="", flush=True)
     return True
 
 
