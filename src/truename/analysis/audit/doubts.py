@@ -142,7 +142,7 @@ async def _of_other_packages(found: Findings, hits: list[Hit]) -> list[Hit]:
         is_bound = any(
             local == site.word
             for one in syntax.imports(document)
-            if one.module[0] != "."
+            if not one.module.startswith(".")
             for _, local in one.names
         )
         return is_bound and not Editing.of(document.kind).is_shorthand_key(document, site.offset)

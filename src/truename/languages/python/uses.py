@@ -117,14 +117,14 @@ class PythonUses(Uses):
         )
 
     def name_readers(self, document: Document, declaration: Declaration) -> str:
-        enum, name = declaration.parent, declaration.name
+        owner, name = declaration.parent, declaration.name
         is_special = name.startswith("__") and name.endswith("__") and declaration.kind in FIELD_KINDS
-        if is_special and (name in _READ_OF_MODULES or (enum and enum.kind == "class")):
+        if is_special and (name in _READ_OF_MODULES or (owner and owner.kind == "class")):
             return "is a special name, which the language or a library reads"
-        if not (enum and declaration.kind == "enum_member"):
+        if not (owner and declaration.kind == "enum_member"):
             return ""
-        is_named = any(base.name in ("StrEnum", "TextChoices") for base in enum.bases) or any(
-            child.name == "_generate_next_value_" for child in enum.children
+        is_named = any(base.name in ("StrEnum", "TextChoices") for base in owner.bases) or any(
+            child.name == "_generate_next_value_" for child in owner.children
         )
         is_automatic = "auto()" in document.text[declaration.offset : declaration.end]
         return "has a value that is made from its name" if is_named and is_automatic else ""

@@ -227,7 +227,8 @@ async def _may_hold_ours(found: Findings, lookup: _Lookup) -> bool:
         module = await module_uses.of(found.call, main.path, quick=found.mode == "quick")
         return module.named or module.handed_on or not module.importers
     loads = Uses.of(document.kind).computed_import
-    if loads and all(loads.search(holder) for holder in lookup.holders):
+    # A holder that is one call of a loader is a module. Whatever is taken from that may have members.
+    if loads and all(re.fullmatch(rf"[\w.]*(?:{loads.pattern})[^()]*\)?", one) for one in lookup.holders):
         return False
     if not all(on_itself):
         return (
