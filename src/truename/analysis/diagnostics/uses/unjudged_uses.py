@@ -9,6 +9,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from truename import syntax
 from truename.analysis.audit import class_values
@@ -18,6 +19,7 @@ from truename.analysis.diagnostics import compatibility, overlay_limits
 from truename.analysis.diagnostics.overlaid_call import overlaid
 from truename.analysis.diagnostics.uses import (
     generated_constructors,
+    lost_files,
     lost_imports,
     lost_members,
     rebound_uses,
@@ -55,7 +57,8 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         (_of_refielded, [one for one in named if one.refielded]),
         (_of_reshaped, [one for one in named if one.reshaped]),
     )
-    strings = await asyncio.to_thread(list, lost_imports.find(call, checked.change))
+    lost = chain(lost_imports.find(call, checked.change), lost_files.find(call, checked.change))
+    strings = await asyncio.to_thread(list, lost)
     hits: dict[Key, Hit] = {hit.key: hit for hit in strings if checked.within(hit.document.path)}
     for step, some in steps:
         lacking = f"The uses of {listed(one.old.name for one in some)} may not all be checked."
