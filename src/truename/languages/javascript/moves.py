@@ -30,6 +30,7 @@ _BEFORE_OWN_PATH = re.compile(
     r"|\brequire\.context\()\s*[\"'`]\Z"
 )
 _AFTER_OWN_PATH = re.compile(r"[^\"'`]*[\"'`]\s*,\s*import\.meta\.url")
+_STYLE_MODULE = re.compile(r"\.module\.(?:s?css|less|sass)$")
 _SCRIPT = re.compile(r"(?<!\.d)\.([cm]?)js$")
 
 
@@ -40,6 +41,10 @@ class JavaScriptMoves(Moves):
 
     def rewrite(self, relocation: Relocation) -> None:
         move = relocation.move
+        if len({bool(_STYLE_MODULE.search(path)) for path in (move.source, move.target)}) > 1:
+            relocation.blockers.append(
+                "A bundler scopes the classes of a style sheet only if it is named *.module.*."
+            )
         names = {name_of(move.source).partition(".")[0], name_of(folder_of(move.source))}
         for path in sorted(
             {*relocation.involved, *(each for name in names if name for each in relocation.holding(name))}
@@ -90,10 +95,13 @@ class JavaScriptMoves(Moves):
         return f"{path} stands in for the module of its name." if is_mock else ""
 
     def companions(self, source: str, target: str, paths: Collection[str]) -> Iterator[tuple[str, str]]:
-        """Yield a script's declaration file, a test's snapshots, and a module's manual mock."""
+        """Yield a script's declaration file, a test's snapshots, and a module's manual mock and variants."""
         beside = [(_SCRIPT.sub(r".d.\1ts", source), _SCRIPT.sub(r".d.\1ts", target))]
         for pattern in ("__snapshots__/{}.snap", "__mocks__/{}"):
             beside.append((_beside(source, pattern), _beside(target, pattern)))
+        stem, new_stem = source.rpartition(".")[0], target.rpartition(".")[0]
+        variant = re.compile(rf"{re.escape(stem)}(\.(?:ios|android|native|web)\.[jt]sx?)")
+        beside += ((found[0], new_stem + found[1]) for found in map(variant.fullmatch, paths) if found)
         return ((old, new) for old, new in beside if old in paths and old != source and new != target)
 
     def is_relative_to_file(self, document: Document, offset: int) -> bool:

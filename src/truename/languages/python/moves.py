@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import builtins
+import keyword
 import re
+import sys
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
@@ -46,6 +48,8 @@ class PythonMoves(Moves):
             return
         if (old_name := before.name_of(module)) and new != module and module != folder_of(source):
             relocation.names[old_name] = after.name_of(new, before.home_of(module))
+        if new != module and move.target not in before.paths:
+            relocation.blockers += _objections(relocation, before, after, module, new)
         for path in sorted({*relocation.involved, *relocation.holding(name_of(module))}):
             _Importer(relocation, before, after, path).rewrite()
         missing = before.missing_packages(move.target)
@@ -116,6 +120,24 @@ def _new_module(relocation: Relocation, before: Python, module: str) -> str:
     return module_of(relocation.move.new(files[0])) if files else relocation.move.new(module)
 
 
+def _objections(relocation: Relocation, before: Python, after: Python, old: str, new: str) -> list[str]:
+    """Return why a module's new name would be that of another, the project's own or a library's."""
+    move, taken = relocation.move, before.files_of(new)
+    if taken or (taken is not None and new != folder_of(move.target)):
+        return [f"An import cannot tell {move.target} from {min(taken) if taken else f'the folder {new}'}."]
+    name = after.name_of(new, before.home_of(old))
+    if not name.isidentifier():
+        return []
+    is_imported = any(
+        one.module.partition(".")[0] == name and not before.locate(path, name)
+        for path in relocation.holding(name)
+        for one in syntax.imports(relocation.code(path))
+        if after.locate(move.new(path), name) or path in move.files
+    )
+    is_taken = is_imported or name in sys.stdlib_module_names
+    return [f"{move.target} would hide the library {name}."] if is_taken else []
+
+
 class _Importer:
     """Rewrites one file's imports, and the names in its code that lead through them."""
 
@@ -171,6 +193,9 @@ class _Importer:
                 self._changes.retarget(binding, module=written)
             return
         new = self._new(module)
+        if not name_of(new).isidentifier() or keyword.iskeyword(name_of(new)):
+            self._doubt(binding)
+            return
         local = self._local(binding, name_of(new))
         if folder_of(new) == self._after.home_of(new, home) and not self._after.is_package(folder_of(new)):
             self._changes.retarget(binding, module=name_of(new), name="", local=local)

@@ -13,7 +13,7 @@ from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.model import Answer
 from truename.refactor.changeset import ChangeSet
-from truename.refactor.move_file import finders, merging
+from truename.refactor.move_file import finders, merging, new_place
 from truename.refactor.move_file.rewriting import Rewriting
 from truename.refactor.proposal import Proposal, finish
 from truename.refactor.server_edits import ServerEdits
@@ -99,6 +99,7 @@ async def _proposal(call: Call, source: str, target: str) -> Proposal:
 
     await asyncio.to_thread(rewrite)
     proposal.blockers += await finders.lost(call, rewriting.graph, move, named=rewriting.is_named)
+    proposal.blockers += await asyncio.to_thread(new_place.objections, call, move)
     return proposal
 
 

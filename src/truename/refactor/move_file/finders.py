@@ -96,10 +96,10 @@ def _found_by_its_name(call: Call, move: PathMap) -> list[str]:
     if reason := Moves.of(kind).tie_to_its_name(source):
         return [reason]
     is_served = name_of(folder_of(source)) in ("public", "static")
-    is_config = kind.role in ("config", "other") or "lock" in name_of(source)
+    is_config = kind.role in ("config", "other") or "lock" in spelling.parts(name_of(source))
     # A tool reads every file of such a folder, whatever its name.
-    is_listed = folder_of(source) == folder_of(move.target) and folder_of(source).endswith(
-        ("workflows", ".d")
+    is_listed = folder_of(source) == folder_of(move.target) and f"/{folder_of(source)}".endswith(
+        ("/workflows", ".d")
     )
     if (
         kind.family

@@ -27,9 +27,11 @@ class Ignores:
             self._repositories[repository] = self._ask(repository)
         listed = self._repositories[repository]
         entry = f"{path}/" if is_folder else path
-        if listed is not None:
-            return entry in listed
-        folder = path
+        return self.would_ignore(entry) if listed is None else entry in listed
+
+    def would_ignore(self, entry: str) -> bool:
+        """Return whether the ignore files match a path, which need not exist. A folder's ends in `/`."""
+        folder = entry.rstrip("/")
         while folder:
             folder = folder.rpartition("/")[0]
             spec = self._spec(folder)
