@@ -27,7 +27,10 @@ def folder_of_copy(call: Call, path: str, source: str) -> str:
 
 
 def _build_folder(path: str) -> str:
-    return next((folder for folder in folders_above(path) if name_of(folder) in folder_names("build")), "")
+    names = folder_names("build")
+    if names.isdisjoint(path.split("/")):
+        return ""
+    return next((folder for folder in folders_above(path) if name_of(folder) in names), "")
 
 
 def _stem(path: str) -> str:

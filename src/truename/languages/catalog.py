@@ -75,7 +75,9 @@ class Catalog:
         dot = name.rfind(".")
         if dot <= 0:
             return UNKNOWN
-        return self._by_extension.get(name[dot:]) or self._by_extension.get(name[dot:].lower(), UNKNOWN)
+        found = self._by_extension.get(name[dot:]) or self._by_extension.get(name[dot:].lower())
+        # Some kinds are told by two extensions in a row, as that of `app.js.map` is.
+        return found or self._by_extension.get(name[max(name.rfind(".", 0, dot), 0) :], UNKNOWN)
 
     def language_of(self, path: str) -> str:
         """Return the id of a file's language, or ""."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 
+from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit, Use
@@ -41,7 +42,25 @@ def _reaching(found: Findings) -> frozenset[str]:
     # What is spread into a tag may come from anywhere, and under an alias no tag is seen.
     if any(use.site.role == "call" or use.site.alias for use in others):
         return frozenset()
-    return frozenset(use.document.path for use in others if use.site.role != "import")
+    reaching = {use.document for use in others if use.site.role != "import"}
+    if component and any(_imports_values(one, component.name) for one in reaching - {found.main.document}):
+        return frozenset()
+    return frozenset(document.path for document in reaching)
+
+
+def _imports_values(document: Document, component: str) -> bool:
+    """Return whether a file takes more than components from the project, which it may give to ours."""
+    own = (
+        one
+        for one in syntax.imports(document)
+        if one.module.startswith((".", "@/", "~")) and not one.deferred
+    )
+    return any(
+        not local[0].isupper() or local.isupper()
+        for one in own
+        for _, local in one.names
+        if local != component
+    )
 
 
 def _component(found: Findings) -> Declaration | None:

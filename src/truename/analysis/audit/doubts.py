@@ -22,6 +22,8 @@ from truename.languages.semantics.uses import Uses
 from truename.text.document import Document
 from truename.text.paths import folder_of, nearest
 
+_PACKAGE = re.compile(r"@[\w.-]+/[\w.-]+|\w[\w-]*")
+
 
 async def drop_the_unreachable(found: Findings) -> None:
     """Take the possible sites out of the verdicts that no value of ours can arrive at."""
@@ -109,9 +111,11 @@ async def _of_other_packages(found: Findings, hits: list[Hit]) -> list[Hit]:
     """
     call, main = found.call, found.main
     folders = {part.replace("-", "_") for part in main.symbols.stem(main.path).split("/")}
+    # A path from one of these may lead to a module whose export is an object of ours.
+    top_folders = folders if main.symbols.checks_shapes else set()
 
     def is_declared(module: str) -> bool:
-        package = re.match(r"@[\w.-]+/[\w.-]+|\w[\w-]*", module)
+        package = _PACKAGE.match(module)
         if package is None or package[0].rpartition("/")[2].replace("-", "_") in folders:
             return False
         manifests = filter(call.catalog.is_manifest, call.snapshot.mentioning(package[0]))
@@ -142,7 +146,7 @@ async def _of_other_packages(found: Findings, hits: list[Hit]) -> list[Hit]:
         is_bound = any(
             local == site.word
             for one in syntax.imports(document)
-            if not one.module.startswith(".")
+            if _PACKAGE.match(one.module) and one.module.partition("/")[0] not in top_folders
             for _, local in one.names
         )
         return is_bound and not Editing.of(document.kind).is_shorthand_key(document, site.offset)

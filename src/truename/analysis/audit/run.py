@@ -30,8 +30,10 @@ from truename.analysis.audit.sources import (
     macro_names,
     mirrored_fields,
     mocked_exports,
+    module_variants,
     names_as_data,
     server_sites,
+    spaced_names,
     string_sites,
 )
 from truename.analysis.audit.sources.default_exports import DefaultExports
@@ -113,8 +115,10 @@ class _Audit:
         last: Sequence[SiteSource] = (
             Once(string_sites.find),
             Once(compound_sites.find),
+            Once(spaced_names.find),
             Once(mocked_exports.find),
             Once(mirrored_fields.find),
+            Once(module_variants.find),
             Once(computed_names.chosen),
             Once(names_as_data.find),
             Once(macro_names.find),

@@ -39,6 +39,10 @@ class CUses(Uses):
         is_file_local = "static" in head and declaration.kind in ("function", "variable", "constant")
         return super().is_public(document, declaration) and not is_file_local
 
+    def shares_namespace(self, document: Document, declaration: Declaration) -> bool:
+        is_defined = declaration.kind in ("function", "variable") and not declaration.prototype
+        return is_defined and document.path.endswith(".c")
+
     def is_reflected(self, document: Document, declaration: Declaration) -> bool:
         return False
 

@@ -29,6 +29,10 @@ _NAMED: dict[str, Kind] = {
     "module": "namespace",
 }
 _FUNCTIONS = words("arrow_function function_expression generator_function")
+# The members that a browser takes from the class of a custom element.
+_OF_CUSTOM_ELEMENTS = words("""
+    connectedCallback disconnectedCallback adoptedCallback attributeChangedCallback observedAttributes
+    formAssociated formAssociatedCallback formResetCallback formDisabledCallback formStateRestoreCallback""")
 _METHODS = words("method_definition method_signature abstract_method_signature")
 _FIELDS = words("public_field_definition field_definition property_signature")
 _PREFIXES = words("export_statement ambient_declaration")
@@ -173,9 +177,8 @@ class JavaScript(Dialect):
             place.take_leading(found, "decorator")
         found.abstract = literal or trail.type(1) == "interface_body" or child(node, "abstract") is not None
         found.prototype = node.type == "method_signature" and not found.abstract
-        found.implicit = computed or (
-            found.kind == "method" and found.name in ("toString", "toJSON", "valueOf")
-        )
+        is_converter = found.kind == "method" and found.name in ("toString", "toJSON", "valueOf")
+        found.implicit = computed or is_converter or found.name in _OF_CUSTOM_ELEMENTS
         yield found
         if kind == "constructor" and place.parent is not None:
             for parameter in children(field(node, "parameters")):

@@ -53,6 +53,18 @@ class JavaScriptEditing(Editing):
         outside = (kind for kind in node_types(document, site.offset) if "string" not in kind)
         return site.role == "string" and next(outside, "") in _KEY_STRINGS
 
+    def read_as(self, document: Document, offset: int, name: str) -> str:
+        if not (name[0].islower() and document.path.endswith("x")):
+            return name
+        parent = "".join(node_types(document, offset)[1:2])
+        if parent == "jsx_attribute" and name in ("key", "ref"):
+            return f"the framework's own {name}"
+        return "an element of HTML" if parent.startswith("jsx_") and parent.endswith("_element") else name
+
+    def objection_to(self, document: Document, declaration: Declaration, new: str) -> str:
+        is_awaited = declaration.kind == "method" and new == "then"
+        return "`await` calls the method then of any object, and waits for it." if is_awaited else ""
+
     def gives_position(self, document: Document, declaration: Declaration) -> bool:
         """Return whether a counted member follows, or whether the field is a constructor's parameter too."""
         is_parameter = any(kind in _PARAMETERS for kind in node_types(document, declaration.offset)[:2])

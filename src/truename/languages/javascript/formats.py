@@ -43,7 +43,7 @@ class JavaScriptFormats(Formats):
     )
     enum_lookup = r"""\bOWNER\[(?!["'`]\w+["'`]\]|\])"""
     enum_listing = r"\bObject\.(?:values|keys|entries)\(OWNER\)|\bin OWNER\b(?!\.)"
-    type_name = re.compile(r"([\w$]+)\.constructor\.name\b")
+    type_name = re.compile(r"(?:([\w$]+)\.constructor|(new)\.target)\.name\b")
     option = r"""(?:[oO]ption|flag)\(\s*["'`](?:-\w,? )?--(?:no-)?(NAME)(?![\w-])"""
 
     def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:

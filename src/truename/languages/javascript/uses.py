@@ -80,6 +80,8 @@ class JavaScriptUses(Uses):
     )
     listing_words = words("readdir readdirSync glob globSync")
     computed_import = re.compile(r"""\b(?:require|import)\(\s*(?:[\w`]|["'][^"']*["']\s*\+)""")
+    private_lookup = re.compile(r"""\.__(?:get|set|with|Rewire)__\(\s*["'`]\Z""")
+    has_variant_files = True
     names_arguments = False
     keys_are_members = True
     runs_in_pages = True

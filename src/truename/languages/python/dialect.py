@@ -55,7 +55,7 @@ class Python(Dialect):
         parameters lambda_parameters default_parameter.name typed_parameter.0 typed_default_parameter.name
         for_in_clause.left""")
     patterns = table("pattern_list tuple_pattern list_pattern list_splat_pattern dictionary_splat_pattern")
-    keys = table("keyword_argument.name keyword_pattern.0")
+    keys = table("keyword_argument.name")
     writes = table("""
         assignment.left augmented_assignment.left for_statement.left named_expression.name
         as_pattern_target""")
@@ -183,6 +183,8 @@ class Python(Dialect):
                 shared = (each[1] for each in source.matches(_SHARED) if start < each.start() < site.offset)
                 if not any(site.word in names.replace(",", " ").split() for names in shared):
                     return replace(site, role="binding")
+        if kind := matched_class(trail):
+            return replace(site, receiver=f"{source[kind]}()")
         if trail.type(1) == "dotted_name":
             receiver = source.text[trail[1].start_byte : site.offset].rstrip(". ")
             return replace(site, receiver=receiver)
@@ -252,6 +254,12 @@ class Python(Dialect):
                     (intern(source[name]), intern(source[alias or name])) for name, alias in listed
                 ) or (("*", "*"),)
                 yield Import("".join(source[module].split()), module.start_byte, names, deferred=deferred)
+
+
+def matched_class(trail: Trail) -> Node | None:
+    """Return `Point` for the `x` of a pattern `case Point(x=0)`, which reads that member of its subject."""
+    level = trail.above({"class_pattern"}, 5) if trail.type(1) == "keyword_pattern" else None
+    return None if level is None else trail[level].named_child(0)
 
 
 def _is_protocol(owner: Declaration) -> bool:

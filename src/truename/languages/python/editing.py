@@ -30,6 +30,15 @@ class PythonEditing(Editing):
             return not any(kind in _OWN_SCOPE for kind in node_types(document, site.offset)[:5])
         return site.role == "declaration"
 
+    def read_as(self, document: Document, offset: int, name: str) -> str:
+        """Return `_Cart__total` for `__total` within a class `Cart`."""
+        if not name.startswith("__") or name.endswith("__"):
+            return name
+        around = syntax.enclosing(document, offset)
+        while around and (around.kind not in ("class", "enum") or offset < around.signature[1]):
+            around = around.parent
+        return f"_{around.name.lstrip('_')}{name}" if around else name
+
     def gives_position(self, document: Document, declaration: Declaration) -> bool:
         """Return whether `auto()` follows, or a further field that a generated constructor takes."""
         owner, following = declaration.parent, next_sibling(document, declaration)

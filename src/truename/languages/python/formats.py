@@ -25,6 +25,9 @@ _RETURN = re.compile(r"^[ \t]+(return) ", re.MULTILINE)
 _FIELD_TABLE = re.compile(r"\.(?:__annotations__|__dataclass_fields__|_fields|model_fields)\b")
 _OWN_NAME = re.compile(r"\b(?:__tablename__|__table__|__abstract__|table_name|db_table|abstract) =")
 _ENVIRONMENT = re.compile(r"\benv_prefix\b")
+_DECODING = r"(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\(\)"
+_DECODED = re.compile(_DECODING)
+_SPREAD_VARIABLE = re.compile(r"\*\*(\w+)")
 _ALIASED = re.compile(r"\b(?:alias|data_key|field_name)=")
 
 
@@ -34,7 +37,7 @@ class PythonFormats(Formats):
     )
     stays_inside = re.compile(r"(?i:\b_?log(?:ger|ging)?\.)|\b(?:\w*Error|json\.loads)\(")
     conversions = words("vars __dict__ asdict _asdict model_dump dict to_dict")
-    decoder_call = re.compile(r"(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\(\)")
+    decoder_call = _DECODED
     enum_lookup = (
         r"""\bOWNER\[(?!["']\w+["']\])|\bOWNER\.(?:__members__|_member_names_|name)\b"""
         r"""|\bgetattr\(OWNER, (?!["'])|\b(\w+)\.name\b.* for \1 in OWNER\b"""
@@ -113,6 +116,17 @@ class PythonFormats(Formats):
         if function and function.kind in ("function", "method") and kind.offset < function.signature[1]:
             return bool(_ROUTE.search(text, function.start, function.signature[0]))
         return bool(_CONVERTER.search(text, start, kind.offset))
+
+    def spreads_outside_data(self, document: Document, callee: Site) -> bool:
+        given = Signatures.of(document.kind).arguments(document, callee)
+        spread = [one.span for one in (given.arguments if given else ()) if one.spread == "keywords"]
+        variables = (_SPREAD_VARIABLE.match(document.text, *span) for span in spread)
+        assigned = (
+            rf"\b{one[1]}(?:: [^=\n]+)? = (?:await )?[\w.]*?(?:{_DECODING})" for one in variables if one
+        )
+        return any(_DECODED.search(document.text, *span) for span in spread) or any(
+            re.search(pattern, document.text) for pattern in assigned
+        )
 
     def makes_itself(self, document: Document, kind: Declaration) -> int | None:
         found = _OWN_CLASS.search(document.text, kind.start, kind.end)

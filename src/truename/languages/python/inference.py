@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from truename.languages.python.dialect import matched_class
 from truename.languages.semantics.inference import (
     Argument,
     Choice,
@@ -167,7 +168,8 @@ class PythonInference(Inference):
     def holder(self, text: str, trail: Trail) -> Value | None:
         if trail.type(1) == "attribute" and trail.fills(0, "attribute"):
             return self.value(text, field(trail[1], "object"))
-        return None
+        kind = matched_class(trail)
+        return Derived("instance", self.value(text, children(kind)[-1])) if kind else None
 
     def bound(self, text: str, trail: Trail, level: int) -> Value | None:
         parent, kind = trail[level + 1], trail.type(level + 1)

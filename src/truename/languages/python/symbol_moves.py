@@ -56,8 +56,6 @@ class PythonSymbolMoves(SymbolMoves):
     reflection = re.compile(
         r"\b(?:globals|vars)\(\)|sys\.modules\[__name__\]|(?<![\w.])(?:eval|exec)\((?!.*,)"
     )
-    records_subclasses = re.compile(r"\bdef __init_subclass__\b|\bmetaclass\s*=(?!\s*(?:abc\.)?ABCMeta\b)")
-    subclass_lister = "__subclasses__"
 
     def read(self, document: Document) -> Iterator[Unit]:
         source, statements = parsed(document), children(parsed(document).root)

@@ -16,6 +16,7 @@ from truename.syntax import FIELD_KINDS, Declaration, Site, readings
 from truename.syntax.dialect import words
 from truename.syntax.trail import field
 from truename.text.document import Document
+from truename.text.paths import name_of
 
 _SCRIPT = re.compile(r"^(?:if __name__ ==|print\(|assert |main\()", re.MULTILINE)
 # Tools that install packages, and the standard library's own tests and applications.
@@ -33,6 +34,10 @@ _LINE_REACH = 120
 _SPHINX_DIRECTIVE = re.compile(r"\.\. auto(?!module)\w+:: [\w.]*\Z")
 _SPHINX_MODULE = re.compile(r"\.\. (?:py:)?(?:current|auto)?module:: ([\w.]+)")
 _READ_OF_MODULES = words("__all__ __path__ __version__ __test__ __getattr__ __dir__")
+_TYPE_MAKER = re.compile(
+    r" = (?:\w+\.)?(?:TypeVar(?:Tuple)?|ParamSpec|NewType|TypeAliasType|TypedDict|NamedTuple|namedtuple"
+    r"""|(?:Int|Str)?Enum|make_dataclass)\(\s*["']"""
+)
 _REQUIREMENT = re.compile(r"[\w.-]+")
 _POSITIONAL_ONLY = re.compile(r",\s*/\s*[,)]")
 
@@ -85,6 +90,8 @@ class PythonUses(Uses):
     )
     plain_type = re.compile(r"(?:\w+\[)*(?:str|int|float|bool|Path|UUID|date)")
     injection = re.compile(r"\b(?:Depends|Security|Provide)[(\[]")
+    records_subclasses = re.compile(r"\bdef __init_subclass__\b|\bmetaclass\s*=(?!\s*(?:abc\.)?ABCMeta\b)")
+    subclass_lister = "__subclasses__"
     signature_readers = ("signature", "getfullargspec")
     naming_decorators = words("command group task shared_task tool")
     reads_name = re.compile(r"(?<!__class__)(?<!\))\.__(?:qual)?name__")
@@ -121,6 +128,8 @@ class PythonUses(Uses):
         is_special = name.startswith("__") and name.endswith("__") and declaration.kind in FIELD_KINDS
         if is_special and (name in _READ_OF_MODULES or (owner and owner.kind == "class")):
             return "is a special name, which the language or a library reads"
+        if name == "application" and not owner and "sgi" in name_of(document.path):
+            return "is the name that a web server takes from such a file"
         if not (owner and declaration.kind == "enum_member"):
             return ""
         is_named = any(base.name in ("StrEnum", "TextChoices") for base in owner.bases) or any(
@@ -128,6 +137,9 @@ class PythonUses(Uses):
         )
         is_automatic = "auto()" in document.text[declaration.offset : declaration.end]
         return "has a value that is made from its name" if is_named and is_automatic else ""
+
+    def repeats_its_name(self, document: Document, declaration: Declaration, offset: int) -> bool:
+        return bool(_TYPE_MAKER.fullmatch(document.text, declaration.offset + len(declaration.name), offset))
 
     def module_of_directive(self, document: Document, offset: int) -> str:
         is_named = _SPHINX_DIRECTIVE.search(document.text, max(0, offset - _LINE_REACH), offset)

@@ -112,6 +112,10 @@ class Formats(Facet):
         """Return whether a site of a type fills or indexes it by keys that are not written there."""
         return False
 
+    def spreads_outside_data(self, document: Document, callee: Site) -> bool:
+        """Return whether a call takes its keywords from a mapping that its file has decoded."""
+        return False
+
     def makes_itself(self, document: Document, kind: Declaration) -> int | None:
         """Return where a type's own code does so without naming the type, if it does."""
         return None

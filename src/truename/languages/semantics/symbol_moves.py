@@ -111,10 +111,6 @@ class SymbolMoves(Facet):
     built_ins: Collection[str] = ()
     # Code that looks a name up in its own module at run time.
     reflection = re.compile(r"(?!)")
-    # Occurs in a class that runs code for each subclass as it is declared.
-    records_subclasses = re.compile(r"(?!)")
-    # The member by which a class lists those of its subclasses that have been loaded, if there is one.
-    subclass_lister = ""
 
     def read(self, document: Document) -> Iterable[Unit]:
         return ()

@@ -144,6 +144,14 @@ class Uses(Facet):
     libraries_call_any_method = False
     # Matches the types of parameters that a request or a command line can fill.
     plain_type: re.Pattern[str] | None = None
+    # Occurs in a class that runs code for each subclass as it is declared.
+    records_subclasses: re.Pattern[str] | None = None
+    # Where that is so: the member by which any class lists those of its subclasses that have been loaded.
+    subclass_lister = ""
+    # A build may take `map.ios.ts` or `map.prod.ts` where an import names `map`.
+    has_variant_files = False
+    # Matches the start of a call by which a test gets at a module's private name, up to the string's quote.
+    private_lookup: re.Pattern[str] | None = None
     # Matches code that has a template compiled into the program, where any member is within its reach.
     compiled_template: re.Pattern[str] | None = None
 
@@ -181,9 +189,17 @@ class Uses(Facet):
         """Return whether a page that loads a file can use one of its declarations by its bare name."""
         return False
 
+    def shares_namespace(self, document: Document, declaration: Declaration) -> bool:
+        """Return whether a public declaration takes the place of any other of its name, in whichever file."""
+        return self.is_global_in_pages(document, declaration)
+
     def implemented(self, document: Document, kind: Declaration) -> set[str]:
         """Return the names of the bases that a class only claims to match, and that give it no behaviour."""
         return set()
+
+    def repeats_its_name(self, document: Document, declaration: Declaration, offset: int) -> bool:
+        """Return whether the string at an offset gives a declaration's value the declaration's own name."""
+        return False
 
     def is_never_a_member(self, document: Document, declaration: Declaration) -> bool:
         """Return whether no object, not even its module, has a top-level declaration under its name."""

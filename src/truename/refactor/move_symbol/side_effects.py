@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from truename import syntax
-from truename.analysis.symbols import name_lookup
-from truename.languages.semantics.symbol_moves import Unit
+from truename.analysis.audit.outside import subclass_registries
 from truename.languages.semantics.testing import Testing
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.move_symbol.users import Users
@@ -63,34 +62,12 @@ def _check_registration(transfer: Transfer, source: Source, users: Users) -> Non
             for mark in unit.registrars
             if not used or mark.rpartition(".")[0] in variables - set(source.names)
         ]
-        if registrar := f"@{marks[0]}" if marks else not used and _recording_base(transfer, source, unit):
+        classes = (one for one in syntax.outline(source.document) if unit.holds(one.offset) and not used)
+        base = subclass_registries.above(transfer.call, source.document, classes)
+        if registrar := f"@{marks[0]}" if marks else base:
             message = f"{registrar} may register {unit.names[0]} as {source.path} loads"
             transfer.proposal.blockers.append(f"{message}, which would not load {target}. Give keep_export.")
             return
-
-
-def _recording_base(transfer: Transfer, source: Source, unit: Unit) -> str:
-    """Return the name of an ancestor that keeps track of its subclasses, if a unit is a class with one."""
-    call, facet, holding = transfer.call, transfer.facet, transfer.call.snapshot.containing
-    listers = (
-        [call.document(path).text for path in holding(facet.subclass_lister)] if facet.subclass_lister else []
-    )
-    names = [
-        base.name for one in syntax.outline(source.document) if unit.holds(one.offset) for base in one.bases
-    ]
-    for name in filter(None, names):
-        for base in name_lookup.declared(call, holding(name), name):
-            assert base.declaration
-            text = base.document.text[base.declaration.start : base.declaration.end]
-            is_listed = any(f"{name}.{facet.subclass_lister}" in each for each in listers)
-            if (
-                is_listed
-                or facet.records_subclasses.search(text)
-                or (listers and facet.subclass_lister in text)
-            ):
-                return name
-            names += [above.name for above in base.declaration.bases if above.name not in names]
-    return ""
 
 
 def _check_loading(transfer: Transfer, source: Source, users: Users) -> None:

@@ -16,7 +16,7 @@ from truename.model import Answer, Record, count
 from truename.refactor import selection
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.proposal import LONGEST_TEXT, Proposal, Undecided, finish
-from truename.refactor.rename import clashes
+from truename.refactor.rename import clashes, new_name
 from truename.refactor.rename.replacements import Sites
 from truename.refactor.rename.server_rename import ServerRename
 from truename.refactor.rename.sites import AuditedSites
@@ -46,6 +46,7 @@ async def preview(
     changes = ChangeSet(call)
     await asyncio.to_thread(sites.write, changes)
     blockers += usage.blockers("rename", new)
+    blockers += await asyncio.to_thread(new_name.objections, main, usage, new)
     blockers += await clashes.find(call, sites, changes, audited.judged) if served else []
     for source, destination in moves.items():
         changes.move(source, destination)

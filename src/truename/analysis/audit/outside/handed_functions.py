@@ -78,13 +78,18 @@ async def of_parameter(found: Findings, function: Place, usage: Usage) -> Hidden
 
 
 async def _extends_a_library(found: Findings, kind: Place) -> bool:
-    """Return whether a class has a library's base, which then knows how to call it without a signature."""
-    plain, bases = Uses.of(kind.document.kind).plain_modules, []
+    """Return whether a class has an installed library's base, which can call it without a signature."""
+    libraries, bases = Libraries(found.call, kind.path), []
     with found.surviving():
         bases = await found.lineage.ancestors(kind)
-    return any(
-        not (found.call.snapshot.is_project(one.path) or (plain and plain.search(one.path))) for one in bases
-    )
+
+    def is_installed() -> bool:
+        modules = libraries.implementing(
+            one.path for one in bases if not found.call.snapshot.is_project(one.path)
+        )
+        return not {*libraries.around(modules)}.isdisjoint(libraries.installed(standard=False))
+
+    return await asyncio.to_thread(is_installed)
 
 
 def _filled(found: Findings, kind: Place) -> Use | None:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from truename import frameworks
+from truename import frameworks, syntax
 from truename.analysis import imports
 from truename.analysis.audit import exposure
 from truename.analysis.audit.exposure import Exposure
@@ -18,6 +18,7 @@ from truename.analysis.audit.outside import (
     handed_types,
     open_methods,
     reading_bases,
+    subclass_registries,
 )
 from truename.analysis.audit.sources import names_as_data
 from truename.analysis.audit.usage import Action, HiddenCaller, Usage
@@ -25,6 +26,7 @@ from truename.analysis.libraries import LOOKED_UP, ON_ANOTHER, QUOTED, Libraries
 from truename.analysis.symbols import module_uses, name_lookup, places
 from truename.analysis.symbols.places import Place
 from truename.frameworks.base import Declared
+from truename.languages.semantics.editing import Editing
 from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
@@ -39,6 +41,7 @@ _ON_ANYTHING = r"[\w)\]]\.NAME\b(?!\s*=[^=])"
 _QUOTED_PIECE = r"""["'`](?:\w+\.)?NAME["'`(]"""
 # Too many methods are named so for a library's habit to say anything about one that the project calls.
 _ACCESSORS = words("get get_ _get set set_ _set is is_ has has_ add add_ to to_ as as_ on _id _url")
+_SETTINGS_TRIED = 5
 _MODULE = r"\b\w*(?:[mM]od|[mM]odule|[sS]ettings|[cC]onf|[cC]onfig|\w[eE]xports|[uU]serland)"
 _ON_A_MODULE = rf"{_MODULE}\.NAME\b(?!\s*=[^=])|attr\(\s*(?:self\.)?{_MODULE},\s*{QUOTED}"
 
@@ -64,6 +67,8 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
         return callers
     if main.kind == "enum_member" and usage.unused:
         callers += await asyncio.to_thread(_of_listed, found)
+    if usage.unused:
+        callers += await asyncio.to_thread(_of_its_effect, found, main.declaration)
     if main.declaration.parent or main.is_member:
         further = (
             await encoders.of_field(found, exposed, thorough=found.mode == "full" or usage.unused)
@@ -131,6 +136,16 @@ def _of_listed(found: Findings) -> list[HiddenCaller]:
     if listing is None:
         return []
     return [HiddenCaller(f"Its enum is gone through, or searched by value, at {listing.where}.", ("delete",))]
+
+
+def _of_its_effect(found: Findings, declared: Declaration) -> list[HiddenCaller]:
+    """Return why a declaration that nothing uses does something by being there. Blocks."""
+    document = found.main.document
+    if declared.kind == "class" and (base := subclass_registries.above(found.call, document, [declared])):
+        return [HiddenCaller(f"{base} keeps track of its subclasses.", ("delete",))]
+    if declared.kind in FIELD_KINDS and (word := Editing.of(document.kind).lasting_call(document, declared)):
+        return [HiddenCaller(f"Its value comes from {word}(), whose effect would go with it.", ("delete",))]
+    return []
 
 
 def _of_parameter(found: Findings) -> list[HiddenCaller]:
@@ -283,6 +298,11 @@ async def _of_top_level(found: Findings, uses: Uses, usage: Usage) -> HiddenCall
         library = await asyncio.to_thread(_library_that_loads, found, used or bool(module.importers))
         if library:
             return HiddenCaller(f"{where}, and {library} looks up {main.name}.", _CALLED)
+    may_be_a_setting = used and main.kind in FIELD_KINDS and not (module.importers or is_run or is_test)
+    if found.mode == "full" and may_be_a_setting and await asyncio.to_thread(_is_for_an_unseen_tool, found):
+        return HiddenCaller(
+            f"{where}, which may hold the settings of a tool that is not installed.", _BY_NAME
+        )
     is_imported = module.importers and not (module.named and module.is_imported_by_tests_alone(call))
     if used or is_imported or is_run or is_test or uses.marks(main.declaration):
         return None
@@ -291,6 +311,20 @@ async def _of_top_level(found: Findings, uses: Uses, usage: Usage) -> HiddenCall
     has_manifest = any(map(call.catalog.is_manifest, call.snapshot.files))
     stops = ("move", "delete", "signature") if is_aliased else _CALLED
     return HiddenCaller(message, stops, conjectured=not (has_manifest or module.named))
+
+
+def _is_for_an_unseen_tool(found: Findings) -> bool:
+    """Return whether a module sets several values that it never reads, and no library takes them. Blocks."""
+    document, libraries = found.main.document, Libraries(found.call, found.main.path)
+    values = (
+        one for one in syntax.outline(document) if one.kind in FIELD_KINDS and not one.name.startswith("_")
+    )
+    unread = [one.name for one in values if len(places.sites(document, one.name)) == 1]
+    used = [one for one in libraries.serving(standard=False) if found.call.snapshot.mentioning(one.stem)]
+    return len(unread) > 1 and not any(
+        libraries.spelling(name, pattern_for(name, _ON_A_MODULE, QUOTED), used)
+        for name in unread[:_SETTINGS_TRIED]
+    )
 
 
 def _library_that_loads(found: Findings, has_other_uses: bool) -> str:

@@ -15,6 +15,7 @@ from truename.analysis.libraries import Libraries, pattern_for
 from truename.analysis.symbols import name_lookup, places
 from truename.analysis.symbols.places import Place
 from truename.frameworks.base import Declared
+from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.parameters import Parameter
 from truename.languages.semantics.scopes import Scopes
 from truename.languages.semantics.signatures import Signatures
@@ -42,6 +43,7 @@ async def find(found: Findings) -> list[Use | Hit]:
         mock_arguments.find, found.call, found.main, function, is_passed_by_name=spreads or bool(sites)
     )
     sites += await asyncio.to_thread(spread_settings.find, found.call, found.main, function, spreads=spreads)
+    found.hidden_callers += await asyncio.to_thread(_of_outside_data, found.main, usage) if spreads else []
     every = [*usage.hits, *usage.possible]
     # A path in a test only tells a mock what to replace.
     every = [
@@ -95,7 +97,8 @@ async def _hidden_callers(found: Findings, function: Place, usage: Usage) -> lis
         cause = f"overrides {base.qualified} of a dependency"
     else:
         # A first parameter that takes any object is a callback's, and gets its argument by position.
-        is_plain = is_first and not _takes_text(uses, _declared_parameters(function)[0])
+        is_callback = is_first and function.kind != "constructor"
+        is_plain = is_callback and not _takes_text(uses, _declared_parameters(function)[0])
         reader = None if is_plain or marks else await handed_functions.of_parameter(found, function, usage)
         return [reader] if reader else []
     message = f"{function.name} {cause}, so a framework may pass {found.main.name} by name."
@@ -157,6 +160,16 @@ def _passing_libraries(found: Findings, function: Place) -> list[HiddenCaller]:
     library = libraries.spelling(name, pattern, libraries.serving(standard=False))
     message = f"{function.name} is handed to other code, and {library} passes {name} by name."
     return [HiddenCaller(message, ("rename", "delete"))] if library else []
+
+
+def _of_outside_data(parameter: Place, usage: Usage) -> list[HiddenCaller]:
+    """Return why data from outside the program may hold a parameter's name as a key. Blocks."""
+    calls = (hit for hit in usage.hits if hit.site.role == "call")
+    filled = (
+        hit for hit in calls if Formats.of(hit.document.kind).spreads_outside_data(hit.document, hit.site)
+    )
+    message = f"Outside data is spread into the call at {{}}, and would keep the key {parameter.name}."
+    return [HiddenCaller(message.format(hit.where), ("rename",)) for hit in filled][:1]
 
 
 def _in_calls(parameter: Place, usage: Usage) -> tuple[list[Hit], bool]:

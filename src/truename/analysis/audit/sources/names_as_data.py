@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from truename import syntax
 from truename.analysis.audit import exposure, text_sites
@@ -14,13 +15,17 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
-from truename.syntax import Declaration, Site, spelling, textual
+from truename.languages.semantics.uses import Uses
+from truename.syntax import Declaration, Site, readings, spelling, textual
 from truename.text.document import Document
 from truename.workspace.call import Call
 
 # What follows a string that is made into a key, and what precedes one.
 _RESPELLED = re.compile(r"\.(?:lower|upper|casefold|replace|remove\w+|to\w+Case|slice)\(|\[")
 _RESPELLING = re.compile(r"(?i:snake|underscore|kebab|slug)\w*\(\Z|\bsub\(.*, \Z|\w(?:\[|\.get\()\Z")
+
+# What follows a value that is stored, returned or passed whole, and is no part of a message.
+_ENDS_A_VALUE = re.compile(r"""\s*(?:[,;)\n]|\}(?![^\n]*["'`]))""")
 
 
 async def find(found: Findings) -> list[Hit]:
@@ -80,8 +85,28 @@ def _tables_by_name(exposed: Exposure) -> list[Hit]:
 
 
 def _keys_from_its_name(call: Call, line: list[Place]) -> Iterator[Hit]:
-    """Yield the code near a class or its bases that makes a key of its name: `cls.__name__.lower()`."""
-    formats, self_names = Formats.of(line[0].document.kind), line[0].symbols.self_names
+    """Yield the code near a class or its bases that makes a key of its name: `cls.__name__.lower()`.
+
+    Where that code only hands the name on, yield the strings that may be compared with it.
+    """
+    is_given_out = False
+    for document, found, function in _readings_of_its_name(call, line):
+        if _becomes_a_key(document, found, function):
+            yield Hit(document, Site("", found.start(), "string"), reason="computed")
+        is_given_out |= function.name not in Uses.of(document.kind).describing_methods and bool(
+            _ENDS_A_VALUE.match(document.text, found.end())
+        )
+    for document in text_sites.mentioning(call, line[0], line[0].name) if is_given_out else ():
+        keys = (site for site in readings.text_sites(document, line[0].name) if site.form == "key")
+        reason = "string" if document.kind.family == line[0].document.kind.family else "other_language"
+        yield from (Hit(document, replace(site, role="string"), reason=reason) for site in keys)
+
+
+def _readings_of_its_name(
+    call: Call, line: list[Place]
+) -> Iterator[tuple[Document, re.Match[str], Declaration]]:
+    """Yield the code near a class or its bases that takes its name, each with the function around it."""
+    formats, self_names = Formats.of(line[0].document.kind), (*line[0].symbols.self_names, "new")
     own = [kind for kind in line if kind.declaration and call.snapshot.is_project(kind.path)]
     nouns = {word for kind in own for word in spelling.parts(kind.name)[-1:]}
     for document in dict.fromkeys(kind.document for kind in own) if formats.type_name else ():
@@ -90,8 +115,8 @@ def _keys_from_its_name(call: Call, line: list[Place]) -> Iterator[Hit]:
             holder, around = found[found.lastindex or 0], places.enclosing_callable(document, found.start())
             is_inside = around and any(around.parent is kind.declaration for kind in own)
             is_ours = is_inside if holder in self_names else not nouns.isdisjoint(spelling.parts(holder))
-            if is_ours and around and _becomes_a_key(document, found, around):
-                yield Hit(document, Site("", found.start(), "string"), reason="computed")
+            if is_ours and around:
+                yield document, found, around
 
 
 def _becomes_a_key(document: Document, name: re.Match[str], function: Declaration) -> bool:

@@ -38,6 +38,8 @@ class ExactPaths:
             return False
         if is_in_a_template_tag(document.text, site.offset):
             return False
+        if self.is_its_own_label(use):
+            return True
         module = Uses.of(self._main.document.kind).module_of_directive(document, site.offset)
         if site.receiver:
             paths = (site.receiver, *([f"{module}.{site.receiver}"] if module else ()))
@@ -50,6 +52,16 @@ class ExactPaths:
             return self._is_holder(document, kind)
         holder = _HOLDER.search(document.text, max(0, site.offset - _REACH), site.offset)
         return bool(looked_up and holder and self._is_holder(document, holder[1]))
+
+    def is_its_own_label(self, use: Use) -> bool:
+        """Return whether a string is like that of `T = TypeVar("T")`, which must match the declared name."""
+        (document, site), main = use, self._main
+        repeats = Uses.of(document.kind).repeats_its_name
+        return bool(
+            main.declaration
+            and document == main.document
+            and repeats(document, main.declaration, site.offset)
+        )
 
     def _leads_here(self, parts: list[str]) -> bool:
         """Return whether a dotted path is a module's, followed by the types around the symbol."""

@@ -37,6 +37,12 @@ def looks_up(exposed: Exposure, use: Use) -> bool:
     return any(text.count("(") - text.count(")") < 2 for text in between)
 
 
+def reaches_private(use: Use) -> bool:
+    """Return whether a string is given to a call that finds any name of a module, exported or not."""
+    (document, site), pattern = use, Uses.of(use.document.kind).private_lookup
+    return bool(pattern and pattern.search(document.text, max(0, site.offset - 40), site.offset))
+
+
 def computes_names(main: Place, document: Document) -> bool:
     """Return whether a file has code that may find a symbol by a name which it computes."""
     uses = Uses.of(main.document.kind)

@@ -65,7 +65,7 @@ class TextReader:
         form, declared = use.site.form, self._main.declaration
         if form == "path" and self._is_in_our_namespace(use):
             return True
-        if self._related.may_name(use):
+        if self._related.may_name(use) or self._paths.is_its_own_label(use) or lookups.reaches_private(use):
             return True
         if form in ("prose", "path") or (form == "script" and not self._uses.runs_in_pages):
             return False

@@ -18,6 +18,7 @@ from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
 from truename.syntax import FIELD_KINDS, TYPE_KINDS, spelling
 from truename.text.document import Document
+from truename.text.paths import name_of
 
 _ENTRY_KEY = re.compile(
     r"(?i)(?:entry[-_]?point|handler|operation_?id|function|callable|callback|class[-_]?name|--target)"
@@ -169,6 +170,8 @@ class TopLevelNames:
         call, main = self._found.call, self._main
         paths = self.reaching | (self._module.paths if self._module else set())
         names = {Symbols.of(call.kind(path)).module_parts(path)[-1] for path in paths}
+        # A host that loads `index.handler` names the file, and not its folder.
+        names |= {name_of(main.symbols.stem(main.path))}
         package = syntax.package(main.document).rpartition(".")[2]
         return names | {package, *(main.declaration.scope if main.declaration else ())} - {""}
 
