@@ -13,6 +13,7 @@ from cases import archive as archives
 from cases import judges, markers
 
 from support import SERVERS, Project, need
+from truename.frontends.cli import daemon_command
 
 # A Python with the frameworks that cases import. `scripts/install_servers.py` makes it.
 FRAMEWORKS = SERVERS / "opt" / "frameworks"
@@ -106,7 +107,8 @@ def _run_script(script, project, folder):
             command = [need("bash"), "-ec", "; ".join([*prelude, script])]
             failed = subprocess.call(command, stdout=output, stderr=output, **options)
     finally:
-        subprocess.run([sys.executable, "-m", "truename", "daemon", "stop"], capture_output=True, **options)
+        # In this process, as a new one would spend a third of a second on its imports.
+        daemon_command.main(["stop", "--root", str(project.root)])
     if failed:
         raise markers.Mismatch(
             log.read_text(encoding="utf-8", errors="replace")[-6000:] or "the script failed"

@@ -156,6 +156,17 @@ class Libraries:
         named = (_PACKAGE.match(one.module) for one in syntax.imports(document))
         return [package[1] for package in named if package and package[1] not in known]
 
+    def provides(self, name: str) -> bool:
+        """Return whether the file imports a name from a package, whether or not that is installed."""
+        document = self._call.document(self._path)
+        modules = (
+            one.module for one in syntax.imports(document) if any(local == name for _, local in one.names)
+        )
+        packages = (found[1] for found in map(_PACKAGE.match, modules) if found)
+        return any(
+            one in self.missing() or any(each.stem == one for each in self.installed()) for one in packages
+        )
+
     def entry_points(self) -> str:
         """Return the text of the files in which the installed packages register commands and plug-ins."""
         folders = dict.fromkeys(library.parent for library in self.installed(standard=False))

@@ -10,9 +10,9 @@ from truename.text.document import Document
 
 # A mapper's tag holds options, of which one may be the name: `gorm:"size:20;column:title"`.
 COLUMN_TAG = re.compile(r"""[gx]orm:"(?:-|[^"]*(?:column:|'))""")
-NAMING_TAG = re.compile(
-    rf"""`[^`\n]*\b(?:(?!validate|binding|default|[gx]orm)\w+:"[\w-]|{COLUMN_TAG.pattern})"""
-)
+# The tags that say something else of a field than its name.
+_DESCRIBING = "validate|binding|default|short|help|usage|doc|description|example|required|enum|placeholder"
+NAMING_TAG = re.compile(rf"""`[^`\n]*\b(?:(?!{_DESCRIBING}|[gx]orm)\w+:"[\w-]|{COLUMN_TAG.pattern})""")
 _FORMAT = re.compile(r"(?i)json|yaml|xml|toml")
 _TAKES_ANY = re.compile(r"\w\([^()]*(?:\bany\b|interface\{\})")
 _STANDARD = re.compile(

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from truename import syntax
 from truename.languages.semantics.formats import Formats
 from truename.syntax import Declaration, Site, readings, textual
+from truename.syntax.dialect import words
+from truename.syntax.trail import field
 from truename.text.document import Document
 
 _CLIENT = r"\b(?:\w*(?:[hH]ttp\w*|[aA]xios\w*|[aA]pi|[cC]lient)|request|ky|got)"
@@ -24,6 +26,7 @@ _REST = r"\{((?:[^{}]|\{[^{}]*\})*)\.\.\.NAME,?\s*\}\s*[:=,)]"
 _WHOLE_PROPERTIES = (
     r"\(\s*NAME(?::|(?:, \w+)?\) =>)|\bNAME(?:: \w+)? = (?:\$props|defineProps|withDefaults)\b"
 )
+_AROUND_A_KEY = words("pair method_definition object array as_expression satisfies_expression")
 # The head of a generic function, with its first type parameter.
 _GENERIC_RESULT = re.compile(r"<(\w+)\b[^(]*>\s*\((?P<parameters>.*)\)", re.DOTALL)
 
@@ -43,6 +46,7 @@ class JavaScriptFormats(Formats):
     )
     enum_lookup = r"""\bOWNER\[(?!["'`]\w+["'`]\]|\])"""
     enum_listing = r"\bObject\.(?:values|keys|entries)\(OWNER\)|\bin OWNER\b(?!\.)"
+    key_listing = r"""\bObject\.(?:keys|entries)\([\w.]*\bOWNER\)|\bin OWNER\b(?!\.)|\bOWNER\[(?!["'\d])"""
     type_name = re.compile(r"(?:([\w$]+)\.constructor|(new)\.target)\.name\b")
     option = r"""(?:[oO]ption|flag)\(\s*["'`](?:-\w,? )?--(?:no-)?(NAME)(?![\w-])"""
 
@@ -77,6 +81,15 @@ class JavaScriptFormats(Formats):
         variable = "" if level is None else textual.assigned_to(document.text, trail[level].start_byte)
         spreads = _MARKUP_SPREAD.finditer(document.text) if variable else ()
         return next((one.end() for one in spreads if variable in one.groups()), None)
+
+    def holders_of_key(self, document: Document, key: int) -> list[str]:
+        trail = readings.trail_at(document, key)
+        level = trail.climb(0, _AROUND_A_KEY)
+        if trail.type(level + 1) != "variable_declarator":
+            return []
+        pairs = (trail[above] for above in range(2, level) if trail.type(above) == "pair")
+        names = (*(field(pair, "key") for pair in pairs), field(trail[level + 1], "name"))
+        return [document.text[name.start_byte : name.end_byte] for name in names if name]
 
     def takes_any_type(self, head: str, parameter: str) -> bool:
         return bool(re.search(rf"\b{re.escape(parameter)}\??: (?:any|unknown|object|[A-Z])\b", head))

@@ -38,6 +38,8 @@ _TYPE_MAKER = re.compile(
     r" = (?:\w+\.)?(?:TypeVar(?:Tuple)?|ParamSpec|NewType|TypeAliasType|TypedDict|NamedTuple|namedtuple"
     r"""|(?:Int|Str)?Enum|make_dataclass)\(\s*["']"""
 )
+# What stands before `limit` in `frame.query("size > @limit")`.
+_IN_A_QUERY = re.compile(r"""\.(?:query|eval)\(\s*f?["'].*@\Z""")
 _REQUIREMENT = re.compile(r"[\w.-]+")
 _POSITIONAL_ONLY = re.compile(r",\s*/\s*[,)]")
 
@@ -76,6 +78,10 @@ class PythonUses(Uses):
         r"\b(?:import_module|__import__|spec_from_file_location|load_module|run_path)\("
     )
     own_scope = re.compile(r"\bglobals\(\)(?:\[|\.get\()|\bsys\.modules\[__name__")
+    handed_scope = re.compile(
+        r"""(?<!["']\.format\(\*\*)(?<!["']\.format_map\()(?<!["'] % )(?<! in )"""
+        r"(?<![\w.])(?:locals|vars)\(\)(?!\[)"
+    )
     unimported_module = re.compile(r"\bsys\.modules\b|\bgetmodule\(|\bimport __main__\b")
     takes_any_member = re.compile(
         r"def __getattr(?:ibute)?__|(?:__dict__|vars\(self\))(?:\.update| =)|\bsetattr\(self"
@@ -137,6 +143,9 @@ class PythonUses(Uses):
         )
         is_automatic = "auto()" in document.text[declaration.offset : declaration.end]
         return "has a value that is made from its name" if is_named and is_automatic else ""
+
+    def names_a_local(self, document: Document, offset: int) -> bool:
+        return bool(_IN_A_QUERY.search(document.text, max(0, offset - _LINE_REACH), offset))
 
     def repeats_its_name(self, document: Document, declaration: Declaration, offset: int) -> bool:
         return bool(_TYPE_MAKER.fullmatch(document.text, declaration.offset + len(declaration.name), offset))

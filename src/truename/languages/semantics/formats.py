@@ -28,6 +28,8 @@ class Formats(Facet):
     enum_lookup = ""
     # Matches code that goes through the members of the enum OWNER, or takes one by its value.
     enum_listing = ""
+    # Matches code that goes through the keys of the object OWNER, or takes a member by a computed one.
+    key_listing = ""
     # Matches the names of libraries' macros that make keys of the names which they are given.
     keying_macro: re.Pattern[str] | None = None
     # Only reflection reaches a member by name, so it counts which of a library's functions get its type.
@@ -87,6 +89,13 @@ class Formats(Facet):
     def spread_of_literal(self, document: Document, key: int) -> int | None:
         """Return where the literal that has a key at an offset is spread into a tag, by way of a variable."""
         return None
+
+    def holders_of_key(self, document: Document, key: int) -> list[str]:
+        """Return the keys around a literal's key, the nearest first, and then the variable that holds them.
+
+        It is empty if no variable does.
+        """
+        return []
 
     def tags_given(self, document: Document, kind: Site, member: str) -> Iterable[Site]:
         """Return the tags into which a value is spread, with a member of the type that is declared for it."""

@@ -87,6 +87,8 @@ class Uses(Facet):
     unimported_module: re.Pattern[str] | None = None
     # Matches code that looks up a name of its own module.
     own_scope: re.Pattern[str] | None = None
+    # Matches code that hands on all the local names of its function, other than to fill a string there.
+    handed_scope: re.Pattern[str] | None = None
     # A string names a module by its folders and its stem, with dots between them.
     has_dotted_modules = False
     # A call can pass an argument under its parameter's name.
@@ -196,6 +198,10 @@ class Uses(Facet):
     def implemented(self, document: Document, kind: Declaration) -> set[str]:
         """Return the names of the bases that a class only claims to match, and that give it no behaviour."""
         return set()
+
+    def names_a_local(self, document: Document, offset: int) -> bool:
+        """Return whether a word of a string is one that a library looks up among its caller's variables."""
+        return False
 
     def repeats_its_name(self, document: Document, declaration: Declaration, offset: int) -> bool:
         """Return whether the string at an offset gives a declaration's value the declaration's own name."""

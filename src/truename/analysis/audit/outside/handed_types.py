@@ -1,4 +1,4 @@
-"""The members that other code can list, as it is handed their type, an object of that or their literal."""
+"""The members that other code can list, as it is handed their type or an object of that."""
 
 from __future__ import annotations
 
@@ -89,20 +89,6 @@ async def _reflecting(
             if taker.place.declaration and reflects(taker.place.document, taker.place.declaration):
                 return taker
     return None
-
-
-async def of_option(found: Findings) -> HiddenCaller | None:
-    """Return why a library or a tag may read the key of a literal, as an option or a schema's field."""
-    main = found.main
-    spread = await asyncio.to_thread(
-        Formats.of(main.document.kind).spread_of_literal, main.document, main.offset
-    )
-    if spread is not None:
-        where = f"{main.path}:{main.document.line_of(spread)}"
-        return HiddenCaller(f"Its literal is spread into a tag at {where}, which gets {main.name}.", _STOPS)
-    taker = await takers.of_value(found, main.document, main.offset) if found.can_ask else None
-    message = taker and f"Its literal is handed to {taker.described}, which may use the key {main.name}."
-    return HiddenCaller(message, _STOPS) if message else None
 
 
 def _is_in_the_program(hit: Hit) -> bool:

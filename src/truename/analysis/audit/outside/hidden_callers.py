@@ -16,6 +16,7 @@ from truename.analysis.audit.outside import (
     encoders,
     handed_functions,
     handed_types,
+    literal_keys,
     open_methods,
     reading_bases,
     subclass_registries,
@@ -54,7 +55,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
     if main.declaration is None:
         if not main.is_key:
             return await asyncio.to_thread(_of_parameter, found)
-        option = await handed_types.of_option(found)
+        option = await literal_keys.of_key(found, usage)
         return [option] if option else []
     exposed = await exposure.of(found)
     callers = [*_by_declaration(found, exposed.uses, main.declaration, usage)]
@@ -80,7 +81,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
             or await asyncio.to_thread(_of_member, found, exposed, usage)
             or await handed_functions.of_name(found, usage)
             or await handed_types.of_member(found, exposed, usage)
-            or (await handed_types.of_option(found) if usage.unused and not exposed.owners else None)
+            or (await literal_keys.of_key(found, usage) if usage.unused and not exposed.owners else None)
             or open_methods.caution(found, exposed, usage)
         )
     else:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import asyncio
 from dataclasses import replace
 
+from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.texts import typed_strings
@@ -17,7 +18,7 @@ from truename.analysis.audit.usage import Hit, Use, mention
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.uses import Uses
-from truename.syntax import CODE_ROLES, prose, readings
+from truename.syntax import CODE_ROLES, Site, prose, readings
 from truename.text.cache import CacheKey
 from truename.text.paths import name_of
 
@@ -61,7 +62,10 @@ async def find(found: Findings) -> list[Hit]:
     main = found.main
     if text_sites.is_local(main):
         uses = await asyncio.to_thread(text_sites.in_function, main)
-        return [_of_local(main, use) for use in uses if use.site.role == "prose"]
+        texts = [_of_local(main, use) for use in uses if use.site.role in ("prose", "string")]
+        # A string that is the whole word is some key or value, and does not mention the variable.
+        texts = [hit for hit in texts if hit.reason or hit.site.role == "prose"]
+        return [*texts, *await asyncio.to_thread(_handing_on_its_scope, main)]
     uses = _occurrences(found)
     unread = ("prose",) if Uses.of(main.document.kind).keys_are_members else ("prose", "path")
     if all(site.role == "prose" and site.form in unread and not may_be_related(d) for d, site in uses):
@@ -72,8 +76,22 @@ async def find(found: Findings) -> list[Hit]:
 
 
 def _of_local(main: Place, use: Use) -> Hit:
-    """Only a format string that is given all local names can reach a local one."""
-    lookup = Uses.of(main.document.kind).computed_lookup
-    function = places.enclosing_callable(use.document, use.site.offset)
-    spread = function and lookup and lookup.search(use.document.text, function.start, function.end)
-    return as_possible(use) if use.site.form in ("field", "template") and spread else mention(*use)
+    """Only text that is filled or evaluated with all the local names can reach a local one."""
+    (document, site), uses = use, Uses.of(main.document.kind)
+    function, lookup = places.enclosing_callable(document, site.offset), uses.computed_lookup
+    spread = function and lookup and lookup.search(document.text, function.start, function.end)
+    is_read = spread and site.form in ("field", "template", "expression", "key")
+    return as_possible(use) if is_read or uses.names_a_local(document, site.offset) else mention(*use)
+
+
+def _handing_on_its_scope(main: Place) -> list[Hit]:
+    """Return the code that gives all the local names of our function to other code, as a mapping. Blocks."""
+    document, pattern = main.document, Uses.of(main.document.kind).handed_scope
+    function = places.enclosing_callable(document, max(main.offset - 1, 0))
+    handing = pattern.finditer(document.text, function.start, function.end) if function and pattern else ()
+    return [
+        Hit(document, Site("", one.start(), "string"), reason="computed")
+        for one in handing
+        if places.enclosing_callable(document, one.start()) is function
+        and syntax.identifiers(document, *one.span())
+    ]

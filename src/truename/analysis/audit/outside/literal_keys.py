@@ -1,0 +1,84 @@
+"""The keys of a literal that other code reads by name: as options, as data or as attributes of a tag."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+
+from truename import syntax
+from truename.analysis.audit import text_sites
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.usage import HiddenCaller, Usage, Use
+from truename.analysis.libraries import Libraries
+from truename.analysis.symbols import places, resolve
+from truename.languages.semantics.formats import Formats
+from truename.languages.semantics.uses import Uses
+from truename.syntax import arguments
+
+
+async def of_key(found: Findings, usage: Usage) -> HiddenCaller | None:
+    """Return why code may know a literal's key, as it gets that literal or a variable which holds it."""
+    cause = await _cause(found, usage)
+    return HiddenCaller(f"Its literal {cause} {found.main.name}.", ("rename", "delete")) if cause else None
+
+
+async def _cause(found: Findings, usage: Usage) -> str:
+    main, formats = found.main, Formats.of(found.main.document.kind)
+    spread = await asyncio.to_thread(formats.spread_of_literal, main.document, main.offset)
+    if spread is not None:
+        return f"is spread into a tag at {main.path}:{main.document.line_of(spread)}, which gets"
+    held = await asyncio.to_thread(_holding_it, found)
+    own = Use(main.document, syntax.Site(main.name, main.offset, "keyword"))
+    for use in (own, *held):
+        if callee := await _outside_callee(found, use):
+            return f"is handed to {callee} at {use.where}, which may use the key"
+    for use in held if usage.unused and formats.key_listing else ():
+        pattern = formats.key_listing.replace("OWNER", re.escape(use.site.word))
+        if re.search(pattern, places.excerpt(use.document, use.site.offset)):
+            return f"is gone through, or searched by a computed key, at {use.where}, which may find"
+    return ""
+
+
+def _holding_it(found: Findings) -> list[Use]:
+    """Return the uses of the variable and the keys that hold the literal, outside the tests. Blocks."""
+    call, main = found.call, found.main
+    names = Formats.of(main.document.kind).holders_of_key(main.document, main.offset)
+    if not names:
+        return []
+    function = places.enclosing_callable(main.document, main.offset)
+    naming = () if function else text_sites.files_outside_tests(call, main, names[-1])
+    importers = (
+        use.key[0] for use in text_sites.code_sites(call, naming, names[-1]) if use.site.role == "import"
+    )
+    paths = dict.fromkeys((main.path, *importers))
+    uses = (use for name in names for use in text_sites.code_sites(call, paths, name))
+    return [
+        use
+        for use in uses
+        if use.site.role == "use" and bool(use.site.receiver) == (use.site.word != names[-1])
+        if function is None or function.start <= use.site.offset < function.end
+    ]
+
+
+async def _outside_callee(found: Findings, use: Use) -> str:
+    """Return the name of the encoder, or of the function of a library, that gets a value, or ""."""
+    call, document = found.call, use.document
+    formats, plain = Formats.of(document.kind), Uses.of(document.kind).plain_modules
+    passed = await asyncio.to_thread(arguments.passing, document, use.site.offset)
+    site = await asyncio.to_thread(places.site_at, document, passed.callee) if passed else None
+    if not site:
+        return ""
+    callee = ".".join(filter(None, (site.receiver, site.word)))
+    if formats.stays_inside and formats.stays_inside.search(f"{callee}("):
+        return ""
+    if formats.encoder_call and formats.encoder_call.search(f"{callee}("):
+        return callee
+    targets = []
+    with found.surviving():
+        reached = await resolve.definitions(call, document, site.offset) if found.can_ask else []
+        targets = [one for one in reached if not resolve.is_dead_end(one)]
+    if targets:
+        outside = (one for one in targets if not call.snapshot.is_project(one.path))
+        return callee if any(not (plain and plain.search(one.path)) for one in outside) else ""
+    is_imported = await asyncio.to_thread(Libraries(call, document.path).provides, callee.partition(".")[0])
+    return callee if is_imported else ""
