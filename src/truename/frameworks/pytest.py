@@ -15,6 +15,11 @@ _REQUESTED = re.compile(
     r"""\b(?:usefixtures|getfixturevalue|lazy_fixture)\((?:\s*["']\w+["']\s*,)*\s*["']\Z"""
 )
 
+_HOOK = re.compile(
+    r"pytest_\w+|pytestmark|collect_ignore(?:_glob)?|(?:setup|teardown)_(?:module|function|class|method)"
+    r"|(?:setUp|tearDown)Module|load_tests"
+)
+
 
 class Pytest(Framework):
     def providers(self, project: Project, document: Document, parameter: Site) -> list[Declared]:
@@ -24,6 +29,9 @@ class Pytest(Framework):
         return _visible(project, document, function, parameter.word)[:1]
 
     def hidden_caller(self, project: Project, symbol: Declared) -> str | None:
+        name = symbol.declaration.name
+        if _HOOK.fullmatch(name) and "test" in symbol.document.path and not _is_fixture(symbol.declaration):
+            return f"A test runner looks up {name} by that name."
         if not _is_fixture(symbol.declaration):
             return None
         if _has_own_name(symbol) or "autouse" in _decorators(*symbol) or self.ties(project, symbol, ()):

@@ -21,7 +21,9 @@ _NESTED_CLASS = re.compile(r"(?<=\.)([A-Z]\w*)\$\Z")
 _BREAK = re.compile(r"\s*\\?[\r\n]\s*")
 _PLAIN_PATH = string.ascii_letters + string.digits + "_."
 _OPENER = {")": "(", "]": "[", "}": "{"}
-_TRANSLATING = re.compile(r"""(?:(?<![\w.])(?:N?_|_l|u?gettext\w*)\(|\btrans(?:late)? )["']\Z""")
+_TRANSLATING = re.compile(
+    r"""(?:(?<![\w.])(?:N?__?|_l|u?gettext\w*|@lang)\(|\btrans(?:late)?[ (])\s*["']\Z"""
+)
 _OPEN_TAG = re.compile(r"""\{[{%][^"'{}]*\Z""")
 
 
@@ -48,7 +50,7 @@ def is_in_a_path(before: str, after: str) -> bool:
 
 
 def is_translated(before: str) -> bool:
-    """Return whether a string is a message for gettext, given the text up to and with its opening quote."""
+    """Return whether a string is a message to translate, given the text up to and with its opening quote."""
     return bool(_TRANSLATING.search(before))
 
 

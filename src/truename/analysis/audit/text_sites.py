@@ -124,6 +124,8 @@ def files_of_family(call: Call, place: Place, word: str) -> list[str]:
 def without_doubts_in_copies(found: Findings, hits: list[Hit]) -> list[Hit]:
     """Return the hits but for the possible ones in build output, and note where that has the name. Blocks."""
     call, main = found.call, found.main
+    if is_local(main) and not any(hit.reason for hit in hits):
+        return hits
     folders = {folder_of_copy(call, path, main.path) for path in call.snapshot.containing(main.name)}
     if any(folders):
         where = listed(sorted(filter(None, folders)))

@@ -16,6 +16,9 @@ from truename.text.document import Document
 Link = Literal["own", "base", "override", "alias", "constructor", "related", "mention"]
 # "signature" is a change to the parameters, and "move" takes the symbol to another module.
 Action = Literal["rename", "move", "delete", "signature"]
+# The edits that code does not survive if it finds a symbol by its name, and if it also calls it.
+BY_NAME: tuple[Action, ...] = ("rename", "move", "delete")
+CALLED: tuple[Action, ...] = (*BY_NAME, "signature")
 
 
 class Use(NamedTuple):

@@ -34,7 +34,6 @@ from truename.errors import InputError
 from truename.languages.semantics.checks import Checks
 from truename.languages.semantics.symbols import Symbols
 from truename.model import count
-from truename.syntax import spelling
 from truename.text.document import Document
 from truename.text.paths import folder_of
 from truename.workspace.call import Call
@@ -89,16 +88,6 @@ async def find(call: Call, change: Change) -> Affected:
         ]
 
     return Affected(await asyncio.to_thread(written_by_hand), spare)
-
-
-def of_a_rename(call: Call, change: Change, paths: list[str], names: tuple[str, str]) -> list[str]:
-    """Return those of the affected files that a rename can break. Blocks.
-
-    The longest word of each name is looked for, as a getter or a macro may spell the rest otherwise.
-    """
-    words = (max(spelling.parts(name), key=len, default=name) for name in names)
-    spelled = {*change.versions, *(path for word in words for path in call.snapshot.spelling(word))}
-    return [path for path in paths if path in spelled or not Checks.of(call.kind(path)).is_nominal]
 
 
 async def _importers(call: Call, graph: imports.Graph, path: str) -> set[str]:

@@ -14,6 +14,7 @@ from truename.analysis.diagnostics import (
     overlay_limits,
     plain_moves,
     problems,
+    renamed_files,
 )
 from truename.analysis.diagnostics.collect import Inspection, by_cause, inspect, not_checked, unserved
 from truename.analysis.diagnostics.matching import Matched, match
@@ -102,9 +103,7 @@ async def introduced(
     change = await asyncio.to_thread(Change, call, before, after, moves or {})
     affected = await affected_files.find(call, change)
     if renamed:
-        affected.paths = await asyncio.to_thread(
-            affected_files.of_a_rename, call, change, affected.paths, renamed
-        )
+        affected.paths = await renamed_files.among(call, change, affected.paths, renamed)
     present = [path for path in affected.paths if path not in change.versions or change.new(path)]
     # Some time is kept for what follows the comparison.
     sides = _Sides(call.within(0.85 * call.remaining), change, severity, removals)

@@ -39,6 +39,8 @@ class JavaUses(Uses):
         own, owner = annotated.on(document, declaration), declaration.parent
         if "native" in document.text[declaration.signature[0] : declaration.offset].split():
             return "is native, so its code is found by its name"
+        if declaration.name in ("serialVersionUID", "serialPersistentFields"):
+            return "is read by serialization"
         if annotated.GIVES_NAME.search(own):
             return ""
         if declaration.kind == "class" and "Entity" in declaration.decorators:

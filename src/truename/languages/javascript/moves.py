@@ -31,6 +31,11 @@ _BEFORE_OWN_PATH = re.compile(
 )
 _AFTER_OWN_PATH = re.compile(r"[^\"'`]*[\"'`]\s*,\s*import\.meta\.url")
 _STYLE_MODULE = re.compile(r"\.module\.(?:s?css|less|sass)$")
+# By extension: the statements of the module system that such a file cannot use.
+_OF_THE_OTHER_SYSTEM = {
+    "mjs": re.compile(r"(?m)^(?:module\.)?exports\b"),
+    "cjs": re.compile(r"(?m)^(?:import|export) "),
+}
 _SCRIPT = re.compile(r"(?<!\.d)\.([cm]?)js$")
 
 
@@ -93,6 +98,15 @@ class JavaScriptMoves(Moves):
     def tie_to_its_name(self, path: str) -> str:
         is_mock = "__mocks__" in path.split("/") and not path.endswith(".d.ts")
         return f"{path} stands in for the module of its name." if is_mock else ""
+
+    def misfit(self, document: Document) -> str:
+        foreign = _OF_THE_OTHER_SYSTEM.get(document.path.rpartition(".")[2])
+        is_foreign = foreign and foreign.search(document.text)
+        return (
+            f"{document.path} would be loaded as another kind of module than it is written as."
+            if is_foreign
+            else ""
+        )
 
     def companions(self, source: str, target: str, paths: Collection[str]) -> Iterator[tuple[str, str]]:
         """Yield a script's declaration file, a test's snapshots, and a module's manual mock and variants."""

@@ -6,20 +6,11 @@ import re
 
 from truename import syntax
 from truename.languages.facet import Facet
-from truename.languages.semantics.inference import Inference
 from truename.syntax import Declaration, Site
 from truename.text.document import Document
 from truename.text.splice import Edit
 
 _MAY_HOLD_A_LONG_STRING = re.compile(r"\"\"\"|'''|`|\[=*\[|[rR@]#*\"|<<|\\\n")
-
-# A call that sets something up, or makes an extension of an application.
-_LASTING = re.compile(
-    r"(?:(?i:(?:must_?)?(?:register|subscribe|listen|observe|watch|schedule|install|mount|spawn|serve|setup))"
-    r"(?![a-z])\w*|on|once|use|start|init(?:_app)?|set(?:Interval|Timeout)|load_dotenv"
-    r"|add_?(?i:\w*(?:listener|handler|callback|hook|argument|parser|route|job)))\("
-    r"|[A-Z]\w*\(\s*(?:app=)?(?:app|application|server)\s*[,)]"
-)
 
 
 class Editing(Facet):
@@ -75,16 +66,6 @@ class Editing(Facet):
 
     def objection_to(self, document: Document, declaration: Declaration, new: str) -> str:
         """Return why the language or an encoder would treat a declaration anew under a name, or ""."""
-        return ""
-
-    def lasting_call(self, document: Document, declaration: Declaration) -> str:
-        """Return a function that a variable's initializer calls for its effect, by its name, or ""."""
-        functions = Inference.of(document.kind).functions
-        for site in syntax.identifiers(document, declaration.offset, declaration.end):
-            if site.role == "call" and _LASTING.match(document.text, site.offset):
-                around = syntax.ranges(document, site.offset)
-                if not any(kind in functions and start > declaration.offset for kind, start, _ in around):
-                    return site.word
         return ""
 
     def file_name_after(self, document: Document, declaration: Declaration, new: str) -> str | None:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from posixpath import splitext
+
+from truename import syntax
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbols import Symbols
 from truename.workspace.call import Call
@@ -10,7 +13,23 @@ from truename.workspace.files.ignore import Ignores
 
 def objections(call: Call, move: PathMap) -> list[str]:
     """Return why the moved files would be lost or mistaken, though every reference follows them. Blocks."""
-    return [*_left_out_of_git(call, move)[:1], *_mistaken(call, move)[:1]]
+    return [*_left_out_of_git(call, move)[:1], *_mistaken(call, move)[:1], *_misread(call, move)]
+
+
+def _misread(call: Call, move: PathMap) -> list[str]:
+    """Return why a source file's text would not do under its new extension."""
+    source, target = move.source, move.target
+    if (
+        source not in move.files
+        or splitext(source)[1] == splitext(target)[1]
+        or not call.kind(source).dialect
+    ):
+        return []
+    old = call.document(source)
+    new = call.catalog.document(target, old.text)
+    if new.kind.family == old.kind.family and syntax.has_errors(new) and not syntax.has_errors(old):
+        return [f"The code of {source} does not parse as that of a {splitext(target)[1]} file."]
+    return [reason] if (reason := Moves.of(new.kind).misfit(new)) else []
 
 
 def _left_out_of_git(call: Call, move: PathMap) -> list[str]:

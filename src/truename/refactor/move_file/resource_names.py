@@ -13,6 +13,7 @@ from truename.languages.catalog import folder_names
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.refactor.move_file.text_references import TextReference, from_folder
 from truename.refactor.pending_project import files_holding
+from truename.syntax.textual import is_translated
 from truename.text.comma_list import line_start
 from truename.text.document import Document
 from truename.text.paths import folder_of, join, name_of
@@ -26,7 +27,6 @@ _LOOKUP = re.compile(
     r"(?i)(?:(?:render|view|include|extends|layout|partial|template|component|config|trans|lang|\b__|\breturn)\w*"
     r"[\s(:=]+[\"'`]?|\{\{[#~]?>\s*|</?x-)\Z"
 )
-_TRANSLATING = re.compile(r"""(?:\btrans(?:late)?|\b__|@lang)[ (]+["']\Z""")
 _ROUTE = re.compile(r"(?i)(?:route|url|redirect|->name)\w*[\s(]+[\"'`]\Z")
 _VALUE = re.compile(r"(?:[\"'`]|[:=] ?|^\s*- )\Z")
 _ENDS: dict[_Kind, str] = {
@@ -134,5 +134,5 @@ class _Names:
         if self._kind == "asset":
             return shared > 1 or (len(written) == 1 and bool(_VALUE.search(line) or _LOOKUP.search(line)))
         is_long = shared > 1 and line.endswith(("'", '"', "`", "{")) and not _ROUTE.search(line)
-        is_looked_up = _LOOKUP.search(line) and (self._kind == "table" or not _TRANSLATING.search(line))
+        is_looked_up = _LOOKUP.search(line) and (self._kind == "table" or not is_translated(line))
         return shared == len(written) and (is_long or bool(is_looked_up))

@@ -76,7 +76,7 @@ async def of_class(found: Findings, exposed: Exposure) -> HiddenCaller | None:
 
     library = await asyncio.to_thread(deriving) if built or exposed.foreign_bases else ""
     message = f"It extends a class of {library}, which makes other names from that of {main.name}."
-    return HiddenCaller(message, ("rename",)) if library else None
+    return HiddenCaller(message, ("rename", "delete")) if library else None
 
 
 def _leaves_out_the_keyword(found: Findings, formats: Formats) -> bool:

@@ -14,6 +14,7 @@ from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.uses import Uses
 from truename.syntax import FIELD_KINDS, Site
+from truename.text.cache import CacheKey
 from truename.text.document import Document
 
 _NAMES_A_KEY = re.compile(r"dest=|add_argument|option\(|argument\(|zip\(|dict\(|fields|keys|args")
@@ -31,6 +32,7 @@ _DISPATCHING = re.compile(
 _ROUTING = re.compile(r"url_\w*for|reverse\w*|redirect")
 # So many functions in a row are followed that pass their keywords on.
 _FORWARDERS = 3
+_SPREADS = CacheKey[bool]()
 
 
 class IndirectKeywords:
@@ -67,10 +69,11 @@ class IndirectKeywords:
     def _spreads_into_a_value(self, document: Document) -> bool:
         """Return whether a file spreads a mapping into a call of something that may hold any function."""
         called = (found[1] for found in _SPREADING.finditer(document.text))
-        return any(
+        given = (
             not word or any(one.role == "binding" or one.write for one in places.sites(document, word))
             for word in called
         )
+        return document.cache.compute(_SPREADS, lambda: any(given))
 
     async def _judge(self, use: Use) -> Hit | None:
         found = self._found
