@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
 from truename import syntax
@@ -80,8 +81,12 @@ class Libraries:
             return installed
         packages = set(self.installed(standard=False))
 
-        # The code of pytest is in `_pytest`.
-        naming = {one: self._call.snapshot.containing(one.stem.lstrip("_")) for one in packages}
+        def naming_code(library: Path) -> list[str]:
+            # The code of pytest is in `_pytest`. A manifest such as `setup.py` names the tests' packages too.
+            paths = self._call.snapshot.containing(library.stem.lstrip("_"))
+            return list(filterfalse(self._call.catalog.is_manifest, paths))
+
+        naming = {one: naming_code(one) for one in packages}
         for_tests = {one for one, paths in naming.items() if paths and all(map(is_test, paths))}
         needed = [one for one, paths in naming.items() if paths and one not in for_tests] if for_tests else []
         for library in needed:

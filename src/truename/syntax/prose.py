@@ -55,7 +55,7 @@ _RUN_LINE = re.compile(r"\s*(?:>>>|\.\.\.) ")
 # What may follow the fence of an example that is run. Any other word names another language, or opts out.
 _RUN_FENCE = re.compile(r"(?:[\s,]|rust|no_run|should_panic|compile_fail|edition\d+|E\d+)*")
 _DIRECTIVE = re.compile(
-    r"\s*(?:\.\. auto\w+::|\.\. [\w:-]+:: [\w.]+\.\Z|:(?:pyobject|members|func|prog|module):\s"
+    r"\s*(?:\.\. auto\w+::|\.\. [\w:-]+:: [\w.]+\.\Z|:(?:pyobject|members|func|module):\s"
     r"|::: |```\{auto\w+\}|//(?:[a-z]+:[a-z]|export )|#\s*type:(?!\s*ignore)"
     r"|(?:/?\*+ )?@(?:dataProvider|depends) "
     r"|//\s*@[A-Z]\w+\s.*(?:\{object\}|\{array\}|\sbody)\s+[\w.\[\]]*\Z)"
@@ -176,6 +176,11 @@ def is_in_example(text: str, offset: int) -> bool:
     """Return whether an offset of a Markdown document is in a fenced block that a test runner would run."""
     fences = re.findall(r"```(.*)", text[:offset])
     return bool(len(fences) % 2) and bool(_RUN_FENCE.fullmatch(fences[-1]))
+
+
+def is_in_a_session(document: Document, offset: int) -> bool:
+    """Return whether an offset is on a line of an example that starts with an interpreter's prompt."""
+    return bool(_RUN_LINE.match(document.line_text(document.line_of(offset))))
 
 
 def in_file(document: Document, start: int, end: int, *, is_page: bool = False) -> Reading:

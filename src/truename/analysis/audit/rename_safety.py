@@ -36,6 +36,13 @@ async def _holding_it(found: Findings) -> list[Hit]:
         return bool(targets) and all(one.kind != "function" and is_project(one.path) for one in targets)
 
     calls = [hit for hit in found.verdicts.values() if hit.reason == "indirect" and is_held(hit)]
+    if found.main.kind == "method":
+        # A variable has its own name, whatever it holds. Where it takes that from ours, that site is listed.
+        return [
+            hit
+            for hit in calls
+            if not (hit.site.receiver or any(one.is_member for one in _targets(found, hit)))
+        ]
     if not (calls and found.main.kind == "function") or await doubts.is_found_by_name(found):
         return []
     exposed = await exposure.of(found)

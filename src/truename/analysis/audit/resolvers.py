@@ -92,6 +92,16 @@ class ServerResolver:
     async def _without_definition(self, found: Findings, use: Use, targets: tuple[Place, ...]) -> Resolution:
         """Return what a hover adds about a member that leads to no declaration of its name."""
         (document, site), inference = use, Inference.of(use.document.kind)
+        table, is_project = inference.table_of_strings, found.call.snapshot.is_project
+        lines = (one.document.line_text(one.document.line_of(one.offset)) for one in targets)
+        # A library makes such a table itself. One of the project's may be any object that fits it.
+        if (
+            table
+            and targets
+            and all(map(table.match, lines))
+            and not any(is_project(one.path) for one in targets)
+        ):
+            return Resolution(another=True)
         if inference.computed_member:
             shown = await resolve.hover_head(found.call, document, site.offset)
             return Resolution(targets, checked=not targets and bool(inference.computed_member.match(shown)))

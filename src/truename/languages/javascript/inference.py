@@ -33,6 +33,7 @@ _PATTERNS = words("array_pattern rest_pattern pair_pattern object_pattern object
 class JavaScriptInference(Inference):
     reads_values = True
     computed_member = re.compile(r"\(property\) [^:]+: (?!any\b|unknown\b)")
+    table_of_strings = re.compile(r"\s*(?:readonly )?\[\w+: string\]: string(?: \| undefined)?;")
     member_pattern = r"\bNAME\s*(?:\([^()]*\)\s*\{|[:=][^=])"
     builtin_members = words("""
         add all apply at bind call catch clear close concat data delete entries every exec fill filter finally

@@ -114,6 +114,8 @@ class Inference(Facet):
     computed_member: re.Pattern[str] | None = None
     # Matches the hover of an object that holds nothing but parsed options, under any names.
     record_types: re.Pattern[str] | None = None
+    # Matches the declaration by which a type has a string under any name, as a match's groups do.
+    table_of_strings: re.Pattern[str] | None = None
     # The name of the method that stands for each operation on an object.
     special_methods: dict[str, str] = {}  # noqa: RUF012
     # Matches the declaration of a member NAME in a library's code.

@@ -18,7 +18,8 @@ from truename.workspace.call import Call
 # A library loads `"%s.admin" % app`, or is given `"admin"` to look for in each package.
 _LOADED = r"""(?i:module|import)[^\n"']{0,60}["'](?:(?:%s|\{[\w.]*\})?\.)?NAME["']"""
 # A path that a library builds to any module of a package, as in "%s.management.commands.%s".
-_LOADED_FROM = r"""["'](?:%s|\{[\w.]*\})[\w.]*\.NAME(?:\.(?:%s|\{[\w.]*\}))?["']"""
+# One that starts with `{__name__}` or its like leads into the library itself.
+_LOADED_FROM = r"""["'](?:%s|\{(?!__)[\w.]*\})[\w.]*\.NAME(?:\.(?:%s|\{[\w.]*\}))?["']"""
 
 
 async def of(call: Call, path: str) -> list[str]:

@@ -167,7 +167,14 @@ def _chosen(found: Findings, uses: Uses) -> Iterator[_Lookup]:
         for lookup in uses.computed_lookups(document):
             taken_from = lookup.groupdict().get("holder") or ""
             resembles = not {*spelling.parts(holder)}.isdisjoint(spelling.parts(taken_from))
-            ours = taken_from in main.symbols.self_names or (unused and (resembles or not taken_from))
+            # With no holder, the names are those of the lookup's own scope.
+            is_in_scope = not taken_from and (
+                main.is_member
+                or document.path == main.path
+                or not uses.has_dotted_modules
+                or _imports_all(document)
+            )
+            ours = taken_from in main.symbols.self_names or (unused and (resembles or is_in_scope))
             if (
                 ours
                 and not lookup[0].startswith("set")
@@ -175,6 +182,12 @@ def _chosen(found: Findings, uses: Uses) -> Iterator[_Lookup]:
             ):
                 site = Site("", lookup.start(), "string")
                 yield _Lookup(Hit(document, site, reason="computed"), [taken_from])
+
+
+def _imports_all(document: Document) -> bool:
+    """Return whether a file may have the names of another module without spelling them."""
+    is_evaluating = bool(places.sites(document, "eval") or places.sites(document, "exec"))
+    return is_evaluating or any(("*", "*") in one.names for one in syntax.imports(document))
 
 
 def _may_choose(main: Place, document: Document, lookup: re.Match[str], *, unused: bool) -> bool:

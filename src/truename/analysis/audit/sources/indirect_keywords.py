@@ -18,6 +18,7 @@ from truename.text.cache import CacheKey
 from truename.text.document import Document
 
 _NAMES_A_KEY = re.compile(r"dest=|add_argument|option\(|argument\(|zip\(|dict\(|fields|keys|args")
+_COMPUTED_KEY = re.compile(r"\w\[[a-z_]\w*\] = |\{\s*[a-z_]\w*: |\.setdefault\([a-z_]\w*,")
 # What follows a key that is given a value, and what precedes one that is.
 _WRITTEN = re.compile(r"""\\?["'](?:\s*:|\] = )""")
 _DEFAULTED = re.compile(r"""setdefault\(["']\Z""")
@@ -63,7 +64,7 @@ class IndirectKeywords:
             is_set = _WRITTEN.match(text, start + len(site.word))
             is_key = bool(is_set or _DEFAULTED.search(text, max(0, start - 20), start))
         else:
-            is_key = site.form != "name" or bool(_NAMES_A_KEY.search(places.excerpt(document, start)))
+            is_key = site.form != "name" or _may_become_a_key(document, start)
         return is_key and not site.receiver and (near or self._spreads_into_a_value(document))
 
     def _spreads_into_a_value(self, document: Document) -> bool:
@@ -162,6 +163,14 @@ class IndirectKeywords:
         return any(
             [not one[1] or await self._may_forward(document, one.start(1), levels - 1) for one in calls]
         )
+
+
+def _may_become_a_key(document: Document, offset: int) -> bool:
+    """Return whether a string is given as a key, or stands where code makes keys of its variables."""
+    function = places.enclosing_callable(document, offset)
+    span = (function.start, function.end) if function else (0, len(document.text))
+    is_given = _NAMES_A_KEY.search(places.excerpt(document, offset))
+    return bool(is_given or _COMPUTED_KEY.search(document.text, *span))
 
 
 def _constructors(kind: Place) -> list[Place]:

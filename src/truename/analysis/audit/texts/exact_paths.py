@@ -9,10 +9,10 @@ from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Use
 from truename.analysis.symbols import name_lookup, places
 from truename.languages.semantics.uses import Uses
+from truename.syntax import prose
 from truename.syntax.textual import is_in_a_template_tag
 from truename.text.document import Document
 
-_EXAMPLE = re.compile(r"\s*(?:>>>|\.\.\.) ")
 # What precedes the name in `patch.object(Cart, "total")`.
 _HOLDER = re.compile(r"""\(\s*(?:[\w$]+\.)*([\w$]+?)(?:\.prototype)?,\s*["'`]\Z""")
 _REACH = 200
@@ -81,7 +81,7 @@ class ExactPaths:
 
     def _is_bound_in_examples(self, document: Document, offset: int) -> bool:
         """Return whether a bare name in an example comes from the example's own module or its own import."""
-        if not _EXAMPLE.match(document.line_text(document.line_of(offset))):
+        if not prose.is_in_a_session(document, offset):
             return False
         name = re.escape(self._main.name)
         if re.search(rf"(?:>>>|\.\.\.) +(?:(?:def|class|for) {name}\b|{name} *=[^=])", document.text):

@@ -16,13 +16,14 @@ from truename.analysis.symbols.places import Place
 from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
-from truename.syntax import spelling
+from truename.syntax import prose, spelling
 from truename.syntax.dialect import words
 from truename.text.paths import name_of
 
 # What stands before a string that is one part of a file's path.
 _PATH_CALL = re.compile(
-    r"""(?:\b(?:(?:file)?path\.(?:[jJ]oin|resolve)|Path|joinpath)\([^()]*|[\w)] / )["']\Z"""
+    r"(?:(?:\b(?:(?:file)?path\.(?:[jJ]oin|resolve)|Path|joinpath|mkdir|makedirs|mktemp)|(?:dir|path|folder)\.join)"
+    r"""\([^()]*|[\w)] / )["']\Z"""
 )
 _MEMBER_CHAIN = re.compile(r"""["']\w+(?:\.\w+)+["']""")
 _KEY_OR_SHORTHAND = re.compile(r"\s*[:}]|,[\w\s,]*\}")
@@ -44,6 +45,11 @@ class MemberNames:
         (document, site), exposed = use, self._exposed
         holds_value = exposed.is_data or self._main.kind == "property"
         called = document.text.startswith("(", site.offset + len(site.word))
+        if site.form == "code" and not site.receiver and prose.is_in_a_session(document, site.offset):
+            # There a bare word is a variable, unless it is a keyword or is declared.
+            return document.text.startswith("=", site.offset + len(site.word)) or document.text.endswith(
+                ("def ", "."), 0, site.offset
+            )
         if site.form == "code":
             return bool(site.receiver) or not document.kind.family or not called
         if not exposed.is_reflected or component_properties.is_out_of_reach(self._found, document):
