@@ -94,7 +94,7 @@ def in_string(text: str, start: int, end: int, literal: tuple[int, int]) -> Read
     first = opening.end() if opening else literal[0]
     last = max(end, len(text[literal[0] : literal[1]].rstrip("\"'`#")) + literal[0])
     before, after = _line_around(text, start, end, first, last)
-    if _RUN_LINE.match(before):
+    if _follows_a_prompt(text, start, before):
         return _in_example(before, after)
     if inside := markup.in_tag(text, start, end, first, last):
         return inside
@@ -140,7 +140,7 @@ def in_comment(text: str, start: int, end: int, runs_examples: re.Pattern[str] |
     `runs_examples` matches the lines of a comment whose fenced examples the language's tools run.
     """
     before, after = _line_around(text, start, end, 0, len(text))
-    if _RUN_LINE.match(before):
+    if _follows_a_prompt(text, start, before):
         return _in_example(before, after)
     if _DIRECTIVE.match(before) or _DIRECTIVE.match(before.rpartition("  ")[2]):
         return Reading("code", qualifier(before))
@@ -265,6 +265,14 @@ def _is_setting(before: str, after: str) -> bool:
         return True
     quoted = before.endswith(("'", '"')) and re.match(r"""["']\s*:""", after)
     return bool(_INLINE_KEY.search(before) and (quoted or re.match(r"=\S", after))) or before + after == "[]"
+
+
+def _follows_a_prompt(text: str, start: int, before: str) -> bool:
+    """Return whether a word is on a line of an example. Dots alone also start a sentence that trails on."""
+    if not _RUN_LINE.match(before):
+        return False
+    above = text[max(0, start - len(before) - _REACH) : start - len(before)].split("\n")[-2:-1]
+    return before.lstrip().startswith(">>>") or any(">>>" in line or "..." in line for line in above)
 
 
 def _in_example(before: str, after: str) -> Reading:

@@ -133,11 +133,13 @@ async def _of_other_packages(found: Findings, hits: list[Hit]) -> list[Hit]:
         modules = [
             one.module for one in syntax.imports(hit.document) if any(local == word for _, local in one.names)
         ]
-        return bool(modules) and all(map(is_declared, modules))
+        is_hidden = bool(hit.site.receiver) and _is_rebound(hit.document, word)
+        return bool(modules) and all(map(is_declared, modules)) and not is_hidden
 
     def is_in_a_module(hit: Hit) -> bool:
         whole = (one.module for one in syntax.imports(hit.document) if not one.names)
-        return any(f"{module}.".startswith(f"{hit.site.receiver}.") for module in whole)
+        is_named_so = any(f"{module}.".startswith(f"{hit.site.receiver}.") for module in whole)
+        return is_named_so and not _is_rebound(hit.document, hit.site.receiver.partition(".")[0])
 
     def is_no_member(hit: Hit) -> bool:
         document, site = hit.document, hit.site
@@ -158,6 +160,17 @@ async def _of_other_packages(found: Findings, hits: list[Hit]) -> list[Hit]:
         may_be_loaded = module.named or module.handed_on or module.is_imported_by_tests_alone(call)
     return await asyncio.to_thread(
         lambda: list(filter(is_no_member if main.is_member else is_imported, untyped))
+    )
+
+
+def _is_rebound(document: Document, word: str) -> bool:
+    """Return whether a file binds a name other than by an import, so that it need not mean a module there."""
+    import_lines = {document.line_of(one.offset) for one in syntax.imports(document)}
+    return any(
+        (site.role in ("binding", "declaration") or site.write)
+        and document.line_of(site.offset) not in import_lines
+        for site in places.sites(document, word)
+        if not site.receiver
     )
 
 

@@ -15,6 +15,9 @@ from truename.analysis.diagnostics.problems import Problem
 from truename.analysis.diagnostics.versions import Change, line_map
 from truename.text.document import Document
 
+# In words. A problem that spans more is about a whole call or statement, and not about a module in it.
+_LONGEST_NAME = 4
+
 
 def is_plain(change: Change) -> bool:
     """Return whether a change only moves source files, and adapts the paths by which code names them."""
@@ -49,7 +52,7 @@ def may_be_new(change: Change, problems: Iterable[Problem]) -> list[Problem]:
         spanned = WORD.findall(document.text[problem.start : problem.end])
         # A variable may have the module's old name too. A use that was left behind is marked at that name.
         named = (
-            (gained & {*spanned})
+            (gained & {*spanned} if len(spanned) <= _LONGEST_NAME else set())
             | (words & {*spanned[-1:]})
             | (of_modules & {*WORD.findall(problem.message)})
         )

@@ -58,7 +58,8 @@ class PythonUses(Uses):
     )
     computed_lookup = re.compile(
         r"""\b(?:[gs]et|has)attr\(\s*(?P<holder>[^,]+),\s*+(?!["']\w+["']\s*[,)])|\b(?:globals|locals|vars)\(\)"""
-        r"""|(?<![\w.])(?:eval|exec)\((?!\w(?:[^()"']|\([^()]*\))*?,)|\bsys\.modules\[__name__"""
+        r"""|(?<![\w.])(?:eval|exec)\((?!compile\(.*\), \{|\w(?:[^()"']|\([^()]*\))*?,)"""
+        r"|\bsys\.modules\[__name__"
     )
     lookup_words = ("getattr", "setattr", "hasattr", "globals", "eval")
     spreading_words = ("vars", "__dict__", "asdict", "_asdict", "model_dump", "model_to_dict")

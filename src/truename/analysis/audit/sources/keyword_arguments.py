@@ -82,8 +82,12 @@ async def _hidden_callers(found: Findings, function: Place, usage: Usage) -> lis
     is_by_position = any(framework.passes_by_position(symbol) for framework in known)
     is_first = [one.name for one in _declared_parameters(function)[:1]] == [found.main.name]
     is_by_position |= is_first and all(_TAKING_ONE_VALUE.search(mark) for mark in marks)
+    # Each decorator like `pass_context` puts one value before the arguments that come by name.
+    leading = _declared_parameters(function)[
+        : sum(mark.rpartition(".")[2].startswith("pass_") for mark in marks)
+    ]
     is_injected = await asyncio.to_thread(_is_injected_by_its_type, found, function)
-    if is_injected:
+    if is_injected or any(one.name == found.main.name for one in leading):
         return []
     # A function that the project never calls is a framework's, which may name all but its first argument.
     may_be_wrapped = is_first or any(hit.site.role == "call" for hit in usage.hits)

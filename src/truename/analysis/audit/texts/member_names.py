@@ -28,6 +28,8 @@ _PATH_CALL = re.compile(
 _MEMBER_CHAIN = re.compile(r"""["']\w+(?:\.\w+)+["']""")
 _KEY_OR_SHORTHAND = re.compile(r"\s*[:}]|,[\w\s,]*\}")
 _EXTENSIONS = words("log json txt csv html xml yaml yml toml ini db py js css md pdf png zip")
+# A key that is read, and neither given a value nor called.
+_SUBSCRIPT = re.compile(r"""\[["']\w+["']\](?!\s*=[^=]|\()""")
 _ARROW_KEY = re.compile(r"""["'] *=>""")
 
 
@@ -79,6 +81,9 @@ class MemberNames:
         if site.form == "key" and document.kind.family and name_of(document.path).startswith("."):
             return False
         if site.form == "key":
+            if _SUBSCRIPT.match(document.text, max(site.offset - 2, 0)) and not holds_value:
+                # What is read under a key is a value, and no name by which a method is looked up.
+                return self._uses.keys_are_members
             bracketed = document.text.endswith("[", 0, site.offset - 1) and self._uses.keys_are_members
             return exposed.is_key or bracketed or lookups.computes_names(self._main, document)
         if site.form == "field":

@@ -14,6 +14,7 @@ from truename.analysis.audit.texts import exact_paths, lookups
 from truename.analysis.audit.texts.page_names import PageNames
 from truename.analysis.audit.usage import Use
 from truename.analysis.symbols import module_uses, places
+from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
 from truename.syntax import FIELD_KINDS, TYPE_KINDS, spelling
@@ -102,8 +103,10 @@ class TopLevelNames:
         return is_searched or (site.form in ("name", "stored", "value") and self._is_loadable_by(document))
 
     def _leads_to_another_module(self, path: str) -> bool:
-        """Return whether a dotted path is that of a module which has a symbol of our name of its own."""
+        """Return whether a dotted path is a standard module's, or leads to another symbol of our name."""
         parts, main = path.split("."), self._main
+        if parts[0] in Signatures.of(main.document.kind).standard_modules and self.modules.isdisjoint(parts):
+            return self._uses.has_dotted_modules and parts[0] not in main.path.split("/")
         if len(parts) < 2 or not self._uses.has_dotted_modules:
             return False
         holding = self._found.call.snapshot.containing(main.name)

@@ -137,8 +137,10 @@ def _is_left_unset(old: Place, new: Place) -> bool:
 
 
 def _is_half_renamed(old: Place, new: Place, fresh: list[Place]) -> bool:
-    """Return whether an assignment to a field now goes to a new field, which its file never reads."""
-    if not (fresh and old.kind == new.kind == "field" and Checks.of(new.document.kind).infers_fields):
+    """Return whether an assignment to a field or a property now goes to a new field that is never read."""
+    if not (
+        fresh and old.kind == new.kind in ("field", "property") and Checks.of(new.document.kind).infers_fields
+    ):
         return False
     unread = (
         one
