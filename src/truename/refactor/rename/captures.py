@@ -63,6 +63,9 @@ async def among_members(
     uses = [
         use for use in await asyncio.to_thread(accesses) if (await call.server(use.key[0])).key == session.key
     ]
+    # Only the method of a trait can lose a use to a member that the project never names.
+    if all(use.key in sites for use in uses) and not members[0].symbols.implementing_blocks:
+        return ""
     renamed = {sites.after(place.key) for place in declared}
     async with session.overlay(texts) as trial:
 

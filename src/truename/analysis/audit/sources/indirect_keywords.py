@@ -9,6 +9,7 @@ from dataclasses import replace
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.infer_receiver import libraries_have
+from truename.analysis.audit.texts import lookups
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
@@ -44,6 +45,10 @@ class IndirectKeywords:
         self._function = function
         self._handing = handing
         self._names = (function.name, *(function.declaration.scope[-1:] if function.declaration else ()))
+        starts = (r"(?<=[.\"'])" if function.is_member else r"\b", r"\b")
+        named = "|".join(start + re.escape(name) for start, name in zip(starts, self._names, strict=False))
+        # Matches the function or its class as a value or a label, and not as a keyword or a key of that name.
+        self._is_an_argument = re.compile(rf"""(?:{named})\b(?!=[^=]|["']\])""")
 
     async def find(self) -> list[Hit]:
         return [hit for hit in await resolve.each(await asyncio.to_thread(self._keys), self._judge) if hit]
@@ -58,7 +63,7 @@ class IndirectKeywords:
         near = self._handing is None or document.path in self._handing
         if site.role != "string":
             is_field = site.form == "field" and not site.receiver and (near or not self._handing)
-            return site.role == "keyword" or is_field
+            return site.role == "keyword" or (is_field and lookups.is_left_open(Use(document, site)))
         text, start = document.text, site.offset
         if site.form == "key":
             is_set = _WRITTEN.match(text, start + len(site.word))
@@ -99,7 +104,7 @@ class IndirectKeywords:
         """Return whether the call that has a keyword may pass it on to our function."""
         document = keyword.document
         callee, span = await asyncio.to_thread(Uses.of(document.kind).call_around, document, keyword.site)
-        if callee is None or not {*self._names}.isdisjoint(re.findall(r"\w+", document.text[slice(*span)])):
+        if callee is None or self._is_an_argument.search(document.text, *span):
             return True
         return await self._may_forward(document, callee, _FORWARDERS)
 
