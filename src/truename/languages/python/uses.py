@@ -79,6 +79,7 @@ class PythonUses(Uses):
         r"\b(?:import_module|__import__|spec_from_file_location|load_module|run_path)\("
     )
     own_scope = re.compile(r"\bglobals\(\)(?:\[|\.get\()|\bsys\.modules\[__name__")
+    local_lookup = re.compile(r"(?<![\w.])(?:(?:locals|vars)\(\)|(?:eval|exec)\()")
     handed_scope = re.compile(
         r"""(?<!["']\.format\(\*\*)(?<!["']\.format_map\()(?<!["'] % )(?<! in )"""
         r"(?<![\w.])(?:locals|vars)\(\)(?!\[)"

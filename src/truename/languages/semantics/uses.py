@@ -87,6 +87,8 @@ class Uses(Facet):
     unimported_module: re.Pattern[str] | None = None
     # Matches code that looks up a name of its own module.
     own_scope: re.Pattern[str] | None = None
+    # Matches code that can get at a local variable by a string.
+    local_lookup: re.Pattern[str] | None = re.compile(r"(?<![\w.])eval\(")
     # Matches code that hands on all the local names of its function, other than to fill a string there.
     handed_scope: re.Pattern[str] | None = None
     # A string names a module by its folders and its stem, with dots between them.

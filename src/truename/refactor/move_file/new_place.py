@@ -5,6 +5,7 @@ from __future__ import annotations
 from posixpath import splitext
 
 from truename import syntax
+from truename.errors import InputError
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbols import Symbols
 from truename.workspace.call import Call
@@ -25,7 +26,10 @@ def _misread(call: Call, move: PathMap) -> list[str]:
         or not call.kind(source).dialect
     ):
         return []
-    old = call.document(source)
+    try:
+        old = call.document(source)
+    except InputError:
+        return []  # The move has a gap for it already.
     new = call.catalog.document(target, old.text)
     if new.kind.family == old.kind.family and syntax.has_errors(new) and not syntax.has_errors(old):
         return [f"The code of {source} does not parse as that of a {splitext(target)[1]} file."]

@@ -78,7 +78,8 @@ async def find(found: Findings) -> list[Hit]:
 def _of_local(main: Place, use: Use) -> Hit:
     """Only text that is filled or evaluated with all the local names can reach a local one."""
     (document, site), uses = use, Uses.of(main.document.kind)
-    function, lookup = places.enclosing_callable(document, site.offset), uses.computed_lookup
+    function = places.enclosing_callable(document, site.offset)
+    lookup = uses.computed_lookup if site.form in ("field", "template") else uses.local_lookup
     spread = function and lookup and lookup.search(document.text, function.start, function.end)
     is_read = spread and site.form in ("field", "template", "expression", "key")
     return as_possible(use) if is_read or uses.names_a_local(document, site.offset) else mention(*use)

@@ -19,7 +19,7 @@ from truename.text.document import Document
 from truename.text.paths import folder_of, join, name_of
 from truename.workspace.call import Call
 
-_MOST_FILES = 100
+_MOST_FILES = 1000
 # A path that ends in NAME. One that starts with a variable is matched from its first plain folder.
 _PATH = r"(?<![\w.*/@-])(?:[\w.@/-]*/)?NAME(?![\w/-]|\.\w)"
 # A module's dotted name, or its bare one where it is loaded. What follows one is a declaration's use.
