@@ -80,7 +80,8 @@ def _of_local(main: Place, use: Use) -> Hit:
     (document, site), uses = use, Uses.of(main.document.kind)
     function = places.enclosing_callable(document, site.offset)
     lookup = uses.computed_lookup if site.form in ("field", "template") else uses.local_lookup
-    spread = function and lookup and lookup.search(document.text, function.start, function.end)
+    lookups = lookup.finditer(document.text, function.start, function.end) if function and lookup else ()
+    spread = any(syntax.identifiers(document, *one.span()) for one in lookups)
     is_read = spread and site.form in ("field", "template", "expression", "key")
     return as_possible(use) if is_read or uses.names_a_local(document, site.offset) else mention(*use)
 
