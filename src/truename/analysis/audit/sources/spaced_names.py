@@ -19,7 +19,7 @@ _CELL = r"(?im)(?:  |\t|\| )(?:\w+\.|(?:given|when|then|and|but) )?(NAME)(?=  |\
 
 
 async def find(found: Findings) -> list[Hit]:
-    """Return such cells for a public function, if some file of tables names its module."""
+    """Return such cells for a public function, if some file of tables takes its module for a library."""
     main, uses = found.main, Uses.of(found.main.document.kind)
     is_public = main.declaration and uses.is_public(main.document, main.declaration)
     if not (is_public and main.kind in ("function", "method") and uses.has_dotted_modules):
@@ -28,7 +28,8 @@ async def find(found: Findings) -> list[Hit]:
 
 
 def _cells(call: Call, module: str, words: list[str]) -> Iterator[Hit]:
-    if not (words and _tables_holding(call, module)):
+    importing = _tables_holding(call, "Library")
+    if not (words and any(module in document.text for document in importing)):
         return
     cell = re.compile(_CELL.replace("NAME", " ".join(map(re.escape, words))))
     for document in _tables_holding(call, words[0], words[0].capitalize(), words[0].upper()):
