@@ -344,3 +344,13 @@ async def test_a_server_that_misses_a_plain_error_gives_no_clean_verdict(project
         assert (answer.status, answer.files["clean"]) == ("partial", 0)
         assert "a.py" in answer.notes[0].message
         assert "does not report a plain error" in answer.notes[0].message
+
+
+async def test_a_file_that_is_too_large_to_search_for_a_deleted_path_is_named(project):
+    files = {"seed.json": "{}\n", "deploy.yaml": "load: seed.json\n" + "# more\n" * 400}
+    project.write(files).commit().configure("max_file_bytes = 2000\n")
+    ws = await project.open()
+    project.git("rm", "-q", "seed.json")
+    answer = await ws.get_diagnostics(scope="new")
+    assert answer.status == "partial"
+    assert any("deploy.yaml" in note.message for note in answer.notes)

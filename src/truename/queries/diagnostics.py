@@ -244,7 +244,8 @@ async def _changes(call: Call, base: str, wanted: Callable[[str], bool]) -> git_
     old = {path: text for path, text in found.old.items() if path in files}
     moves = {source: target for source, target in found.moves.items() if source in old and target in old}
     # Of a binary file that is gone, such as a picture, only the path counts.
-    old |= {path: "" for path, kind in files.items() if kind == "deleted" and path not in (*old, *lost)}
+    deleted = {path for path, kind in files.items() if kind == "deleted"}
+    old |= dict.fromkeys(sorted(deleted.difference(old, lost)), "")
     return git_changes.History(files, old, moves)
 
 

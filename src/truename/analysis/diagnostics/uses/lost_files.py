@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from truename import syntax
 from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.versions import Change
+from truename.analysis.symbols.subject import note_unsearched
 from truename.languages.semantics.moves import Moves
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
@@ -36,6 +37,7 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
     what = "deleted files were searched for in strings and configs; check a smaller change."
     for path in call.capped(named, _MOST_FILES, what):
         lost = _LostFile(call, path, left)
+        note_unsearched(call, lost.word)
         holding = {*filter(call.snapshot.is_project, call.snapshot.mentioning(lost.word)), *written}
         for document in filter(None, map(change.new, sorted(holding) if lost.word else ())):
             if lost.word in document.text and not document.path.endswith("ignore"):
