@@ -40,8 +40,7 @@ class CUses(Uses):
         return super().is_public(document, declaration) and not is_file_local
 
     def shares_namespace(self, document: Document, declaration: Declaration) -> bool:
-        is_defined = declaration.kind in ("function", "variable") and not declaration.prototype
-        return is_defined and document.path.endswith(".c")
+        return declaration.kind in ("function", "variable") and not declaration.prototype
 
     def is_reflected(self, document: Document, declaration: Declaration) -> bool:
         return False

@@ -22,5 +22,8 @@ class LuaUses(Uses):
     def loads_a_value(self, document: Document, offset: int) -> bool:
         return True
 
+    def shares_namespace(self, document: Document, declaration: Declaration) -> bool:
+        return True
+
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         return not (declaration.is_confined or document.text.startswith("local ", declaration.start))

@@ -12,6 +12,7 @@ from truename.analysis.symbols import module_uses, name_lookup, places
 from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.places import Place
 from truename.errors import ServerError
+from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.uses import Uses
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.rename import captures
@@ -73,23 +74,37 @@ async def _in_a_shared_namespace(call: Call, declared: Sequence[Place], new: str
 
 
 def _is_offered(place: Place) -> bool:
-    """Return whether a declaration is at the top level of its file, and other files can name it."""
+    """Return whether a declaration is at the top level or in a namespace, and other files can name it."""
     own = place.declaration
-    return bool(
-        own and not (own.scope or own.local) and Uses.of(place.document.kind).is_public(place.document, own)
-    )
+    if own is None or own.local or (own.scope and not (own.parent and own.parent.kind == "namespace")):
+        return False
+    return Uses.of(place.document.kind).is_public(place.document, own)
 
 
 async def _meet(call: Call, one: Place, other: Place) -> bool:
     """Return whether the names of two declarations in different files end up in one namespace."""
     assert one.declaration and other.declaration
     uses = Uses.of(one.document.kind)
+    if one.declaration.scope != other.declaration.scope:
+        return False
     if uses.shares_namespace(one.document, one.declaration):
-        return uses.shares_namespace(other.document, other.declaration)
-    if not (uses.modules_are_values and imports.covers(one.document.kind)):
+        return uses.shares_namespace(other.document, other.declaration) and not _are_overloads(one, other)
+    if one.declaration.scope or not (uses.modules_are_values and imports.covers(one.document.kind)):
         return False
     modules = [await module_uses.of(call, place.path) for place in (one, other)]
     return not modules[0].paths.isdisjoint(modules[1].paths)
+
+
+def _are_overloads(one: Place, other: Place) -> bool:
+    """Return whether two functions can have one name, as their parameters have different types."""
+
+    def types(function: Place) -> list[str] | None:
+        document, declared = function.document, function.declaration
+        can_overload = function.symbols.can_overload(document, declared)
+        listed = declared and can_overload and Signatures.of(document.kind).parameters(document, declared)
+        return [each.type.replace(" ", "") for each in listed.parameters] if listed else None
+
+    return None not in (both := (types(one), types(other))) and both[0] != both[1]
 
 
 def _clash_with(call: Call, rival: Place) -> str:
