@@ -17,6 +17,8 @@ from truename.text.document import Document
 _TOKEN = re.compile(r"\w+|\S")
 _AWAITED = re.compile(r"\bawait [\w$.?!]*\Z")
 _ASSIGNMENT = re.compile(r"=(?!>)")
+# What follows a method's parameters and has no say in what it overrides.
+_PROMISE = re.compile(r"\b(?:throws|noexcept|override|final)\b.*|=.*", re.DOTALL)
 
 
 def head(place: Place) -> tuple[str, ...]:
@@ -55,6 +57,12 @@ def keeps_uses(old: Place, new: Place) -> bool:
     added = [parameter for parameter in after if parameter not in kept]
     takes_from_rest = any(one.kind == "rest" for one in before) and any(one.has_position for one in added)
     return all(parameter.optional for parameter in added) and not takes_from_rest
+
+
+def types_of(method: Place) -> tuple[tuple[str, ...], ...]:
+    """Return the tokens of a method's parameter types, and of what follows them but for a mere promise."""
+    types = (f"{one.type}{'...' * one.is_variadic}" for one in _parameters(method) or ())
+    return (*map(_tokens, types), _tokens(_PROMISE.sub("", _result(method))))
 
 
 def differ_in_receiver(old: Place, new: Place) -> bool:

@@ -60,6 +60,8 @@ class Checks(Facet):
     modules_are_values = True
     # No value fits a type by its members alone, so a rename can break only the files that spell the name.
     is_nominal = False
+    # A method overrides or implements another only if their types agree, and it need not say that it does.
+    overrides_by_types = False
     # A file may offer its importers names that it has imported and never spells.
     passes_names_on = True
 
@@ -104,8 +106,12 @@ class Checks(Facet):
         return True
 
     def generated_parameters(self, document: Document, kind: Declaration) -> list[Parameter]:
-        """Return the parameters of the constructor that a class gets from its own fields, if it gets one."""
+        """Return the fields that a generated constructor, or a literal of a type, fills in their order."""
         return []
+
+    def values_in_order(self, document: Document, kind: Site) -> int | None:
+        """Return the most values without a key in any literal whose type a site gives, if it gives one."""
+        return None
 
     def may_be_structural(self, name: str) -> bool:
         """Return whether a member of this name may be what makes its type fit an interface of a library."""
@@ -146,6 +152,12 @@ def after_parameters(document: Document, declaration: Declaration) -> str | None
     if found is None:
         return None
     return syntax.code_text(document, found.span[1] + found.bracketed, declaration.signature[1])
+
+
+def fields_in_order(kind: Declaration) -> list[Parameter]:
+    """Return a type's fields as parameters. None is required, as a compiler reports one that is left out."""
+    fields = (one.name for one in kind.children if one.kind == "field")
+    return [Parameter(name, "positional", name, optional=True) for name in fields]
 
 
 def head_of(document: Document, declaration: Declaration) -> str:

@@ -14,7 +14,7 @@ from truename.analysis.diagnostics.versions import Change, line_map, touches
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.checks import Checks
-from truename.syntax import CALLABLE_KINDS, TYPE_KINDS
+from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS, Declaration
 from truename.text.document import Document
 
 
@@ -31,14 +31,17 @@ class ChangedDeclaration:
     unset: bool = False
     # A class that has lost a base, in a language where no checker sees every use of a member.
     rebased: bool = False
-    # A class whose generated constructor takes other arguments.
+    # A type whose generated constructor, or whose literal, takes other values or takes them in another order.
     refielded: bool = False
+    # A method with other parameters, where that can part it from its base or its overrides in silence.
+    retyped: bool = False
     # A function whose result has another shape.
     reshaped: tuple[Reshaping, ...] = ()
 
     @property
     def has_new_head(self) -> bool:
-        return bool(self.new) and not (self.unset or self.rebased or self.refielded or self.reshaped)
+        others = self.unset, self.rebased, self.refielded, self.retyped, self.reshaped
+        return bool(self.new) and not any(others)
 
 
 def find(change: Change) -> list[ChangedDeclaration]:
@@ -70,6 +73,7 @@ def find(change: Change) -> list[ChangedDeclaration]:
                     changed.append(ChangedDeclaration(olds[0], after[name][0], unset=True))
                 if _drops_a_base(olds[0], after[name][0]):
                     changed.append(ChangedDeclaration(olds[0], after[name][0], rebased=True))
+                changed += (ChangedDeclaration(*pair, retyped=True) for pair in _retyped(olds, after[name]))
                 if generated_constructors.may_break_calls(olds[0], after[name][0]):
                     changed.append(ChangedDeclaration(olds[0], after[name][0], refielded=True))
                 # Of several declarations of one name, the last has the body that runs.
@@ -101,22 +105,44 @@ def remains_of(change: Change, gone: Place) -> Place | None:
         return None
     line = gone.document.line_of(gone.offset)
     stretch = next((each for each in line_map(gone.document, new).differences if line <= each.old_end), None)
-    return Place(new, new.offset(min(stretch.new_start + 1, new.line_count), 1), None) if stretch else None
+    if stretch is None:
+        return None
+    # Where each line of the stretch has become one line, it is that one.
+    is_even = stretch.new_end - stretch.new_start == stretch.old_end - stretch.old_start
+    kept = stretch.new_start + (max(line - stretch.old_start, 1) if is_even else 1)
+    return Place(new, new.offset(min(kept, new.line_count), 1), None)
 
 
 def _renamed(change: Change, gone: Place) -> Place | None:
-    """Return the new declaration of the same kind and owner that starts where a removed one did."""
+    """Return the new declaration of the same kind and owner that has a removed one's place, or its code."""
     if not (gone.declaration and (start := remains_of(change, gone))):
         return None
     known = {declaration.qualified for declaration in syntax.declarations(gone.document)}
     later = [one for one in syntax.declarations(start.document) if one.offset >= start.offset]
     line_of = start.document.line_of
     on_one_line = (one for one in later if line_of(one.offset) == line_of(later[0].offset))
-    following = next((one for one in on_one_line if one.qualified not in known), None)
-    if following is None:
-        return None
-    same = (following.kind, following.scope) == (gone.kind, gone.declaration.scope)
-    return Place.of(start.document, following) if same else None
+    following = [one for one in on_one_line if one.qualified not in known][:1]
+    # Many fields have the same value.
+    code = None if gone.kind in FIELD_KINDS else _code_after_name(gone.document, gone.declaration)
+    fresh = (one for one in syntax.declarations(start.document) if one.qualified not in known)
+    alike = (one for one in fresh if _code_after_name(start.document, one) == code)
+    same = (
+        one for one in (*following, *alike) if (one.kind, one.scope) == (gone.kind, gone.declaration.scope)
+    )
+    return next((Place.of(start.document, one) for one in same), None)
+
+
+def _code_after_name(document: Document, declaration: Declaration) -> str:
+    return document.text[declaration.offset + len(declaration.name) : declaration.end]
+
+
+def _retyped(olds: list[Place], news: list[Place]) -> Iterator[tuple[Place, Place]]:
+    """Yield the methods of one name that now override, or are overridden by, other ones than before."""
+    if olds[0].kind != "method" or not Checks.of(olds[0].document.kind).overrides_by_types:
+        return
+    before, after = ({compatibility.types_of(one): one for one in side} for side in (olds, news))
+    lost = (one for types, one in before.items() if types not in after)
+    yield from zip(lost, (one for types, one in after.items() if types not in before), strict=False)
 
 
 def _drops_a_base(old: Place, new: Place) -> bool:

@@ -1,4 +1,4 @@
-"""The calls of a class whose constructor is made from its fields, after a change to those fields."""
+"""The calls and literals that fill a type's fields in their order, after a change to those fields."""
 
 from __future__ import annotations
 
@@ -22,14 +22,17 @@ def may_break_calls(old: Place, new: Place) -> bool:
 
 
 def unsuited(old: Place, new: Place, calls: Iterable[Hit]) -> Iterator[Hit]:
-    """Yield the untouched calls that a checker accepts, though they may no longer fit. Blocks."""
+    """Yield the untouched calls and literals that a checker accepts, though they may not fit. Blocks."""
     before, after = _parameters(old), _parameters(new)
     kept = compatibility.kept_positions(before, after)
     for hit in calls:
+        in_order = Checks.of(hit.document.kind).values_in_order(hit.document, hit.site)
+        if in_order is None and hit.site.role != "call":
+            continue
         listed = Signatures.of(hit.document.kind).arguments(hit.document, hit.site)
         given = listed.arguments if listed else ()
         spreads = {one.spread for one in given} - {""}
-        positional = len([one for one in given if not (one.keyword or one.spread)])
+        positional = sum(not (one.keyword or one.spread) for one in given) if in_order is None else in_order
         is_shifted = kept is not None and (positional > kept or "rest" in spreads)
         if is_shifted or (_needs_more(before, after) and (spreads or hit.reason or listed is None)):
             yield replace(hit, reason=hit.reason or "arguments")

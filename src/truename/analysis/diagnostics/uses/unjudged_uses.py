@@ -22,6 +22,7 @@ from truename.analysis.diagnostics.uses import (
     lost_files,
     lost_imports,
     lost_members,
+    lost_overrides,
     rebound_uses,
     result_uses,
 )
@@ -40,6 +41,8 @@ from truename.workspace.call import Call
 _MOST_DECLARATIONS = 100
 # Such a site only takes or gives the name, so it suits any head.
 _NAMING_ROLES = ("import", "export", "binding")
+# With these it is sure that a site depends on what has changed.
+_SURE_REASONS = ("silent", "inactive", "unseen", "result", "arguments", "override", "rebound")
 
 
 async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaration]) -> list[Hit]:
@@ -52,6 +55,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
     steps = (
         (_of_removed, [one for one in named if not one.new]),
         (_of_kept, [one for one in named if one.has_new_head]),
+        (_of_retyped, [one for one in named if one.retyped]),
         (_of_unset, [one for one in named if one.unset]),
         (_of_lost_members, [one for one in named if one.rebased]),
         (_of_refielded, [one for one in named if one.refielded]),
@@ -70,10 +74,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
             call.gap("timeout", f"{lacking} The call ran out of time; ask again.")
         except ServerError as error:
             call.gap(error, lacking)
-    return sorted(
-        hits.values(),
-        key=lambda hit: hit.reason not in ("silent", "inactive", "unseen", "result", "arguments"),
-    )
+    return sorted(hits.values(), key=lambda hit: hit.reason not in _SURE_REASONS)
 
 
 def _may_be_used(call: Call, checked: Checked, changed: ChangedDeclaration) -> bool:
@@ -95,7 +96,10 @@ async def _audits(call: Call, places: Iterable[Place]) -> list[Usage]:
 
 
 async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclaration]) -> list[Hit]:
-    """Return the uses that are left of removed declarations, have no error, and mean nothing else now."""
+    """Return the uses and overrides that are left of removed declarations, and have no error.
+
+    A use that now means another symbol has lost nothing, unless its declaration has only been renamed.
+    """
     change = checked.change
     async with overlaid(call, change.before) as earlier:
         usages = await _audits(earlier, (one.old for one in removed))
@@ -120,8 +124,13 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
     async with overlaid(call, change.after) as later:
         bound = await rebound_uses.among(later, hits, [one.old for one in removed])
     unbound = [_explained(checked, hit) for hit in hits if hit.key not in bound]
+    renamed = {one.old.name for one in removed if one.renamed and not one.relocated}
+    captured = (hit for hit in hits if hit.key in bound and hit.site.word in renamed and not hit.reason)
+    unbound += (replace(hit, reason="rebound") for hit in captured)
     gone = {(one.old.path, one.old.qualified) for one in removed}
     for one, usage in zip(removed, usages, strict=True):
+        if one.renamed and one.old.is_member:
+            unbound += await asyncio.to_thread(lost_overrides.of_renamed, checked, one.renamed, usage)
         overrode = any((base.path, base.qualified) not in gone for base in usage.bases)
         # To delete an override is a choice. To give it another name cuts it off from its callers.
         cut_off = bool(one.renamed) if overrode else bool(usage.blockers("rename")) and not one.relocated
@@ -169,6 +178,20 @@ async def _of_kept(call: Call, checked: Checked, changed: list[ChangedDeclaratio
     ]
 
 
+async def _of_retyped(call: Call, checked: Checked, methods: list[ChangedDeclaration]) -> list[Hit]:
+    """Return the methods that no longer override their base, as one of the two takes other parameters."""
+    async with overlaid(call, checked.change.before) as earlier:
+        audits = zip(methods, await _audits(earlier, (one.old for one in methods)), strict=True)
+    tied = {one.new: usage for one, usage in audits if one.new and (usage.bases or usage.overrides)}
+    if not tied:
+        return []
+    async with overlaid(call, checked.change.after) as later:
+        sides = zip(tied, tied.values(), await _audits(later, tied), strict=True)
+    return await asyncio.to_thread(
+        lambda: [hit for each in sides for hit in lost_overrides.of_retyped(checked, *each)]
+    )
+
+
 async def _of_unset(call: Call, checked: Checked, changed: list[ChangedDeclaration]) -> list[Hit]:
     """Return the reads of fields that a new object no longer has."""
     async with overlaid(call, checked.change.after) as later:
@@ -203,13 +226,13 @@ async def _of_lost_members(call: Call, checked: Checked, classes: list[ChangedDe
 
 
 async def _of_refielded(call: Call, checked: Checked, classes: list[ChangedDeclaration]) -> list[Hit]:
-    """Return the calls of classes that may not fit the constructors which their new fields give them."""
+    """Return the calls and literals of types that may not fit the order or the number of their new fields."""
     hits: list[Hit] = []
     async with overlaid(call, checked.change.after) as later:
         for old, new in ((one.old, one.new) for one in classes if one.new):
             kind = Place.at(await asyncio.to_thread(later.document, new.path), new.offset)
             usage = await audit(later, Subject((kind,)))
-            calls = [hit for hit in _uses(usage) if hit.site.role == "call"]
+            calls = [hit for hit in _uses(usage) if hit.site.role in ("call", "use")]
             calls = [hit for hit in calls if not await asyncio.to_thread(is_edited, checked.change, hit)]
             hits += await asyncio.to_thread(list, generated_constructors.unsuited(old, new, calls))
             hits += await class_values.of(later, kind, "quick")
