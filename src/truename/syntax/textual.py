@@ -24,6 +24,12 @@ _OPENER = {")": "(", "]": "[", "}": "{"}
 _TRANSLATING = re.compile(
     r"""(?:(?<![\w.])(?:N?__?|_l|u?gettext\w*|@lang)\(|\btrans(?:late)?[ (])\s*["']\Z"""
 )
+# What leads up to a page's name in a table of contents, or in a cross-reference that a build resolves.
+_CONTENTS = re.compile(
+    r"(?:(?:\.\. toctree::[ \t]*\r?\n(?:(?:[ \t].*)?\r?\n)*[ \t]+|```\{toctree\}[^`]*\n)(?:.*<)?"
+    r"|(?::doc:|\{doc\})`(?:[^`<]*<)?)[\w./-]*\Z"
+)
+_CONTENTS_REACH = 4000
 _OPEN_TAG = re.compile(r"""\{[{%][^"'{}]*\Z""")
 
 
@@ -52,6 +58,11 @@ def is_in_a_path(before: str, after: str) -> bool:
 def is_translated(before: str) -> bool:
     """Return whether a string is a message to translate, given the text up to and with its opening quote."""
     return bool(_TRANSLATING.search(before))
+
+
+def is_entry_of_contents(text: str, offset: int) -> bool:
+    """Return whether an offset of a document is in the name of a page that the build of a manual looks up."""
+    return bool(_CONTENTS.search(text, max(0, offset - _CONTENTS_REACH), offset))
 
 
 def is_in_a_template_tag(text: str, offset: int) -> bool:

@@ -14,6 +14,7 @@ from truename.languages.resolver import Resolver
 from truename.languages.semantics.scopes import parsed
 from truename.syntax import Import
 from truename.syntax.loading import dialect_of
+from truename.syntax.textual import is_entry_of_contents
 from truename.syntax.trail import Trail
 from truename.text.comma_list import line_start
 from truename.text.document import Document
@@ -160,12 +161,15 @@ class Moves(Facet):
                 yield OwnPlace(found.start(), found[0], 1)
 
     def context(self, document: Document, offset: int) -> Context:
-        """Return what an offset stands in. Text of no grammar is a string, and so is an example
-        that is run.
+        """Return what an offset stands in.
+
+        Text of no grammar is a string. So is an example that is run, and an entry of a table of contents.
         """
-        found = self._context(document, offset)
-        is_run = found == "comment" and _RUN.match(document.text, line_start(document.text, offset), offset)
-        return "string" if is_run else found
+        found, text = self._context(document, offset), document.text
+        if found != "comment":
+            return found
+        is_listed = document.kind.role == "prose" and is_entry_of_contents(text, offset)
+        return "string" if is_listed or _RUN.match(text, line_start(text, offset), offset) else found
 
     def _context(self, document: Document, offset: int) -> Context:
         code = syntax.embedded(document)

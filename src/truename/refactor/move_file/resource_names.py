@@ -13,14 +13,15 @@ from truename.languages.catalog import folder_names
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.refactor.move_file.text_references import TextReference, from_folder
 from truename.refactor.pending_project import files_holding
-from truename.syntax.textual import is_translated
+from truename.syntax.textual import is_entry_of_contents, is_translated
 from truename.text.comma_list import line_start
 from truename.text.document import Document
 from truename.text.paths import folder_of, join, name_of
 from truename.workspace.call import Call
 
 # A "table" only returns data, so a key follows its name. A "module" is named as what a build makes of it.
-_Kind = Literal["template", "table", "asset", "module"]
+# A "page" is a document, which a table of contents or a link names.
+_Kind = Literal["template", "table", "asset", "module", "page"]
 
 # What stands before a name that is looked up, where one word alone would say too little.
 _LOOKUP = re.compile(
@@ -29,7 +30,9 @@ _LOOKUP = re.compile(
 )
 _ROUTE = re.compile(r"(?i)(?:route|url|redirect|->name)\w*[\s(]+[\"'`]\Z")
 _VALUE = re.compile(r"(?:[\"'`]|[:=] ?|^\s*- )\Z")
+_PAGE_LINK = re.compile(r"""(?:\]\(|\[\[|\b(?:file|root|link|slug): *["']?)[./]*\Z""")
 _ENDS: dict[_Kind, str] = {
+    "page": r"""(?=[`>)#|\]"']|[ \t]*(?:\r?\n|\Z))""",
     "template": r"(?![\w/-]|\.\w)",
     "table": r"(?=[\"'`]|\.\w)",
     "asset": r"(?![\w/ -]|\.\w|[\"']?[:=])",
@@ -54,7 +57,7 @@ def find(
             renamed = after[-1] if word == before[-1] else after[-1].lstrip("_")
             names = _Names(kind, [*before[:-1], word], [*after[:-1], renamed], named=named)
             for last in re.findall(r"\w+", word)[-1:]:
-                readers = (d for d in files_holding(call, last) if d.kind.role != "prose")
+                readers = (d for d in files_holding(call, last) if kind == "page" or d.kind.role != "prose")
                 yield from ((d, list(names.references(d))) for d in readers if d.path != old)
 
 
@@ -82,7 +85,7 @@ def _kind_of(call: Call, graph: imports.Graph, path: str) -> _Kind | None:
     if not call.snapshot.is_project(path):
         return None
     if kind.role == "prose":
-        return "template" if path.endswith(".txt") and from_folder(path, "template") else None
+        return "template" if path.endswith(".txt") and from_folder(path, "template") else "page"
     if not kind.family:
         is_template = kind.role == "template" or (kind.role == "other" and from_folder(path, "template"))
         return "template" if is_template else None if is_for_a_tool(call, path) else "asset"
@@ -90,6 +93,12 @@ def _kind_of(call: Call, graph: imports.Graph, path: str) -> _Kind | None:
     if not facet.has_resources or graph.importers[path] or syntax.outline(call.document(path)):
         return "module" if facet.is_built else None
     return "table" if from_folder(path, "table", "translation") else "template"
+
+
+def _names_a_page(document: Document, offset: int, line: str) -> bool:
+    """Return whether a name is the target of a link, or an entry of a table of contents."""
+    is_in_a_sidebar = "sidebar" in name_of(document.path).lower() and line.endswith(("'", '"'))
+    return is_in_a_sidebar or is_entry_of_contents(document.text, offset) or bool(_PAGE_LINK.search(line))
 
 
 def _parts(path: str) -> list[str]:
@@ -116,7 +125,11 @@ class _Names:
             # Where a template is known by its path, a dotted name is rather a route's.
             is_dotted = self._kind == "template" and "." in found[0]
             is_route = self._named and is_dotted and not Moves.of(document.kind).has_resources
-            if is_route or not self._may_lead_there(found[0], written, shared, line):
+            if self._kind == "page":
+                is_meant = shared == len(written) and _names_a_page(document, found.start(), line)
+            else:
+                is_meant = not is_route and self._may_lead_there(found[0], written, shared, line)
+            if not is_meant:
                 continue
             root, old = self._before[:-shared], found[0][-len("/".join(written[-shared:])) :]
             stays_in_root = self._after[: len(root)] == root
