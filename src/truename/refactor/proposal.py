@@ -10,7 +10,7 @@ from typing import Any, Literal
 from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics import compare
 from truename.analysis.diagnostics.compare import Comparison
-from truename.model import Answer, Note, count
+from truename.model import Answer, Diagnostic, Note, count
 from truename.refactor import installed_commands
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.selection import accepted, selected
@@ -64,6 +64,8 @@ class Proposal:
     trial: Trial = "required"
     # The proposal's own sites account for every use of what it changes, so the trial need not list them.
     audited: bool = False
+    # Picks the open sites that the errors of a trial prove to be the proposal's own. It may block.
+    proved_by: Callable[[Sequence[Undecided], Sequence[Diagnostic]], list[Undecided]] | None = None
     # What the summary says before "in N files". By default it gives the title.
     headline: str = ""
     # The noun and the rest of the sentence that says why open sites call for `force`.
@@ -85,6 +87,11 @@ async def finish(
     undecided, mentions = await asyncio.to_thread(_settle, call, proposal, accept or (), reject or ())
     gaps = call.gaps
     trial, trial_gaps = await _tried(call, proposal)
+    if trial.added and proposal.proved_by:
+        left = await asyncio.to_thread(_without_the_proved, proposal, undecided, trial.added)
+        if len(left) < len(undecided):
+            undecided, (trial, trial_gaps) = left, await _tried(call, proposal)
+    trial.report_unchecked(call, audited=proposal.is_audited)
     errors = trial.added
     if proposal.new_word and not (errors or trial_gaps or trial.unchecked):
         # The checker would have missed the old name at such a site, had it been ours.
@@ -121,6 +128,15 @@ async def finish(
     if mentions:
         answer.sections["mentions"] = await asyncio.to_thread(lambda: [m.hit.location() for m in mentions])
     return answer
+
+
+def _without_the_proved(
+    proposal: Proposal, sites: list[Undecided], errors: list[Diagnostic]
+) -> list[Undecided]:
+    """Rewrite the open sites that these errors prove, and return the others. Blocks."""
+    assert proposal.proved_by
+    proved = {one.hit.key for one in proposal.proved_by(sites, errors) if _rewrite(proposal, one)}
+    return [one for one in sites if one.hit.key not in proved]
 
 
 def _is_cleared(hit: Hit, trial: Comparison) -> bool:
@@ -195,7 +211,6 @@ async def _tried(call: Call, proposal: Proposal) -> tuple[Comparison, list[Note]
         near = {*changes.texts(), *(path for name in names for path in call.snapshot.containing(name))}
         with call.aside() as trial:
             await _compared(trial, proposal, near.__contains__)
-    found.report_unchecked(call, audited=proposal.is_audited)
     return found, trial.gaps
 
 

@@ -12,11 +12,11 @@ from truename.analysis.symbols.locate import Target, locate
 from truename.analysis.symbols.places import Place
 from truename.errors import InputError, Unavailable
 from truename.languages.semantics.editing import Editing
-from truename.model import Answer, Record, count
+from truename.model import Answer, Diagnostic, Record, count
 from truename.refactor import selection
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.proposal import LONGEST_TEXT, Proposal, Undecided, finish
-from truename.refactor.rename import clashes, new_name
+from truename.refactor.rename import checked_strings, clashes, new_name
 from truename.refactor.rename.replacements import Sites
 from truename.refactor.rename.server_rename import ServerRename
 from truename.refactor.rename.sites import AuditedSites
@@ -53,7 +53,14 @@ async def preview(
     title = f"rename {main.qualified} to {new}"
     proposal = Proposal(title, changes, undecided, mentions, blockers, word=old, new_word=new, audited=True)
     proposal.trial = "required" if served else "none"
-    proposal.headline = f"rename to {new}: {count(len(sites), 'site')}"
+    proposal.headline = _headline(sites)
+
+    def proved_by(still_open: Sequence[Undecided], errors: Sequence[Diagnostic]) -> list[Undecided]:
+        proved = checked_strings.take_along(sites, changes, still_open, errors)
+        proposal.headline = _headline(sites)
+        return proved
+
+    proposal.proved_by = proved_by
     answer = await finish(call, proposal, accept=accept, reject=reject)
     answer.symbol = subject.symbol
     answer.details["sites"] = len(sites)
@@ -62,6 +69,10 @@ async def preview(
         message = f"Mentions in comments and prose, which stay as they are: {left}."
         call.remark(f"{message} Accept `mentions` to rename them too.", "comments")
     return answer
+
+
+def _headline(sites: Sites) -> str:
+    return f"rename to {sites.new}: {count(len(sites), 'site')}"
 
 
 def _check(call: Call, place: Place, new: str) -> None:
