@@ -70,6 +70,7 @@ REASONS: dict[str, str] = {
     "result": "The function's result or the variable's value has another shape, which may not suit this use.",
     "unseen": "This declaration has changed or gone, and a framework or the language may depend on it.",
     "override": "This member no longer overrides its base, as one of the two has another name or head now.",
+    "abstract": "This class lacks a new abstract member of its base, so no object of it can be made.",
     "rebound": "The declaration that this meant has been renamed, and it now means another of the old name.",
     "error": "The server failed to answer for this site.",
     "template": "A config, a script or a template may name the old place of what moves.",

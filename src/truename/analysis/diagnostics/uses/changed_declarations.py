@@ -35,12 +35,14 @@ class ChangedDeclaration:
     refielded: bool = False
     # A method with other parameters, where that can part it from its base or its overrides in silence.
     retyped: bool = False
+    # The members that a class newly leaves to its subclasses, where no checker holds each of those to it.
+    demanded: tuple[str, ...] = ()
     # A function whose result has another shape.
     reshaped: tuple[Reshaping, ...] = ()
 
     @property
     def has_new_head(self) -> bool:
-        others = self.unset, self.rebased, self.refielded, self.retyped, self.reshaped
+        others = self.unset, self.rebased, self.refielded, self.retyped, self.demanded, self.reshaped
         return bool(self.new) and not any(others)
 
 
@@ -74,6 +76,8 @@ def find(change: Change) -> list[ChangedDeclaration]:
                 if _drops_a_base(olds[0], after[name][0]):
                     changed.append(ChangedDeclaration(olds[0], after[name][0], rebased=True))
                 changed += (ChangedDeclaration(*pair, retyped=True) for pair in _retyped(olds, after[name]))
+                if demanded := _newly_abstract(olds[0], after[name][0]):
+                    changed.append(ChangedDeclaration(olds[0], after[name][0], demanded=demanded))
                 if generated_constructors.may_break_calls(olds[0], after[name][0]):
                     changed.append(ChangedDeclaration(olds[0], after[name][0], refielded=True))
                 # Of several declarations of one name, the last has the body that runs.
@@ -143,6 +147,14 @@ def _retyped(olds: list[Place], news: list[Place]) -> Iterator[tuple[Place, Plac
     before, after = ({compatibility.types_of(one): one for one in side} for side in (olds, news))
     lost = (one for types, one in before.items() if types not in after)
     yield from zip(lost, (one for types, one in after.items() if types not in before), strict=False)
+
+
+def _newly_abstract(old: Place, new: Place) -> tuple[str, ...]:
+    if not (old.declaration and new.declaration and new.symbols.duck_typed) or new.symbols.checks_shapes:
+        return ()
+    known = {one.name for one in old.declaration.children if one.abstract}
+    marked = (one for one in new.declaration.children if one.abstract and one.decorators)
+    return tuple(one.name for one in marked if one.name not in known)
 
 
 def _drops_a_base(old: Place, new: Place) -> bool:

@@ -16,9 +16,9 @@ from truename.workspace.call import Call
 async def find(call: Call, change: Change, classes: Sequence[ChangedDeclaration]) -> list[tuple[str, str]]:
     """Return the path and the qualified name of each lost member of the project. Raises `ServerError`."""
     async with overlaid(call, change.before) as earlier:
-        before = [await _members(earlier, one.old) for one in classes]
+        before = [await members_of(earlier, one.old) for one in classes]
     async with overlaid(call, change.after) as later:
-        after = [await _members(later, one.new) for one in classes if one.new]
+        after = [await members_of(later, one.new) for one in classes if one.new]
     lost = (
         member
         for had, has in zip(before, after, strict=True)
@@ -28,7 +28,7 @@ async def find(call: Call, change: Change, classes: Sequence[ChangedDeclaration]
     return [*dict.fromkeys((member.path, member.qualified) for member in lost)]
 
 
-async def _members(call: Call, kind: Place) -> dict[str, Place]:
+async def members_of(call: Call, kind: Place) -> dict[str, Place]:
     """Return the members of a class by name, with the inherited ones."""
     # An overlay has documents of its own.
     own = Place.at(await asyncio.to_thread(call.document, kind.path), kind.offset)

@@ -25,6 +25,7 @@ from truename.analysis.diagnostics.uses import (
     lost_overrides,
     rebound_uses,
     result_uses,
+    unimplemented,
 )
 from truename.analysis.diagnostics.uses.broken_declarations import Checked, judged_uses
 from truename.analysis.diagnostics.uses.changed_declarations import ChangedDeclaration, remains_of
@@ -42,7 +43,7 @@ _MOST_DECLARATIONS = 100
 # Such a site only takes or gives the name, so it suits any head.
 _NAMING_ROLES = ("import", "export", "binding")
 # With these it is sure that a site depends on what has changed.
-_SURE_REASONS = ("silent", "inactive", "unseen", "result", "arguments", "override", "rebound")
+_SURE_REASONS = ("silent", "inactive", "unseen", "result", "arguments", "override", "abstract", "rebound")
 
 
 async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaration]) -> list[Hit]:
@@ -56,6 +57,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         (_of_removed, [one for one in named if not one.new]),
         (_of_kept, [one for one in named if one.has_new_head]),
         (_of_retyped, [one for one in named if one.retyped]),
+        (_of_demanding, [one for one in named if one.demanded]),
         (_of_unset, [one for one in named if one.unset]),
         (_of_lost_members, [one for one in named if one.rebased]),
         (_of_refielded, [one for one in named if one.refielded]),
@@ -190,6 +192,13 @@ async def _of_retyped(call: Call, checked: Checked, methods: list[ChangedDeclara
     return await asyncio.to_thread(
         lambda: [hit for each in sides for hit in lost_overrides.of_retyped(checked, *each)]
     )
+
+
+async def _of_demanding(call: Call, checked: Checked, classes: list[ChangedDeclaration]) -> list[Hit]:
+    """Return the subclasses that lack a new abstract member."""
+    async with overlaid(call, checked.change.after) as later:
+        lacking = [await unimplemented.subclasses(later, one.new, one.demanded) for one in classes if one.new]
+    return [hit for some in lacking for hit in some if checked.within(hit.document.path)]
 
 
 async def _of_unset(call: Call, checked: Checked, changed: list[ChangedDeclaration]) -> list[Hit]:
