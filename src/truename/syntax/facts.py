@@ -89,7 +89,7 @@ Form = Literal[
     "prose",  # running text for people
     "path",  # a part of a file's path, or of a name with hyphens
     "name",  # a whole string, or an item of a list in one, that code passes on
-    "stored",  # a whole string that is only assigned, returned or printed
+    "stored",  # a whole string that is only assigned, returned or logged
     "key",  # a whole string that indexes data, or is compared
     "field",  # a placeholder in a format string or a route
     "expression",  # a part of a string or a config that reads as code: a call, a dotted path, a query

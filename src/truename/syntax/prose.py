@@ -74,6 +74,9 @@ _MESSAGE = re.compile(
     r"|(?:log|logger|logging|warnings)\.\w+|console\.(?:error|warn))\(\s*(?:err,\s*)?\Z"
 )
 _STORED = re.compile(r"(?:^\s*(?:self\.|this\.)?[\w\s:]*\s=|\breturn|\b(?:[pP]rint\w*!?|log)\()\s*[\"'`]\Z")
+_PRINTED = re.compile(
+    r"(?:(?<![\w.])print(?:ln!)?|\b(?:fmt\.P|out\.p)rint(?:ln)?|\bconsole\.log)\(\s*[\"'`]\Z"
+)
 
 
 def use_of_string(text: str, start: int, end: int) -> Form:
@@ -83,7 +86,7 @@ def use_of_string(text: str, start: int, end: int) -> Form:
     pair = text.startswith(":", end + 1) and _PAIR_BEFORE.search(wide)
     if pair or _KEY_BEFORE.search(before) or _KEY_AFTER.match(text, end):
         return "key"
-    if _SHOWN_ATTRIBUTE.search(before) or is_translated(before):
+    if _SHOWN_ATTRIBUTE.search(before) or is_translated(before) or _PRINTED.search(before):
         return "prose"
     return "stored" if _STORED.search(before) else "name"
 
@@ -180,7 +183,7 @@ def is_in_example(text: str, offset: int) -> bool:
 
 def is_in_a_session(document: Document, offset: int) -> bool:
     """Return whether an offset is on a line of an example that starts with an interpreter's prompt."""
-    return bool(_RUN_LINE.match(document.line_text(document.line_of(offset))))
+    return _follows_a_prompt(document.text, offset, _line_around(document.text, offset, offset, 0, offset)[0])
 
 
 def in_file(document: Document, start: int, end: int, *, is_page: bool = False) -> Reading:

@@ -298,7 +298,7 @@ class _Audit:
         for hit in found.verdicts.values():
             earlier = self._judged.get(hit.key)
             if earlier is None or _strength(hit) >= _strength(earlier):
-                self._judged[hit.key] = hit
+                self._judged[hit.key] = replace(hit, exact=True) if earlier and earlier.exact else hit
         for place in judge.own:
             if self._call.snapshot.is_project(place.path) and not place.is_module:
                 site = Site(place.name, place.offset, "declaration" if place.declaration else "binding")

@@ -249,6 +249,8 @@ class Evaluator:
                         (holder, word, called), partial(self._on, holder, word, called=called)
                     )
                 )
+            elif holder.kind == "function":
+                found.append(await self.questions.once((holder, word), partial(self._kept_on, holder, word)))
             else:
                 found.append(UNKNOWN)
         if not holders.open or holders.foreign:
@@ -282,6 +284,13 @@ class Evaluator:
             found.append(await self._written(holder, word))
         held = union(found).opened(not declared or not whole)
         return union([*[await self._described(each) for each in held.known], replace(held, known=())])
+
+    async def _kept_on(self, function: Object, word: str) -> Objects:
+        """Return what the project's code stores on one of its functions, as it may a single instance."""
+        place = function.place
+        is_plain = place and place.kind == "function" and self._call.snapshot.is_project(place.path)
+        stored = await self._written(function._replace(exact=True), word) if is_plain else UNKNOWN
+        return stored.opened(not stored.known)
 
     async def _written(self, holder: Object, word: str) -> Objects:
         """Return what is assigned to a member of objects that may be this one."""

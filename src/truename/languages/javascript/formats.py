@@ -48,6 +48,11 @@ class JavaScriptFormats(Formats):
     enum_listing = r"\bObject\.(?:values|keys|entries)\(OWNER\)|\bin OWNER\b(?!\.)"
     key_listing = r"""\bObject\.(?:keys|entries)\([\w.]*\bOWNER\)|\bin OWNER\b(?!\.)|\bOWNER\[(?!["'\d])"""
     type_name = re.compile(r"(?:([\w$]+)\.constructor|(new)\.target)\.name\b")
+    # Where the data has a type, its keys follow a rename.
+    fills_itself = re.compile(
+        r"(?:\(|, )(\w+)(?:\??: (?:any|unknown|object|Record<string[^)]*))?(?: = \{\})?\) \{"
+        r"[^{}]*\bObject\.assign\(this, (?:\w+, )*\1\)"
+    )
     option = r"""(?:[oO]ption|flag)\(\s*["'`](?:-\w,? )?--(?:no-)?(NAME)(?![\w-])"""
 
     def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:
@@ -82,9 +87,16 @@ class JavaScriptFormats(Formats):
         spreads = _MARKUP_SPREAD.finditer(document.text) if variable else ()
         return next((one.end() for one in spreads if variable in one.groups()), None)
 
+    def gives_back_its_argument(self, callee: str) -> bool:
+        return callee in ("Object.freeze", "Object.seal", "Object.assign", "structuredClone")
+
     def holders_of_key(self, document: Document, key: int) -> list[str]:
         trail = readings.trail_at(document, key)
         level = trail.climb(0, _AROUND_A_KEY)
+        while trail.type(level + 1) == "arguments" and (callee := field(trail[level + 2], "function")):
+            if not self.gives_back_its_argument(document.text[callee.start_byte : callee.end_byte]):
+                break
+            level = trail.climb(level + 2, _AROUND_A_KEY)
         if trail.type(level + 1) != "variable_declarator":
             return []
         pairs = (trail[above] for above in range(2, level) if trail.type(above) == "pair")

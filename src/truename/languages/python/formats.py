@@ -27,21 +27,23 @@ _OWN_NAME = re.compile(r"\b(?:__tablename__|__table__|__abstract__|table_name|db
 _ENVIRONMENT = re.compile(r"\benv_prefix\b")
 _DECODING = r"(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\(\)"
 _DECODED = re.compile(_DECODING)
+_ENCODING = r"(?:json|yaml|toml\w*)\.\w*(?:dumps?|encode)\(|(?:jsonify|J(?:son|SON)Response)\("
 _SPREAD_VARIABLE = re.compile(r"\*\*(\w+)")
 _ALIASED = re.compile(r"\b(?:alias|data_key|field_name)=")
 
 
 class PythonFormats(Formats):
-    encoder_call = re.compile(
-        r"(?:json|yaml|toml\w*)\.\w*(?:dumps?|encode)\(|(?:jsonify|J(?:son|SON)Response)\("
-    )
-    stays_inside = re.compile(r"(?i:\b_?log(?:ger|ging)?\.)|\b(?:\w*Error|json\.loads)\(")
+    object_encoder = re.compile(r"(?:[pP]ickle|\bdill|\bjoblib)\.(?:dumps?|encode)\(|\btorch\.save\(")
+    encoder_call = re.compile(f"{_ENCODING}|{object_encoder.pattern}")
+    stays_inside = re.compile(r"(?i:\b_?log(?:ger|ging)?\.)|\b(?:\w*Error|(?:json|pickle)\.loads)\(")
     conversions = words("vars __dict__ asdict _asdict model_dump dict to_dict")
     decoder_call = _DECODED
     enum_lookup = (
         r"""\bOWNER\[(?!["']\w+["']\])|\bOWNER\.(?:__members__|_member_names_|name)\b"""
         r"""|\bgetattr\(OWNER, (?!["'])|\b(\w+)\.name\b.* for \1 in OWNER\b"""
         r"|\bfor (\w+) in OWNER\b.*(?:\n.*)?\b\2\.name\b"
+        # A name that only fills a message is no data.
+        r"|\b(\w+): (?:\w+\[)?OWNER\b(?!\.)[\s\S]*?\b\3\.(?P<site>name)\b(?![}!:])"
     )
     enum_listing = r"(?<!class )\bOWNER\(|\b(?:in |(?:list|tuple|set|sorted|len|enumerate)\()OWNER\b(?!\.)"
     type_name = re.compile(r"\b(?:(\w+)\.__class__|type\((\w+)\)|(cls))\.__name__")
@@ -49,7 +51,7 @@ class PythonFormats(Formats):
     option = r"""add_(?:argument|option)\(\s*(?:["']-\w["'],\s*)?["']--(NAME)["']"""
     builder = re.compile(r"\bmetaclass=(?:\w+\.)*(\w+)")
     exchange = re.compile(
-        rf"{encoder_call.pattern}|{decoder_call.pattern}|{_ROUTE.pattern}"
+        rf"{_ENCODING}|{_DECODING}|{_ROUTE.pattern}"
         r"|\.(?:model_dump|model_validate|(?:to|from)_(?:json|dict))\w*\("
     )
     fills_itself = re.compile(

@@ -9,6 +9,7 @@ import sysconfig
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from truename import syntax
 from truename.languages.python import site_packages
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.uses import Environment, NamedArguments, Uses
@@ -40,6 +41,8 @@ _TYPE_MAKER = re.compile(
 )
 # What stands before `limit` in `frame.query("size > @limit")`.
 _IN_A_QUERY = re.compile(r"""\.(?:query|eval)\(\s*f?["'].*@\Z""")
+_ASKED_FOR_A_KEY = re.compile(r"""\b(\w+)\.(?:get|pop|setdefault)\(\s*["']\Z""")
+_SEARCHED_FOR_A_KEY = re.compile(r"""\w+["'] (?:not )?in (?:\w+\.)*(\w+)\b(?![.(\[])""")
 _REQUIREMENT = re.compile(r"[\w.-]+")
 _POSITIONAL_ONLY = re.compile(r",\s*/\s*[,)]")
 
@@ -155,6 +158,18 @@ class PythonUses(Uses):
     def module_of_directive(self, document: Document, offset: int) -> str:
         is_named = _SPHINX_DIRECTIVE.search(document.text, max(0, offset - _LINE_REACH), offset)
         return "".join(_SPHINX_MODULE.findall(document.text, 0, offset)[-1:]) if is_named else ""
+
+    def lister_of_member(self, document: Document, offset: int) -> Declaration | None:
+        around = syntax.enclosing(document, offset)
+        return around.parent if around and around.name in ("__slots__", "__match_args__") else None
+
+    def mapping_of_key(self, document: Document, offset: int) -> int | None:
+        asked = _ASKED_FOR_A_KEY.search(document.text, max(0, offset - _LINE_REACH), offset)
+        found = asked or _SEARCHED_FOR_A_KEY.match(document.text, offset)
+        return found.start(1) if found else None
+
+    def declares_keys(self, kind: Declaration) -> bool:
+        return any(base.name == "TypedDict" for base in kind.bases)
 
     def is_script(self, document: Document) -> bool:
         return super().is_script(document) or bool(_SCRIPT.search(document.text))

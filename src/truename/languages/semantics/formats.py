@@ -16,6 +16,8 @@ class Formats(Facet):
 
     # A call that turns any value into an outside format, or fills it from one, by the names of its fields.
     encoder_call: re.Pattern[str] | None = None
+    # Such a call that also records the name and the module of the value's class, to find that again.
+    object_encoder: re.Pattern[str] | None = None
     # Matches what precedes such a call on its line, if only a log or a copy is made.
     stays_inside: re.Pattern[str] | None = None
     # The functions and members that turn an object into a mapping with the same keys.
@@ -24,7 +26,8 @@ class Formats(Facet):
     remedy = ""
     # Code that gives data from outside whichever type is claimed for it, unchecked.
     decoder_call: re.Pattern[str] | None = None
-    # Matches code that takes a member of the enum OWNER by a computed name, or reads its members' names.
+    # Matches code that takes a member of the enum OWNER by a computed name, or reads its members' names. A
+    # group `site` marks the place to show.
     enum_lookup = ""
     # Matches code that goes through the members of the enum OWNER, or takes one by its value.
     enum_listing = ""
@@ -89,6 +92,10 @@ class Formats(Facet):
     def spread_of_literal(self, document: Document, key: int) -> int | None:
         """Return where the literal that has a key at an offset is spread into a tag, by way of a variable."""
         return None
+
+    def gives_back_its_argument(self, callee: str) -> bool:
+        """Return whether a built-in function returns the object that it is given, or a copy."""
+        return False
 
     def holders_of_key(self, document: Document, key: int) -> list[str]:
         """Return the keys around a literal's key, the nearest first, and then the variable that holds them.

@@ -362,6 +362,18 @@ class Uses(Facet):
         """Return `cart` for the last word of a string like `"cart/addItem"` that is no import, or ""."""
         return ""
 
+    def lister_of_member(self, document: Document, offset: int) -> Declaration | None:
+        """Return the class that tells the language, by the string at an offset, of a member that it has."""
+        return None
+
+    def mapping_of_key(self, document: Document, offset: int) -> int | None:
+        """Return where the last name of the mapping stands whose method is given the key at an offset."""
+        return None
+
+    def declares_keys(self, kind: Declaration) -> bool:
+        """Return whether a type describes a mapping, so that its fields are keys and no attributes."""
+        return False
+
     def type_of_key(self, document: Document, offset: int) -> str:
         """Return the name of the type whose member a string selects in a type expression, or ""."""
         return ""

@@ -61,6 +61,15 @@ async def of_field(found: Findings, exposed: Exposure, *, thorough: bool) -> Hid
     return None
 
 
+async def of_class(found: Findings) -> HiddenCaller | None:
+    """Return why stored data may hold the name and the module of a class."""
+    main, formats = found.main, Formats.of(found.main.document.kind)
+    if use := await _Boundary(found, formats, main, thorough=True).stored():
+        message = f"An object of it may be stored at {use.where}, and is read back by the name of its class."
+        return HiddenCaller(message, ("rename", "move"))
+    return None
+
+
 def _converts_itself(base: Place, formats: Formats) -> bool:
     """Return whether a type has a method that turns its objects into mappings."""
     return any(places.members_of(base, word) for word in formats.conversions - {"__dict__"})
@@ -91,7 +100,7 @@ class _Boundary:
 
     async def encoded(self) -> Use | None:
         """Return a value of the type, or of one that holds it, which is given to an encoder."""
-        found, main = self._found, self._found.main
+        main = self._found.main
         assert main.declaration
         values = [
             use
@@ -100,7 +109,20 @@ class _Boundary:
                 main.document, main.declaration, places.excerpt(use.document, use.site.offset)
             )
         ]
-        names = {kind.name for kind in self._types}
+        return await self._first_of_the_type(values)
+
+    async def stored(self) -> Use | None:
+        """Return such a value that is given to an encoder which records its class."""
+        pattern = self._formats.object_encoder
+
+        def given() -> list[Use]:
+            calls = self._calls(self._wrappers(pattern, decoding=False)) if pattern else ()
+            return [use for each in calls for use in self._given_to(*each)]
+
+        return await self._first_of_the_type(await asyncio.to_thread(given))
+
+    async def _first_of_the_type(self, values: list[Use]) -> Use | None:
+        found, names = self._found, {kind.name for kind in self._types} if values else set()
 
         async def has_the_type(use: Use) -> bool:
             if use.site.word in names or _is_declared_beside(use, names):

@@ -18,6 +18,8 @@ _LASTING = re.compile(
     r"|add_?(?i:\w*(?:listener|handler|callback|hook|argument|parser|route|job)))\("
     r"|[A-Z]\w*\(\s*(?:app=)?(?:app|application|server)\s*[,)]"
 )
+# What a search of some text has found, whose `start` is a position.
+_MATCH = re.compile(r"(?i:match|search)(?:\(\.*\))?\Z")
 # What stands before a call whose result is not used. Group 1 is the variable on which it is made.
 _STATEMENT = re.compile(r"\s*(?:await )?(?:(\w+)\.(?:\w+\.)*)?")
 
@@ -27,7 +29,7 @@ def lasting_call(document: Document, variable: Declaration) -> str:
     for site in _calls_in(document, variable.offset, variable.end):
         own = (one for one in syntax.outline(document) if one.name == site.word and one.kind == "function")
         is_acting = not site.receiver and any(_acts(document, function) for function in own)
-        if is_acting or _LASTING.match(document.text, site.offset):
+        if is_acting or (_LASTING.match(document.text, site.offset) and not _MATCH.search(site.receiver)):
             return site.word
     return ""
 

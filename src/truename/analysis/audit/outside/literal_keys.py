@@ -69,6 +69,8 @@ async def _outside_callee(found: Findings, use: Use) -> str:
     if not site:
         return ""
     callee = ".".join(filter(None, (site.receiver, site.word)))
+    if formats.gives_back_its_argument(callee):
+        return await _outside_callee(found, Use(document, site))
     # A logger's method only shows the value. A function of that name may make the logger from it.
     if site.receiver and formats.stays_inside and formats.stays_inside.match(f"{site.receiver}."):
         return ""

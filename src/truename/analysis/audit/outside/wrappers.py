@@ -12,7 +12,8 @@ from truename.analysis.symbols.places import Place
 from truename.languages.semantics.uses import Uses
 from truename.text.document import Document
 
-_WRAPS = re.compile(r"\bwraps\(")
+# A wrapper takes the function's name, or hands on all its arguments.
+_WRAPS = re.compile(r"\bwraps\(|(?<!def )\b\w+\((?:\w+, )*\*\w+, \*\*kw\w*\)")
 # Code that keeps the function for later, gives it keywords of its own, or reads its parameters.
 _DOES_MORE = re.compile(
     r"\] = |\.(?:append|add|connect|register|update|setdefault)\(|\*\*(?!kw)[\w{]"

@@ -148,5 +148,6 @@ def enum_uses(call: Call, member: Place, pattern: str) -> Iterator[Hit]:
         (member.document, found) for found in inside.finditer(member.document.text, enum.start, enum.end)
     )
     for document, found in lookups:
-        if syntax.identifiers(document, *found.span()):
-            yield Hit(document, Site("", found.start(), "string"), reason="computed")
+        start = found.start("site") if found.groupdict().get("site") else found.start()
+        if syntax.identifiers(document, start, found.end()):
+            yield Hit(document, Site("", start, "string"), reason="computed")

@@ -44,6 +44,12 @@ async def _settled(found: Findings, hit: Hit) -> Hit:
     if document.text.endswith("[", 0, site.offset - 1) and site.form == "key":
         keys = await resolve.definitions(call, document, site.offset)
         return mention(document, site) if keys and all(_is_another(found, key) for key in keys) else hit
+    if lister := await asyncio.to_thread(uses.lister_of_member, document, site.offset):
+        return _among_members(found, hit, [await _member_of(found, Place.of(document, lister))])
+    owner = found.main.declaration and found.main.declaration.parent
+    mapping = uses.mapping_of_key(document, site.offset) if owner and uses.declares_keys(owner) else None
+    if mapping is not None:
+        return await _on_a_holder(found, hit, mapping)
     if kind := uses.type_of_key(document, site.offset):
         start = document.text.rfind(kind, 0, document.text.rfind(",", 0, site.offset))
         return await _of_a_type(found, hit, start + kind.rfind(".") + 1)
@@ -87,19 +93,23 @@ async def _of_a_type(found: Findings, hit: Hit, named: int) -> Hit:
 
 async def _on_a_holder(found: Findings, hit: Hit, holder: int) -> Hit:
     """Return the verdict on the string in a call such as `patch.object(cart, "total")`."""
-    call, judge = found.call, found.judge
+    call = found.call
     if not (await call.server(hit.document.path)).offers("type_definition"):
         return hit
     types = await resolve.definitions(call, hit.document, holder, "type_definition")
     if types and all(kind.is_module and call.snapshot.is_project(kind.path) for kind in types):
         # Where shapes count, a module can stand in for an object.
         return hit if found.main.symbols.checks_shapes else mention(hit.document, hit.site)
-    members = [await _member_of(found, kind) for kind in types]
+    return _among_members(found, hit, [await _member_of(found, kind) for kind in types])
+
+
+def _among_members(found: Findings, hit: Hit, members: list[Place | None]) -> Hit:
+    """Return the verdict on a string that names these members. None stands for a type that has none."""
     if not members or not all(members):
         return hit
     if all(member and _is_another(found, member) for member in members):
         return mention(hit.document, hit.site)
-    return replace(hit, exact=all(member and judge.is_own(member) for member in members))
+    return replace(hit, exact=all(member and found.judge.is_own(member) for member in members))
 
 
 async def _member_of(found: Findings, kind: Place) -> Place | None:
