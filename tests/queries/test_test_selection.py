@@ -167,6 +167,66 @@ def test_a_test_that_starts_a_process_is_always_named(project):
     assert ids(project) == ["tests/test_prices.py::test_unrelated", "tests/test_cli.py::test_command"]
 
 
+COMMANDS = {
+    "app/__init__.py": "",
+    "app/more.py": "def stop():\n    return 1\n",
+    "app/commands.py": "from app.more import *\ndef start():\n    return 2\n",
+    "app/apart.py": "def idle():\n    return 3\n",
+    "app/shell.py": """
+        from app import apart, commands
+
+        def run(name):
+            return getattr(commands, name)()
+
+        class Shell:
+            def send(self, name):
+                return getattr(self, name)()
+
+        class Admin(Shell):
+            def wipe(self):
+                return 4
+    """,
+    "tests/test_shell.py": """
+        from app import apart, commands, shell
+
+        def test_named():
+            assert commands.start() + commands.stop() + apart.idle() + shell.Admin().wipe()
+
+        def test_module(word):
+            assert shell.run(word)
+
+        def test_class(word):
+            assert shell.Admin().send(word)
+    """,
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "number", "further"),
+    [("more", 1, ["module"]), ("commands", 2, ["module"]), ("apart", 3, []), ("shell", 4, ["class"])],
+)
+def test_a_computed_name_reaches_all_of_the_module_or_class_that_it_searches(project, path, number, further):
+    project.write(COMMANDS).commit().replace(f"app/{path}.py", f"return {number}", "return 0")
+    assert ids(project) == [f"tests/test_shell.py::test_{name}" for name in ("named", *further)]
+
+
+def test_doctests_are_named_where_pytest_runs_them(project):
+    project.write(
+        {
+            "rate.py": "def rate():\n    return 2\n",
+            "price.py": '"""\n>>> from rate import rate\n>>> rate()\n2\n"""\n',
+            "other.py": '"""\n>>> 1\n1\n"""\n',
+            "guide.rst": ">>> import rate\n>>> rate.rate()\n2\n",
+            "test_rate.py": "def test_nothing(): ...\n",
+            "pytest.ini": "[pytest]\naddopts = -ra\n",
+        }
+    ).commit().replace("rate.py", "return 2", "return 3")
+    assert not any(ids(project))
+    project.replace("pytest.ini", "-ra", "--doctest-modules --doctest-glob=*.rst")
+    project.git("commit", "-m", "Run the examples", "pytest.ini")
+    assert ids(project) == ["price.py", "guide.rst"]
+
+
 def test_typescript_files_are_reached_through_barrels_and_default_exports(project):
     project.write(
         {
@@ -205,6 +265,9 @@ def test_cargo_takes_its_ids(project):
             "Cargo.toml": '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n',
             "src/lib.rs": "pub mod price;\n",
             "src/price.rs": """
+                /// ```
+                /// assert_eq!(m::price::rate(), 2);
+                /// ```
                 pub fn rate() -> u8 { 2 }
 
                 #[cfg(test)]
@@ -221,8 +284,8 @@ def test_cargo_takes_its_ids(project):
         }
     ).commit().replace("src/price.rs", "{ 2 }", "{ 3 }")
     named = ids(project)
-    assert named == ["price::tests::doubles"]
-    ran = subprocess.run(
-        [cargo, "test", "--offline", *named], cwd=project.root, capture_output=True, text=True
-    )
-    assert "0 passed; 1 failed" in ran.stdout
+    assert named == ["--doc src/price.rs", "price::tests::doubles"]
+    for test in named:
+        command = [cargo, "test", "--offline", *test.split()]
+        ran = subprocess.run(command, cwd=project.root, capture_output=True, text=True)
+        assert "0 passed; 1 failed" in ran.stdout

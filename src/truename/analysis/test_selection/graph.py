@@ -4,20 +4,31 @@ from __future__ import annotations
 
 import heapq
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from truename.analysis.imports import Graph
 from truename.analysis.imports.graphs import reach
-from truename.analysis.test_selection.units import LOADED, MEMBER, OWN, QUOTED, SPAWNED, TOP_LEVEL, TYPE, Unit
+from truename.analysis.test_selection.units import (
+    EXAMPLES,
+    LOADED,
+    MEMBER,
+    OWN,
+    QUOTED,
+    SEARCHED,
+    SPAWNED,
+    TOP_LEVEL,
+    TYPE,
+    Unit,
+)
 from truename.languages.semantics.testing import Testing
 
 # An event that every test causes. A path behind `_IMPORTED` is one that a file's importers cause.
 ALWAYS = "*"
 _IMPORTED = "<"
 # How far a step is. A use by name is the nearest, and code that merely is loaded the farthest.
-_STEP = {TYPE: 3, LOADED: 100, _IMPORTED: 100, ALWAYS: 1000, SPAWNED: 1000}
+_STEP = {TYPE: 3, SEARCHED: 100, LOADED: 100, _IMPORTED: 100, ALWAYS: 1000, SPAWNED: 1000}
 FAR = _STEP[LOADED]
 # Past this many units times tests, following each test by itself takes too long and too much memory.
 _MOST_PAIRS = 100_000_000
@@ -48,8 +59,10 @@ class UnitGraph:
         imports: Graph,
         facet: Testing,
         template_words: Iterable[str],
+        module_name: Callable[[str], str],
     ) -> None:
         self._facet = facet
+        self._module_names = {path: module_name(path) for path in units}
         self.files = {path: [_node(path, unit) for unit in own] for path, own in units.items()}
         self.nodes = [node for own in self.files.values() for node in own]
         self._types: defaultdict[str, list[Node]] = defaultdict(list)
@@ -172,6 +185,10 @@ class UnitGraph:
             test.causes += (_IMPORTED + path for path in self._facet.loaded_with(test.path, self.files))
             if test.unit.owner:
                 test.causes.append(f"{OWN}{test.unit.owner} {test.path}")
+            if test.unit.name == EXAMPLES:
+                named = set(test.causes)
+                modules = (path for path, name in self._module_names.items() if TOP_LEVEL + name in named)
+                test.causes += (_IMPORTED + path for path in modules)
 
     def _link_files(self, imports: Graph) -> None:
         """Have files load their imports, and let frameworks run what nothing in the project names."""
@@ -199,7 +216,7 @@ class UnitGraph:
             elif path not in loaded:
                 module.triggers.append(quoted)
             for node in declared:
-                if node not in tests:
+                if node not in tests and node.unit.name not in (EXAMPLES, "*"):
                     self._link_unit(node, named=not caused.isdisjoint(node.triggers), unseen=unseen)
 
     def _serves_a_dependency(self, path: str, imports: Graph) -> bool:
@@ -209,8 +226,16 @@ class UnitGraph:
         )
         return any(not link.targets and not self._facet.is_standard(link.source.module) for link in links)
 
+    def _searchable_as(self, node: Node, *, named: bool) -> list[str]:
+        """Return the modules and classes in which a computed name may lead to a declaration."""
+        if not node.unit.owner:
+            return [self._module_names[node.path], *(() if named else ("",))]
+        kind = self._class_of(node)
+        return [node.unit.owner, *(each.unit.word for each in (self._ancestors(kind)[0] if kind else ()))]
+
     def _link_unit(self, node: Node, *, named: bool, unseen: bool) -> None:
         unit, passive = node.unit, self._facet.passive_bases
+        node.triggers += (SEARCHED + word for word in self._searchable_as(node, named=named))
         if unit.owner in self._types:
             node.requires.append(TYPE + unit.owner)
             kind = self._class_of(node)

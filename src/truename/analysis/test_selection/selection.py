@@ -6,14 +6,15 @@ import asyncio
 import re
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePosixPath
 
 from truename.analysis import imports
 from truename.analysis.test_selection.graph import ALWAYS, FAR, Node, Route, UnitGraph
-from truename.analysis.test_selection.units import MEMBER, QUOTED, TOP_LEVEL, Unit, units_of
+from truename.analysis.test_selection.units import EXAMPLES, MEMBER, QUOTED, TOP_LEVEL, Unit, units_of
 from truename.errors import InputError
+from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.text.cache import CacheKey
 from truename.text.wording import listed
@@ -105,7 +106,12 @@ class _Selection:
             return
         facet = Testing.of(self._context.kind(self._paths[0]))
         units = self._read(sorted(self._paths, key=lambda path: not facet.is_test_code(path)))
-        graph = UnitGraph(units, self._imports, facet, self._template_words())
+        configs = self._configs(facet)
+        units = {
+            path: _with_examples(own, facet.example_id(path, units, configs)) for path, own in units.items()
+        }
+        parts = Symbols.of(self._context.kind(self._paths[0])).module_parts
+        graph = UnitGraph(units, self._imports, facet, self._template_words(), lambda path: parts(path)[-1])
         nodes = [node for path, names in change.declarations.items() for node in _nodes(graph, path, names)]
         removed = (name for names in change.removed.values() for name in names)
         events = [mark + name for name in removed for mark in (TOP_LEVEL, MEMBER)]
@@ -116,6 +122,26 @@ class _Selection:
             if test in routes and test.unit.test and (running is None or test in running):
                 route = routes[test]
                 yield SelectedTest(test.unit.test[0], test.path, test.unit, route.distance, _through(route))
+        if nodes or self._everything:
+            yield from self._documents_that_run(facet, configs)
+
+    def _configs(self, facet: Testing) -> str:
+        """Return the text of the configs that may have the runner take examples for tests."""
+        context = self._context
+        paths = context.snapshot.mentioning(facet.example_setting) if facet.example_setting else ()
+        return "\n".join(context.document(path).text for path in paths if context.kind(path).role == "config")
+
+    def _documents_that_run(self, facet: Testing, configs: str) -> Iterator[SelectedTest]:
+        """Yield the documents whose examples the runner takes for tests. They may use any code."""
+        context = self._context
+        for path, file in context.snapshot.files.items() if configs else ():
+            is_listed = file.kind.role == "prose" and file.standing == "project"
+            if (
+                is_listed
+                and facet.example_id(path, (), configs)
+                and facet.examples(context.document(path).text)
+            ):
+                yield SelectedTest(path, path, Unit(EXAMPLES, 0, 0, 1, "", ""), FAR, "")
 
     def _read(self, paths: Sequence[str]) -> dict[str, tuple[Unit, ...]]:
         """Return the units of each file. If one cannot be read in time, every test is listed."""
@@ -151,6 +177,13 @@ class _Selection:
                 except InputError:
                     self._everything = True
         return found
+
+
+def _with_examples(units: tuple[Unit, ...], test_id: str) -> tuple[Unit, ...]:
+    """Return a file's units, among which its examples are a test if they have an id."""
+    return tuple(
+        replace(one, test=(test_id, "")) if test_id and one.name == EXAMPLES else one for one in units
+    )
 
 
 def _code_words(context: Context, path: str) -> str:

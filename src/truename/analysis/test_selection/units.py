@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from truename import syntax
+from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Test, Testing, decorator_text
+from truename.languages.semantics.uses import Uses
 from truename.syntax import CALLABLE_KINDS, TYPE_KINDS, Declaration
 from truename.text.document import Document
 
@@ -18,9 +20,12 @@ OWN = "#"  # a name that the same file declares is used
 QUOTED = '"'  # a word stands in a string or a path
 INJECTED = "?"  # a fixture is asked for by its name
 TYPE = "@"  # a type of this name is in use
+SEARCHED = "%"  # a computed name is looked up in this module or class; with no word, in some unknown object
 # These two events stand alone: the unit's own file is loaded, and test code starts another process.
 LOADED = "+"
 SPAWNED = "!"
+# The name of the unit that holds the examples in a file's docs.
+EXAMPLES = "examples in the docs"
 
 _WORD = re.compile(r"""([.:>'"`/{]?)\s?([^\W\d]\w*)""")
 _STRING = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`""")
@@ -32,7 +37,7 @@ _GROUPS = frozenset({"namespace", "module", "impl"})
 class Unit:
     """A function, a type with its fields, a variable, or the code that runs when a file is loaded."""
 
-    # The qualified name. Empty for the file's own code.
+    # The qualified name. Empty for the file's own code, and `EXAMPLES` for those.
     name: str
     start: int
     end: int
@@ -62,6 +67,8 @@ def own_texts(document: Document) -> dict[str, str]:
     """Return the text of each unit by its name, without the units inside it, to compare two versions."""
     reader = _Reader(document)
     texts = {"": " ".join(reader.text_of(None, keep_inert=True).split())}
+    if reader.examples:
+        texts[EXAMPLES] = reader.examples
     for declaration in reader.declared:
         texts[declaration.qualified] = texts.get(declaration.qualified, "") + reader.text_of(declaration)
     return texts
@@ -75,7 +82,10 @@ class _Reader:
         self.declared = [each for each in self._all if _is_unit(each)]
         self._tests = {test.declaration: test for test in self._facet.tests(document, self._all)}
         self._own_names = {each.name for each in self.declared}
-        imports = syntax.imports(document)
+        self.examples = self._facet.examples(document.text)
+        self._symbols = Symbols.of(document.kind)
+        self._module = self._symbols.module_parts(document.path)[-1]
+        self._imports = imports = syntax.imports(document)
         self._imported: dict[str, set[str]] = {}
         for name, local in (pair for each in imports for pair in each.names):
             self._imported.setdefault(local, set()).update({name, local} - {"*"})
@@ -94,6 +104,11 @@ class _Reader:
             causes -= {event for each in texts for event in self._offered_as(each)}
         yield Unit("", 0, len(document.text), 1, "", " ".join(causes), test=_listed(tests.get(None)))
         yield from self._aliases()
+        if self.examples:
+            # An example imports what it needs by itself.
+            named = {TOP_LEVEL + word for _, word in _WORD.findall(self.examples)}
+            runners = " ".join(TOP_LEVEL + word for word in self._facet.example_runners)
+            yield Unit(EXAMPLES, 0, 0, 1, runners, " ".join(named | self._causes(self.examples, None)))
         for each, text in texts.items():
             is_type = each.kind in TYPE_KINDS
             causes = self._causes(text, each) | ({TYPE + each.name} if is_type else set())
@@ -162,10 +177,34 @@ class _Reader:
                 found.add(SPAWNED)
         for _, word in set(_WORD.findall(" ".join(_STRING.findall(text)))):
             found.update((QUOTED + word, MEMBER + word, TOP_LEVEL + word, INJECTED + word))
+        lookup = Uses.of(self._document.kind).computed_lookup
+        for each in lookup.finditer(text) if lookup else ():
+            holder = each.groupdict().get("holder") or ""
+            found.update(SEARCHED + word for word in self._searched(holder, declaration))
         return found
 
+    def _searched(self, holder: str, around: Declaration | None) -> set[str]:
+        """Return the names of the modules and classes that a lookup may search. "" is any other object."""
+        kind = around.parent if around and _owner(around) else None
+        own = {kind.name, *(base.name for base in kind.bases)} if kind else set()
+        last = holder.rpartition(".")[2]
+        if not holder or "__name__" in holder:
+            return {self._module, *own}
+        if last in self._symbols.self_names or "self" in re.findall(r"\((\w+)\)", last):
+            return own
+        modules = (each.module for each in self._imports if last in dict(each.names).values())
+        return {last, *self._imported.get(last, ("",)), *map(_last_part, modules)}
+
     def _aliases(self) -> Iterator[Unit]:
-        """Yield a unit for each name that is imported under another, by which other files may take it."""
+        """Yield a unit for each name that is imported under another, by which other files may take it.
+
+        One more stands for all that the file imports, which a lookup in its module may find.
+        """
+        if self._imports:
+            whole = (each.module for each in self._imports if not each.names or "*" in dict(each.names))
+            causes = [TOP_LEVEL + name for names in self._imported.values() for name in names]
+            causes += (SEARCHED + _last_part(module) for module in whole)
+            yield Unit("*", 0, 0, 1, SEARCHED + self._module, " ".join(causes))
         for local, names in self._imported.items():
             if others := names - {local}:
                 yield Unit(local, 0, 0, 1, TOP_LEVEL + local, " ".join(TOP_LEVEL + name for name in others))
@@ -188,6 +227,11 @@ class _Reader:
             return set()
         strings = _STRING.findall(decorator_text(self._document, declaration))
         return {QUOTED + word for _, word in _WORD.findall(" ".join(strings))}
+
+
+def _last_part(module: str) -> str:
+    """Return the name by which an import's module is known, without its folders or its extension."""
+    return module.rpartition("/")[2].partition(".")[0] if "/" in module else module.rpartition(".")[2]
 
 
 def _flattened(outline: Iterable[Declaration]) -> Iterator[Declaration]:

@@ -16,6 +16,7 @@ from truename.languages.semantics.testing import (
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Declaration
 from truename.syntax.dialect import words
+from truename.text import globs
 from truename.text.document import Document
 from truename.text.paths import folders_above, join, name_of
 
@@ -27,6 +28,8 @@ _CALLED_BY_LIBRARIES = words(
     "writable seekable closed keys items values get send throw asend athrow aclose setup teardown "
     "setup_method teardown_method setup_class teardown_class"
 )
+_EXAMPLE_LINE = re.compile(r"^[ \t]*(?:>>>|\.\.\.) (.*)", re.MULTILINE)
+_EXAMPLE_GLOB = re.compile(r"""--doctest-glob[= ]\\?["']?([^\s"'\\]+)""")
 _FIXTURE_NAME = re.compile(r"""\bname\s*=\s*["'](\w+)""")
 
 
@@ -43,6 +46,8 @@ class PythonTesting(Testing):
     names_need_import = True
     members_need_receiver = True
     passive_bases = words("object ABC Generic Protocol Exception NamedTuple TypedDict")
+    example_runners = words("testmod DocTestSuite DocTestFinder run_docstring_examples")
+    example_setting = "doctest"
 
     def tests(self, document: Document, declarations: Sequence[Declaration]) -> list[Test]:
         if not _TEST_FILE.fullmatch(name_of(document.path)):
@@ -59,6 +64,13 @@ class PythonTesting(Testing):
                 node = "::".join((document.path, *each.scope, each.name))
                 found.append(Test(node, each, "" if by_name else "TestCase"))
         return found
+
+    def examples(self, text: str) -> str:
+        return "\n".join(_EXAMPLE_LINE.findall(text)) if ">>>" in text else ""
+
+    def example_id(self, path: str, paths: Collection[str], configs: str) -> str:
+        patterns = [*_EXAMPLE_GLOB.findall(configs), *(["*.py"] if "--doctest-modules" in configs else [])]
+        return path if any(globs.matches(pattern, name_of(path)) for pattern in patterns) else ""
 
     def without_annotations(self, head: str) -> str:
         return without_colon_annotations(head)

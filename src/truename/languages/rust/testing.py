@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from truename.languages.semantics.testing import Test, Testing, Trigger
 from truename.languages.semantics.uses import Uses
@@ -15,6 +15,7 @@ from truename.text.document import Document
 _CRATE_ROOT = re.compile(
     r"(?:^|/)(?:src/(?:lib|main)|(?:tests|examples|benches|src/bin)/[^/]+(?:/main)?)\.rs$"
 )
+_DOC_LINE = re.compile(r"^[ \t]*//[/!](.*)", re.MULTILINE)
 
 
 class RustTesting(Testing):
@@ -32,6 +33,14 @@ class RustTesting(Testing):
             for each in declarations
             if _is_test(each)
         ]
+
+    def examples(self, text: str) -> str:
+        return "\n".join("\n".join(_DOC_LINE.findall(text)).split("```")[1::2]) if "```" in text else ""
+
+    def example_id(self, path: str, paths: Collection[str], configs: str) -> str:
+        crate, source, rest = path.rpartition("src/")
+        # Only a library has doctests. Each is named for its file.
+        return f"--doc {source}{rest}" if source and f"{crate}src/lib.rs" in paths else ""
 
     def trigger(self, document: Document, declaration: Declaration) -> Trigger:
         parent = declaration.parent

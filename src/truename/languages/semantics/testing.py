@@ -54,6 +54,10 @@ class Testing(Facet):
     names_may_be_modules = True
     # Bases from outside the project that call none of a subclass's members.
     passive_bases: Collection[str] = ()
+    # The functions with which a test runs the examples in some docs.
+    example_runners: Collection[str] = ()
+    # A word of each config that may have the runner itself take examples for tests.
+    example_setting = ""
 
     def is_test_code(self, path: str, declaration: Declaration | None = None) -> bool:
         """Return whether a file, or a declaration in it, is a test or exists to support tests."""
@@ -62,6 +66,14 @@ class Testing(Facet):
     def tests(self, document: Document, declarations: Sequence[Declaration]) -> list[Test]:
         """Return the tests that a runner finds in a file, given all its declarations."""
         return [Test(document.path)] if self.is_test_code(document.path) else []
+
+    def examples(self, text: str) -> str:
+        """Return the code of the examples in a file's docs that a runner could run."""
+        return ""
+
+    def example_id(self, path: str, paths: Collection[str], configs: str) -> str:
+        """Return what has the runner run a file's examples, or "" if it never does, given its configs."""
+        return ""
 
     def trigger(self, document: Document, declaration: Declaration) -> Trigger:
         """Return the least that makes a declaration run."""

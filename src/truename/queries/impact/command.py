@@ -154,7 +154,7 @@ def _add_tests(
     if far := sum(way == "imports" for way in ways.values()):
         call.remark(
             f"The list of tests is widened by the last {far}: no name leads from them to the change, but "
-            "they load it or start a process, and may reach it through a framework."
+            "they load it or start a process, and may reach it through a framework or a computed name."
         )
 
 
