@@ -41,7 +41,8 @@ def main(arguments: list[str]) -> int:
         return 1
     if arguments == ["--install-only"]:
         return 0
-    workers = str(min(4, os.cpu_count() or 1))
+    # One more than there are processors, as many tests wait for a server that holds back its errors.
+    workers = str(min(4, (os.cpu_count() or 1) + 1))
     return subprocess.call(
         [PYTHON, "-m", "pytest", "-n", workers, "--dist", "worksteal", *arguments], cwd=TOP
     )

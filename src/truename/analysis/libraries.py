@@ -24,6 +24,7 @@ from truename.workspace.call import Call
 _INSTALLED = CacheKey[list[Path]]()
 _FILES = CacheKey[list[str]]()
 _HOLDING = CacheKey[list[str]]()
+_IMPORTS = CacheKey[bool]()
 _OWN_NAMES = CacheKey[list[str]]()
 # The package at the start of an import, without its scope. A path, an alias and `node:fs` have none.
 _PACKAGE = re.compile(r"(?:@[\w.-]+/)?(\w[\w-]*+)(?!:)")
@@ -200,9 +201,14 @@ class Libraries:
 
     def _is_imported(self, library: Path) -> bool:
         """Return whether some file of the project imports a library."""
-        documents = map(self._call.document, self._call.snapshot.containing(library.stem))
-        statement = re.compile(rf"\b(?:import|from) (?:[\w.]+, )*{re.escape(library.stem)}\b")
-        return any(statement.search(document.text) for document in documents)
+        call, name = self._call, library.stem
+        statement = re.compile(rf"\b(?:import|from) (?:[\w.]+, )*{re.escape(name)}\b")
+
+        def imports_it(path: str) -> bool:
+            cache = call.snapshot.files[path].cache
+            return cache.compute(_IMPORTS, lambda: bool(statement.search(call.document(path).text)), name)
+
+        return any(map(imports_it, call.snapshot.containing(name)))
 
     def _is_our_copy(self, library: Path) -> bool:
         """Return whether a library is an installed copy of the package that holds our file."""

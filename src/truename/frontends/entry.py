@@ -13,6 +13,7 @@ _LOCAL = ("mcp", "setup", "agent", "daemon", "install", "trust", "completion")
 _NEED_NO_DAEMON = ("-h", "--help", "--version")
 # A daemon that is slower to greet is left to the full client, which knows how long a call may take.
 _GREETING_SECONDS = 1
+_OBJECTS_PER_COLLECTION = 50_000
 
 
 def main() -> None:
@@ -51,9 +52,16 @@ def _run(argv: list[str]) -> int:
 
 
 def _in_this_process(argv: list[str]) -> int:
+    import gc
+
+    # Loading the modules makes a great many objects that all stay, so collections would only cost time.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     from truename.frontends.cli import main as cli
 
-    return cli.main(argv)
+    code = cli.main(argv)
+    # This spares the last collection, as the process is about to end.
+    gc.freeze()
+    return code
 
 
 def _through_daemon(connection: _socket.socket, root: str, cwd: str, argv: list[str]) -> int | None:
