@@ -148,9 +148,20 @@ def test_a_test_that_the_diff_adds_is_named_and_old_errors_are_not(project):
     assert answer["diagnostics"] == []
 
 
-@pytest.mark.parametrize(("path", "number"), [("shop/page.html", 8), ("NOTES.md", 0)])
+@pytest.mark.parametrize(
+    ("path", "number"),
+    [
+        ("shop/page.html", 8),
+        ("NOTES.md", 0),
+        ("docs/guide.md", 0),
+        ("tests/golden/out.txt", 8),
+        ("shop/terms.txt", 8),
+        ("shop/posts/first.md", 8),
+    ],
+)
 def test_a_file_that_a_program_may_read_names_every_test(project, path, number):
-    project.write(SHOP).commit().write({path: "new"})
+    reading = "# See NOTES.md.\nPATHS = 'terms.txt', 'posts', '/docs'\n"
+    project.write(SHOP | {"shop/files.py": reading}).commit().write({path: "new"})
     assert len([line for line in ids(project) if line]) == number
 
 
@@ -240,6 +251,37 @@ def test_typescript_files_are_reached_through_barrels_and_default_exports(projec
         }
     ).commit().replace("src/rate.ts", "=> 2", "=> 3")
     assert sorted(ids(project)) == ["test/a.test.ts", "test/b.test.ts"]
+
+
+LOADERS = {
+    "src/plugins/a.ts": "export const start = () => { return 1 }\n",
+    "src/pages/b.ts": "export function show() { return 1 }\n",
+    "src/aliased.ts": "export function name() { return 1 }\n",
+    "src/plugins.ts": "export const all = () => import.meta.glob('./plugins/*.ts')\n",
+    "src/pages.ts": "export const page = (n: string) => import(`./pages/${n}.ts`)\n",
+    "test/plugins.test.ts": "import { all } from '../src/plugins'\nit('a', () => all())\n",
+    "test/pages.test.ts": "import { page } from '../src/pages'\nit('b', () => page(word))\n",
+    "test/alias.test.ts": "import { name } from '~/aliased'\nit('c', () => name())\n",
+    "app/__init__.py": "",
+    "app/backends/disk.py": "def save():\n    return 1\n",
+    "app/store.py": "import importlib\ndef use(n):\n    return importlib.import_module(f'app.backends.{n}').save()\n",
+    "test/test_disk.py": "from app.backends.disk import save\ndef test_disk():\n    save()\n",
+    "test/test_store.py": "from app.store import use\ndef test_store(word):\n    use(word)\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "named"),
+    [
+        ("src/plugins/a.ts", ["test/plugins.test.ts"]),
+        ("src/pages/b.ts", ["test/pages.test.ts"]),
+        ("src/aliased.ts", ["test/alias.test.ts"]),
+        ("app/backends/disk.py", ["test/test_disk.py::test_disk", "test/test_store.py::test_store"]),
+    ],
+)
+def test_a_module_is_reached_by_a_glob_a_computed_import_or_an_alias(project, path, named):
+    project.write(LOADERS).commit().replace(path, "return 1", "return 2")
+    assert ids(project) == named
 
 
 def test_go_takes_its_ids(project):

@@ -13,6 +13,7 @@ from truename.analysis.imports.graphs import reach
 from truename.analysis.test_selection.units import (
     EXAMPLES,
     LOADED,
+    LOADING,
     MEMBER,
     OWN,
     QUOTED,
@@ -21,6 +22,7 @@ from truename.analysis.test_selection.units import (
     TOP_LEVEL,
     TYPE,
     Unit,
+    last_part,
 )
 from truename.languages.semantics.testing import Testing
 
@@ -28,7 +30,7 @@ from truename.languages.semantics.testing import Testing
 ALWAYS = "*"
 _IMPORTED = "<"
 # How far a step is. A use by name is the nearest, and code that merely is loaded the farthest.
-_STEP = {TYPE: 3, SEARCHED: 100, LOADED: 100, _IMPORTED: 100, ALWAYS: 1000, SPAWNED: 1000}
+_STEP = {TYPE: 3, SEARCHED: 100, LOADING: 100, LOADED: 100, _IMPORTED: 100, ALWAYS: 1000, SPAWNED: 1000}
 FAR = _STEP[LOADED]
 # Past this many units times tests, following each test by itself takes too long and too much memory.
 _MOST_PAIRS = 100_000_000
@@ -63,6 +65,9 @@ class UnitGraph:
     ) -> None:
         self._facet = facet
         self._module_names = {path: module_name(path) for path in units}
+        self._modules: defaultdict[str, list[str]] = defaultdict(list)
+        for path, name in self._module_names.items():
+            self._modules[name].append(path)
         self.files = {path: [_node(path, unit) for unit in own] for path, own in units.items()}
         self.nodes = [node for own in self.files.values() for node in own]
         self._types: defaultdict[str, list[Node]] = defaultdict(list)
@@ -186,17 +191,14 @@ class UnitGraph:
             if test.unit.owner:
                 test.causes.append(f"{OWN}{test.unit.owner} {test.path}")
             if test.unit.name == EXAMPLES:
-                named = set(test.causes)
-                modules = (path for path, name in self._module_names.items() if TOP_LEVEL + name in named)
-                test.causes += (_IMPORTED + path for path in modules)
+                named = [event[1:] for event in test.causes if event[0] == TOP_LEVEL]
+                test.causes += (_IMPORTED + path for name in named for path in self._modules.get(name, ()))
 
     def _link_files(self, imports: Graph) -> None:
         """Have files load their imports, and let frameworks run what nothing in the project names."""
         caused = {event for node in self.nodes for event in node.causes}
         starts = {event[1:] for test in self.tests for event in test.causes if event[0] == _IMPORTED}
-        loads = {
-            path: {*imports.imports[path], *self._facet.loaded_first(path, self.files)} for path in self.files
-        }
+        loads = {path: self._loaded_by(path, imports) for path in self.files}
         loaded = starts | reach(loads, starts, None).keys()
         loads_by_name = any(
             mark + word in caused for word in self._facet.loading for mark in (MEMBER, TOP_LEVEL)
@@ -215,9 +217,27 @@ class UnitGraph:
                 module.triggers.append(ALWAYS)
             elif path not in loaded:
                 module.triggers.append(quoted)
+            loading = [event for event in self._loading(path, imports) if event in caused]
+            for node in (module, *(each for each in declared if not each.unit.owner and each not in tests)):
+                node.triggers += loading
             for node in declared:
                 if node not in tests and node.unit.name not in (EXAMPLES, "*"):
                     self._link_unit(node, named=not caused.isdisjoint(node.triggers), unseen=unseen)
+
+    def _loaded_by(self, path: str, imports: Graph) -> set[str]:
+        """Return the files that load with one. An import that leads nowhere may be under any alias."""
+        links = (link for link in imports.links.get(path, ()) if not link.targets)
+        names = (
+            last_part(link.source.module) for link in links if not self._facet.is_standard(link.source.module)
+        )
+        guessed = (other for name in names for other in self._modules.get(name, ()))
+        return {*imports.imports[path], *self._facet.loaded_first(path, self.files), *guessed}
+
+    def _loading(self, path: str, imports: Graph) -> list[str]:
+        """Return the events by which code may load a file under a computed name, and run all of it."""
+        is_test_code = self._facet.is_test_code
+        is_loose = not is_test_code(path) and all(map(is_test_code, imports.importers[path]))
+        return [LOADING + folder for folder in (*path.split("/")[:-1], *(("",) if is_loose else ()))]
 
     def _serves_a_dependency(self, path: str, imports: Graph) -> bool:
         """Return whether a file uses a third-party package, as one that is written for a framework does."""

@@ -12,6 +12,7 @@ from truename.languages.semantics.testing import Test, Testing, decorator_text
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CALLABLE_KINDS, TYPE_KINDS, Declaration
 from truename.text.document import Document
+from truename.text.paths import folder_of, name_of
 
 # An event is a word behind one of these marks.
 TOP_LEVEL = "^"  # the name of another file's top-level declaration is used
@@ -21,6 +22,7 @@ QUOTED = '"'  # a word stands in a string or a path
 INJECTED = "?"  # a fixture is asked for by its name
 TYPE = "@"  # a type of this name is in use
 SEARCHED = "%"  # a computed name is looked up in this module or class; with no word, in some unknown object
+LOADING = "$"  # a module with a computed name is loaded from this folder; with no word, from anywhere
 # These two events stand alone: the unit's own file is loaded, and test code starts another process.
 LOADED = "+"
 SPAWNED = "!"
@@ -181,7 +183,15 @@ class _Reader:
         for each in lookup.finditer(text) if lookup else ():
             holder = each.groupdict().get("holder") or ""
             found.update(SEARCHED + word for word in self._searched(holder, declaration))
+        for each in facet.loader.finditer(text) if facet.loader else ():
+            found.add(LOADING + self._folder_in(each[1] or ""))
         return found
+
+    def _folder_in(self, start: str) -> str:
+        """Return the name of the folder from which a module is loaded, given how its name starts, or ""."""
+        folders = re.findall(r"[\w-]+(?=[./])", start)
+        is_relative = start.startswith((".", "/")) and ".." not in start
+        return folders[-1] if folders else name_of(folder_of(self._document.path)) if is_relative else ""
 
     def _searched(self, holder: str, around: Declaration | None) -> set[str]:
         """Return the names of the modules and classes that a lookup may search. "" is any other object."""
@@ -193,7 +203,7 @@ class _Reader:
         if last in self._symbols.self_names or "self" in re.findall(r"\((\w+)\)", last):
             return own
         modules = (each.module for each in self._imports if last in dict(each.names).values())
-        return {last, *self._imported.get(last, ("",)), *map(_last_part, modules)}
+        return {last, *self._imported.get(last, ("",)), *map(last_part, modules)}
 
     def _aliases(self) -> Iterator[Unit]:
         """Yield a unit for each name that is imported under another, by which other files may take it.
@@ -203,7 +213,7 @@ class _Reader:
         if self._imports:
             whole = (each.module for each in self._imports if not each.names or "*" in dict(each.names))
             causes = [TOP_LEVEL + name for names in self._imported.values() for name in names]
-            causes += (SEARCHED + _last_part(module) for module in whole)
+            causes += (SEARCHED + last_part(module) for module in whole)
             yield Unit("*", 0, 0, 1, SEARCHED + self._module, " ".join(causes))
         for local, names in self._imported.items():
             if others := names - {local}:
@@ -229,7 +239,7 @@ class _Reader:
         return {QUOTED + word for _, word in _WORD.findall(" ".join(strings))}
 
 
-def _last_part(module: str) -> str:
+def last_part(module: str) -> str:
     """Return the name by which an import's module is known, without its folders or its extension."""
     return module.rpartition("/")[2].partition(".")[0] if "/" in module else module.rpartition(".")[2]
 

@@ -32,6 +32,10 @@ class JavaScriptTesting(Testing):
         r"""(?<![\w.$])[xf]?(?:describe|context|suite|it|test|bench)(?:\.\w+)*\(\s*["'`]\Z"""
     )
     spawning = words("execa execaSync execSync execFile execFileSync spawn spawnSync fork")
+    loader = re.compile(
+        r"""(?:\b(?:require|import)\(\s*+(?!["'][^"']*["']\s*[,)])|\.glob\w*(?:<[^()]*>)?\([\s\[]*"""
+        r"""|\brequire\.context\(\s*)(?:["'`]([^"'`$*]*))?"""
+    )
     loads_by_import = True
     names_need_import = True
     names_may_be_modules = False

@@ -42,6 +42,10 @@ class PythonTesting(Testing):
     )
     spawning = words("subprocess pexpect Popen pytester")
     loading = words("import_module __import__ pkgutil runpy spec_from_file_location")
+    loader = re.compile(
+        r"\b(?:import_module|__import__|import_string|run_module|spec_from_file_location)\(\s*+"
+        r"""(?!["'][\w.]+["']\s*[,)])(?:f?["']([^"'{%]*))?"""
+    )
     loads_by_import = True
     names_need_import = True
     members_need_receiver = True

@@ -44,6 +44,8 @@ class Testing(Facet):
     spawning: Collection[str] = ()
     # Words that show that code loads a module whose name it computes.
     loading: Collection[str] = ()
+    # Matches a call that does so. Group 1 is what it spells of the name's start, if anything.
+    loader: re.Pattern[str] | None = None
     # A file's code can run only in a test that imports it, however indirectly.
     loads_by_import = False
     # A bare name is one that the file declares or imports.

@@ -10,6 +10,7 @@ from truename import syntax
 from truename.analysis import imports
 from truename.analysis.symbols import places, server_outline
 from truename.analysis.symbols.places import Place
+from truename.analysis.test_selection import data_files
 from truename.analysis.test_selection.selection import Change
 from truename.analysis.test_selection.units import own_texts
 from truename.syntax import CALLABLE_KINDS, Declaration
@@ -68,8 +69,8 @@ async def of_diff(call: Call, base: str, under: str) -> Start:
     changes = await asyncio.to_thread(git_changes.changed, call.root, base, max_bytes=limit)
     paths = [path for path in changes.files if is_under(path, under)]
     start = Start([path for path in paths if call.kind(path).family], [])
-    others = (path for path in paths if not call.kind(path).family)
-    start.change.other_files = [path for path in others if call.kind(path).role != "prose"]
+    others = [path for path in paths if not call.kind(path).family]
+    start.change.other_files = await asyncio.to_thread(data_files.among, call, others)
     for why in changes.unknown.values():
         call.gap("not_covered", why)
     opaque = [path for path in start.files if path not in changes.old or not syntax.supports(call.kind(path))]
