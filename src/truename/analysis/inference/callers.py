@@ -9,7 +9,7 @@ from truename.analysis.inference.objects import Object
 from truename.analysis.symbols import places
 from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.places import Place
-from truename.languages.semantics.inference import Choice, Inference, Value
+from truename.languages.semantics.inference import Choice, Derived, Inference, Value
 from truename.languages.semantics.parameters import Parameter, ParameterList
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.uses import Uses
@@ -73,8 +73,14 @@ def argument_for(
     unbound = function.kind == "method" and qualifier[:1].isupper() and not function.declaration.decorators
     if any(each.spread for each in given) or (unbound and not qualifier.endswith(")")):
         return "unknown"
-    positions = (each.name for each in listed.parameters if each.has_position)
-    named = dict(zip(positions, (each for each in given if not each.keyword), strict=False))
+    positions = [each.name for each in listed.parameters if each.has_position]
+    in_order = [each for each in given if not each.keyword]
+    if parameter.kind == "rest":
+        values = (
+            Inference.of(document.kind).value_of(document, each.value) for each in in_order[len(positions) :]
+        )
+        return Derived("collection", Choice(tuple(values)))
+    named = dict(zip(positions, in_order, strict=False))
     named |= {each.keyword: each for each in given if each.keyword}
     if parameter.name not in named:
         return Choice()

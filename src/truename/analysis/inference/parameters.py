@@ -38,7 +38,7 @@ class Parameters:
         if not (declared and listed and listed.span[0] <= argument.offset <= listed.span[1]):
             return UNKNOWN
         parameter = next((each for each in listed.parameters if each.name == argument.word), None)
-        if parameter is None or parameter.is_variadic:
+        if parameter is None or parameter.kind == "keywords":
             return UNKNOWN
         if parameter.kind == "receiver":
             return await self._evaluate(document, Receiver(argument.offset))

@@ -188,6 +188,10 @@ class PythonInference(Inference):
         if kind == "subscript" and trail.fills(level, "value") and trail.type(level + 2) == "assignment":
             stored = self.value(text, field(trail[level + 2], "right"))
             return Derived("mapping", stored) if trail.fills(level + 1, "left") else None
+        if kind == "list_splat_pattern" and trail.type(level + 2) in _PARAMETERS:
+            declared = field(trail[level + 2], "type")
+            passed = Argument(_text(text, trail[level]), trail[level].start_byte)
+            return Derived("collection", self._of_type(text, declared)) if declared else passed
         if kind in _PATTERNS:
             return self._unpacked(text, trail, level)
         if kind == "attribute" and trail.type(level + 2) == "call" and trail.fills(level, "object"):

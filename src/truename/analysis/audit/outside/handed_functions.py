@@ -27,6 +27,9 @@ async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
     assert main.declaration
     if not (uses.reads_name and found.can_ask) or any(hit.site.role == "call" for hit in usage.hits):
         return None
+    # A template that is known to use it shows what the name is recorded for.
+    if any(hit.exact and hit.site.form == "template" for hit in usage.possible):
+        return None
     decorators = main.document.text[main.declaration.start : main.declaration.signature[0]]
     for mark in uses.marks(main.declaration) if usage.unused else ():
         word, targets, start = mark.rpartition(".")[2], [], decorators.find(mark)

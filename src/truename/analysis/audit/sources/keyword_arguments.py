@@ -24,7 +24,8 @@ from truename.languages.semantics.uses import Uses
 from truename.syntax import FIELD_KINDS, Site
 
 # A call of a variable that holds a function, with a keyword; and any call that sends a keyword on.
-_CALLED_BACK = r"\b\w*(?:callback|handler|hook|func|fn|view|receiver)\((?:[^()]*,)?\s*NAME="
+_CALLED_BACK = r"\b\w*(?:callback|handler|hook|func|fn|view|receiver)(?:\(\))?\((?:[^()]*,)?\s*NAME="
+_ANY_CALL = r"(?:\)|(?<!def )(?<![\w.])_?[a-z]\w*)\((?:[^()]*,)?\s*NAME="
 _SENT = rf"{_CALLED_BACK}|\.(?:a?send|emit|dispatch|fire)\w*\((?:[^()]|\([^()]*\))*\bNAME="
 # Decorators that, in any library, call their function with one value by position.
 _TAKING_ONE_VALUE = re.compile(r"(?:(?:error|exception)_?handler|_loader|\.filter|validator|\.display)\Z")
@@ -53,7 +54,8 @@ async def find(found: Findings) -> list[Use | Hit]:
         hit for hit in every if hit.site.role == "string" or (hit.site.role == "use" and not hit.reason)
     ]
     if (handed_on or usage.blockers("signature")) and found.mode == "full":
-        found.hidden_callers += await asyncio.to_thread(_passing_libraries, found, function)
+        is_loaded = any(hit.exact for hit in every) and not any(map(_is_called_by_the_program, every))
+        found.hidden_callers += await asyncio.to_thread(_passing_libraries, found, function, is_loaded)
     if usage.unused and usage.blockers("signature"):
         sites += await asyncio.to_thread(_in_its_class, found.main, function)
     if spreads or handed_on or usage.hidden_callers:
@@ -97,7 +99,7 @@ async def _hidden_callers(found: Findings, function: Place, usage: Usage) -> lis
         cause = f"is marked @{marks[0]}"
     elif uses.test_prefix(function.path, declared):
         cause = "is a test"
-    elif base := next((base for base in foreign if _parameters(base, found.main.name)), None):
+    elif base := next((base for base in foreign if _takes_by_name(base, found.main.name)), None):
         cause = f"overrides {base.qualified} of a dependency"
     else:
         # A first parameter that takes any object is a callback's, and gets its argument by position.
@@ -152,13 +154,20 @@ def _declared_parameters(function: Place) -> list[Parameter]:
     return [one for one in listed.parameters if one.kind != "receiver"] if listed else []
 
 
-def _passing_libraries(found: Findings, function: Place) -> list[HiddenCaller]:
-    """Return why a library that is handed a function may pass one of its arguments by name."""
+def _is_called_by_the_program(hit: Hit) -> bool:
+    return hit.site.role == "call" and not Testing.of(hit.document.kind).is_test_code(hit.document.path)
+
+
+def _passing_libraries(found: Findings, function: Place, is_loaded: bool) -> list[HiddenCaller]:
+    """Return why a library that is handed a function may pass one of its arguments by name.
+
+    `is_loaded`: only its path in a string leads to it, so nothing shows which library calls it, or how.
+    """
     name, libraries = found.main.name, Libraries(found.call, function.path)
     parameters = _declared_parameters(function)
     # A function that accepts any further keyword is written for a caller that passes keywords.
     takes_keywords = any(one.kind == "keywords" for one in parameters)
-    pattern = pattern_for(name, _SENT if takes_keywords else _CALLED_BACK)
+    pattern = pattern_for(name, _ANY_CALL if is_loaded else _SENT if takes_keywords else _CALLED_BACK)
     if not takes_keywords and parameters and parameters[0].name == name:
         return []
     library = libraries.spelling(name, pattern, libraries.serving(standard=False))
@@ -209,6 +218,12 @@ def _in_override(parameter: Place, declared: Hit) -> list[Hit]:
     if is_sure:
         return [Hit(document, site, "related", function.qualified, textual=True) for site in sites]
     return [Hit(document, site, reason="protocol") for site in sites]
+
+
+def _takes_by_name(function: Place, word: str) -> bool:
+    declared, uses = function.declaration, Uses.of(function.document.kind)
+    sites = _parameters(function, word)
+    return any(declared and uses.is_named_by_callers(function.document, declared, site) for site in sites)
 
 
 def _parameters(function: Place, word: str) -> list[Site]:

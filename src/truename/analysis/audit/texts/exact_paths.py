@@ -7,6 +7,7 @@ from functools import cached_property
 
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Use
+from truename.analysis.libraries import QUOTED, Libraries, pattern_for
 from truename.analysis.symbols import name_lookup, places
 from truename.languages.semantics.uses import Uses
 from truename.syntax import prose
@@ -15,6 +16,12 @@ from truename.text.document import Document
 
 # What precedes the name in `patch.object(Cart, "total")`.
 _HOLDER = re.compile(r"""\(\s*(?:[\w$]+\.)*([\w$]+?)(?:\.prototype)?,\s*["'`]\Z""")
+# What precedes a name in a template that is no variable.
+_AS_A_TAG_OR_FILTER = re.compile(r"(?:(?<!\|)\||\{%-?)\s*\Z")
+# A decorator that offers a function to templates, and gives it no other name.
+_OFFERING = re.compile(
+    r"""@[\w.]*(?:tag|filter)(?:\((?!["']\w+["'])(?:(?!\bname=)[^()])*\))?[ \t]*\r?$""", re.MULTILINE
+)
 _REACH = 200
 
 
@@ -34,6 +41,9 @@ class ExactPaths:
     def holds(self, use: Use, *, looked_up: bool) -> bool:
         """Return whether a text is such a path. `looked_up`: it is an argument of a lookup by name."""
         (document, site), declared = use, self._main.declaration
+        if site.form == "template" and not site.receiver:
+            applied = _AS_A_TAG_OR_FILTER.search(document.text, max(0, site.offset - _REACH), site.offset)
+            return bool(applied) and self._is_the_only_tag_or_filter
         if declared is None or declared.local or site.form not in ("name", "expression", "code", "value"):
             return False
         if is_in_a_template_tag(document.text, site.offset):
@@ -102,6 +112,19 @@ class ExactPaths:
         modules = {p for p in call.snapshot.containing(main.name) if main.symbols.module_parts(p)[-1] == word}
         # A module often exports an object of its own name, whose keys are not the module's names.
         return bool(modules) and modules <= self._binding and not name_lookup.declared(call, modules, word)
+
+    @cached_property
+    def _is_the_only_tag_or_filter(self) -> bool:
+        """Whether templates know a function by its own name, and no other code may offer them that name."""
+        call, main = self._found.call, self._main
+        declared = main.declaration if main.kind == "function" else None
+        if not (declared and _OFFERING.search(main.document.text, declared.start, declared.signature[0])):
+            return False
+        namesakes = name_lookup.declared(call, call.snapshot.containing(main.name), main.name)
+        if any(one != main and one.kind == "function" for one in namesakes):
+            return False
+        libraries, offered = Libraries(call, main.path), pattern_for(main.name, r"def NAME\(", QUOTED)
+        return not libraries.spelling(main.name, offered, libraries.serving(standard=False))
 
     @property
     def _has_dotted_modules(self) -> bool:

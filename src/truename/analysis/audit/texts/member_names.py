@@ -136,7 +136,8 @@ class MemberNames:
             return False
         owner = {part for owner in self._exposed.owners[:1] for part in spelling.parts(owner.name)}
         resembles = not owner.isdisjoint(spelling.parts(last)) or last == self._main.module_name
-        if not resembles and use.site.word in _EXTENSIONS:
+        start = use.site.offset - len(use.site.receiver) - 1
+        if use.site.word in _EXTENSIONS and (not resembles or use.document.text.endswith("/", 0, start)):
             return False
         if resembles or last[:1].isupper() or use.site.form == "expression":
             return resembles or not self._is_for_a_tool(use)

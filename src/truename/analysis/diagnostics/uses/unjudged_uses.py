@@ -128,7 +128,7 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
     unbound = [_explained(checked, hit) for hit in hits if hit.key not in bound]
     renamed = {one.old.name for one in removed if one.renamed and not one.relocated}
     captured = (hit for hit in hits if hit.key in bound and hit.site.word in renamed and not hit.reason)
-    unbound += (replace(hit, reason="rebound") for hit in captured)
+    unbound += (replace(hit, reason="rebound") for hit in captured if not is_edited(change, hit))
     gone = {(one.old.path, one.old.qualified) for one in removed}
     for one, usage in zip(removed, usages, strict=True):
         if one.renamed and one.old.is_member:
