@@ -58,6 +58,8 @@ class Embedded:
     respelled: list[tuple[Span, str]] = field(default_factory=list)
     # Markup whose one name is both an attribute and the variable that gives its value, by that name's offset.
     shorthands: dict[int, Shorthand] = field(default_factory=dict)
+    # Where markup names an event or a slot of a component, which no server ties to its declaration.
+    listeners: set[int] = field(default_factory=set)
     # The dialect of the code, where the file asks for another than is usual for its kind.
     dialect: str = ""
     # Why the file's code could not be read at all, as the end of a sentence.

@@ -15,6 +15,7 @@ from truename.languages.semantics.editing import Editing
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS
+from truename.syntax.host import embedded
 from truename.syntax.spelling import conventions
 from truename.text.paths import folders_above
 from truename.workspace.call import Call
@@ -221,6 +222,8 @@ class Judge:
             return ""
         if site.role == "keyword" and all(place.key == use.key for place in targets):
             return self._doubt_key(use, resolved=bool(targets))
+        if self._may_listen_to_it(use, targets):
+            return "key"
         if self._is_untyped_shorthand(use, targets):
             return self._doubt_key(use, resolved=True)
         if not targets or (site.receiver and not any(self._proves(use, place) for place in targets)):
@@ -240,6 +243,15 @@ class Judge:
         # What is stored of a property is its value.
         callable_ = main.kind in CALLABLE_KINDS - {"property"} or main.kind in TYPE_KINDS
         return "indirect" if holds and callable_ and site.role == "call" and site.word == main.name else ""
+
+    def _may_listen_to_it(self, use: Use, targets: list[Place]) -> bool:
+        """Return whether a site names an event or a slot in markup, which a member or a key may declare."""
+        main, code = self.own[0], embedded(use.document)
+        if not (code and use.site.offset in code.listeners and (main.kind == "field" or main.is_key)):
+            return False
+        # What one component declares is for its own tags alone.
+        is_for_ours = not main.document.kind.host or main.module_name in use.document.text
+        return is_for_ours and all(place.key == use.key for place in targets)
 
     def _is_untyped_shorthand(self, use: Use, targets: list[Place]) -> bool:
         """Return whether a site is like `{ total }` with no declared type, and may set an optional member."""

@@ -120,6 +120,7 @@ class _Vue(_Component):
             self.expression(start + 1, end - 1)
         elif self.is_component(tag) or "-" in tag.name or kind == "slot" or not attribute.value:
             self.name(start, end)
+            self.found.listeners.update([start] if kind in ("on", "slot") else ())
         if kind == "bind" and not attribute.value and end == attribute.start + len(attribute.name):
             self.found.shorthands[start] = Shorthand((start, end), 'KEY="VALUE"')
         if attribute.value:
@@ -173,6 +174,8 @@ class _Svelte(_Braced):
         directive, colon, rest = attribute.name.partition(":")
         start = attribute.start + len(directive) + 1
         end = start + len(rest.partition("|")[0])
+        if colon and directive == "on" and self.is_component(tag):
+            self.found.listeners.add(start)
         if colon and directive in _SVELTE_CALLS:
             self.expression(start, end, brackets="  ")
         elif colon and directive in _SVELTE_SHORTHANDS and not attribute.value:

@@ -10,7 +10,7 @@ from truename import syntax
 from truename.analysis.diagnostics import compatibility
 from truename.analysis.diagnostics.uses import changed_results, generated_constructors
 from truename.analysis.diagnostics.uses.changed_results import Reshaping
-from truename.analysis.diagnostics.versions import Change, line_map, touches
+from truename.analysis.diagnostics.versions import Change, changed_lines, line_map, touches
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.checks import Checks
@@ -58,6 +58,7 @@ def find(change: Change) -> list[ChangedDeclaration]:
         if old and new and syntax.has_errors(new) and not syntax.has_errors(old):
             # What the parser has lost would count as gone, and the server reports the syntax error.
             continue
+        changed += map(ChangedDeclaration, _lost_keys(old, new) if old and new and old.kind.host else ())
         before, after = _by_name(old), _by_name(new)
         moved = bool(old and new and old.path != new.path)
         imported = {alias for each in syntax.imports(new) for _, alias in each.names} if new else set()
@@ -138,6 +139,17 @@ def _renamed(change: Change, gone: Place) -> Place | None:
 
 def _code_after_name(document: Document, declaration: Declaration) -> str:
     return document.text[declaration.offset + len(declaration.name) : declaration.end]
+
+
+def _lost_keys(old: Document, new: Document) -> Iterator[Place]:
+    """Yield the keys that a component no longer has outside its functions, as for a property or an event."""
+    for stretch in filter(None, changed_lines(new, old)):
+        for site in syntax.identifiers(old, old.line_span(stretch[0])[0], old.line_span(stretch[-1])[1]):
+            is_key = site.role == "keyword" and not places.enclosing_callable(old, site.offset)
+            if is_key and all(
+                each.role not in ("keyword", "declaration") for each in syntax.sites(new, site.word)
+            ):
+                yield Place(old, site.offset, None)
 
 
 def _retyped(olds: list[Place], news: list[Place]) -> Iterator[tuple[Place, Place]]:

@@ -35,7 +35,7 @@ from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject
 from truename.errors import ServerError
 from truename.languages.semantics.testing import Testing
-from truename.syntax import CALLABLE_KINDS, Site
+from truename.syntax import CALLABLE_KINDS, CODE_ROLES, Site
 from truename.text.wording import listed
 from truename.workspace.call import Call
 
@@ -112,6 +112,9 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
                 continue  # The member that it overrode takes its place.
             uses = (hit for hit in _uses(usage) if hit.link != "base" and hit.site.role != "declaration")
             left = [hit for hit in carried(change, uses) if checked.within(hit.document.path)]
+            if one.old.is_key:
+                # Of all who might use a literal's key, only the users of a component are told by their files.
+                left = [hit for hit in left if hit.document.kind.host and hit.site.role in CODE_ROLES]
             if one.relocated:
                 module = overlay_limits.module_name(call, one.old.path)
                 left = [hit for hit in left if hit.site.role == "import" or module in written(hit)[0]]
@@ -136,7 +139,11 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
         overrode = any((base.path, base.qualified) not in gone for base in usage.bases)
         # To delete an override is a choice. To give it another name cuts it off from its callers.
         cut_off = bool(one.renamed) if overrode else bool(usage.blockers("rename")) and not one.relocated
-        if cut_off and not Testing.of(one.old.document.kind).is_test_code(one.old.path, one.old.declaration):
+        if (
+            cut_off
+            and one.old.declaration
+            and not Testing.of(one.old.document.kind).is_test_code(one.old.path, one.old.declaration)
+        ):
             unbound += _unseen(checked, one.renamed or remains_of(change, one.old), one.old.name)
     return unbound
 
