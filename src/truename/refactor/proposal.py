@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -66,6 +66,8 @@ class Proposal:
     audited: bool = False
     # Picks the open sites that the errors of a trial prove to be the proposal's own. It may block.
     proved_by: Callable[[Sequence[Undecided], Sequence[Diagnostic]], list[Undecided]] | None = None
+    # Picks the open sites that a further trial proves to be another's, once the first has found no error.
+    cleared_by: Callable[[Sequence[Undecided]], Awaitable[list[Undecided]]] | None = None
     # What the summary says before "in N files". By default it gives the title.
     headline: str = ""
     # The noun and the rest of the sentence that says why open sites call for `force`.
@@ -96,6 +98,9 @@ async def finish(
     if proposal.new_word and not (errors or trial_gaps or trial.unchecked):
         # The checker would have missed the old name at such a site, had it been ours.
         undecided = [one for one in undecided if not _is_cleared(one.hit, trial)]
+        if proposal.cleared_by and not (proposal.blockers or gaps):
+            others = {one.hit.key for one in await proposal.cleared_by(undecided)}
+            undecided = [one for one in undecided if one.hit.key not in others]
     blockers = [*proposal.blockers, *site_blockers([u.hit for u in undecided if u.blocks], *proposal.doubt)]
     if errors and proposal.trial == "required":
         blockers.append(f"It adds {count(len(errors), 'error')}, first at {errors[0].path}:{errors[0].line}.")

@@ -171,8 +171,9 @@ def is_local(place: Place) -> bool:
 
 
 def _is_in_a_function_literal(place: Place) -> bool:
-    """Return whether a place is in a function that has no name, such as a callback at the top of its file."""
-    literals = Inference.of(place.document.kind).functions
+    """Return whether a place is in a function that has no name, such as a callback or a function's type."""
+    inference = Inference.of(place.document.kind)
+    literals = inference.functions | inference.parameter_lists
     return bool(literals) and any(
         node.type in literals for node in readings.trail_at(place.document, place.offset).nodes
     )

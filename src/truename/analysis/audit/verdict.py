@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+from truename.analysis.audit.loose_keys import LooseKeys
 from truename.analysis.audit.usage import Hit, Link, Use
 from truename.analysis.symbols import calls, name_lookup
 from truename.analysis.symbols.overrides import Relation, Shape
@@ -12,10 +14,8 @@ from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.resolve import is_dead_end
 from truename.languages.catalog import folder_names
 from truename.languages.semantics.editing import Editing
-from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS
-from truename.syntax.host import embedded
 from truename.syntax.spelling import conventions
 from truename.text.paths import folders_above
 from truename.workspace.call import Call
@@ -185,12 +185,8 @@ class Judge:
         # `const { total } = value` reads a member as it declares a variable.
         if is_untyped and Editing.of(document.kind).is_shorthand_pattern(document, site.offset):
             return Hit(document, replace(site, role="use"), reason="untyped")
-        is_untyped_fake = is_untyped and here.kind == "method"
-        if (
-            is_untyped_fake
-            and Testing.of(document.kind).is_test_code(document.path)
-            and self._doubt_key(use, resolved=True)
-        ):
+        # A method of a literal with no declared type is a key like any other.
+        if is_untyped and here.kind == "method" and self._doubt_key(use, resolved=True):
             return Hit(document, site, reason="key")
         # A prototype that the server cannot match, as its file is outside the build.
         same = here.qualified == main.qualified and here.symbols.unit == "project"
@@ -222,7 +218,7 @@ class Judge:
             return ""
         if site.role == "keyword" and all(place.key == use.key for place in targets):
             return self._doubt_key(use, resolved=bool(targets))
-        if self._may_listen_to_it(use, targets):
+        if all(place.key == use.key for place in targets) and self._loose_keys.may_listen(use):
             return "key"
         if self._is_untyped_shorthand(use, targets):
             return self._doubt_key(use, resolved=True)
@@ -243,15 +239,6 @@ class Judge:
         # What is stored of a property is its value.
         callable_ = main.kind in CALLABLE_KINDS - {"property"} or main.kind in TYPE_KINDS
         return "indirect" if holds and callable_ and site.role == "call" and site.word == main.name else ""
-
-    def _may_listen_to_it(self, use: Use, targets: list[Place]) -> bool:
-        """Return whether a site names an event or a slot in markup, which a member or a key may declare."""
-        main, code = self.own[0], embedded(use.document)
-        if not (code and use.site.offset in code.listeners and (main.kind == "field" or main.is_key)):
-            return False
-        # What one component declares is for its own tags alone.
-        is_for_ours = not main.document.kind.host or main.module_name in use.document.text
-        return is_for_ours and all(place.key == use.key for place in targets)
 
     def _is_untyped_shorthand(self, use: Use, targets: list[Place]) -> bool:
         """Return whether a site is like `{ total }` with no declared type, and may set an optional member."""
@@ -276,20 +263,11 @@ class Judge:
         )
 
     def _doubt_key(self, use: Use, *, resolved: bool) -> str:
-        """Return the reason for the key of a literal or the name of an argument that leads nowhere else."""
-        main = self.own[0]
-        keys = Uses.of(use.document.kind).keys_beside(use.document, use.site)
-        if keys and main.symbols.is_property(main.document, main.offset):
-            return "key" if main.module_name in use.document.text else ""
-        if keys is None or not main.is_member:
-            return "" if resolved else "untyped"
-        # Where shapes are checked, no literal has the type of a class with a private member.
-        assert main.declaration
-        if self.shape and not main.symbols.is_in_shape(main.document, main.declaration):
-            return ""
-        if self.shape is None or main.name not in self.shape.required:
-            return "key"
-        return "key" if keys <= self.shape.members or self.shape.accepts(keys) else ""
+        return self._loose_keys.reason(use, self.shape, resolved=resolved)
+
+    @cached_property
+    def _loose_keys(self) -> LooseKeys:
+        return LooseKeys(self.call, self.own[0])
 
     def _related(self, use: Use, targets: list[Place]) -> Hit:
         document, site = use

@@ -11,6 +11,7 @@ from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.name_lookup import Name
 from truename.analysis.symbols.places import Place
 from truename.errors import ServerError, Unavailable
+from truename.languages.semantics.editing import Editing
 from truename.model import Symbol, count
 from truename.syntax import CALLABLE_KINDS, TYPE_KINDS, Declaration, Site
 from truename.text.cache import CacheKey
@@ -103,7 +104,10 @@ async def subjects_at(call: Call, document: Document, site: Site) -> list[Subjec
     except Unavailable as error:
         note_no_server(call, error)
         return await _guessed(call, document, site)
-    if site.role == "binding" and not found:
+    # `{ total }` in a pattern binds a variable too, whatever it is taken from.
+    if not found and (
+        site.role == "binding" or Editing.of(document.kind).is_shorthand_pattern(document, site.offset)
+    ):
         found = [here]
     await server_outline.outlines(
         call, {place.path for place in found if call.snapshot.is_project(place.path)}

@@ -26,6 +26,7 @@ class JavaScriptChecks(Checks):
     comment = re.compile(r"//|/\*|\*(?:[ /]|$)")
     harmless_modifiers = ("export", "public", "override")
     awaits_any_value = True
+    types_strings = True
     top_types = ("any", "unknown")
     erases_types = True
     imports_list_names = True

@@ -47,6 +47,10 @@ class JavaScriptFormats(Formats):
     enum_lookup = r"""\bOWNER\[(?!["'`]\w+["'`]\]|\])"""
     enum_listing = r"\bObject\.(?:values|keys|entries)\(OWNER\)|\bin OWNER\b(?!\.)"
     key_listing = r"""\bObject\.(?:keys|entries)\([\w.]*\bOWNER\)|\bin OWNER\b(?!\.)|\bOWNER\[(?!["'\d])"""
+    merging = (
+        r"(?:\.\.\.|\b(?:assign|\w*[mM]erge\w*|defu|defaults\w*|extend)\((?:[^()]*, )?)"
+        r"(?:[\w$]+\.)*(?:OWNER)\s*[,)}]"
+    )
     type_name = re.compile(r"(?:([\w$]+)\.constructor|(new)\.target)\.name\b")
     # Where the data has a type, its keys follow a rename.
     fills_itself = re.compile(

@@ -51,6 +51,7 @@ class JavaScriptInference(Inference):
     functions = words("""
         function_declaration function_expression arrow_function method_definition generator_function
         generator_function_declaration""")
+    parameter_lists = words("formal_parameters")
 
     def checks_assignments(self, kind: FileKind) -> bool:
         return not kind.dialect.endswith(":JavaScript")

@@ -35,9 +35,12 @@ class JavaScriptSymbols(Symbols):
         modifiers = document.text[declaration.signature[0] : declaration.offset].split()
         return not (self.is_class_private(declaration) or {"private", "protected"}.intersection(modifiers))
 
+    def is_inline_member(self, document: Document, offset: int) -> bool:
+        return readings.trail_at(document, offset).type(2) == "object_type"
+
     def is_required_inline(self, document: Document, offset: int) -> bool:
-        trail = readings.trail_at(document, offset)
-        return trail.type(2) == "object_type" and not document.text.startswith("?", trail[0].end_byte)
+        end = readings.trail_at(document, offset)[0].end_byte
+        return self.is_inline_member(document, offset) and not document.text.startswith("?", end)
 
     def is_optional(self, document: Document, declaration: Declaration) -> bool:
         return document.text.startswith("?", declaration.offset + len(declaration.name))

@@ -219,6 +219,11 @@ class JavaScriptUses(Uses):
         is_taken = pattern and re.search(rf"\b{re.escape(name)}\b", pattern[1])
         return component.name[0].isupper() and document.path.endswith("x") and bool(is_taken)
 
+    def is_on_a_component(self, document: Document, site: Site) -> bool:
+        trail = readings.trail_at(document, site.offset)
+        tag = field(trail[2], "name") if trail.type(1) == "jsx_attribute" else None
+        return tag is not None and not document.text[tag.start_byte : tag.end_byte].islower()
+
     def is_plain_tag(self, document: Document, site: Site) -> bool:
         trail = readings.trail_at(document, site.offset)
         is_tag = trail.type(1) in ("jsx_opening_element", "jsx_self_closing_element", "jsx_closing_element")

@@ -62,6 +62,8 @@ class Checks(Facet):
     is_nominal = False
     # A method overrides or implements another only if their types agree, and it need not say that it does.
     overrides_by_types = False
+    # Types often say which strings a value may be, such as the names of another type's members.
+    types_strings = False
     # A file may offer its importers names that it has imported and never spells.
     passes_names_on = True
 

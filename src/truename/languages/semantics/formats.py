@@ -33,6 +33,8 @@ class Formats(Facet):
     enum_listing = ""
     # Matches code that goes through the keys of the object OWNER, or takes a member by a computed one.
     key_listing = ""
+    # Matches code that merges one of the objects OWNER with others.
+    merging = ""
     # Matches the names of libraries' macros that make keys of the names which they are given.
     keying_macro: re.Pattern[str] | None = None
     # Only reflection reaches a member by name, so it counts which of a library's functions get its type.

@@ -140,6 +140,8 @@ class Inference(Facet):
 
     # The nodes that have local variables, and those that end the search for a function's returns.
     functions = words("")
+    # The nodes that hold parameters, where a type can have those too.
+    parameter_lists: frozenset[str] = frozenset()
     returning = words("return_statement")
 
     def has_unknown_part(self, shown: str) -> bool:

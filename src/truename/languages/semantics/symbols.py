@@ -95,6 +95,10 @@ class Symbols(Facet):
         """Return whether a member counts when its type is used as another that has the same members."""
         return True
 
+    def is_inline_member(self, document: Document, offset: int) -> bool:
+        """Return whether the name at an offset is a member of a type that has no name."""
+        return False
+
     def is_required_inline(self, document: Document, offset: int) -> bool:
         """Return whether the name at an offset is a required member of a type that has no name."""
         return False

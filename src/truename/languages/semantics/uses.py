@@ -354,6 +354,10 @@ class Uses(Facet):
         """Return whether a declaration is a component whose pattern of parameters takes a property apart."""
         return False
 
+    def is_on_a_component(self, document: Document, site: Site) -> bool:
+        """Return whether a site is an attribute of a tag that stands for a component."""
+        return False
+
     def is_plain_tag(self, document: Document, site: Site) -> bool:
         """Return whether a site is the name of a tag into which nothing is spread."""
         return False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from truename import syntax
@@ -60,7 +61,11 @@ async def preview(
         proposal.headline = _headline(sites)
         return proved
 
-    proposal.proved_by = proved_by
+    if served:
+        proposal.proved_by, proposal.cleared_by = (
+            proved_by,
+            partial(checked_strings.of_others, call, old, new),
+        )
     answer = await finish(call, proposal, accept=accept, reject=reject)
     answer.symbol = subject.symbol
     answer.details["sites"] = len(sites)
