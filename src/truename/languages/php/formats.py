@@ -11,6 +11,7 @@ from truename.text.document import Document
 
 class PhpFormats(Formats):
     encoder_call = re.compile(r"\b(?:json_encode|serialize|get_object_vars|http_build_query)\(|->json\(")
+    object_encoder = re.compile(r"(?<![\w>:])serialize\(")
     stays_inside = re.compile(r"(?i)\b(?:log(?:ger)?(?:::|->)|error_log\(|\w*Exception\(|unserialize\()")
     enum_lookup = (
         r"\bOWNER::\{|\bconstant\([^()]*\bOWNER::|\bOWNER(?:::\w+(?:\(\w*\))?)?->name\b"

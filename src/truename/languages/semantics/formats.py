@@ -16,7 +16,7 @@ class Formats(Facet):
 
     # A call that turns any value into an outside format, or fills it from one, by the names of its fields.
     encoder_call: re.Pattern[str] | None = None
-    # Such a call that also records the name and the module of the value's class, to find that again.
+    # A call that makes data of the name of a value's type, as a pickle does to find that type again.
     object_encoder: re.Pattern[str] | None = None
     # Matches what precedes such a call on its line, if only a log or a copy is made.
     stays_inside: re.Pattern[str] | None = None

@@ -62,10 +62,10 @@ async def of_field(found: Findings, exposed: Exposure, *, thorough: bool) -> Hid
 
 
 async def of_class(found: Findings) -> HiddenCaller | None:
-    """Return why stored data may hold the name and the module of a class."""
+    """Return why data may hold the name of a class or a struct, and perhaps that of its module."""
     main, formats = found.main, Formats.of(found.main.document.kind)
     if use := await _Boundary(found, formats, main, thorough=True).stored():
-        message = f"An object of it may be stored at {use.where}, and is read back by the name of its class."
+        message = f"A value of it may become data at {use.where}, together with the name of its type."
         return HiddenCaller(message, ("rename", "move"))
     return None
 

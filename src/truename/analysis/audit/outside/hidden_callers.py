@@ -73,7 +73,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
         )
     if main.kind == "class" and not further:
         further = await reading_bases.of_class(found, exposed)
-    if main.kind == "class" and not further and found.mode == "full":
+    if main.kind in ("class", "struct") and not further and found.mode == "full":
         further = await encoders.of_class(found)
     if main.kind == "struct" and not further:
         further = await handed_types.of_type(found)
