@@ -75,7 +75,7 @@ REASONS: dict[str, str] = {
     "error": "The server failed to answer for this site.",
     "template": "A config, a script or a template may name the old place of what moves.",
     "cycle": "The move makes an import cycle. Accepted, the imports go into the functions that use them.",
-    "importer": "An import that will break and could not be rewritten.",
+    "importer": "An import that leads to no file, or that will break and could not be rewritten.",
 }
 
 Severity = Literal["error", "warning", "info", "hint"]

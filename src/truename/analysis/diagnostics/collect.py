@@ -14,6 +14,7 @@ from truename.analysis.diagnostics.versions import Texts
 from truename.errors import InputError, ServerError, Unavailable
 from truename.languages.semantics.checks import Checks
 from truename.model import Diagnostic, Note
+from truename.text.paths import name_of
 from truename.text.wording import listed
 from truename.workspace.call import Call
 from truename.workspace.servers.session import Session
@@ -93,8 +94,19 @@ def not_checked(paths: Iterable[str], cause: Note) -> str:
 
 def unserved(call: Call, paths: Iterable[str]) -> dict[str, Note]:
     """Return those of these files that hold code and have no server, each with that cause."""
-    note = Note("not_covered", "No server is set for such files; add one under `servers`, or `exclude` them.")
-    return {path: note for path in paths if call.kind(path).role == "host" and not call.kind(path).language}
+    host = Note("not_covered", "No server is set for such files; add one under `servers`, or `exclude` them.")
+    # It is missed only if it has changed.
+    script = Note("disabled", "A script with no extension goes to no server; run it to check it.")
+    unknown = [path for path in paths if not call.kind(path).language]
+    scripts = {path: script for path in unknown if "." not in name_of(path) and _is_a_script(call, path)}
+    return scripts | {path: host for path in unknown if call.kind(path).role == "host"}
+
+
+def _is_a_script(call: Call, path: str) -> bool:
+    try:
+        return call.document(path).text.startswith("#!")
+    except InputError:
+        return False
 
 
 async def inspect(

@@ -18,6 +18,7 @@ from truename.analysis.audit.usage import Hit, Usage
 from truename.analysis.diagnostics import compatibility, overlay_limits
 from truename.analysis.diagnostics.overlaid_call import overlaid
 from truename.analysis.diagnostics.uses import (
+    dangling_imports,
     generated_constructors,
     lost_files,
     lost_imports,
@@ -43,7 +44,17 @@ _MOST_DECLARATIONS = 100
 # Such a site only takes or gives the name, so it suits any head.
 _NAMING_ROLES = ("import", "export", "binding")
 # With these it is sure that a site depends on what has changed.
-_SURE_REASONS = ("silent", "inactive", "unseen", "result", "arguments", "override", "abstract", "rebound")
+_SURE_REASONS = (
+    "silent",
+    "inactive",
+    "unseen",
+    "result",
+    "arguments",
+    "override",
+    "abstract",
+    "rebound",
+    "importer",
+)
 
 
 async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaration]) -> list[Hit]:
@@ -66,6 +77,10 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
     lost = chain(lost_imports.find(call, checked.change), lost_files.find(call, checked.change))
     strings = await asyncio.to_thread(list, lost)
     hits: dict[Key, Hit] = {hit.key: hit for hit in strings if checked.within(hit.document.path)}
+    try:
+        hits |= {hit.key: hit for hit in await dangling_imports.find(call, checked)}
+    except ServerError as error:
+        call.gap(error, "Some new imports may lead to no file.")
     for step, some in steps:
         lacking = f"The uses of {listed(one.old.name for one in some)} may not all be checked."
         try:
