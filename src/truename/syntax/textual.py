@@ -30,6 +30,7 @@ _CONTENTS = re.compile(
     r"|(?::doc:|\{doc\})`(?:[^`<]*<)?)[\w./-]*\Z"
 )
 _CONTENTS_REACH = 4000
+_LOADING_TAG = re.compile(r"(?:\{%|<%|\{\{)[^}>]*\b(?:load|import|from|require|include|use)\b[^}>]*\Z")
 _OPEN_TAG = re.compile(r"""\{[{%][^"'{}]*\Z""")
 
 
@@ -63,6 +64,11 @@ def is_translated(before: str) -> bool:
 def is_entry_of_contents(text: str, offset: int) -> bool:
     """Return whether an offset of a document is in the name of a page that the build of a manual looks up."""
     return bool(_CONTENTS.search(text, max(0, offset - _CONTENTS_REACH), offset))
+
+
+def is_in_a_loading_tag(text: str, offset: int) -> bool:
+    """Return whether an offset is in a template's tag that loads other code, as `{% load money %}` does."""
+    return bool(_LOADING_TAG.search(text, max(offset - 200, 0), offset))
 
 
 def is_in_a_template_tag(text: str, offset: int) -> bool:

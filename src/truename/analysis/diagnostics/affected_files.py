@@ -73,6 +73,8 @@ async def find(call: Call, change: Change) -> Affected:
             continue
         graph = await imports.graph(call) if any(imports.covers(call.kind(path)) for path in own) else None
         direct = {path: await _importers(call, graph, path) if graph else set() for path in changes}
+        for path in (path for path in changes if graph and own[path].old is None):
+            direct[path] |= await asyncio.to_thread(_shadowed_for, call, graph, path)
         leaves = tuple(call.catalog[language].leaves)
         changes = {path: one for path, one in changes.items() if direct[path] or not path.endswith(leaves)}
         if changes:
@@ -101,6 +103,14 @@ async def _importers(call: Call, graph: imports.Graph, path: str) -> set[str]:
         peers = {other for other in in_folder if call.kind(other).family == kind.family}
         found |= peers.union(*(graph.importers[peer] for peer in peers))
     return found
+
+
+def _shadowed_for(call: Call, graph: imports.Graph | None, path: str) -> set[str]:
+    """Return the files that import a library whose place a new file of its name may take. Blocks."""
+    name = module_name(call, path)
+    naming = call.snapshot.containing(name) if graph else ()
+    links = ((user, link) for user in naming if graph for link in graph.links.get(user, ()))
+    return {user for user, link in links if link.outside and link.source.module.partition(".")[0] == name}
 
 
 class _Spread:

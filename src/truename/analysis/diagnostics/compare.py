@@ -176,6 +176,8 @@ class _Sides:
         change, new = self._change, self.new
         answered = (path for path in self.old.found if change.moves.get(path, path) not in new.pending)
         olds = [problem for path in answered for problem in self._relevant(self.old, path)]
+        moved = {*change.moves, *change.origins}
+        olds = overlay_limits.without_the_made_up(self._call, self.old.limits, olds, moved)
         news = [problem for path in new.found for problem in self._relevant(new, path)]
         if change.before:
             # A compiler has seen only the new texts. As most projects build, and most have warnings, its

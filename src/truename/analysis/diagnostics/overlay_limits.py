@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -128,6 +128,20 @@ def lines_importing(call: Call, document: Document, path: str) -> set[int]:
             named = (site for site in syntax.sites(document, name) if site.role == "import")
             lines.update(document.line_of(site.offset) for site in named)
     return lines
+
+
+def without_the_made_up(
+    call: Call, limits: Iterable[OverlayLimit], problems: Iterable[Problem], moved: Collection[str]
+) -> list[Problem]:
+    """Return the old side's problems, but for those about a module that it could not add or remove.
+
+    Such a server shows that module as it is now, so what it says of it need not be old.
+    """
+    naming: dict[str, list[re.Pattern[str]]] = {}
+    for limit in (one for one in limits if one.kind == "file" and one.path not in moved):
+        quoted = rf"""[`'"][\w./]*\b{re.escape(module_name(call, limit.path))}[`'"]"""
+        naming.setdefault(limit.user, []).append(re.compile(quoted))
+    return [one for one in problems if not any(name.search(one.message) for name in naming.get(one.path, ()))]
 
 
 def affecting(call: Call, limits: Iterable[OverlayLimit], added: Iterable[Problem]) -> list[OverlayLimit]:

@@ -11,12 +11,11 @@ from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.refactor.pending_project import files_holding, site_at
 from truename.refactor.proposal import Undecided
+from truename.syntax.textual import is_in_a_loading_tag
 from truename.text.document import Document
 from truename.text.paths import folder_of, folders_above, name_of
 from truename.text.splice import Edit
 from truename.workspace.call import Call
-
-_LOADING_TAG = re.compile(r"(?:\{%|<%|\{\{)[^}>]*\b(?:load|import|from|require|include|use)\b[^}>]*\Z")
 
 
 def own_places(document: Document, move: PathMap, settled_lines: Collection[int]) -> Iterator[Undecided]:
@@ -65,8 +64,7 @@ def bare_names(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Unde
             rf"(?<=[\"'`]){name}(?=[\"'`])" if quoted else rf"(?<![\w./-]){name}(?![\w/-]|\.\w|[\"']?\s*[:=])"
         )
         for found in re.finditer(pattern, document.text) if role not in ("prose", "data") else ():
-            before = document.text[max(found.start() - 200, 0) : found.start()]
-            in_tag = role != "template" or _LOADING_TAG.search(before)
+            in_tag = role != "template" or is_in_a_loading_tag(document.text, found.start())
             if in_tag and document.path != source and facet.context(document, found.start()) == "string":
                 edits = [Edit(*found.span(), new_name)] if renamed else None
                 yield site_at(document, found.start(), name, "string", edits)

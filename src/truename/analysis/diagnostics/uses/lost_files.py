@@ -16,6 +16,7 @@ from truename.languages.semantics.moves import Moves
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Site
+from truename.syntax.textual import is_in_a_loading_tag
 from truename.text.document import Document
 from truename.text.paths import folder_of, join, name_of
 from truename.workspace.call import Call
@@ -25,6 +26,7 @@ _MOST_FILES = 1000
 _PATH = r"(?<![\w.*/@-])(?:[\w.@/-]*/)?NAME(?![\w/-]|\.\w)"
 # A module's dotted name, or its bare one where it is loaded. What follows one is a declaration's use.
 _MODULE = r"""(?:(?<![\w./-])(?:\w+\.)+|(?<=module\(["'])|(?<=-m ))NAME(?![\w/:-]|\.\w)"""
+_BARE = r"""(?<=["' ])NAME(?=["' %])"""
 
 
 def find(call: Call, change: Change) -> Iterator[Hit]:
@@ -44,6 +46,13 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
                 yield from lost.named_in(document)
 
 
+def _may_load(name: re.Match[str]) -> bool:
+    """Return whether a module's bare name is in a tag that loads, or is a whole string of several words."""
+    text, start = name.string, name.start()
+    is_whole = "_" in name[0].strip("_") and text[start - 1] == text[name.end()] != " "
+    return is_whole or is_in_a_loading_tag(text, start)
+
+
 class _LostFile:
     def __init__(self, call: Call, path: str, left: set[str]) -> None:
         self._path, self._kind = path, call.kind(path)
@@ -52,6 +61,7 @@ class _LostFile:
         self._paths = re.compile(_PATH.replace("NAME", re.escape(name_of(path))))
         is_dotted = Uses.of(self._kind).has_dotted_modules
         self._modules = re.compile(_MODULE.replace("NAME", re.escape(module))) if is_dotted else None
+        self._bare = re.compile(_BARE.replace("NAME", re.escape(module))) if is_dotted else None
         # Any text that leads to it holds this word.
         self.word: str = max(re.findall(r"\w+", module), key=len, default="")
 
@@ -59,8 +69,13 @@ class _LostFile:
         """Yield a file's strings that fit this one and none that is left, but for imports of code."""
         facet = Moves.of(document.kind)
         imported = {one.offset for one in syntax.imports(document)} if self._kind.family else set()
-        for pattern, fits in ((self._paths, self._is_path_to), (self._modules, self._is_name_of)):
-            for found in pattern.finditer(document.text) if pattern else ():
+        modules = self._modules.finditer(document.text) if self._modules else ()
+        bare = filter(_may_load, self._bare.finditer(document.text) if self._bare else ())
+        for matches, fits in (
+            (self._paths.finditer(document.text), self._is_path_to),
+            ((*modules, *bare), self._is_name_of),
+        ):
+            for found in matches:
                 written, start = found[0], found.start()
                 if not fits(document, written, self._path) or start in imported:
                     continue
