@@ -170,7 +170,8 @@ class _Spread:
         if self._graph is None and len(self._sources) > FEW_DEPENDENTS and unparsed:
             return self._without_grammar()
         importers = set().union(*direct.values())
-        if len(names) > _MANY_NAMES or (wide and self._graph is None):
+        is_ambient = any(change.ambient for change in changes.values())
+        if is_ambient or len(names) > _MANY_NAMES or (wide and self._graph is None):
             return self._ordered(importers, self._sources)
         # These too, as not every import is traced, and not every use needs one.
         naming = {name: self._sources.intersection(self._call.snapshot.containing(name)) for name in names}

@@ -34,6 +34,8 @@ class ChangedNames:
     rebound: set[str] = field(default_factory=set)
     # The change cannot be put in names, such as a removed `#include` or `export *`.
     wide: bool = False
+    # It adds to the types of other files, or takes from them. Any file may use those, with no import.
+    ambient: bool = False
 
 
 def read(old: Document | None, new: Document | None, inference: Inference) -> ChangedNames:
@@ -47,6 +49,7 @@ def read(old: Document | None, new: Document | None, inference: Inference) -> Ch
         for document in documents:
             change.names.update(*map(offered_names, top_level(syntax.outline(document))))
             change.wide = any(alias == "*" for _, _, alias in _bindings(document))
+            change.ambient = bool(Checks.of(document.kind).augmentations(document))
         return change
     differences = line_map(old, new).differences
     _read_lines(change, old, (n + 1 for each in differences for n in range(*each[:2])), inference)
@@ -110,6 +113,7 @@ def _read_lines(change: ChangedNames, document: Document, lines: Iterable[int], 
     own = {alias for _, _, alias in bindings}.union(*map(offered_names, declarations))
     imported = {word for binding in bindings for word in WORD.findall(" ".join(binding))}
     import_lines = {document.line_of(each.offset) for each in syntax.imports(document)}
+    augmentations = checks.augmentations(document)
     for line in lines:
         start, end = document.line_span(line)
         text = document.text[start:end].strip()
@@ -117,6 +121,7 @@ def _read_lines(change: ChangedNames, document: Document, lines: Iterable[int], 
         if not text or inference.hides(document, start, start + len(text), edited=True):
             continue
         change.outward = True
+        change.ambient |= any(first < end and start <= last for first, last in augmentations)
         words = {word for word in WORD.findall(text) if not syntax.is_keyword(document.kind, word)}
         touched = [
             one for one in declarations if min(one.start, *one.docs or (end,)) < end and start < one.end

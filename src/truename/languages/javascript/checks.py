@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from truename import syntax
+from truename.languages.javascript.markup import closing_brace
 from truename.languages.semantics.checks import Checks, after_parameters
 from truename.syntax import Declaration, Site
 from truename.text.document import Document
@@ -14,6 +15,8 @@ _UNTYPED_FILES = (".js", ".jsx", ".mjs", ".cjs")
 _DECLARATION_FILES = (".d.ts", ".d.mts", ".d.cts")
 _VARIABLE_TYPE = re.compile(r"\s*:((?:=>|[^=])+)=(?!>)")
 _TYPED_SCRIPT = re.compile(r"""<script\b[^>]*\blang=["']?t""")
+_IN_A_MODULE = re.compile(r"^(?:import|export)\b", re.MULTILINE)
+_AUGMENTATION = re.compile(r"""\bdeclare\s+(?:global|module\s+["'][^"']+["'])\s*\{""")
 _SHORTENED = re.compile(r"\.\.\.(?![\w$\[{])")
 
 
@@ -61,6 +64,16 @@ class JavaScriptChecks(Checks):
     def is_seen_without_import(self, imported: bool) -> bool:
         # What a script declares is global.
         return not imported
+
+    def augmentations(self, document: Document) -> list[tuple[int, int]]:
+        text = document.text
+        if document.path.endswith(_DECLARATION_FILES) and not _IN_A_MODULE.search(text):
+            return [(0, len(text))]
+        blocks = (
+            (one.start(), closing_brace(text, one.end() - 1, len(text)))
+            for one in _AUGMENTATION.finditer(text)
+        )
+        return [(start, end if end >= 0 else len(text)) for start, end in blocks]
 
     def offers_modules(self, path: str) -> bool:
         return False

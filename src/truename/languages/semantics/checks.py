@@ -139,6 +139,10 @@ class Checks(Facet):
         """Return whether files may use a file's names with no import. `imported`: some file imports it."""
         return True
 
+    def augmentations(self, document: Document) -> list[tuple[int, int]]:
+        """Return the spans that add to the types of other files, which code then uses without naming them."""
+        return []
+
     def offers_modules(self, path: str) -> bool:
         """Return whether the modules that a file imports whole become members of its own module."""
         return True

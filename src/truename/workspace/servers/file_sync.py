@@ -209,7 +209,8 @@ class Mirror:
         if any(own[path] != "changed" for path in sources):
             self._seeds = None
         if created := [path for path in sources if own[path] == "created"]:
-            self.unsettled.update(created if self.spec.lazy_created else ())
+            if self.spec.lazy_created:
+                self.unsettled.update(created, relevance.tested_by(context, self.language, created))
             self.client.readiness.signalled &= not self.client.readiness.signals.again_on_created
         return True
 
@@ -247,7 +248,7 @@ class Mirror:
             self._send(self.overlay[path] or self._emptied(path))
             if is_header:
                 await self._read(path)
-        for path in sorted(self.unsettled):
+        for path in sorted(self.unsettled, key=lambda path: (relevance.is_a_test(self._catalog, path), path)):
             await self._read(path)
             self.unsettled.discard(path)
             if not os.path.isabs(path) and path not in self.snapshot.files and path not in self.overlay:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from truename.languages import Language, Server
+from truename.languages import Catalog, Language, Server
+from truename.languages.semantics.testing import Testing
 from truename.text import globs
+from truename.text.paths import folder_of
 from truename.workspace.context import Context
 from truename.workspace.files.contents import ChangeKind, Changes
 
@@ -47,6 +49,24 @@ def can_follow(spec: Server, own: Mapping[str, ChangeKind], unsettled: set[str])
         if spec.sync != "events" or (spec.lazy_created and kind == "created")
     }
     return len(own) <= _MANY_EVENTS and len(awaited | unsettled) <= spec.max_open
+
+
+def tested_by(context: Context, language: Language, created: Iterable[str]) -> list[str]:
+    """Return one file of the program from the folder of each new test, for a server to read first.
+
+    If gopls loads the test first, it judges the package for a while as if the tests were part of it.
+    """
+    folders = {folder_of(path) for path in created if is_a_test(context.catalog, path)}
+    beside = (
+        (path for path in context.snapshot.sources(language.id) if folder_of(path) in folders)
+        if folders
+        else ()
+    )
+    return [*{folder_of(path): path for path in beside if not is_a_test(context.catalog, path)}.values()]
+
+
+def is_a_test(catalog: Catalog, path: str) -> bool:
+    return Testing.of(catalog.kind_of(path)).is_test_code(path)
 
 
 def is_utf8(path: str) -> bool:

@@ -33,7 +33,7 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
     """Yield those paths and names, in the texts after the change. Blocks."""
     gone = {path for path, (old, new) in change.versions.items() if old and not new}
     # A name with no extension may be any word.
-    named = [path for path in sorted(gone) if "." in name_of(path)[1:] and call.kind(path).role != "prose"]
+    named = [path for path in sorted(gone) if "." in name_of(path)[1:]]
     written = {path for path, (_, new) in change.versions.items() if new}
     left = {*call.snapshot.files, *written} - gone if named else set()
     what = "deleted files were searched for in strings and configs; check a smaller change."
@@ -42,7 +42,9 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
         note_unsearched(call, lost.word)
         holding = {*filter(call.snapshot.is_project, call.snapshot.mentioning(lost.word)), *written}
         for document in filter(None, map(change.new, sorted(holding) if lost.word else ())):
-            if lost.word in document.text and not document.path.endswith("ignore"):
+            # Links between documents, and the lists of a package's files, break no program.
+            may_read = document.kind.family or call.kind(path).role != "prose"
+            if may_read and lost.word in document.text and not document.path.endswith("ignore"):
                 yield from lost.named_in(document)
 
 
