@@ -6,7 +6,6 @@ import re
 from functools import cached_property
 
 from truename import syntax
-from truename.analysis.audit import text_sites
 from truename.analysis.audit.usage import Use
 from truename.analysis.symbols.overrides import Shape
 from truename.analysis.symbols.places import Place
@@ -83,5 +82,4 @@ class LooseKeys:
         if not names:
             return False
         pattern = re.compile(formats.merging.replace("OWNER", "|".join(map(re.escape, names))))
-        paths = text_sites.files_of_family(call, main, names[-1])
-        return any(pattern.search(call.document(path).text) for path in paths)
+        return any(pattern.search(call.document(path).text) for path in call.snapshot.containing(names[-1]))
