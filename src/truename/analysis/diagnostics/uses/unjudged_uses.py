@@ -26,6 +26,7 @@ from truename.analysis.diagnostics.uses import (
     lost_overrides,
     rebound_uses,
     result_uses,
+    unbound_uses,
     unimplemented,
 )
 from truename.analysis.diagnostics.uses.broken_declarations import Checked, judged_uses
@@ -78,9 +79,10 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
     strings = await asyncio.to_thread(list, lost)
     hits: dict[Key, Hit] = {hit.key: hit for hit in strings if checked.within(hit.document.path)}
     try:
-        hits |= {hit.key: hit for hit in await dangling_imports.find(call, checked)}
+        for search in (dangling_imports.find, unbound_uses.find):
+            hits |= {hit.key: hit for hit in await search(call, checked)}
     except ServerError as error:
-        call.gap(error, "Some new imports may lead to no file.")
+        call.gap(error, "Some imports or names may lead nowhere.")
     for step, some in steps:
         lacking = f"The uses of {listed(one.old.name for one in some)} may not all be checked."
         try:
