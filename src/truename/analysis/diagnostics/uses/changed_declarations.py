@@ -14,6 +14,7 @@ from truename.analysis.diagnostics.versions import Change, changed_lines, line_m
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.checks import Checks
+from truename.languages.semantics.symbols import Symbols
 from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS, Declaration
 from truename.text.document import Document
 
@@ -58,7 +59,7 @@ def find(change: Change) -> list[ChangedDeclaration]:
         if old and new and syntax.has_errors(new) and not syntax.has_errors(old):
             # What the parser has lost would count as gone, and the server reports the syntax error.
             continue
-        changed += map(ChangedDeclaration, _lost_keys(old, new) if old and new and old.kind.host else ())
+        changed += map(ChangedDeclaration, _lost_keys(old, new) if old and new else ())
         before, after = _by_name(old), _by_name(new)
         moved = bool(old and new and old.path != new.path)
         imported = {alias for each in syntax.imports(new) for _, alias in each.names} if new else set()
@@ -142,13 +143,14 @@ def _code_after_name(document: Document, declaration: Declaration) -> str:
 
 
 def _lost_keys(old: Document, new: Document) -> Iterator[Place]:
-    """Yield the keys that a component no longer has outside its functions, as for a property or an event."""
-    for stretch in filter(None, changed_lines(new, old)):
-        for site in syntax.identifiers(old, old.line_span(stretch[0])[0], old.line_span(stretch[-1])[1]):
-            is_key = site.role == "keyword" and not places.enclosing_callable(old, site.offset)
-            if is_key and all(
-                each.role not in ("keyword", "declaration") for each in syntax.sites(new, site.word)
-            ):
+    """Yield the lost members of types that have no name, and the lost keys outside a component's functions."""
+    symbols = Symbols.of(old.kind)
+    for stretch in filter(None, changed_lines(new, old) if symbols.checks_shapes else ()):
+        sites = syntax.identifiers(old, old.line_span(stretch[0])[0], old.line_span(stretch[-1])[1])
+        for site in (site for site in sites if site.role == "keyword"):
+            is_offered = old.kind.host and not places.enclosing_callable(old, site.offset)
+            is_kept = any(each.role in ("keyword", "declaration") for each in syntax.sites(new, site.word))
+            if not is_kept and (is_offered or symbols.is_inline_member(old, site.offset)):
                 yield Place(old, site.offset, None)
 
 

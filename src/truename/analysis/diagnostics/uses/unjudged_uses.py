@@ -37,7 +37,7 @@ from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject
 from truename.errors import ServerError
 from truename.languages.semantics.testing import Testing
-from truename.syntax import CALLABLE_KINDS, CODE_ROLES, Site
+from truename.syntax import CALLABLE_KINDS, Site
 from truename.text.wording import listed
 from truename.workspace.call import Call
 
@@ -130,8 +130,10 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
             uses = (hit for hit in _uses(usage) if hit.link != "base" and hit.site.role != "declaration")
             left = [hit for hit in carried(change, uses) if checked.within(hit.document.path)]
             if one.old.is_key:
-                # Of all who might use a literal's key, only the users of a component are told by their files.
-                left = [hit for hit in left if hit.document.kind.host and hit.site.role in CODE_ROLES]
+                # Any untyped code might use a key, so only what sets it or stands in markup is worth a look.
+                left = [
+                    hit for hit in left if hit.reason == "key" or (hit.document.kind.host and not hit.reason)
+                ]
             if one.relocated:
                 module = overlay_limits.module_name(call, one.old.path)
                 left = [hit for hit in left if hit.site.role == "import" or module in written(hit)[0]]
