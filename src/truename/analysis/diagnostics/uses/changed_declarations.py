@@ -143,7 +143,7 @@ def _code_after_name(document: Document, declaration: Declaration) -> str:
 
 
 def _lost_keys(old: Document, new: Document) -> Iterator[Place]:
-    """Yield the lost members of types that have no name, and the lost keys outside a component's functions."""
+    """Yield the lost members of nameless types, and the lost keys outside a component's functions."""
     symbols = Symbols.of(old.kind)
     for stretch in filter(None, changed_lines(new, old) if symbols.checks_shapes else ()):
         sites = syntax.identifiers(old, old.line_span(stretch[0])[0], old.line_span(stretch[-1])[1])
