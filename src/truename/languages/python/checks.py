@@ -33,6 +33,7 @@ class PythonChecks(Checks):
     inference_fault = 'def truename_result():\n    return ""\ntruename_fault: int = truename_result()'
     parameter = "truename_{}"
     directive = re.compile(r"(?m)^#\s*(?:type:\s*ignore|ty:\s*ignore|pyright:).*")
+    derived_member = re.compile(r"__|_(?:id|set|display|ptr)\Z|\Aget_(?:next|previous)_by_")
     comment = re.compile("#")
     needed_methods = frozenset(
         f"__{name}__"

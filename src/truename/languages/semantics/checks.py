@@ -64,6 +64,8 @@ class Checks(Facet):
     overrides_by_types = False
     # Types often say which strings a value may be, such as the names of another type's members.
     types_strings = False
+    # Where some code must spell each member's name: matches those that libraries make up from other names.
+    derived_member: re.Pattern[str] | None = None
     # A file may offer its importers names that it has imported and never spells.
     passes_names_on = True
 

@@ -28,6 +28,7 @@ from truename.analysis.diagnostics.uses import (
     result_uses,
     unbound_uses,
     unimplemented,
+    unknown_members,
 )
 from truename.analysis.diagnostics.uses.broken_declarations import Checked, judged_uses
 from truename.analysis.diagnostics.uses.changed_declarations import ChangedDeclaration, remains_of
@@ -79,7 +80,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
     strings = await asyncio.to_thread(list, lost)
     hits: dict[Key, Hit] = {hit.key: hit for hit in strings if checked.within(hit.document.path)}
     try:
-        for search in (dangling_imports.find, unbound_uses.find):
+        for search in (dangling_imports.find, unbound_uses.find, unknown_members.find):
             hits |= {hit.key: hit for hit in await search(call, checked)}
     except ServerError as error:
         call.gap(error, "Some imports or names may lead nowhere.")
