@@ -33,7 +33,7 @@ class GoFormats(Formats):
         r"|\breflect\.TypeOf\((?=(?:.*\n){0,5}.*\.NumField\()"
     )
     object_encoder = re.compile(r"\breflect\.TypeOf\((?=[^()]*\)(?:\.Elem\(\))?\.(?:Name|String)\()")
-    stays_inside = re.compile(r"\b(?:Errorf|Fatal\w*|panic|s?log\.\w+)\(")
+    message = re.compile(r"\b(?:Errorf|Fatal\w*|panic|s?log\.\w+)\(")
     remedy = "Give the field a tag first."
     needs_reflection = True
 

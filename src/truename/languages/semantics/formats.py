@@ -18,7 +18,9 @@ class Formats(Facet):
     encoder_call: re.Pattern[str] | None = None
     # A call that makes data of the name of a value's type, as a pickle does to find that type again.
     object_encoder: re.Pattern[str] | None = None
-    # Matches what precedes such a call on its line, if only a log or a copy is made.
+    # Matches what precedes that on its line, if the name only goes into a message.
+    message: re.Pattern[str] | None = None
+    # Matches what precedes either call on its line, if only a log or a copy is made.
     stays_inside: re.Pattern[str] | None = None
     # The functions and members that turn an object into a mapping with the same keys.
     conversions: frozenset[str] = frozenset()

@@ -238,6 +238,9 @@ class _Boundary:
         stays_inside = self._formats.stays_inside
         if opening < 0 or (stays_inside and stays_inside.search(before)):
             return
+        naming, message = self._formats.object_encoder, self._formats.message
+        if naming and message and naming.match(document.text, call.start()) and message.search(before):
+            return
         # The bases of a class that is named like an encoder are no arguments.
         if places.declaration_at(document, opening - 1):
             return

@@ -18,9 +18,10 @@ from truename.text.document import Document
 _HOLDER = re.compile(r"""\(\s*(?:[\w$]+\.)*([\w$]+?)(?:\.prototype)?,\s*["'`]\Z""")
 # What precedes a name in a template that is no variable.
 _AS_A_TAG_OR_FILTER = re.compile(r"(?:(?<!\|)\||\{%-?)\s*\Z")
-# A decorator that offers a function to templates, and gives it no other name.
+# A decorator that offers a function to templates under its own name alone. A block has an end tag too.
 _OFFERING = re.compile(
-    r"""@[\w.]*(?:tag|filter)(?:\((?!["']\w+["'])(?:(?!\bname=)[^()])*\))?[ \t]*\r?$""", re.MULTILINE
+    r"""@[\w.]*(?:(?<!block_)tag|filter)(?:\((?!["']\w+["'])(?:(?!\bname=)[^()])*\))?[ \t]*\r?$""",
+    re.MULTILINE,
 )
 _REACH = 200
 

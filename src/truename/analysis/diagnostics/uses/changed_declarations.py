@@ -149,8 +149,9 @@ def _lost_keys(old: Document, new: Document) -> Iterator[Place]:
         sites = syntax.identifiers(old, old.line_span(stretch[0])[0], old.line_span(stretch[-1])[1])
         for site in (site for site in sites if site.role == "keyword"):
             is_offered = old.kind.host and not places.enclosing_callable(old, site.offset)
-            is_kept = any(each.role in ("keyword", "declaration") for each in syntax.sites(new, site.word))
-            if not is_kept and (is_offered or symbols.is_inline_member(old, site.offset)):
+            if not (is_offered or symbols.is_inline_member(old, site.offset)):
+                continue
+            if all(each.role not in ("keyword", "declaration") for each in syntax.sites(new, site.word)):
                 yield Place(old, site.offset, None)
 
 
