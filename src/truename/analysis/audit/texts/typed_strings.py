@@ -120,7 +120,6 @@ async def _member_of(found: Findings, kind: Place) -> Place | None:
 
 def _is_another(found: Findings, member: Place) -> bool:
     """Return whether a place declares a member of our name in the project, and nothing ties it to ours."""
-    is_namesake = (
-        (member.is_member or member.is_key) and member.name == found.main.name and member.key in found.uses
-    )
+    is_declared = member.is_member or (member.is_key and member.key not in found.verdicts)
+    is_namesake = is_declared and member.name == found.main.name and member.key in found.uses
     return is_namesake and not (found.judge.is_own(member) or member in found.judge.relations)
