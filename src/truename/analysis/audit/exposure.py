@@ -73,7 +73,24 @@ class Exposure:
             return False
         declared = [owner.declaration for owner in self.owners[:1] if owner.declaration]
         generated = any(owner.decorators or owner.bases for owner in declared)
-        return self.uses.fields_are_keys or self.is_managed or generated or self.is_spread
+        is_converted = (generated or self.is_spread) and not self.is_filled_by_hand
+        return self.uses.fields_are_keys or self.is_managed or is_converted
+
+    @cached_property
+    def is_filled_by_hand(self) -> bool:
+        """Whether a field is declared as in `self.port = config["port"]`, and never becomes a key itself.
+
+        Data then reaches it through that one string, which a rename leaves as it is.
+        """
+        main, snapshot = self.found.main, self.found.call.snapshot
+        declared = None if main.is_declarative or self.is_managed else main.declaration
+        quoted = re.compile(rf"""[\[(]["']{re.escape(main.name)}["']""")
+        if not (declared and self.owners and quoted.search(main.document.text, main.offset, declared.end)):
+            return False
+        spreading = {path for word in self.uses.spreading_words for path in snapshot.containing(word)}
+        # A base may convert the objects of all its subclasses.
+        naming = {*snapshot.containing(self.owners[0].name), *(base.path for base in self.found.ancestors)}
+        return bool(self.uses.spreading_words) and spreading.isdisjoint(naming)
 
     @cached_property
     def is_set_by_name(self) -> bool:

@@ -56,6 +56,9 @@ class MemberNames:
             return bool(site.receiver) or not document.kind.family or not called
         if not exposed.is_reflected or component_properties.is_out_of_reach(self._found, document):
             return False
+        declared = self._main.declaration if document == self._main.document else None
+        if declared and declared.offset < site.offset < declared.end and exposed.is_filled_by_hand:
+            return False
         is_telling = len(spelling.parts(site.word)) > 1 or site.word.isupper()
         if site.form in ("argument", "selector"):
             is_command = not holds_value and lookups.computes_names(self._main, self._main.document)
