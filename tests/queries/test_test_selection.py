@@ -253,6 +253,19 @@ def test_typescript_files_are_reached_through_barrels_and_default_exports(projec
     assert sorted(ids(project)) == ["test/a.test.ts", "test/b.test.ts"]
 
 
+def test_a_dollar_sign_is_part_of_a_name(project):
+    project.write(
+        {
+            "src/url.ts": "export class $URL { get host$() { return 1 } }\nexport const user$ = () => 2\n",
+            "test/a.test.ts": "import { $URL } from '../src/url'\nit('a', () => new $URL().host$)\n",
+            "test/b.test.ts": "import { user$ } from '../src/url'\nit('b', () => user$())\n",
+        }
+    ).commit().replace("src/url.ts", "return 1", "return 3")
+    assert ids(project) == ["test/a.test.ts"]
+    project.commit().replace("src/url.ts", "=> 2", "=> 4")
+    assert ids(project) == ["test/b.test.ts"]
+
+
 LOADERS = {
     "src/plugins/a.ts": "export const start = () => { return 1 }\n",
     "src/pages/b.ts": "export function show() { return 1 }\n",

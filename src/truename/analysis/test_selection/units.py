@@ -30,6 +30,8 @@ SPAWNED = "!"
 EXAMPLES = "examples in the docs"
 
 _WORD = re.compile(r"""([.:>'"`/{]?)\s?([^\W\d]\w*)""")
+# Where a dollar sign may be part of a name, a word counts both with it and without.
+_WITH_DOLLARS = re.compile(r"""([.:>'"`/{]?)\s?((?=\w*\$)(?<![\w$])[\w$]+)""")
 _STRING = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`""")
 _CALL = re.compile(r"[\w)\]>]\(")
 _GROUPS = frozenset({"namespace", "module", "impl"})
@@ -163,9 +165,9 @@ class _Reader:
                 head = self._document.text[slice(*declaration.signature)]
                 text = text.replace(head, facet.without_annotations(head), 1)
             name = re.escape(declaration.name)
-            text = re.sub(rf"(?<!\w){name}(?!\w)", "", text, count=1)
+            text = re.sub(rf"(?<![\w$]){name}(?![\w$])", "", text, count=1)
         found: set[str] = set()
-        for mark, word in set(_WORD.findall(text)):
+        for mark, word in {*_WORD.findall(text), *(_WITH_DOLLARS.findall(text) if "$" in text else ())}:
             if mark or not facet.members_need_receiver:
                 found.add(MEMBER + word)
             if injected and not mark:
