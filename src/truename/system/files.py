@@ -5,13 +5,12 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import errno
-import functools
 import os
 import secrets
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
@@ -199,20 +198,3 @@ def copy_attributes(source: Path, target: Path) -> None:
         with contextlib.suppress(OSError):
             for name in os.listxattr(source):
                 os.setxattr(target, name, os.getxattr(source, name))
-
-
-@contextlib.contextmanager
-def status_below(folder: str) -> Iterator[Callable[[bytes], os.stat_result]]:
-    """Yield an `os.stat` for paths that are relative to a folder, if one is given. Raises `OSError`.
-
-    Where the system can start from an open folder, it need not walk down to that for each file.
-    """
-    if not folder or os.stat not in os.supports_dir_fd:
-        prefix = os.fsencode(os.path.join(folder, ""))
-        yield lambda path: os.stat(prefix + path)
-        return
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        yield functools.partial(os.stat, dir_fd=descriptor)
-    finally:
-        os.close(descriptor)

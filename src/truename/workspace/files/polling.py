@@ -7,7 +7,6 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from truename.system import files
 from truename.system.feed import Event
 from truename.workspace.files.contents import YOUNG_NS, Stamp, stamp_at, stamp_of
 
@@ -28,9 +27,8 @@ class Poller:
 
     def __init__(self) -> None:
         self._folders: dict[str, _Listing] = {}
-        self._root = ""
         self._labels: list[str] = []
-        self._paths: list[bytes] = []
+        self._locations: list[bytes] = []
         self._stamps: list[Stamp] = []
 
     def watch(self, path: str, label: str) -> None:
@@ -38,11 +36,11 @@ class Poller:
         if listing := _listed(path):
             self._folders[label] = listing
 
-    def track(self, root: str, stamps: Mapping[str, Stamp]) -> None:
-        """Watch the content of these files, and of no others. With no `root`, their paths are absolute."""
-        self._root, labels = root, list(stamps)
+    def track(self, prefix: str, stamps: Mapping[str, Stamp]) -> None:
+        """Watch the content of these files, and of no others. Each lies at `prefix` plus its path."""
+        labels = list(stamps)
         if labels != self._labels:
-            self._labels, self._paths = labels, list(map(os.fsencode, labels))
+            self._labels, self._locations = labels, [os.fsencode(prefix + path) for path in labels]
         self._stamps = list(stamps.values())
 
     def drain(self) -> set[Event] | None:
@@ -60,10 +58,9 @@ class Poller:
                 del self._folders[label]
         try:
             # This is most of a warm call on a large project, so the loop is kept out of Python.
-            with files.status_below(self._root) as status_of:
-                now: list[Stamp | None] = list(map(stamp_of, map(status_of, self._paths)))
+            now: list[Stamp | None] = list(map(stamp_of, map(os.stat, self._locations)))
         except OSError:
-            now = [stamp_at(os.path.join(self._root, path)) for path in self._labels]
+            now = [stamp_at(os.fsdecode(location)) for location in self._locations]
         if now != self._stamps:
             changed = (path for path, a, b in zip(self._labels, now, self._stamps, strict=True) if a != b)
             events.update(Event(*path.rpartition("/")[::2], False) for path in changed)

@@ -195,7 +195,7 @@ class FileTracker:
         """Work out which files the next snapshot must look at by itself."""
         self._doubtful = set(tree.linked)
         if isinstance(self._feed, Poller):
-            self._feed.track(str(self._root), {path: file.stamp for path, file in tree.files.items()})
+            self._feed.track(f"{self._root}/", {path: file.stamp for path, file in tree.files.items()})
             self._doubtful.update(path for path, file in tree.files.items() if file.digest is not None)
 
     def _unproved(self) -> set[str]:
