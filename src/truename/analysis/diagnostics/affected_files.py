@@ -73,8 +73,9 @@ async def find(call: Call, change: Change) -> Affected:
             continue
         graph = await imports.graph(call) if any(imports.covers(call.kind(path)) for path in own) else None
         direct = {path: await _importers(call, graph, path) if graph else set() for path in changes}
-        for path in (path for path in changes if graph and own[path].old is None):
-            direct[path] |= await asyncio.to_thread(_shadowed_for, call, graph, path)
+        for path in changes:
+            if graph and own[path].old is None:
+                direct[path] |= await asyncio.to_thread(_shadowed_for, call, graph, path)
         leaves = tuple(call.catalog[language].leaves)
         changes = {path: one for path, one in changes.items() if direct[path] or not path.endswith(leaves)}
         if changes:
@@ -105,11 +106,10 @@ async def _importers(call: Call, graph: imports.Graph, path: str) -> set[str]:
     return found
 
 
-def _shadowed_for(call: Call, graph: imports.Graph | None, path: str) -> set[str]:
+def _shadowed_for(call: Call, graph: imports.Graph, path: str) -> set[str]:
     """Return the files that import a library whose place a new file of its name may take. Blocks."""
     name = module_name(call, path)
-    naming = call.snapshot.containing(name) if graph else ()
-    links = ((user, link) for user in naming if graph for link in graph.links.get(user, ()))
+    links = ((user, link) for user in call.snapshot.containing(name) for link in graph.links.get(user, ()))
     return {user for user, link in links if link.outside and link.source.module.partition(".")[0] == name}
 
 

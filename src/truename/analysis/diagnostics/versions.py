@@ -122,5 +122,11 @@ def changed_lines(old: Document | None, new: Document) -> list[range]:
     return [range(each.new_start + 1, each.new_end + 1) for each in line_map(old, new).differences]
 
 
+def changed_spans(old: Document | None, new: Document) -> list[tuple[int, int]]:
+    """Return the start and end offsets of the stretches of a file's new version that its old one lacks."""
+    stretches = filter(None, changed_lines(old, new))
+    return [(new.line_span(lines[0])[0], new.line_span(lines[-1])[1]) for lines in stretches]
+
+
 def _text(document: Document | None) -> str | None:
     return None if document is None else document.text

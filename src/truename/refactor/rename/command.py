@@ -62,10 +62,8 @@ async def preview(
         return proved
 
     if served:
-        proposal.proved_by, proposal.cleared_by = (
-            proved_by,
-            partial(checked_strings.of_others, call, old, new),
-        )
+        proposal.proved_by = proved_by
+        proposal.cleared_by = partial(checked_strings.of_others, call, old, new)
     answer = await finish(call, proposal, accept=accept, reject=reject)
     answer.symbol = subject.symbol
     answer.details["sites"] = len(sites)

@@ -54,7 +54,7 @@ def can_follow(spec: Server, own: Mapping[str, ChangeKind], unsettled: set[str])
 def tested_by(context: Context, language: Language, created: Iterable[str]) -> list[str]:
     """Return one file of the program from the folder of each new test, for a server to read first.
 
-    If gopls loads the test first, it judges the package for a while as if the tests were part of it.
+    A server that loads the test first may judge the package for a while as if the tests were part of it.
     """
     folders = {folder_of(path) for path in created if is_a_test(context.catalog, path)}
     beside = (

@@ -10,7 +10,7 @@ from truename import syntax
 from truename.analysis.diagnostics import compatibility
 from truename.analysis.diagnostics.uses import changed_results, generated_constructors
 from truename.analysis.diagnostics.uses.changed_results import Reshaping
-from truename.analysis.diagnostics.versions import Change, changed_lines, line_map, touches
+from truename.analysis.diagnostics.versions import Change, changed_spans, line_map, touches
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.checks import Checks
@@ -145,9 +145,8 @@ def _code_after_name(document: Document, declaration: Declaration) -> str:
 def _lost_keys(old: Document, new: Document) -> Iterator[Place]:
     """Yield the lost members of nameless types, and the lost keys outside a component's functions."""
     symbols = Symbols.of(old.kind)
-    for stretch in filter(None, changed_lines(new, old) if symbols.checks_shapes else ()):
-        sites = syntax.identifiers(old, old.line_span(stretch[0])[0], old.line_span(stretch[-1])[1])
-        for site in (site for site in sites if site.role == "keyword"):
+    for span in changed_spans(new, old) if symbols.checks_shapes else ():
+        for site in (site for site in syntax.identifiers(old, *span) if site.role == "keyword"):
             is_offered = old.kind.host and not places.enclosing_callable(old, site.offset)
             if not (is_offered or symbols.is_inline_member(old, site.offset)):
                 continue

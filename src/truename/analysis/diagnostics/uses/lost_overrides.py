@@ -36,7 +36,7 @@ def of_retyped(checked: Checked, method: Place, before: Usage, after: Usage) -> 
     tied = {hit.key for hit in proving.hits}
     change = checked.change
     untouched = (
-        hit for hit in _overrides(before) if _is_untouched(change, Place.at(hit.document, hit.key[1]))
+        hit for hit in _overrides(before) if _is_untouched(change, Place.at(hit.document, hit.site.offset))
     )
     lost = [hit for hit in carried(change, untouched) if hit.key not in tied]
     bases = {base.qualified for base in before.bases if _is_untouched(change, base)}

@@ -14,7 +14,7 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.overlaid_call import overlaid
 from truename.analysis.diagnostics.uses.broken_declarations import Checked
 from truename.analysis.diagnostics.uses.use_sites import carried
-from truename.analysis.diagnostics.versions import Texts, changed_lines
+from truename.analysis.diagnostics.versions import Texts, changed_spans
 from truename.analysis.symbols import places, resolve
 from truename.text.document import Document
 from truename.workspace.call import Call
@@ -55,12 +55,7 @@ def _untouched_sites(call: Call, checked: Checked) -> Iterator[tuple[Hit, Hit]]:
 
 def _removed_at_the_top(old: Document, new: Document) -> set[str]:
     """Return the names on the lines that a file has lost outside its functions, and `*` for any."""
-    spans = (
-        (old.line_span(lines[0])[0], old.line_span(lines[-1])[1])
-        for lines in changed_lines(new, old)
-        if lines
-    )
-    sites = (site for span in spans for site in syntax.identifiers(old, *span))
+    sites = (site for span in changed_spans(new, old) for site in syntax.identifiers(old, *span))
     whole = [{one.module for one in syntax.imports(side) if "*" in dict(one.names)} for side in (old, new)]
     words = {site.word for site in sites if not places.enclosing_callable(old, site.offset)}
     return words | {"*"} if whole[0] - whole[1] else words

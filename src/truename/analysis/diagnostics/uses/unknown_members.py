@@ -13,7 +13,7 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.overlaid_call import overlaid
 from truename.analysis.diagnostics.uses.broken_declarations import Checked
 from truename.analysis.diagnostics.uses.use_sites import reported_among
-from truename.analysis.diagnostics.versions import Change, changed_lines
+from truename.analysis.diagnostics.versions import Change, changed_spans
 from truename.analysis.libraries import Libraries, pattern_for
 from truename.analysis.symbols import resolve
 from truename.languages.semantics.checks import Checks
@@ -50,9 +50,7 @@ def _of_new_names(call: Call, checked: Checked) -> Iterator[Hit]:
         derived = new and Checks.of(new.kind).derived_member
         if not (new and derived and new.path in checked.inspection.found):
             continue
-        spans = (
-            (new.line_span(one[0])[0], new.line_span(one[-1])[1]) for one in changed_lines(old, new) if one
-        )
+        spans = changed_spans(old, new)
         sites = (site for span in spans for site in syntax.identifiers(new, *span) if _is_a_read(site))
         fresh = [site for site in sites if not (derived.search(site.word) or (old and site.word in old.text))]
         is_new |= {
@@ -69,6 +67,7 @@ def _is_a_read(site: Site) -> bool:
 
 def _is_only_read(call: Call, change: Change, word: str) -> bool:
     """Return whether only changed files have a word, and none declares it, sets it or has it as data."""
+    # Most words are in some source file, which spares the search of all the other files.
     if any(path not in change.versions for path in call.snapshot.containing(word)):
         return False
     # An option or a key of a config becomes a member too.

@@ -9,7 +9,7 @@ from dataclasses import replace
 from truename import syntax
 from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.problems import Problem
-from truename.analysis.diagnostics.versions import Change, changed_lines, line_map
+from truename.analysis.diagnostics.versions import Change, changed_lines, changed_spans, line_map
 from truename.analysis.symbols.places import Key
 from truename.text.document import Document
 
@@ -36,8 +36,7 @@ def carried(change: Change, hits: Iterable[Hit]) -> list[Hit]:
             edited.setdefault(written(hit), hit)
     pairs = [(sides.old, sides.new) for sides in change.pairs() if sides.new and edited]
     for old_version, new in pairs:
-        for stretch in filter(None, changed_lines(old_version, new)):
-            start, end = new.line_span(stretch[0])[0], new.line_span(stretch[-1])[1]
+        for start, end in changed_spans(old_version, new):
             for (before, rest), hit in edited.items():
                 pattern = re.compile(rf"(?<!{_PATH_CHARACTER}){re.escape(before + rest)}(?![\w$])")
                 offsets = (match.start() + len(before) for match in pattern.finditer(new.text, start, end))
