@@ -97,6 +97,34 @@ def test_a_rewrite_that_leaves_the_stamp_alone_is_seen(project, watch, monkeypat
     assert now().changes_since(first.generation).files == {"a.py": "changed"}
 
 
+@pytest.mark.skipif(os.name == "nt", reason="git's stamps are not Python's there")
+def test_git_compares_the_stamps_of_a_large_project(project, monkeypatch):
+    monkeypatch.setattr(polling, "_WORTH_AN_INDEX", 4)
+    monkeypatch.setattr(polling, "YOUNG_NS", 0)
+    names = ["a.py", "a/b.py", "a-b.py", "empty.py", "caf\u00e9 x.py", "gone.py", "kept_time.py", "z.py"]
+    project.write({name: "" if name == "empty.py" else "one\n" for name in names})
+    for name in names:
+        os.utime(project.root / name, (1000, 1000))
+    poller = polling.Poller()
+    poller.track(f"{project.root}/", {name: contents.stamp_at(str(project.root / name)) for name in names})
+    index = poller._index
+    assert index.differing() == poller.drain() == set()
+
+    def changed():
+        return {f"{event.folder}/{event.name}".lstrip("/") for event in poller.drain()}
+
+    project.write({"a/b.py": "two\n", "caf\u00e9 x.py": "two\n", "other.tmp": "two\n"})
+    (project.root / "gone.py").unlink()
+    os.utime(project.root / "other.tmp", (1000, 1000))
+    (project.root / "other.tmp").replace(project.root / "kept_time.py")
+    expected = {"a/b.py", "caf\u00e9 x.py", "gone.py", "kept_time.py"}
+    assert index.differing() == changed() == expected
+    # As when the system cleans its temporary folder. Git then finds an empty index, and no fault in it.
+    os.unlink(f"{index._folder.name}/index")
+    assert changed() == expected
+    poller.close()
+
+
 def test_an_overflow_of_the_feed_loses_nothing(project, watch):
     now = watch()
     now()

@@ -6,9 +6,17 @@ import os
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress
+from operator import ne
+from pathlib import Path
 
+from truename.errors import InputError
 from truename.system.feed import Event
 from truename.workspace.files.contents import YOUNG_NS, Stamp, stamp_at, stamp_of
+from truename.workspace.files.stamp_index import StampIndex
+
+# With fewer files than this, starting git takes longer than comparing them here.
+_WORTH_AN_INDEX = 4000
 
 
 @dataclass(slots=True)
@@ -27,9 +35,12 @@ class Poller:
 
     def __init__(self) -> None:
         self._folders: dict[str, _Listing] = {}
-        self._labels: list[str] = []
-        self._locations: list[bytes] = []
-        self._stamps: list[Stamp] = []
+        self._prefix = ""
+        self._stamps: Mapping[str, Stamp] = {}
+        self._index: StampIndex | None = None
+        self._may_index = True
+        # The files that the index does not hold with their present stamp.
+        self._unindexed: list[str] = []
 
     def watch(self, path: str, label: str) -> None:
         """Watch the entries of one folder, which events name by `label`."""
@@ -37,11 +48,19 @@ class Poller:
             self._folders[label] = listing
 
     def track(self, prefix: str, stamps: Mapping[str, Stamp]) -> None:
-        """Watch the content of these files, and of no others. Each lies at `prefix` plus its path."""
-        labels = list(stamps)
-        if labels != self._labels:
-            self._labels, self._locations = labels, [os.fsencode(prefix + path) for path in labels]
-        self._stamps = list(stamps.values())
+        """Watch the content of these files, and of no others. Each lies at `prefix` plus its path. Blocks."""
+        self._prefix, self._stamps = prefix, stamps
+        self._unindexed = self._lacking()
+        if prefix and self._may_index and len(self._unindexed) >= _WORTH_AN_INDEX:
+            settled = time.time_ns() - YOUNG_NS
+            old = {path for path, stamp in stamps.items() if max(stamp[:2]) < settled}
+            if len(old.intersection(self._unindexed)) >= _WORTH_AN_INDEX:
+                self._close_index()
+                try:
+                    self._index = StampIndex(Path(prefix), old)
+                except (OSError, InputError):
+                    self._may_index = False
+                self._unindexed = self._lacking()
 
     def drain(self) -> set[Event] | None:
         """Return an event for each entry that has come or gone, and for each file whose stamp differs."""
@@ -56,18 +75,34 @@ class Poller:
                 self._folders[label] = new
             else:
                 del self._folders[label]
-        try:
-            # This is most of a warm call on a large project, so the loop is kept out of Python.
-            now: list[Stamp | None] = list(map(stamp_of, map(os.stat, self._locations)))
-        except OSError:
-            now = [stamp_at(os.fsdecode(location)) for location in self._locations]
-        if now != self._stamps:
-            changed = (path for path, a, b in zip(self._labels, now, self._stamps, strict=True) if a != b)
-            events.update(Event(*path.rpartition("/")[::2], False) for path in changed)
-        return events
+        return events | {Event(*path.rpartition("/")[::2], False) for path in self._changed_files()}
 
     def close(self) -> None:
         self._folders.clear()
+        self._close_index()
+
+    def _changed_files(self) -> list[str]:
+        listed = self._index.differing() if self._index else set()
+        if listed is None:
+            self._close_index()
+            self._unindexed, listed = list(self._stamps), set()
+        paths = [*self._unindexed, *(listed & self._stamps.keys())]
+        locations = list(map(self._prefix.__add__, paths))
+        try:
+            # With no index this is most of a warm call on a large project, so the loop is not in Python.
+            now: list[Stamp | None] = list(map(stamp_of, map(os.stat, locations)))
+        except OSError:
+            now = list(map(stamp_at, locations))
+        return list(compress(paths, map(ne, now, map(self._stamps.__getitem__, paths))))
+
+    def _lacking(self) -> list[str]:
+        indexed = self._index.stamps if self._index else {}
+        return [path for path, stamp in self._stamps.items() if indexed.get(path) != stamp]
+
+    def _close_index(self) -> None:
+        if self._index:
+            self._index.close()
+        self._index = None
 
 
 def _listed(location: str) -> _Listing | None:
