@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from truename.languages.catalog import folder_names
 from truename.languages.semantics.uses import Uses
 from truename.text.cache import CacheKey
@@ -18,7 +20,7 @@ def folder_of_copy(call: Call, path: str, source: str) -> str:
     The folder that holds `source` is never one.
     """
     folder = _build_folder(path)
-    if folder in ("", _build_folder(source)) or call.kind(path).family != call.kind(source).family:
+    if not folder or folder == _build_folder(source) or call.kind(path).family != call.kind(source).family:
         return ""
     document = call.document(path)
     output = Uses.of(document.kind).output_kind(document)
@@ -26,6 +28,7 @@ def folder_of_copy(call: Call, path: str, source: str) -> str:
     return folder if is_copy else ""
 
 
+@lru_cache(maxsize=4096)
 def _build_folder(path: str) -> str:
     names = folder_names("build")
     if names.isdisjoint(path.split("/")):

@@ -23,6 +23,7 @@ from truename.workspace.call import Call
 
 _INSTALLED = CacheKey[list[Path]]()
 _FILES = CacheKey[list[str]]()
+_MATCHES = CacheKey[bool]()
 _HOLDING = CacheKey[list[str]]()
 _IMPORTS = CacheKey[bool]()
 _OWN_NAMES = CacheKey[list[str]]()
@@ -120,10 +121,11 @@ class Libraries:
         # A search that starts with the word is quick. The pattern is tried only around what that finds.
         anchor = re.compile(rf"""{name}\b(?:(?<=[.'"`]{name})|(?<!\w{name})(?= ?[(=:]))""")
 
-        def matches(text: str) -> bool:
-            near = anchor.finditer(text)
+        def matches(library: Path) -> bool:
+            texts = map(self._read, self._holding(library, word))
+            near = ((text, one) for text in texts for one in anchor.finditer(text))
             return any(
-                compiled.search(text, max(0, one.start() - _REACH), one.end() + _REACH) for one in near
+                compiled.search(text, max(0, one.start() - _REACH), one.end() + _REACH) for text, one in near
             )
 
         for library in libraries:
@@ -132,7 +134,7 @@ class Libraries:
                     "timeout", f"Not all dependencies were searched for {word} in time; ask again."
                 )
                 break
-            if any(matches(self._read(file)) for file in self._holding(library, word)):
+            if self._cache.compute(_MATCHES, partial(matches, library), library, word, pattern):
                 return self._name(library)
         return ""
 

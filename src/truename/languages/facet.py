@@ -27,9 +27,9 @@ class Facet:
     def of(cls, kind: FileKind) -> Self:
         """Return the facet for a kind of file: its language's own, or else the cautious one."""
         family = kind.family if kind.dialect else ""
-        if (cls, family) not in _LOADED:
-            _LOADED[cls, family] = (subclass_for(cls, family, cls.module) or cls)()
-        facet: Self = _LOADED[cls, family]
+        facet: Self | None = _LOADED.get((cls, family))
+        if facet is None:
+            facet = _LOADED[cls, family] = (subclass_for(cls, family, cls.module) or cls)()
         return facet
 
 

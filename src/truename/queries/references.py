@@ -11,6 +11,7 @@ from truename.analysis.symbols import name_lookup, places, resolve
 from truename.analysis.symbols.locate import Target, locate
 from truename.analysis.symbols.subject import Subject
 from truename.model import Answer, Location, count
+from truename.queries import carry_over
 from truename.text import globs
 from truename.text.paths import is_under
 from truename.workspace.call import Call
@@ -20,6 +21,8 @@ async def find(
     call: Call, target: Target, include_declaration: bool, within: str | None, mode: Mode, mentions: bool
 ) -> Answer[Location]:
     subject = await locate(call, target)
+    if subject.place.is_member:
+        await carry_over.from_last_question(call, subject.place.document)
     usage = await audit_each_overload(call, subject, mode)
     uses = [hit for hit in usage.hits if not hit.declaration]
     hits = [hit for hit in usage.hits if (include_declaration or not hit.declaration) and _fits(hit, within)]

@@ -51,7 +51,8 @@ class Cache:
 
     def compute(self, key: CacheKey[T], make: Callable[[], T], *arguments: Hashable) -> T:
         """Return the value that is kept, or else make and keep it. Of threads that race, one makes it."""
-        if (kept := self.get(key, *arguments)) is not None:
+        kept: T | None = self._entries.get((key, *arguments) if arguments else key)
+        if kept is not None:
             return kept
         entry = (self, key, *arguments)
         with _MAKING.setdefault(entry, threading.RLock()):

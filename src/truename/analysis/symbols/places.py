@@ -119,10 +119,10 @@ class Place:
         return self.symbols.is_stub(self.path) or bool(self.declaration and self.declaration.prototype)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Place) and self.key == other.key
+        return isinstance(other, Place) and self.offset == other.offset and self.path == other.path
 
     def __hash__(self) -> int:
-        return hash(self.key)
+        return hash((self.document.path, self.offset))
 
 
 def declarations(document: Document) -> list[Declaration]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable, Hashable, Iterable
+from collections.abc import Awaitable, Callable, Collection, Hashable, Iterable
 from dataclasses import replace
+from functools import cache
 from typing import TypeVar
 
 from truename import syntax
@@ -15,12 +16,14 @@ from truename.languages.semantics.symbols import Symbols
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 from truename.workspace.call import Call
+from truename.workspace.files.snapshot import Snapshot
 from truename.workspace.files.word_index import whole_word
-from truename.workspace.servers.session import Lookup, Spot
+from truename.workspace.servers.session import Lookup, Session, Spot
 
 T = TypeVar("T")
 R = TypeVar("R")
-_SPOTS = CacheKey[dict[Hashable, list[Spot]]]()
+_Spots = dict[tuple[Lookup, str, int, Hashable], list[Spot]]
+_SPOTS = CacheKey[_Spots]()
 _HOVERS = CacheKey[dict[tuple[str, int], str]]()
 _PLACES = CacheKey[list[Place]]()
 _PARSED = CacheKey[set[str]]()
@@ -33,7 +36,7 @@ async def spots(
 ) -> list[Spot]:
     """Return the server's answer about a position, which is kept. Raises `ServerError`."""
     session = await call.server(document.path)
-    kept = call.snapshot.cache.compute(_SPOTS, dict, session.key, repr(session.scope.stamp))
+    kept = _kept_spots(call.snapshot, session)
     # By its text too if it is a dependency's, which can change within a generation.
     version = document.path in call.snapshot.files or hash(document.text)
     key = (what, document.path, offset, version)
@@ -46,6 +49,30 @@ async def spots(
             kept.clear()
         kept[key] = found
     return kept[key]
+
+
+def _kept_spots(snapshot: Snapshot, session: Session) -> _Spots:
+    return snapshot.cache.compute(_SPOTS, dict, session.key, repr(session.scope.stamp))
+
+
+def carry_over(
+    call: Call,
+    session: Session,
+    earlier: Snapshot,
+    edited: Collection[str],
+    move: Callable[[Spot], Spot | None],
+) -> None:
+    """Keep the definitions and hovers of an earlier generation, but for those asked in an edited file.
+
+    The caller has shown that the edits change what no name means. `move` says where a span is now, if it can.
+    """
+    kept, move = _kept_spots(call.snapshot, session), cache(move)
+    for key, found in _kept_spots(earlier, session).items():
+        if key[0] == "definition" and key[1] not in edited and all(moved := [*map(move, found)]):
+            kept.setdefault(key, [*filter(None, moved)])
+    hovers = earlier.cache.compute(_HOVERS, dict, session.key)
+    unedited = {key: head for key, head in hovers.items() if key[0] not in edited}
+    call.snapshot.cache.compute(_HOVERS, dict, session.key).update(unedited)
 
 
 async def definitions(

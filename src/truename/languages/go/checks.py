@@ -20,6 +20,7 @@ class GoChecks(WrittenTypes):
     fault = 'var _ int = ""'
     parameter = "truename{} struct{{}}"
     directive = re.compile(r"(?m)^//go:build .*")
+    reaches_out_of_a_body = re.compile(r"//line |/\*line ")
     overrides_by_types = True
 
     def generated_parameters(self, document: Document, kind: Declaration) -> list[Parameter]:

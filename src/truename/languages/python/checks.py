@@ -35,6 +35,8 @@ class PythonChecks(Checks):
     directive = re.compile(r"(?m)^#\s*(?:type:\s*ignore|ty:\s*ignore|pyright:).*")
     derived_member = re.compile(r"__|_(?:id|set|display|ptr)\Z|\Aget_(?:next|previous)_by_")
     comment = re.compile("#")
+    # A method's first parameter may have any name, so every assignment to a member counts.
+    reaches_out_of_a_body = re.compile(r"\b(?:global|yield)\b|\w\.\w+\s*(?::[^=\n]*)?=(?!=)")
     needed_methods = frozenset(
         f"__{name}__"
         for name in words("""

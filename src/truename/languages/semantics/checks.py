@@ -52,6 +52,9 @@ class Checks(Facet):
     erases_types = False
     # A field's type follows from what methods assign to it.
     infers_fields = True
+    # Matches the code by which a function's body may change what names mean outside it, beyond its result
+    # and its object's fields. None if any code may.
+    reaches_out_of_a_body: re.Pattern[str] | None = None
     # An import brings in all that the imported file declares or imports.
     imports_everything = False
     # A file sees only those names of another that its imports list, unless they take the whole module.

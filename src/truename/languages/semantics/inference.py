@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _BINDINGS = CacheKey["Choice"]()
+_GLOBAL_VALUES = CacheKey["Value"]()
 _WRITES = CacheKey[list["Write"]]()
 
 
@@ -206,12 +207,16 @@ class Inference(Facet):
 
     def global_values(self, document: Document, declaration: Declaration) -> Value:
         """Return all that a variable of a module is given in its own file."""
-        found = []
-        for offset in textual.whole_words(document.text, declaration.name):
-            trail = readings.trail_at(document, offset)
-            if self.holder(document.text, trail) is None and (value := self._given(document.text, trail)):
-                found += [] if self.local_values(document, Name(declaration.name, offset)) else [value]
-        return Choice(tuple(found)) if found else "unknown"
+
+        def read() -> Value:
+            found = []
+            for offset in textual.whole_words(document.text, declaration.name):
+                trail = readings.trail_at(document, offset)
+                if self.holder(document.text, trail) is None and (value := self._given(document.text, trail)):
+                    found += [] if self.local_values(document, Name(declaration.name, offset)) else [value]
+            return Choice(tuple(found)) if found else "unknown"
+
+        return document.cache.compute(_GLOBAL_VALUES, read, declaration.name)
 
     def writes(self, document: Document, word: str) -> list[Write]:
         """Return the assignments to members of this name, in methods and elsewhere."""

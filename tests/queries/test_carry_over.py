@@ -1,0 +1,90 @@
+"""A server's answers outlive an edit only if no other file can notice it."""
+
+import pytest
+
+from truename.workspace.servers.session import Session
+
+SHOP = """\
+class Cart:
+    def __init__(this):
+        this.out = Mail()
+
+    def size(self):
+        return 1
+
+    def sender(self) -> "Mail":
+        return Mail()
+
+
+class Mail:
+    def send(self): ...
+
+
+class Sms:
+    def send(self): ...
+
+
+def reset():
+    pass
+
+
+default = Mail()
+"""
+USE = """\
+from shop import Cart, default
+
+Cart().out.send()
+Cart().sender().send()
+default.send()
+"""
+
+
+async def sites(workspace, name):
+    answer = await workspace.call("find_references", symbol_name=name)
+    assert answer.status == "complete"
+    return [[(one.path, one.line) for one in some] for some in (answer.results, answer.possible)]
+
+
+@pytest.fixture
+async def warm(project, monkeypatch):
+    """A workspace that has answered once, and the files in which definitions have been asked for since."""
+    project.write({"shop.py": SHOP, "use.py": USE})
+    workspace = await project.open()
+    assert (await sites(workspace, "Mail.send"))[0][1:] == [("use.py", 3), ("use.py", 4), ("use.py", 5)]
+    asked, look_up = [], Session.look_up
+
+    async def recording(session, what, document, offset):
+        asked.extend([document.path] if what == "definition" else [])
+        return await look_up(session, what, document, offset)
+
+    monkeypatch.setattr(Session, "look_up", recording)
+    return workspace, asked
+
+
+async def test_an_edit_inside_a_body_moves_the_answers(project, warm):
+    workspace, asked = warm
+    project.write(
+        {"shop.py": SHOP.replace("        return 1\n", "        size = 2\n\n        return size\n")}
+    )
+    found = await sites(workspace, "Mail.send")
+    assert found == [[("shop.py", 15), ("use.py", 3), ("use.py", 4), ("use.py", 5)], []]
+    assert "use.py" not in asked
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("this.out = Mail()", "this.out = Sms()"),
+        ("        return 1\n", "        self.out, self.n = Sms(), 1\n"),
+        ('-> "Mail"', '-> "Sms"'),
+        ("    pass\n", "    global default\n    default = Sms()\n"),
+        ("default = Mail()", "default = Sms()"),
+        ('    def sender(self) -> "Mail":\n    ', '        def sender(self) -> "Mail":\n        '),
+    ],
+)
+async def test_any_other_edit_gives_what_a_new_server_does(project, warm, old, new):
+    workspace, asked = warm
+    project.write({"shop.py": SHOP.replace(old, new)})
+    found = await sites(workspace, "Mail.send")
+    assert "use.py" in asked
+    assert found == await sites(await project.open(), "Mail.send")
