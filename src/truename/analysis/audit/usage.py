@@ -64,6 +64,8 @@ class Hit:
     evidence: int = 0
     # It is possible though the server takes it for ours, as objects of another class arrive there too.
     shared: bool = False
+    # It is a result as only our class has members of the names that are used on its receiver.
+    by_name: bool = False
 
     @property
     def key(self) -> Key:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 
 from truename import syntax
 from truename.analysis.audit import class_values
@@ -22,8 +21,10 @@ from truename.analysis.diagnostics.uses import (
     generated_constructors,
     lost_files,
     lost_imports,
+    lost_labels,
     lost_members,
     lost_overrides,
+    lost_variables,
     rebound_uses,
     result_uses,
     unbound_uses,
@@ -76,8 +77,8 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         (_of_refielded, [one for one in named if one.refielded]),
         (_of_reshaped, [one for one in named if one.reshaped]),
     )
-    lost = chain(lost_imports.find(call, checked.change), lost_files.find(call, checked.change))
-    strings = await asyncio.to_thread(list, lost)
+    searches = (lost_imports.find, lost_files.find, lost_labels.find, lost_variables.find)
+    strings = await asyncio.to_thread(lambda: [hit for one in searches for hit in one(call, checked.change)])
     hits: dict[Key, Hit] = {hit.key: hit for hit in strings if checked.within(hit.document.path)}
     try:
         for search in (dangling_imports.find, unbound_uses.find, unknown_members.find):
@@ -253,9 +254,10 @@ async def _of_lost_members(call: Call, checked: Checked, classes: list[ChangedDe
                     yield from (Place.of(document, one) for one in named)
 
         usages = await _audits(later, await asyncio.to_thread(list, declared()))
-    doubted = (
+    doubted = [
         hit for usage in usages for hit in usage.possible if hit.reason == "untyped" and hit.evidence >= 0
-    )
+    ]
+    doubted += (replace(hit, reason="untyped") for usage in usages for hit in usage.hits if hit.by_name)
     uses = [hit for hit in doubted if checked.within(hit.document.path) and hit.site.role != "declaration"]
     reported = await asyncio.to_thread(reported_among, uses, checked.added)
     return [hit for hit in uses if hit.key not in reported]
