@@ -46,6 +46,10 @@ _ELEMENT = re.compile(r"(?m)^<(?:p|div|span|ul|li|h[1-6]|body|html|form|script|a
 _INLINE_KEY = re.compile(r"""(?:^|[\s{,\[])["']?(?:[\w-]+\.)*\Z""")
 _LINE_KEY = re.compile(r"""\s*(?:- +|export +|ENV +|ARG +|set +)?["']?(?:[\w-]+\.)*\w*\Z""")
 _VALUE_START = re.compile(r"""(?:^\s*-|[:=,\[>])\s*["']?\Z""")
+# The start of a list by which a manifest describes its package to people.
+_DESCRIBING = re.compile(
+    r"""(?m)^\s*"?(?:keywords|classifiers|categories|authors|maintainers)"? ?[:=] ?\[[^\]]*\Z"""
+)
 _VALUE_END = re.compile(r"""["']?\s*(?:$|[,\]}<#])""")
 _COMMENT = re.compile(r"(?:^\s*(?:;|//|\{#|/?\*)|(?:^|\s)#(?![{!\w]))")
 _SELECTORS_BEFORE = re.compile(r"(?:[-\w #.:>*,&]*[ >,])?")
@@ -213,6 +217,8 @@ def in_file(document: Document, start: int, end: int, *, is_page: bool = False) 
     if document.path.endswith((".csv", ".tsv")) and document.line_of(start) == 1:
         return Reading("key")
     if role in ("prose", "data") or _COMMENT.search(before) or markup.is_in_a_comment(text, start):
+        return PROSE
+    if role == "config" and _DESCRIBING.search(text, max(0, start - 4 * _REACH), start):
         return PROSE
     if _IMPORT.search(before) or _LINKED.search(before):
         return Reading("code")

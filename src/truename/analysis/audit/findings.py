@@ -5,10 +5,12 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, Protocol
 
 from truename.analysis.audit.usage import HiddenCaller, Hit, Usage, Use
 from truename.analysis.audit.verdict import Judge, Resolution
+from truename.analysis.inference.callees import Callees
 from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject
@@ -56,6 +58,10 @@ class Findings:
     @property
     def main(self) -> Place:
         return self.subject.place
+
+    @cached_property
+    def callees(self) -> Callees:
+        return Callees(self.call, self.lineage, self.main.document.kind.family)
 
     @property
     def can_ask(self) -> bool:

@@ -16,6 +16,7 @@ from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import calls, resolve
 from truename.analysis.symbols.places import Key, Place
 from truename.languages.semantics.inference import Inference, Member
+from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.uses import Uses
 from truename.syntax import spelling
 
@@ -109,12 +110,18 @@ class InferenceResolver:
         )
 
     async def _field_set_by(self, found: Findings, keyword: Use) -> Resolution | None:
-        """Return the field that a keyword sets through a library's constructor: `Post(body=text)`."""
+        """Return the field that a keyword sets through a library's constructor: `Post(body=text)`.
+
+        A keyword sets none if it names a parameter of every function that its callee can hold.
+        """
         (document, site), members = keyword, self._evaluator.members
         is_project = found.call.snapshot.is_project
         callee, _ = await asyncio.to_thread(Uses.of(document.kind).call_around, document, site)
         targets = [] if callee is None else await resolve.definitions(found.call, document, callee)
         kinds = [Object("instance", one, exact=True) for one in targets if one.kind == "class"]
+        functions = await found.callees.at(document, callee) if callee is not None and not kinds else []
+        if functions and all(_has_parameter(function, site.word) for function in functions):
+            return Resolution(another=True)
         if len(kinds) != 1 or not await members.is_constructed_by_a_library(kinds[0]):
             return None
         fields = (await members.look_up(kinds[0], site.word)).declarations
@@ -158,6 +165,13 @@ def _is_open_keyword(found: Findings, use: Use) -> bool:
     earlier = found.resolutions.get(use.key)
     is_keyword = use.site.role == "keyword" and use.site.word == found.main.name and found.main.is_member
     return is_keyword and found.can_ask and earlier == Resolution() and use.key not in found.listed
+
+
+def _has_parameter(function: Place, name: str) -> bool:
+    document, declared = function.document, function.declaration
+    listed = declared and Signatures.of(document.kind).parameters(document, declared)
+    named = (one.name for one in listed.parameters if one.kind in ("either", "keyword")) if listed else ()
+    return name in named
 
 
 def _last_link(use: Use) -> str:

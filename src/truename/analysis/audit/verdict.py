@@ -96,7 +96,11 @@ class Judge:
         # A class inherits both ours and a mixin's, so an edit changes them together.
         is_tied = all(self._link(use, p) or self.relations.get(p) == "mixin" for p in resolution.targets)
         if is_tied and not (resolution.partial and self._has_rivals(use)):
-            return replace(hit, textual=True)
+            return replace(hit, textual=True, by_name=resolution.by_name or resolution.partial)
+        # Our class inherits the method that has the site. An edit must still reckon with the other heirs.
+        is_inherited = use.site.receiver in self.own[0].symbols.self_names and hit.link == "own"
+        if is_inherited and not (resolution.partial or resolution.by_name or self.with_overrides):
+            return replace(hit, via="inherited code", alone=False)
         return Hit(*use, reason="untyped", evidence=1)
 
     def _has_rivals(self, use: Use) -> bool:

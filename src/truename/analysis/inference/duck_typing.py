@@ -13,6 +13,7 @@ from truename.analysis.inference.questions import SHALLOW, Questions
 from truename.analysis.inference.witnesses import Witness
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import calls, places
+from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference, Member
 from truename.syntax import spelling
 from truename.text.document import Document
@@ -21,6 +22,8 @@ from truename.workspace.call import Call
 # A name that more files hold, or that more classes have, says too little to be worth looking into.
 _MOST_FILES = 100
 _MOST_HOLDERS = 24
+# A name that speaks for itself is worth more, as most of its classes then override one member.
+_MOST_OVERRIDERS = 120
 _MOST_WITNESSES = 3
 # In words.
 _LONG_NAME = 3
@@ -52,9 +55,12 @@ class DuckTyping:
         if not (holders.open or await self._all_lack(holders, member.word)):
             return holders
         used = await asyncio.to_thread(self._witnesses, document, member)
+        if await self._speaks_for_itself(document, member, holders):
+            used.append(Witness(member.word, member.offset, is_certain=False))
         needed = [Witness(member.word, member.offset, is_certain=True), *(w for w in used if w.is_certain)]
         for word, _, is_certain in used:
-            having = await self._questions.once(("having", word), partial(self._having, word))
+            most = _MOST_OVERRIDERS if word == member.word else _MOST_HOLDERS
+            having = await self._questions.once(("having", word, most), partial(self._having, word, most))
             fitting = [each for each in having.known if await self._allows(each, document, needed)]
             if fitting and not having.open:
                 found = Objects(tuple(fitting), presumed=frozenset([word]))
@@ -89,15 +95,39 @@ class DuckTyping:
             and len(containing(each.word)) <= _MOST_FILES
         ]
         found.sort(key=lambda each: (not each.is_certain, len(containing(each.word))))
-        del found[_MOST_WITNESSES:]
-        # A private name or a long one speaks for itself, unless a wrapper hands a call on under its own name.
-        around = places.enclosing_callable(document, member.offset)
-        is_long = len(spelling.parts(member.word)) >= _LONG_NAME and not (
-            around and around.name == member.word
-        )
-        if member.offset >= 0 and (_is_private(member.word) or is_long):
-            found.append(Witness(member.word, member.offset, is_certain=False))
-        return found if found and self.sees_all_libraries(document) else []
+        return found[:_MOST_WITNESSES] if found and self.sees_all_libraries(document) else []
+
+    async def _speaks_for_itself(self, document: Document, member: Member, holders: Objects) -> bool:
+        """Return whether a member's name alone shows that its holder is an object of the project's."""
+        word, length = member.word, len(spelling.parts(member.word))
+        if member.offset < 0 or not is_distinctive(word):
+            return False
+        if not _is_private(word):
+            # A wrapper hands a call on under its own name.
+            around = places.enclosing_callable(document, member.offset)
+            if around and around.name == word:
+                return False
+            if length < _LONG_NAME and (
+                holders.from_outside or not await self._is_own_call(document, member)
+            ):
+                return False
+        return await asyncio.to_thread(self.sees_all_libraries, document)
+
+    async def _is_own_call(self, document: Document, member: Member) -> bool:
+        """Return whether a site calls what only plain methods declare, of which none wraps a namesake."""
+        word = member.word
+        site = places.site_at(document, member.offset, word)
+        if not (Inference.of(document.kind).declares_its_members and site and site.role == "call"):
+            return False
+
+        def wraps(method: Place) -> bool:
+            assert method.declaration
+            start, end, symbols = method.offset, method.declaration.end, method.symbols
+            inside = (one.receiver for one in places.sites(method.document, word) if start < one.offset < end)
+            return any(one and one not in symbols.self_names and not symbols.is_super(one) for one in inside)
+
+        named = await self._members.named(word, _MOST_OVERRIDERS)
+        return bool(named) and all(one.kind == "method" and not wraps(one) for one in named)
 
     def sees_all_libraries(self, document: Document) -> bool:
         """Return False if a file imports a package that is not installed, whose members nothing can list."""
@@ -105,14 +135,16 @@ class DuckTyping:
             self._sees_all[document.path] = not Libraries(self._call, document.path).missing()
         return self._sees_all[document.path]
 
-    async def _having(self, word: str) -> Objects:
+    async def _having(self, word: str, most: int) -> Objects:
         """Return the project's objects whose class declares a member of this name, or that are given one."""
-        named = await self._members.named(word, _MOST_HOLDERS)
+        named = await self._members.named(word, most)
         writes, whole = await self._members.writes(word, (), _MOST_HOLDERS)
-        if len(named) > _MOST_HOLDERS or not whole:
+        if len(named) > most or not whole:
             return UNKNOWN
         owners = [await self._members.class_of(place) for place in named]
         found = [one(Object("instance", owner)) if owner else UNKNOWN for owner in owners]
+        if len(named) > _MOST_HOLDERS and all(owners):
+            found = [Objects(await self._members.widened([each.known[0] for each in found]))]
         with self._questions.following(SHALLOW):
             written = [
                 await self._evaluate(document, write.holder or "unknown") for document, write in writes

@@ -6,6 +6,7 @@ import asyncio
 from dataclasses import replace
 from functools import partial
 
+from truename import syntax
 from truename.analysis.inference.duck_typing import DuckTyping, is_distinctive
 from truename.analysis.inference.members import Members
 from truename.analysis.inference.objects import FOREIGN, UNKNOWN, Object, Objects, holding, one, union
@@ -26,6 +27,7 @@ from truename.languages.semantics.inference import (
     Tuple,
     Value,
 )
+from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
 from truename.syntax import FIELD_KINDS, TYPE_KINDS
@@ -53,6 +55,10 @@ class Evaluator:
     async def receivers(self, document: Document, member: Member) -> Objects:
         """Return the objects on which a site may look up its member."""
         return await self.questions.for_a_site(lambda: self._holders(document, member))
+
+    async def objects(self, document: Document, value: Value) -> Objects:
+        """Return the objects that an expression may give."""
+        return await self.questions.for_a_site(lambda: self._evaluate(document, value))
 
     async def _holders(self, document: Document, member: Member) -> Objects:
         with self.questions.reserving():
@@ -103,13 +109,24 @@ class Evaluator:
 
     async def _defined(self, document: Document, name: Name | Member) -> Objects:
         """Return what the declarations hold to which the server leads from a name."""
-        found = [
-            p
-            for p in await resolve.definitions(self._call, document, name.offset)
-            if not resolve.is_dead_end(p)
-        ]
+        reached = await resolve.definitions(self._call, document, name.offset)
+        found = [place for place in reached if not resolve.is_dead_end(place)]
         found = [place for place in found if place.kind in TYPE_KINDS] or found
-        return union([await self._held_by(place) for place in found]) if found else FOREIGN
+        if found:
+            return union([await self._held_by(place) for place in found])
+        ends = (document, *(place.document for place in reached))
+        is_foreign = await asyncio.to_thread(any, (self._may_be_foreign(one, name.word) for one in ends))
+        return FOREIGN if is_foreign else UNKNOWN
+
+    def _may_be_foreign(self, document: Document, word: str) -> bool:
+        """Return whether a name that leads nowhere from a file may hold a dependency's object. Blocks."""
+        if not self._call.snapshot.is_project(document.path):
+            return not Inference.of(document.kind).is_standard(document.path)
+        # A module of the project may hand on what it takes from a library that is not installed.
+        giving = (one.module for one in syntax.imports(document) if any(word == to for _, to in one.names))
+        standard = Signatures.of(document.kind).standard_modules
+        is_imported = any(module.partition(".")[0] not in standard for module in giving)
+        return is_imported or not self._duck_typing.sees_all_libraries(document)
 
     async def _held_by(self, place: Place) -> Objects:
         declared, inference = place.declaration, Inference.of(place.document.kind)
@@ -149,7 +166,8 @@ class Evaluator:
             if not self._call.snapshot.is_project(function.path):
                 found = found.opened(wrapped or not found.known)
                 # The standard library mostly hands back what it was given.
-                return replace(found, foreign=found.open and "/stdlib/" not in function.path)
+                is_standard = Inference.of(document.kind).is_standard(function.path)
+                return replace(found, foreign=found.open and not is_standard)
             return found.opened(wrapped)
 
         return await self.questions.once(("result", function), returned)

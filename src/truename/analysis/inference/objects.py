@@ -44,6 +44,8 @@ class Objects:
     presumed: frozenset[str] = frozenset()
     # The unknown part comes from a dependency's code, whose objects may have any members.
     foreign: bool = False
+    # It may come from a caller that the project does not have, and so be of a class that nothing lists.
+    from_outside: bool = False
 
     def opened(self, is_open: bool = True) -> Objects:
         return replace(self, open=True) if is_open and not self.open else self
@@ -75,6 +77,7 @@ def union(parts: Iterable[Objects]) -> Objects:
         any(part.by_name for part in every),
         frozenset().union(*(part.presumed for part in every)),
         any(part.foreign for part in every),
+        any(part.from_outside for part in every),
     )
 
 

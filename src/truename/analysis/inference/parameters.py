@@ -62,9 +62,11 @@ class Parameters:
                     value = callers.argument_for(caller, use, function, listed, parameter)
                     with self._questions.following(self._questions.levels if sure else SHALLOW):
                         found.append((await self._evaluate(caller, value)).opened(not sure))
-        cut = not found or len(uses) >= callers.MOST_USES
+        if not found:
+            return Objects(open=True, from_outside=True)
+        is_cut = len(uses) >= callers.MOST_USES
         return union(found).opened(
-            cut or await callers.has_unseen_callers(self._members, self._lineage, function)
+            is_cut or await callers.has_unseen_callers(self._members, self._lineage, function)
         )
 
     async def _means(self, document: Document, site: Site, wanted: tuple[Place, ...]) -> bool | None:

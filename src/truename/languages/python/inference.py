@@ -33,6 +33,7 @@ _ASIDE = re.compile(
     r"\[[^\[\]]*\]|(?: & ~?)?<[^<>]*>|(?<=\w)\([^()]*\)|\([^()]*->[^()]*\)| & (?:~|Always)\w+"
 )
 _UNKNOWN_PART = re.compile(r"(?:^|: |\| )\(?(?:Unknown|Any)\)?(?: \||$)|omitted \d+ union")
+_STANDARD_FOLDER = re.compile(r"/stdlib/|/(?:lib(?:64)?/python3\.\d+t?|Lib)/(?!(?:site|dist)-packages/)")
 _ANNOTATED = re.compile(r"\w+: (?![\w.]*Any\b|object\b|Final =)")
 _PLAIN_ANNOTATION = re.compile(r"\w+: (?:int|float|str|bytes|bool|list|dict|set|tuple)\b(?![^=\n]*Callable)")
 _RESULT_TYPE = re.compile(r"\)\s*-> (?![\w.]*Any\b|object\b)")
@@ -55,6 +56,7 @@ class PythonInference(Inference):
     record_types = re.compile(r"(?:^|: )(?:Namespace|Values)$")
     special_methods = {"result": "__call__", "item": "__getitem__", "element": "__iter__", "get": "__get__"}  # noqa: RUF012
     member_pattern = r"def NAME\((?:\s*self|\s*cls)\b|\bself\.NAME\s*=[^=]|\n    NAME\s*[:=]"
+    declares_its_members = True
     builtin_members = frozenset(
         name for kind in (str, bytes, int, float, list, dict, set) for name in dir(kind)
     )
@@ -77,6 +79,9 @@ class PythonInference(Inference):
             shown = shorter
         union = shown.partition(" -> ")[0]
         return "|" in union and bool(_UNKNOWN_PART.search(union))
+
+    def is_standard(self, path: str) -> bool:
+        return bool(_STANDARD_FOLDER.search(path))
 
     def holds_plain_value(self, document: Document, declared: Declaration) -> bool:
         return declared.kind == "field" and bool(_PLAIN_ANNOTATION.match(document.text, declared.offset))

@@ -121,6 +121,8 @@ class Inference(Facet):
     special_methods: dict[str, str] = {}  # noqa: RUF012
     # Matches the declaration of a member NAME in a library's code.
     member_pattern = "NAME"
+    # That pattern finds nearly every member that a library has, as few are made in other ways.
+    declares_its_members = False
     # The members that the language's own numbers, strings and collections have.
     builtin_members = words("")
     # The texts with which a method makes a new object of its own class, without naming that.
@@ -147,6 +149,10 @@ class Inference(Facet):
 
     def has_unknown_part(self, shown: str) -> bool:
         """Return whether a type, as a hover shows it, is a union with an unknown part."""
+        return False
+
+    def is_standard(self, path: str) -> bool:
+        """Return whether a file outside the project is of the standard library, or a stub of that."""
         return False
 
     def checks_assignments(self, kind: FileKind) -> bool:

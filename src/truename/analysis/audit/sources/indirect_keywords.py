@@ -104,22 +104,36 @@ class IndirectKeywords:
         """Return whether the call that has a keyword may pass it on to our function."""
         document = keyword.document
         callee, span = await asyncio.to_thread(Uses.of(document.kind).call_around, document, keyword.site)
-        if callee is None or self._is_an_argument.search(document.text, *span):
+        if callee is None or any(
+            one.start() != callee for one in self._is_an_argument.finditer(document.text, *span)
+        ):
             return True
         return await self._may_forward(document, callee, _FORWARDERS)
 
     async def _may_forward(self, document: Document, callee: int, levels: int) -> bool:
         """Return whether what is called at an offset may be our function, or give its keywords to that."""
         site = await asyncio.to_thread(places.site_at, document, callee)
-        if site is None or site.word in self._names or not levels:
+        if site is None or not levels:
             return True
         reached = await resolve.definitions(self._call, document, callee)
         targets = [one for one in reached if not resolve.is_dead_end(one)]
+        if site.word in self._names:
+            return not self._is_a_librarys_constructor(site, targets)
+        if all(one.declaration is None or one.kind in FIELD_KINDS for one in targets):
+            targets = await self._found.callees.at(document, callee) or targets
         followed = [one for one in targets if self._call.snapshot.is_project(one.path) or one.kind == "field"]
         is_untyped = not targets and bool(site.receiver)
         if followed := followed or (await asyncio.to_thread(self._named, site.word) if is_untyped else []):
             return any([await self._passes_on(one, levels) for one in followed])
         return await asyncio.to_thread(self._may_be_forwarder, document, site.word, is_untyped=is_untyped)
+
+    def _is_a_librarys_constructor(self, callee: Site, targets: list[Place]) -> bool:
+        """Return whether a call is like `Base.__init__(self)`, which runs that base's code and no other."""
+        is_named = callee.receiver.replace(".", "").isidentifier()
+        foreign = (
+            one.kind == "constructor" and not self._call.snapshot.is_project(one.path) for one in targets
+        )
+        return is_named and bool(targets) and all(foreign)
 
     def _may_be_forwarder(self, document: Document, word: str, *, is_untyped: bool) -> bool:
         """Return whether a callee that is not the project's may pass a keyword on, by its name. Blocks."""

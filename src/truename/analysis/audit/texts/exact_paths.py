@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
+from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.infer_receiver import libraries_have
 from truename.analysis.audit.usage import Use
 from truename.analysis.libraries import QUOTED, Libraries, pattern_for
 from truename.analysis.symbols import name_lookup, places
+from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.uses import Uses
-from truename.syntax import prose
+from truename.syntax import CODE_ROLES, prose, readings, spelling
 from truename.syntax.textual import is_in_a_template_tag
 from truename.text.document import Document
 
@@ -45,6 +48,8 @@ class ExactPaths:
         if site.form == "template" and not site.receiver:
             applied = _AS_A_TAG_OR_FILTER.search(document.text, max(0, site.offset - _REACH), site.offset)
             return bool(applied) and self._is_the_only_tag_or_filter
+        if site.form == "template":
+            return self._is_named_after_its_class(site.receiver) and self._is_the_only_member
         if declared is None or declared.local or site.form not in ("name", "expression", "code", "value"):
             return False
         if is_in_a_template_tag(document.text, site.offset):
@@ -113,6 +118,27 @@ class ExactPaths:
         modules = {p for p in call.snapshot.containing(main.name) if main.symbols.module_parts(p)[-1] == word}
         # A module often exports an object of its own name, whose keys are not the module's names.
         return bool(modules) and modules <= self._binding and not name_lookup.declared(call, modules, word)
+
+    def _is_named_after_its_class(self, receiver: str) -> bool:
+        """Return whether a template's variable ends as the name of a member's class does."""
+        ending = spelling.parts(receiver.rpartition(".")[2])[-1:]
+        return bool(self._scope and ending) and ending == spelling.parts(self._scope[-1])[-1:]
+
+    @cached_property
+    def _is_the_only_member(self) -> bool:
+        """Whether no other member, keyword or key of the project, nor a library's member, has its name."""
+        found, main = self._found, self._main
+        is_telling = len(spelling.parts(main.name)) > 1
+        if not (main.is_member and is_telling and Inference.of(main.document.kind).declares_its_members):
+            return False
+        for document in text_sites.mentioning(found.call, main, main.name):
+            for site in readings.text_sites(document, main.name):
+                hit = found.verdicts.get((document.path, site.offset))
+                is_variable = site.role in ("binding", "use") and not site.receiver
+                is_text = site.role not in CODE_ROLES and site.form in ("template", "prose")
+                if not (is_text or is_variable or (hit and not hit.reason)):
+                    return False
+        return not libraries_have(found, main.name)
 
     @cached_property
     def _is_the_only_tag_or_filter(self) -> bool:
