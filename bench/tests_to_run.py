@@ -49,13 +49,14 @@ def faults(root: Path, under: list[str], seed: int) -> Iterator[tuple[str, str, 
 
 
 class Runner:
-    def __init__(self, root: Path, command: str) -> None:
-        self.root, self.command = root, shlex.split(command)
+    def __init__(self, root: Path, command: str, seconds: float) -> None:
+        self.root, self.command, self.seconds = root, shlex.split(command), seconds
         self.is_pytest = "pytest" in command
         self.tests = self.collected() if self.is_pytest else self.test_files()
 
     def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run([*self.command, *arguments], cwd=self.root, capture_output=True, text=True)
+        command = [*self.command, *arguments]
+        return subprocess.run(command, cwd=self.root, capture_output=True, text=True, timeout=self.seconds)
 
     def collected(self, *options: str) -> list[str]:
         lines = self.run("--collect-only", *options).stdout.splitlines()
@@ -67,7 +68,10 @@ class Runner:
 
     def failing(self, tests: list[str], *, first: bool = False) -> list[str]:
         stop = ["-x" if self.is_pytest else "--bail=1"] if first else []
-        done = self.run(*stop, *tests) if tests else None
+        try:
+            done = self.run(*stop, *tests) if tests else None
+        except subprocess.TimeoutExpired:
+            return ["(the run did not end)"]
         if done is None or not done.returncode:
             return []
         found = re.findall(r"(?m)^\s*(?:FAILED|ERROR|FAIL)\s+(\S+)", done.stdout + done.stderr)
@@ -81,9 +85,12 @@ def main() -> int:
     parser.add_argument("--under", action="append", default=[], help="seed faults only below this folder")
     parser.add_argument("--count", type=int, default=40)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument(
+        "--timeout", type=float, default=600, help="seconds after which a run counts as failed"
+    )
     parser.add_argument("--testmon", action="store_true", help="also ask pytest-testmon, which is installed")
     options = parser.parse_args()
-    root, runner = options.checkout, Runner(options.checkout, options.run)
+    root, runner = options.checkout, Runner(options.checkout, options.run, options.timeout)
     if failing := runner.run("--testmon").returncode if options.testmon else runner.failing(runner.tests):
         sys.exit(f"The tests fail before any fault: {failing}")
     traced = {file: file.read_bytes() for file in root.glob(".testmondata*")}
