@@ -144,6 +144,13 @@ class PathReferences:
             return "/" in written or document.kind.role != "source" or Moves.of(document.kind).words_are_paths
         if written.startswith("/") and text[offset - 1 : offset] not in ("}", ")", ">"):
             return None  # A route of a web site.
+        is_in_code = document.kind.role in ("source", "host") and not Moves.of(document.kind).words_are_paths
+        if (
+            written == ".."
+            and is_in_code
+            and not (text[offset - 1] in "\"'`" and text[end : end + 1] in "\"'`")
+        ):
+            return None  # Two dots in a message.
         if written.startswith(".") or "/" in written.strip("/") or "*" in written:
             return written.startswith(".") or document.kind.role != "source"
         if document.kind.role in ("source", "host"):
