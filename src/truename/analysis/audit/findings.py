@@ -71,6 +71,16 @@ class Findings:
     def has_time_to_infer(self) -> bool:
         return self.call.remaining >= self.call.settings.call_timeout_ms / 1000 * _TIME_KEPT
 
+    def namesakes(self) -> list[Place]:
+        """Return the project's members of our name that an edit of ours leaves as they are."""
+        declared = (Place.at(d, site.offset) for d, site in self.uses.values() if site.role == "declaration")
+        return [place for place in declared if place.is_member and not self.is_tied(place)]
+
+    def is_tied(self, member: Place) -> bool:
+        """Return whether a member is ours, or one that an edit of ours changes too."""
+        relation, is_project = self.judge.relations.get(member), self.call.snapshot.is_project(member.path)
+        return self.judge.is_own(member) or (relation in ("base", "override", "mixin") and is_project)
+
     @contextlib.contextmanager
     def surviving(self) -> Iterator[None]:
         """Turn a server's failure into a gap, so that the audit goes on with what it has."""

@@ -14,7 +14,6 @@ from truename.analysis.audit.resolvers import has_unknown_part
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.inference.evaluate import Evaluator
 from truename.analysis.symbols import calls, resolve
-from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Derived, Inference, Member, Name, Value
 from truename.model import count
 from truename.text.document import Document
@@ -30,7 +29,7 @@ async def review(found: Findings, evaluator: Evaluator) -> None:
         return
     uses = [hit for hit in found.verdicts.values() if hit.site.role != "declaration"]
     settled = [use for _, use in sorted(found.uses.items()) if _is_settled_by_the_server(found, use)]
-    if not (found.with_overrides and _namesakes(found)):
+    if not (found.with_overrides and found.namesakes()):
         settled = [use for use in settled if use.key not in found.verdicts]
     inside = [use for use in settled if _leads_into_the_project(found, use)]
     if not Inference.of(main.document.kind).reads_values:
@@ -62,7 +61,7 @@ async def _doubt(found: Findings, evaluator: Evaluator, use: Use) -> Hit | None:
     lookups = [await evaluator.members.look_up(each, site.word) for each in holders]
     members = [place for lookup in lookups for place in lookup.declarations]
     reached = {place for place in members if not calls.would_fail(document, site, place)}
-    tied = {place for place in reached if _is_tied(found, place)}
+    tied = {place for place in reached if found.is_tied(place)}
     # The server's type is that of one value, and others may come from where nothing follows them.
     is_guess = (
         (receivers.open or bool(receivers.presumed))
@@ -81,7 +80,7 @@ async def _doubt(found: Findings, evaluator: Evaluator, use: Use) -> Hit | None:
     if hit := found.verdicts.get(use.key):
         may_be_shared = (
             is_guess
-            and not all(calls.would_fail(document, site, other) for other in _namesakes(found))
+            and not all(calls.would_fail(document, site, other) for other in found.namesakes())
             and (not inference.gradual or await has_unknown_part(found, use))
         )
         return replace(hit, reason="protocol", shared=True) if reached - tied or may_be_shared else None
@@ -118,20 +117,8 @@ def _is_settled_by_the_server(found: Findings, use: Use) -> bool:
     )
 
 
-def _namesakes(found: Findings) -> list[Place]:
-    """Return the project's members of our name that an edit of ours leaves as they are."""
-    declared = (Place.at(d, site.offset) for d, site in found.uses.values() if site.role == "declaration")
-    return [place for place in declared if place.is_member and not _is_tied(found, place)]
-
-
 def _leads_into_the_project(found: Findings, use: Use) -> bool:
     return any(found.call.snapshot.is_project(place.path) for place in found.resolutions[use.key].targets)
-
-
-def _is_tied(found: Findings, place: Place) -> bool:
-    """Return whether a member is ours, or one that an edit of ours changes too."""
-    relation, is_project = found.judge.relations.get(place), found.call.snapshot.is_project(place.path)
-    return found.judge.is_own(place) or (relation in ("base", "override", "mixin") and is_project)
 
 
 def _spells_its_type(found: Findings, use: Use) -> bool:

@@ -42,20 +42,28 @@ class Ranking:
         self._owner_words = _words(self._owner) - _VAGUE_WORDS
         self._module_words = _words(place.module_name) - _VAGUE_WORDS
         self._folder = folder_of(place.path)
+        self._is_of_a_test = Testing.of(place.document.kind).is_test_code(place.path)
 
     def key(self, hit: Hit) -> tuple[bool, int, str, int]:
         """Return a key that sorts the likelier sites first, by evidence that costs no parse."""
         return hit.harmless, -self._score(hit), *hit.key
 
-    def ranked(self, possible: Iterable[Hit], results: Iterable[Hit]) -> list[Hit]:
-        """Return the possible sites, the likeliest first, given the sites that are sure."""
+    def ranked(self, possible: Iterable[Hit], results: Iterable[Hit], rivals: Iterable[Place]) -> list[Hit]:
+        """Return the possible sites, the likeliest first, given the sure ones and the unrelated namesakes."""
+        owners = (
+            rival.declaration.scope[-1] for rival in rivals if rival.declaration and rival.declaration.scope
+        )
+        # A sibling's class may be named like the base that it shares with ours.
+        others = {_joined(owner) for owner in owners} - {_joined(self._owner), *self._owner_words}
         sure = [hit for hit in results if not hit.declaration]
         names = {_last_name(hit.site.receiver) for hit in sure} - {"", *self._place.symbols.self_names}
         paths = {hit.document.path for hit in sure}
         scores = {}
         for hit in possible:
             alike = _last_name(hit.site.receiver) in names
-            scores[hit.key] = (self._score(hit) + (4 if alike else 0) + (hit.document.path in paths), hit)
+            is_anothers = _joined(_last_name(hit.site.receiver)) in others
+            score = self._score(hit) + 4 * alike - 6 * is_anothers + (hit.document.path in paths)
+            scores[hit.key] = (score, hit)
 
         def order() -> list[Hit]:
             return [
@@ -86,16 +94,26 @@ class Ranking:
     def _score(self, hit: Hit) -> int:
         place, site, path = self._place, hit.site, hit.document.path
         receiver = _words(_last_name(site.receiver))
+        is_test = Testing.of(hit.document.kind).is_test_code(path)
         weights = (
             (7, receiver & self._owner_words),
             (7, receiver & self._module_words),
+            (4, _joined(_last_name(site.receiver)) == _joined(self._owner)),
             (2, path in self._knowing),
             (1, folder_of(path) == self._folder),
             (1, is_under(path, folder_of(self._folder) or self._folder)),
             (2, bool(site.receiver) == place.is_member),
             (2, path == place.path),
             (6, (site.role == "call") == (place.kind in ("function", "method"))),
-            (-2, Testing.of(hit.document.kind).is_test_code(path)),
+            (-2, is_test),
+            # The tests of one folder seldom meet what those of another declare.
+            (
+                -8,
+                is_test
+                and self._is_of_a_test
+                and folder_of(path) != self._folder
+                and path not in self._knowing,
+            ),
             (-4, place.symbols.is_super(site.receiver)),
             (12, hit.exact),
             (-6, site.role == "declaration"),
@@ -106,6 +124,11 @@ class Ranking:
 
 def _last_name(receiver: str) -> str:
     return re.sub(r"\W*$", "", receiver.replace("...", "")).rpartition(".")[2]
+
+
+def _joined(name: str) -> str:
+    """Return a name in a form that is the same for `ModelState` and `model_state`."""
+    return name.replace("_", "").lower()
 
 
 def _words(name: str) -> set[str]:

@@ -308,7 +308,7 @@ class _Audit:
         hits = [_as_result(hit) for hit in every if not hit.reason and hit.link != "mention"]
         return Usage(
             hits=hits,
-            possible=self._ranking.ranked((hit for hit in every if hit.reason), hits),
+            possible=self._ranking.ranked((hit for hit in every if hit.reason), hits, found.namesakes()),
             mentions=[hit for hit in every if hit.link == "mention"],
             bases=[place for place, relation in judge.relations.items() if relation == "base"],
             overrides=[place for place, relation in judge.relations.items() if relation == "override"],
