@@ -33,12 +33,12 @@ async def find(call: Call, checked: Checked) -> list[Hit]:
         spots = await resolve.each(
             uses, lambda hit: resolve.spots(later, later.document(hit.document.path), hit.site.offset)
         )
-    untyped = [hit for hit, found in zip(uses, spots, strict=True) if not found]
-    what = "new names of members were searched for in the dependencies; check a smaller change."
-    first = call.capped([*{hit.site.word: hit for hit in untyped}.values()], _MOST_NAMES, what)
-    unknown = await asyncio.to_thread(
-        lambda: {hit.site.word for hit in first if not _may_be_foreign(call, hit)}
-    )
+        untyped = [hit for hit, found in zip(uses, spots, strict=True) if not found]
+        what = "new names of members were searched for in the dependencies; check a smaller change."
+        first = call.capped([*{hit.site.word: hit for hit in untyped}.values()], _MOST_NAMES, what)
+        unknown = await asyncio.to_thread(
+            lambda: {hit.site.word for hit in first if not _may_be_foreign(later, hit)}
+        )
     return [hit for hit in untyped if hit.site.word in unknown]
 
 
@@ -83,7 +83,7 @@ def _is_only_read(call: Call, change: Change, word: str) -> bool:
 def _may_be_foreign(call: Call, hit: Hit) -> bool:
     """Return whether a library has a name, or the file imports one that cannot be searched. Blocks."""
     libraries, word = Libraries(call, hit.document.path), hit.site.word
-    if not call.snapshot.exists(hit.document.path) or libraries.missing():
+    if libraries.missing():
         return True
     is_built_in = word in Inference.of(hit.document.kind).builtin_members
     return is_built_in or bool(libraries.spelling(word, pattern_for(word, "NAME"), libraries.installed()))
