@@ -17,8 +17,6 @@ from truename.text.document import Document
 _TOKEN = re.compile(r"\w+|\S")
 _AWAITED = re.compile(r"\bawait [\w$.?!]*\Z")
 _ASSIGNMENT = re.compile(r"=(?!>)")
-# What follows a method's parameters and has no say in what it overrides.
-_PROMISE = re.compile(r"\b(?:throws|noexcept|override|final)\b.*|=.*", re.DOTALL)
 
 
 def head(place: Place) -> tuple[str, ...]:
@@ -62,7 +60,8 @@ def keeps_uses(old: Place, new: Place) -> bool:
 def types_of(method: Place) -> tuple[tuple[str, ...], ...]:
     """Return the tokens of a method's parameter types, and of what follows them but for a mere promise."""
     types = (f"{one.type}{'...' * one.is_variadic}" for one in _parameters(method) or ())
-    return (*map(_tokens, types), _tokens(_PROMISE.sub("", _result(method))))
+    promise = Checks.of(method.document.kind).promise
+    return (*map(_tokens, types), _tokens(promise.sub("", _result(method)) if promise else _result(method)))
 
 
 def differ_in_receiver(old: Place, new: Place) -> bool:

@@ -25,6 +25,7 @@ class CChecks(WrittenTypes):
     conditional = re.compile(r"(?m)^[ \t]*#[ \t]*(?:el|if(?!ndef\s+(\w+)\s*#\s*define\s+\1\b))")
     harmless_modifiers = ("inline", "constexpr", "extern")
     imports_everything = True
+    promise = re.compile(r"\b(?:noexcept|override|final)\b.*|=.*", re.DOTALL)
     overrides_by_types = True
     passes_names_on = True
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from truename.languages.semantics.checks import WrittenTypes, fields_in_order
 from truename.languages.semantics.parameters import Parameter
 from truename.syntax import Declaration
@@ -12,6 +14,7 @@ from truename.text.splice import Edit
 
 class JavaChecks(WrittenTypes):
     is_nominal = True
+    promise = re.compile(r"\bthrows\b.*", re.DOTALL)
     overrides_by_types = True
     fault = 'class TruenameFault { int fault = ""; }'
     parameter = "int truename{}"

@@ -105,6 +105,18 @@ class PythonUses(Uses):
     subclass_lister = "__subclasses__"
     signature_readers = ("signature", "getfullargspec")
     naming_decorators = words("command group task shared_task tool")
+    # A wrapper takes the function's name, or hands on all its arguments.
+    wraps = re.compile(r"\bwraps\(|(?<!def )\b\w+\((?:\w+, )*\*\w+, \*\*kw\w*\)")
+    # It keeps the function for later, gives it keywords of its own, or reads its parameters.
+    does_more_than_wrap = re.compile(
+        r"\] = |\.(?:append|add|connect|register|update|setdefault)\(|\*\*(?!kw)[\w{]"
+        r"|signature|argspec|callargs|co_varnames|annotations|type_hints"
+    )
+    # A block has an end tag too.
+    offers_to_templates = re.compile(
+        r"""@[\w.]*(?:(?<!block_)tag|filter)(?:\((?!["']\w+["'])(?:(?!\bname=)[^()])*\))?[ \t]*\r?$""",
+        re.MULTILINE,
+    )
     reads_name = re.compile(r"(?<!__class__)(?<!\))\.__(?:qual)?name__")
 
     def is_public(self, document: Document, declaration: Declaration) -> bool:

@@ -38,6 +38,8 @@ class Checks(Facet):
     comment: re.Pattern[str] | None = None
     # Matches a preprocessor's condition.
     conditional: re.Pattern[str] | None = None
+    # Matches what follows a method's parameters, and has no say in what the method overrides.
+    promise: re.Pattern[str] | None = None
     # Words of a head that can be added with no effect on any use.
     harmless_modifiers: Collection[str] = ()
     # The methods that the language calls unnamed, and for which it has nothing to fall back on.

@@ -119,6 +119,11 @@ class Uses(Facet):
     library_methods: frozenset[str] = frozenset()
     # Matches the code of a decorator that reads the name of what it decorates.
     reads_name: re.Pattern[str] | None = None
+    # Matches the code of a decorator that calls its function from a wrapper, and code by which it does more.
+    wraps: re.Pattern[str] | None = None
+    does_more_than_wrap: re.Pattern[str] | None = None
+    # Matches a decorator that offers a function to templates under its own name alone.
+    offers_to_templates: re.Pattern[str] | None = None
     # The functions with which a library reads the names of another function's parameters.
     signature_readers: tuple[str, ...] = ()
     # Decorators that record a function under its name by convention, whichever library they are from.

@@ -12,24 +12,16 @@ from truename.analysis.symbols.places import Place
 from truename.languages.semantics.uses import Uses
 from truename.text.document import Document
 
-# A wrapper takes the function's name, or hands on all its arguments.
-_WRAPS = re.compile(r"\bwraps\(|(?<!def )\b\w+\((?:\w+, )*\*\w+, \*\*kw\w*\)")
-# Code that keeps the function for later, gives it keywords of its own, or reads its parameters.
-_DOES_MORE = re.compile(
-    r"\] = |\.(?:append|add|connect|register|update|setdefault)\(|\*\*(?!kw)[\w{]"
-    r"|signature|argspec|callargs|co_varnames|annotations|type_hints"
-)
-
 
 async def only_wrap(found: Findings, function: Place, parameter: str) -> bool:
     """Return whether each decorator calls the function from a wrapper that never names a parameter."""
-    declared, document = function.declaration, function.document
+    declared, document, uses = function.declaration, function.document, Uses.of(function.document.kind)
     assert declared
     decorators = document.text[declared.start : declared.signature[0]]
     naming = re.compile(rf"""["']{re.escape(parameter)}["']|\b{re.escape(parameter)}=""")
-    if not found.can_ask or naming.search(decorators):
+    if not (found.can_ask and uses.wraps and uses.does_more_than_wrap) or naming.search(decorators):
         return False
-    for mark in Uses.of(document.kind).marks(declared):
+    for mark in uses.marks(declared):
         offset = declared.start + decorators.find(mark) + mark.rfind(".") + 1
         targets: list[Place] = []
         with found.surviving():
@@ -37,7 +29,7 @@ async def only_wrap(found: Findings, function: Place, parameter: str) -> bool:
         if not targets or any(target.kind != "function" for target in targets):
             return False
         code = await asyncio.to_thread(_code_of, found, targets[0])
-        if not _WRAPS.search(code) or _DOES_MORE.search(code) or naming.search(code):
+        if not uses.wraps.search(code) or uses.does_more_than_wrap.search(code) or naming.search(code):
             return False
     return True
 

@@ -21,11 +21,6 @@ from truename.text.document import Document
 _HOLDER = re.compile(r"""\(\s*(?:[\w$]+\.)*([\w$]+?)(?:\.prototype)?,\s*["'`]\Z""")
 # What precedes a name in a template that is no variable.
 _AS_A_TAG_OR_FILTER = re.compile(r"(?:(?<!\|)\||\{%-?)\s*\Z")
-# A decorator that offers a function to templates under its own name alone. A block has an end tag too.
-_OFFERING = re.compile(
-    r"""@[\w.]*(?:(?<!block_)tag|filter)(?:\((?!["']\w+["'])(?:(?!\bname=)[^()])*\))?[ \t]*\r?$""",
-    re.MULTILINE,
-)
 _REACH = 200
 
 
@@ -145,7 +140,12 @@ class ExactPaths:
         """Whether templates know a function by its own name, and no other code may offer them that name."""
         call, main = self._found.call, self._main
         declared = main.declaration if main.kind == "function" else None
-        if not (declared and _OFFERING.search(main.document.text, declared.start, declared.signature[0])):
+        offering = Uses.of(main.document.kind).offers_to_templates
+        if not (
+            declared
+            and offering
+            and offering.search(main.document.text, declared.start, declared.signature[0])
+        ):
             return False
         namesakes = name_lookup.declared(call, call.snapshot.containing(main.name), main.name)
         if any(one != main and one.kind == "function" for one in namesakes):
