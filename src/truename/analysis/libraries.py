@@ -204,7 +204,7 @@ class Libraries:
     def _is_imported(self, library: Path) -> bool:
         """Return whether some file of the project imports a library."""
         call, name = self._call, library.stem
-        statement = re.compile(rf"\b(?:import|from) (?:[\w.]+, )*{re.escape(name)}\b")
+        statement = re.compile(rf"(?:import|from) (?:[\w.]+, )*{re.escape(name)}\b")
 
         def imports_it(path: str) -> bool:
             cache = call.snapshot.files[path].cache

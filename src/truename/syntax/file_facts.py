@@ -62,7 +62,7 @@ def module_paths(document: Document) -> list[Import]:
 def package(document: Document) -> str:
     """Return the name in the file's `package` clause, or ""."""
     dialect = dialect_of(document.kind)
-    if dialect is None:
+    if dialect is None or "package" not in document.text:
         return ""
     return document.cache.compute(_PACKAGE, lambda: dialect.package(parse(document, dialect)))
 
