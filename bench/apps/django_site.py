@@ -5,6 +5,7 @@
 Run it at the site's top, with the site's own interpreter. In a test database it makes one row of each model,
 and as a superuser it opens every page that it can reverse, those of the admin too. It also prints the pending
 migrations, the help of the site's commands, and which of Django's settings are not at their default.
+A page that calls another service will do so here too.
 """
 
 from __future__ import annotations
