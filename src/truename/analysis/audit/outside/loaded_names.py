@@ -7,6 +7,7 @@ import asyncio
 from truename import syntax
 from truename.analysis import imports
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.outside import module_loaders
 from truename.analysis.audit.usage import BY_NAME, CALLED, HiddenCaller, Usage
 from truename.analysis.libraries import QUOTED, Libraries, pattern_for
 from truename.analysis.symbols import module_uses, places
@@ -62,6 +63,11 @@ async def of_top_level(found: Findings, uses: Uses, usage: Usage) -> HiddenCalle
     may_be_a_setting = used and main.kind in FIELD_KINDS and not (module.importers or is_run or is_test)
     if found.mode == "full" and may_be_a_setting and await asyncio.to_thread(_is_for_an_unseen_tool, found):
         return HiddenCaller(f"{where}, which may hold the settings of a tool that is not installed.", BY_NAME)
+    is_used_inside = any(hit.document.path == main.path and hit.reads for hit in usage.hits)
+    may_be_a_hook = found.mode == "full" and "/" in main.path and not (is_used_inside or is_test)
+    if may_be_a_hook and module.importers and (lister := await module_loaders.lister(call, main.path)):
+        message = f"{lister} may load every module of its folder, and look up {main.name}."
+        return HiddenCaller(message, CALLED)
     is_imported = module.importers and not (module.named and module.is_imported_by_tests_alone(call))
     if used or is_imported or is_run or is_test or uses.marks(main.declaration):
         return None

@@ -41,17 +41,15 @@ async def of(call: Call, path: str) -> list[str]:
 
     if not (module.importers or module.named or Testing.of(kind).is_test_code(path) or len(module.paths) > 1):
         return [f"Nothing imports {path}, so a framework or a tool may load it by its place."]
-    package = join(
-        folder_of(path), *(f"{index}.{path.rpartition('.')[2]}" for index in Symbols.of(kind).index_names[:1])
-    )
+    package = _package_of(call, path)
     # A test's import does not show how the program itself gets hold of the module.
     only_tested = module.is_imported_by_tests_alone(call) and not Testing.of(kind).is_test_code(path)
     # Where the package imports the module, a library that loads the package gets it in any place.
     stands_alone = len(folders) > 1 and package not in {*module.importers, *module.paths} - {path}
     if stands_alone and (library := await asyncio.to_thread(search, folders[-1], _LOADED_FROM)):
         return [f"{library} loads modules from a folder {folders[-1]}, whatever else imports them."]
-    if only_tested and folders and (lister := await _lister(call, path, package)):
-        return [f"Only tests import {path}, and {lister} may load every module of its folder."]
+    if only_tested and folders and (listing := await lister(call, path)):
+        return [f"Only tests import {path}, and {listing} may load every module of its folder."]
     # A library looks for such a module in a package that it is given by name.
     is_given = (
         bool(folders) and package in call.snapshot.files and await _is_named_or_has_named_parts(call, package)
@@ -61,9 +59,15 @@ async def of(call: Call, path: str) -> list[str]:
     return [f"{library} spells the name of the module {name} where it loads modules."] if library else []
 
 
-async def _lister(call: Call, path: str, package: str) -> str:
+def _package_of(call: Call, path: str) -> str:
+    """Return the path that the index of a module's folder has, if there is one."""
+    indexes = Symbols.of(call.kind(path)).index_names[:1]
+    return join(folder_of(path), *(f"{index}.{path.rpartition('.')[2]}" for index in indexes))
+
+
+async def lister(call: Call, path: str) -> str:
     """Return a file of the program that loads what it finds in a folder, if that may be a module's own."""
-    kind, folder = call.kind(path), folder_of(path)
+    kind, folder, package = call.kind(path), folder_of(path), _package_of(call, path)
     uses, is_test = Uses.of(kind), Testing.of(kind).is_test_code
     named = re.compile(rf"""["'`][\w./]*\b{re.escape(name_of(folder))}(?:[./][\w./*{{}}$%]*)?["'`]""")
 
@@ -71,9 +75,17 @@ async def _lister(call: Call, path: str, package: str) -> str:
         paths = (one for one in call.snapshot.containing(word) if not is_test(one))
         return [call.document(one) for one in paths if call.kind(one).family == kind.family]
 
+    def loads(document: Document) -> bool:
+        return bool(uses.computed_import and uses.computed_import.search(document.text))
+
     def loaders() -> list[Document]:
-        listing = (document for word in sorted(uses.listing_words) for document in program_files(word))
-        return [one for one in listing if uses.computed_import and uses.computed_import.search(one.text)]
+        listing = [document for word in sorted(uses.listing_words) for document in program_files(word)]
+        # One file may list the source files of a folder that it names, and leave their loading to another.
+        sources = f"*.{path.rpartition('.')[2]}"
+        apart = [one for one in listing if sources in one.text and named.search(one.text)]
+        program = (one for one in call.snapshot.sources(kind.language) if not is_test(one))
+        is_loaded = apart and any(loads(call.document(one)) for one in program)
+        return [*filter(loads, listing), *(apart if is_loaded else ())]
 
     found = await asyncio.to_thread(loaders)
     if near := [one for one in found if folder_of(one.path) == folder or named.search(one.text)]:
