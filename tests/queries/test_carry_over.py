@@ -2,6 +2,7 @@
 
 import pytest
 
+from support import need
 from truename.workspace.servers.session import Session
 
 SHOP = """\
@@ -88,3 +89,14 @@ async def test_any_other_edit_gives_what_a_new_server_does(project, warm, old, n
     found = await sites(workspace, "Mail.send")
     assert "use.py" in asked
     assert found == await sites(await project.open(), "Mail.send")
+
+
+async def test_go_keeps_its_answers_too(project):
+    need("go", "gopls")
+    mail = "package shop\n\nfunc size() int {\n\treturn 1\n}\n\ntype Mail struct{}\n\nfunc (Mail) Send() {}\n"
+    use = "package shop\n\nfunc use() { Mail{}.Send() }\n"
+    project.write({"go.mod": "module shop\n\ngo 1.21\n", "mail.go": mail, "use.go": use})
+    workspace = await project.open()
+    assert await sites(workspace, "Mail.Send") == [[("mail.go", 9), ("use.go", 3)], []]
+    project.write({"mail.go": mail.replace("\treturn 1\n", "\tMail{}.Send()\n\treturn 1\n")})
+    assert await sites(workspace, "Mail.Send") == [[("mail.go", 4), ("mail.go", 10), ("use.go", 3)], []]

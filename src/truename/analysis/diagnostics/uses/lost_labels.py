@@ -27,6 +27,8 @@ _DECLARATION = re.compile(
 )
 # Such a name is shown to people, or is of something outside the program.
 _NO_LABEL = re.compile(r"(?:verbose|display|first|last|full|user|file|host|class|model|old|new)_?name")
+# A label of such an option may become a member of some object, or a template's variable.
+_NAMES_A_MEMBER = re.compile(r"\w+_name|dest|backref")
 # Patterns in which LABEL stands for one. In a string it may have a namespace, be one, or be a selector.
 _IN_A_STRING = r"""(?<=["'])(?:[\w-]+[:.]|#)?(LABEL)(?::[\w:-]+|__\w+)?(?=["'])"""
 _AS_AN_ATTRIBUTE = r"(?<=\s)(?:@|#|v-on:|v-slot:|on:)(LABEL)(?=[\s=.>|])"
@@ -45,7 +47,7 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
         left = (found for one in documents if _may_declare(one) for found in _labels(one, 0, len(one.text)))
         if (label, key) not in map(_label_and_key, left):
             yield from (hit for document in documents for hit in _in_strings(document, label))
-            if key.endswith("_name") or key in ("dest", "backref"):
+            if _NAMES_A_MEMBER.fullmatch(key):
                 yield from _as_a_member(documents, label)
 
 
