@@ -94,8 +94,9 @@ def pages() -> Iterator[str]:
         response = client.get(address)
         page = response.content.decode() if response.status_code == 200 else ""
         targets = re.findall(r'<(?:a|input|select|textarea)\b[^>]*?\b(?:href|name)="([^"]*)"', page)
-        text = re.sub(r"\d+", "0", " ".join(strip_tags(page).split()))
-        yield f"{address} {response.status_code} {text} {targets}"
+        # Numbers are left out, as a page may show the date.
+        shown = re.sub(r"\d+", "0", f"{' '.join(strip_tags(page).split())} {targets}")
+        yield f"{address} {response.status_code} {shown}"
 
 
 def output_of(*command: str) -> str:
