@@ -18,6 +18,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -80,6 +81,7 @@ class Comparison:
         self._builds, self._root = builds, root
         # By what was measured: the times of each build, in milliseconds.
         self.times: dict[str, tuple[list[float], list[float]]] = {}
+        self.greps: list[float] = []
         self.differences: list[str] = []
 
     def time(self, what: str, *words: str) -> list[dict[str, Any]]:
@@ -117,6 +119,8 @@ class Comparison:
             self.references("launch to the first references", "get_text_list")
         for name in FUNCTIONS:
             self.references("references of a function, first question", name)
+            grep = partial(subprocess.run, ["git", "grep", "-nw", name], cwd=self._root, capture_output=True)
+            self.greps.append(timed(grep))
         for name in METHODS:
             self.references("references of those methods, first question", name)
             what = f"references of {name.rpartition('::')[2]}"
@@ -145,11 +149,7 @@ def main() -> int:
     for what, times in comparison.times.items():
         old, new = map(statistics.median, times)
         print(f"| {what} | {old:,.0f} | {new:,.0f} | {new / old:.2f} |")
-    greps = (["git", "grep", "-nw", name] for name in FUNCTIONS)
-    grep = statistics.median(
-        timed(lambda c=c: subprocess.run(c, cwd=options.django, capture_output=True)) for c in greps
-    )
-    print(f"git grep -nw: {grep:.0f} ms", *comparison.differences, sep="\n")
+    print(f"git grep -nw: {statistics.median(comparison.greps):.0f} ms", *comparison.differences, sep="\n")
     return 0
 
 
