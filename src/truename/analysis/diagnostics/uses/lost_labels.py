@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.versions import Change, changed_spans
+from truename.analysis.symbols.subject import note_unsearched
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.moves import Moves
 from truename.languages.semantics.testing import Testing
@@ -40,6 +41,7 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
     written = {path for path, (_, new) in change.versions.items() if new}
     what = "names that strings declare were searched for uses; check a smaller change."
     for label, key in call.capped([*lost.items()], _MOST_LABELS, what):
+        note_unsearched(call, label)
         paths = sorted({*filter(call.snapshot.is_project, call.snapshot.mentioning(label)), *written})
         documents = [
             one for one in map(change.new, paths) if one and label in one.text and _is_run(call, one)

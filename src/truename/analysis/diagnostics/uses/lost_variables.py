@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 
 from truename import syntax
 from truename.analysis.audit.usage import Hit
@@ -22,6 +23,7 @@ _SET = r"\b(?:for|as|set|with) (?:\w+, ?)*NAME\b|\bNAME ?=(?!=)"
 
 def find(call: Call, change: Change) -> Iterator[Hit]:
     """Yield the uses of those variables, in the texts after the change. Blocks."""
+    newly_given = cache(partial(_newly_given, change))
     for old, new in change.pairs():
         if not (old and new) or Testing.of(new.kind).is_test_code(new.path):
             continue
@@ -31,9 +33,8 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
             if not (after and touches(old, new, before.start, before.end)):
                 continue
             lost = _given(old, before.start, before.end) - _given(new, after.start, after.end)
-            if lost := lost and lost - _newly_given(change):
-                for template in _rendered(call, change, new, after):
-                    yield from (hit for name in sorted(lost) for hit in _uses(template, name))
+            for template in _rendered(call, change, new, after) if lost else ():
+                yield from (hit for name in sorted(lost - newly_given()) for hit in _uses(template, name))
 
 
 def _given(document: Document, start: int, end: int) -> set[str]:
