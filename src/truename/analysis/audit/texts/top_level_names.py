@@ -77,8 +77,6 @@ class TopLevelNames:
             return through_module or exposed.is_registered or (main.kind in TYPE_KINDS and self.is_searched)
         if self._markup.may_name_global(use) or self._is_named_as_an_entry(use):
             return True
-        if site.form == "value" and document.path.startswith(".") and self._is_for_a_tool(use):
-            return False
         if site.form == "selector":
             return self._is_registered_by_its_base
         if site.form == "argument":
