@@ -65,7 +65,8 @@ async def of_top_level(found: Findings, uses: Uses, usage: Usage) -> HiddenCalle
         return HiddenCaller(f"{where}, which may hold the settings of a tool that is not installed.", BY_NAME)
     is_used_inside = any(hit.document.path == main.path and hit.reads for hit in usage.hits)
     may_be_a_hook = found.mode == "full" and "/" in main.path and not (is_used_inside or is_test)
-    if may_be_a_hook and module.importers and (lister := await module_loaders.lister(call, main.path)):
+    is_only_tested = module.importers and module.is_imported_by_tests_alone(call)
+    if may_be_a_hook and is_only_tested and (lister := await module_loaders.lister(call, main.path)):
         message = f"{lister} may load every module of its folder, and look up {main.name}."
         return HiddenCaller(message, CALLED)
     is_imported = module.importers and not (module.named and module.is_imported_by_tests_alone(call))

@@ -81,8 +81,8 @@ async def lister(call: Call, path: str) -> str:
     def loaders() -> list[Document]:
         listing = [document for word in sorted(uses.listing_words) for document in program_files(word)]
         # One file may list the source files of a folder that it names, and leave their loading to another.
-        sources = f"*.{path.rpartition('.')[2]}"
-        apart = [one for one in listing if sources in one.text and named.search(one.text)]
+        picking = re.compile(rf"""["'*]\.{re.escape(path.rpartition(".")[2])}""")
+        apart = [one for one in listing if picking.search(one.text) and named.search(one.text)]
         program = (one for one in call.snapshot.sources(kind.language) if not is_test(one))
         is_loaded = apart and any(loads(call.document(one)) for one in program)
         return [*filter(loads, listing), *(apart if is_loaded else ())]
