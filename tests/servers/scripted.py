@@ -115,7 +115,9 @@ def publish(uri, found):
 
 
 def changed(uri):
-    if "staged" in FAULTS:
+    if "debounced" in FAULTS:
+        later(0.3, lambda: uri in OPEN and publish(uri, problems(uri)))
+    elif "staged" in FAULTS:
         publish(uri, [])
         later(float(FAULTS["staged"]), lambda: publish(uri, problems(uri)))
     elif "push" in FAULTS:
@@ -213,7 +215,7 @@ def hear(method, params):
         changed(uri)
     elif method == "textDocument/didClose":
         del OPEN[params["textDocument"]["uri"]]
-        if "push" in FAULTS:
+        if "push" in FAULTS or "debounced" in FAULTS:
             publish(params["textDocument"]["uri"], [])
     elif method == "exit":
         os._exit(0)

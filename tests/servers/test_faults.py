@@ -9,6 +9,7 @@ import pytest
 from servers.helpers import eventually, explained, is_running, scripted, within
 
 from support import TRUENAME, codes, lines
+from truename.languages import catalog
 from truename.workspace.servers.session import Spot
 
 FILES = {"a.fake": "def greet\nslow other\n", "b.fake": "greet\n", "c.fake": "x\ngreet BAD\n"}
@@ -208,6 +209,22 @@ async def test_diagnostics_are_awaited_in_each_way(project, way):
         project.sites("c.fake", "greet BAD"),
         "error",
     )
+
+
+@pytest.mark.parametrize("way", ["push", "debounced"])
+async def test_the_push_that_answers_a_close_is_not_the_next_texts(project, engine, monkeypatch, way):
+    like_jdtls = catalog.Server(name="fake", programs=(), sync="reopen", follow_up_ms=0)
+    monkeypatch.setattr(catalog, "_recognised", lambda _: like_jdtls)
+    project.write(FILES).configure(scripted("fake", way))
+
+    async def check(call):
+        session = await call.server("b.fake")
+        await session.diagnostics(["b.fake"])
+        async with session.overlay({"b.fake": "BAD\n"}) as trial:
+            return await trial.diagnostics(["b.fake"])
+
+    report, _ = await within(engine, check)
+    assert [item["message"] for item in report.found["b.fake"]] == ["bad"]
 
 
 async def test_silence_is_not_clean(project):

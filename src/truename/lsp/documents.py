@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +19,8 @@ class OpenDocument:
     # The latest push since this text was sent, and when it came. None is silence, which is not "clean".
     pushed: list[dict[str, Any]] | None = None
     pushed_at: float = 0
+    # A push came that may have been for this text or for an earlier one.
+    undated: bool = False
     # Another file has changed since this text was sent, so what was pushed may no longer hold.
     outdated: bool = False
     # A question about the meaning of this text has been answered.
@@ -33,8 +36,10 @@ class Documents:
         self.open: dict[str, OpenDocument] = {}
         # If set, a change is sent as a range that covers the old text, with columns in this encoding.
         self.ranged = ""
-        # A document was closed, and the empty push that answers that may still be on its way.
-        self.closes_unheard = False
+        # Paths whose text was closed or replaced, so that a push for it may still be on its way. Each has a
+        # number that is new at every such event.
+        self.superseded: dict[str, int] = {}
+        self._events = itertools.count()
         # The server dates its pushes, so one without a version only answers a close.
         self.versioned = False
         # If this is a table, it gets the last push for every file, open or not.
@@ -53,6 +58,7 @@ class Documents:
             item = identity | {"languageId": language_id, "text": text}
             self._notify("textDocument/didOpen", {"textDocument": item})
             return True
+        self._supersede(path)
         self._replace(identity, old.text, text)
         return True
 
@@ -76,18 +82,35 @@ class Documents:
 
     def close(self, path: str) -> None:
         if self.open.pop(path, None):
-            self.closes_unheard = True
+            self._supersede(path)
             self._notify("textDocument/didClose", {"textDocument": {"uri": uri.from_path(path)}})
 
+    def _supersede(self, path: str) -> None:
+        if not self.versioned:
+            self.superseded[path] = next(self._events)
+
+    def heard(self, superseded: Mapping[str, int]) -> None:
+        """Trust the pushes for these paths again, as those for their earlier texts have all arrived.
+
+        A text whose own push may have been among them is sent again.
+        """
+        for path, event in superseded.items():
+            if self.superseded.get(path) == event:
+                del self.superseded[path]
+                if (document := self.open.get(path)) and document.undated and document.pushed is None:
+                    self.resend(path)
+
     def published(self, params: Any) -> None:
-        """Keep a push, unless it is for an older text. Those for closed files cannot be dated."""
+        """Keep a push, unless it is, or may be, for an older text. Those for closed files cannot be dated."""
         path = uri.to_path(params["uri"]) or ""
         if self.latest is not None:
             self.latest[path] = params["diagnostics"]
         document = self.open.get(path)
         # Our versions start at 1, and some servers send 0 for none.
         version = params.get("version") or None
-        if document and (version == document.version or (version is None and not self.versioned)):
+        if document and version is None and path in self.superseded:
+            document.undated = True
+        elif document and (version == document.version or (version is None and not self.versioned)):
             found = params["diagnostics"]
             if isinstance(found, list) and all(isinstance(item, dict) for item in found):
                 document.pushed, document.pushed_at = found, time.monotonic()

@@ -154,9 +154,8 @@ class Collector:
             old = mirror.client.documents.open.get(mirror.absolute(document.path))
             if old and (old.outdated or (old.pushed is None and self._lease.spec.checks_latest_only)):
                 mirror.close(document.path)
-        if mirror.client.documents.closes_unheard:
-            # A close is answered with an empty push, which must not be taken for the next text's.
-            await mirror.flush(self._lease.patience("file", cold=True))
+        # A close is answered with a push, which must not be taken for the next text's.
+        await mirror.flush(self._lease.patience("file", cold=True))
 
     async def _await_overlay(self, mirror: Mirror) -> None:
         """Wait for a push for each file of the overlay, which shows that the server has taken its text in.
@@ -208,6 +207,8 @@ class Collector:
         is only waited for, as a long silence there is a long compile.
         """
         client, absolute = mirror.client, mirror.absolute(path)
+        while absolute in client.documents.superseded:
+            await mirror.flush(math.inf)
         opened, sent_at, patience = client.documents.open[absolute], time.monotonic(), _RESEND_SECONDS
 
         def delay() -> float:

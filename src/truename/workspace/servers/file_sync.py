@@ -255,10 +255,10 @@ class Mirror:
                 self.close(path)
 
     async def flush(self, seconds: float) -> None:
-        """Let the pushes that answer earlier closes arrive, where they cannot be told from later ones."""
-        self.client.documents.closes_unheard = False
-        if not self.spec.versioned:
+        """Let the pushes for closed and replaced texts arrive, where they cannot be told from later ones."""
+        if superseded := dict(self.client.documents.superseded):
             await self.client.ping(seconds)
+            self.client.documents.heard(superseded)
 
     async def _read(self, path: str) -> None:
         opened = self.client.documents.open.get(self.absolute(path))
