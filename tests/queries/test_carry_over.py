@@ -38,6 +38,7 @@ Cart().out.send()
 Cart().sender().send()
 default.send()
 """
+JOB = "from shop import default\n\n\ndef run():\n    pass\n\n\n# The shop will send it.\n"
 
 
 async def sites(workspace, name):
@@ -48,14 +49,14 @@ async def sites(workspace, name):
 
 @pytest.fixture
 async def warm(project, monkeypatch):
-    """A workspace that has answered once, and the files in which definitions have been asked for since."""
-    project.write({"shop.py": SHOP, "use.py": USE})
+    """A workspace that has answered once, and what was asked since: a definition's file, or the request."""
+    project.write({"shop.py": SHOP, "use.py": USE, "job.py": JOB})
     workspace = await project.open()
     assert (await sites(workspace, "Mail.send"))[0][1:] == [("use.py", 3), ("use.py", 4), ("use.py", 5)]
     asked, look_up = [], Session.look_up
 
     async def recording(session, what, document, offset):
-        asked.extend([document.path] if what == "definition" else [])
+        asked.append(document.path if what == "definition" else what)
         return await look_up(session, what, document, offset)
 
     monkeypatch.setattr(Session, "look_up", recording)
@@ -70,6 +71,14 @@ async def test_an_edit_inside_a_body_moves_the_answers(project, warm):
     found = await sites(workspace, "Mail.send")
     assert found == [[("shop.py", 15), ("use.py", 3), ("use.py", 4), ("use.py", 5)], []]
     assert "use.py" not in asked
+
+
+@pytest.mark.parametrize(("line", "is_a_use"), [("print(default)", False), ("default.send()", True)])
+async def test_references_are_kept_unless_an_edited_function_has_the_name(project, warm, line, is_a_use):
+    workspace, asked = warm
+    project.replace("job.py", "pass", line)
+    results, _ = await sites(workspace, "Mail.send")
+    assert (("job.py", 5) in results, "references" in asked) == (is_a_use, is_a_use)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ and then each of those positions means what it meant before.
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 from truename import syntax
@@ -15,12 +15,15 @@ from truename.analysis.diagnostics import known_faults
 from truename.analysis.diagnostics.inferred_types import Inference, outermost_function
 from truename.analysis.diagnostics.versions import line_map
 from truename.analysis.symbols import resolve
+from truename.analysis.symbols.places import Place
+from truename.analysis.symbols.subject import Subject
 from truename.errors import InputError, ServerError, Stale
 from truename.languages.semantics.checks import Checks
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 from truename.workspace.call import Call
 from truename.workspace.files.snapshot import Snapshot
+from truename.workspace.files.word_index import whole_word
 from truename.workspace.servers.session import Spot
 
 # It is kept in the cache of the layout, so the two snapshots differ only in the text of source files.
@@ -29,9 +32,9 @@ _LAST_ASKED = CacheKey[Snapshot]()
 _MOST_FILES = 10
 
 
-async def from_last_question(call: Call, document: Document) -> None:
-    """Take over what a file's server has said since the last such call, if no edit can have changed it."""
-    snapshot = call.snapshot
+async def from_last_question(call: Call, member: Subject) -> None:
+    """Take over what a member's server has said since the last such call, if no edit can have changed it."""
+    snapshot, document = call.snapshot, member.place.document
     earlier = snapshot.layout_cache.get(_LAST_ASKED)
     if earlier and earlier.generation >= snapshot.generation:
         return
@@ -47,11 +50,20 @@ async def from_last_question(call: Call, document: Document) -> None:
     except (InputError, ServerError, Stale):  # The old text has left memory, or there is no server.
         return
     inference = Inference(written_results={document.kind.language})
-    if not await asyncio.to_thread(lambda: all(_stays_in_bodies(inference, *one) for one in edits.values())):
+    bodies = await asyncio.to_thread(lambda: [_edited_bodies(inference, *one) for one in edits.values()])
+    if None in bodies:
         return
     if Checks.of(document.kind).inference_fault and await known_faults.infers_results(call, document):
         return
-    resolve.carry_over(call, session, earlier, edits, partial(_moved, call, edits))
+    texts = [text for some in bodies for text in some or ()]
+    untouched = [place.key for place in member.places if not _may_be_used_in(texts, place)]
+    resolve.carry_over(call, session, earlier, edits, partial(_moved, call, edits), untouched)
+
+
+def _may_be_used_in(texts: Iterable[str], member: Place) -> bool:
+    """Return whether some code spells a member's name, or could use it without doing so."""
+    is_implicit = member.kind == "constructor" or member.declaration is None or member.declaration.implicit
+    return is_implicit or any(map(whole_word(member.name).search, texts))
 
 
 def _moved(call: Call, edits: Mapping[str, tuple[Document, Document]], spot: Spot) -> Spot | None:
@@ -66,11 +78,12 @@ def _moved(call: Call, edits: Mapping[str, tuple[Document, Document]], spot: Spo
     return Spot(spot.path, spot.start + shift, spot.end + shift)
 
 
-def _stays_in_bodies(inference: Inference, old: Document, new: Document) -> bool:
-    """Return whether two versions differ only inside bodies from which no type or name gets out. Blocks."""
+def _edited_bodies(inference: Inference, old: Document, new: Document) -> list[str] | None:
+    """Return the old and new texts of the edited functions, or None if the edits can show outside. Blocks."""
     reaches_out = Checks.of(new.kind).reaches_out_of_a_body
     if reaches_out is None or new.kind.host or syntax.has_errors(old) or syntax.has_errors(new):
-        return False
+        return None
+    functions = []
     for each in line_map(old, new).differences:
         for document, first, last in (old, *each[:2]), (new, *each[2:]):
             if first == last:
@@ -78,11 +91,12 @@ def _stays_in_bodies(inference: Inference, old: Document, new: Document) -> bool
             start, end = document.line_span(first + 1)[0], document.line_span(last)[1]
             function = outermost_function(document, start)
             if not (function and inference.hides(document, start, end)):
-                return False
+                return None
             if reaches_out.search(document.text, function.start, function.end):
-                return False
+                return None
+            functions.append(document.text[function.start : function.end])
     # A line that is indented anew may have left its class for a function's body.
-    return _names(old) == _names(new)
+    return functions if _names(old) == _names(new) else None
 
 
 def _names(document: Document) -> list[str]:

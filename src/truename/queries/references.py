@@ -22,7 +22,7 @@ async def find(
 ) -> Answer[Location]:
     subject = await locate(call, target)
     if subject.place.is_member:
-        await carry_over.from_last_question(call, subject.place.document)
+        await carry_over.from_last_question(call, subject)
     usage = await audit_each_overload(call, subject, mode)
     uses = [hit for hit in usage.hits if not hit.declaration]
     hits = [hit for hit in usage.hits if (include_declaration or not hit.declaration) and _fits(hit, within)]

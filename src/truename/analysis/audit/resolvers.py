@@ -17,7 +17,7 @@ from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
 
-_RECEIVER = re.compile(r"(\w+)\s*\.\s*$")
+_RECEIVER = re.compile(r"\b(\w++)\s*+\.\s*$")
 _RECEIVER_REACH = 200
 _OVERRIDE = re.compile(r"(?i)\boverride\b")
 # The URI of something that is no file, such as a class in an archive.

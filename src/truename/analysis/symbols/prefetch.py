@@ -12,6 +12,7 @@ from truename.analysis.symbols import resolve
 from truename.analysis.symbols.inheritance import Lineage, extended_words
 from truename.errors import InputError, Stale
 from truename.languages.semantics.symbols import Symbols
+from truename.languages.semantics.uses import Uses
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 from truename.workspace.call import Call
@@ -45,7 +46,8 @@ def read(snapshot: Snapshot, near: str, wanted: Callable[[], bool]) -> None:
         if (size := snapshot.files[path].size) <= _LARGEST_BYTES:
             left -= size
             with contextlib.suppress(InputError, Stale):
-                syntax.read_ahead(snapshot.document(path))
+                syntax.read_ahead(document := snapshot.document(path))
+                Uses.of(document.kind).computed_lookups(document)
                 extended_words(snapshot, path)
     snapshot.cache.put(_READ, True, language, *folders)
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from truename import syntax
 from truename.analysis.symbols import places
-from truename.analysis.symbols.places import Place
+from truename.analysis.symbols.places import Key, Place
 from truename.errors import InputError, ServerError
 from truename.languages.semantics.symbols import Symbols
 from truename.text.cache import CacheKey
@@ -61,14 +61,17 @@ def carry_over(
     earlier: Snapshot,
     edited: Collection[str],
     move: Callable[[Spot], Spot | None],
+    untouched: Collection[Key],
 ) -> None:
     """Keep the definitions and hovers of an earlier generation, but for those asked in an edited file.
 
     The caller has shown that the edits change what no name means. `move` says where a span is now, if it can.
+    The symbols at the `untouched` positions have gained and lost no use, so their references are kept too.
     """
     kept, move = _kept_spots(call.snapshot, session), cache(move)
     for key, found in _kept_spots(earlier, session).items():
-        if key[0] == "definition" and key[1] not in edited and all(moved := [*map(move, found)]):
+        holds = key[0] == "definition" or (key[0] == "references" and key[1:3] in untouched)
+        if holds and key[1] not in edited and all(moved := [*map(move, found)]):
             kept.setdefault(key, [*filter(None, moved)])
     hovers = earlier.cache.compute(_HOVERS, dict, session.key)
     unedited = {key: head for key, head in hovers.items() if key[0] not in edited}
