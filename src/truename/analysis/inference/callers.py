@@ -47,12 +47,27 @@ async def has_unseen_callers(members: Members, lineage: Lineage, function: Place
     if declared.implicit or Uses.of(document.kind).marks(declared):
         return True
     if owner is None or owner.kind == "function":
-        return False
+        return any(
+            not one.groupdict().get("holder") for one in Uses.of(document.kind).computed_lookups(document)
+        )
     if function.kind == "constructor":
         makes_itself = any(text in document.text for text in Inference.of(document.kind).own_constructions)
         return makes_itself or bool((await lineage.subtypes(owner)).found)
+    if any(map(_looks_up_its_own_members, (owner, *await lineage.ancestors(owner)))):
+        return True
     above = await members.look_up(Object("bases", owner, exact=True), function.name)
     return bool(above.declarations) or not above.whole
+
+
+def _looks_up_its_own_members(kind: Place) -> bool:
+    """Return whether a class calls its own methods by computed names, as a visitor does."""
+    declared, document = kind.declaration, kind.document
+    return declared is not None and any(
+        declared.start <= one.start() < declared.end
+        and one.groupdict().get("holder") in kind.symbols.self_names
+        and not one[0].startswith(("set", "has"))
+        for one in Uses.of(document.kind).computed_lookups(document)
+    )
 
 
 def argument_for(

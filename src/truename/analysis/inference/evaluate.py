@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from truename import syntax
+from truename.analysis.inference import escapes
 from truename.analysis.inference.duck_typing import DuckTyping, is_distinctive
 from truename.analysis.inference.members import Members
 from truename.analysis.inference.objects import FOREIGN, UNKNOWN, Object, Objects, holding, one, union
@@ -98,7 +100,12 @@ class Evaluator:
         if local := Inference.of(document.kind).local_values(document, name):
             if name.word in Symbols.of(document.kind).self_names and len(local.values) == 1:
                 return await self._evaluate(document, local)
-            return await self.questions.once((document.path, local), lambda: self._evaluate(document, local))
+
+            async def given() -> Objects:
+                found = await self._evaluate(document, local)
+                return await _unless_it_escapes(found, partial(escapes.from_local, document, name))
+
+            return await self.questions.once((document.path, local), given)
         # A word that no function or class of its file declares means the same all over the file.
         declared = [
             one for one in places.declarations(document) if one.name == name.word and (one.local or one.scope)
@@ -146,9 +153,24 @@ class Evaluator:
                 return await self._evaluate(
                     place.document, inference.initial_value(place.document, declared) or Choice()
                 )
-            return await self._evaluate(place.document, inference.global_values(place.document, declared))
+            own = await self._evaluate(place.document, inference.global_values(place.document, declared))
+            found = union((own, await self._set_from_outside(place)))
+            return await _unless_it_escapes(found, partial(escapes.from_global, self._call, place))
 
         return await self.questions.once(("held", place), initial)
+
+    async def _set_from_outside(self, variable: Place) -> Objects:
+        """Return what other files assign to a variable of one of the project's modules."""
+        if not self._call.snapshot.is_project(variable.path):
+            return Objects()
+        writes, whole = await self.members.writes(variable.name, (), _MOST_WRITES)
+        found = [Objects(open=not whole or await self.members.is_written_by_name(variable.name))]
+        for document, write in writes:
+            with self.questions.following(SHALLOW):
+                targets = await self._evaluate(document, write.holder or "unknown")
+            if not targets.known or any(each.kind == "module" for each in targets.known):
+                found.append(await self._evaluate(document, write.value))
+        return union(found)
 
     async def _result(self, function: Place) -> Objects:
         declared, document = function.declaration, function.document
@@ -271,15 +293,16 @@ class Evaluator:
                 found.append(await self.questions.once((holder, word), partial(self._kept_on, holder, word)))
             else:
                 found.append(UNKNOWN)
+        escaping = partial(escapes.from_member, self._call, word, document.kind.family)
         if not holders.open or holders.foreign:
-            return union(found)
+            return await _unless_it_escapes(union(found), escaping)
         is_telling = is_distinctive(word) and word not in Inference.of(document.kind).builtin_members
         is_telling = is_telling and await asyncio.to_thread(self._duck_typing.sees_all_libraries, document)
         if is_telling and (named := await self._anywhere(word, called=called)).known and not named.open:
-            return named.presuming(word)
-        if not any(part.known for part in found):
+            found = [named.presuming(word)]
+        elif not any(part.known for part in found):
             found.append(await self._anywhere(word, called=called))
-        return union(found)
+        return await _unless_it_escapes(union(found), escaping)
 
     async def _on(self, holder: Object, word: str, *, called: bool) -> Objects:
         """Return what a member of an instance or a class holds."""
@@ -287,6 +310,8 @@ class Evaluator:
         if any(place.kind in ("method", "constructor") for place in declared):
             below, whole = await self.members.overriding(holder, word, _MOST_NAMESAKES)
             methods = union([await self._held_by(place) for place in (*declared, *below)])
+            if (await self.members.writes(word, (), _MOST_WRITES))[0]:
+                methods = union((methods, await self._written(holder, word)))
             return methods if whole else methods.presuming(word)
         own = Objects() if declared or called else await self._written(holder, word)
         if own.known and not own.open:
@@ -318,6 +343,7 @@ class Evaluator:
         # Of too many, those in the files of its own classes are taken for all, as a type checker takes them.
         is_all = whole and not await self.members.takes_any_option(holder)
         found = [Objects() if is_all else Objects().presuming(word)]
+        found.append(Objects(open=await self.members.is_written_by_name(word)))
         for document, write in (each for each in writes if whole or each[0].path in near):
             self.questions.step()
             with self.questions.following(SHALLOW):
@@ -362,3 +388,8 @@ class Evaluator:
 
         with self.questions.following(SHALLOW):
             return await self.questions.once(("anywhere", word), gather)
+
+
+async def _unless_it_escapes(held: Objects, is_escaping: Callable[[], bool]) -> Objects:
+    """Return what a variable holds, with no claim to know all the elements of a collection that escapes."""
+    return held.escaped() if held.may_grow and await asyncio.to_thread(is_escaping) else held

@@ -40,6 +40,7 @@ class Members:
         self._lookups: dict[tuple[Object, str], Lookup] = {}
         self._named: dict[tuple[str, int], list[Place]] = {}
         self._writing: dict[str, list[Document]] = {}
+        self._by_name: dict[str, bool] = {}
 
     async def look_up(self, holder: Object, word: str) -> Lookup:
         """Return the declaration that an object's class has for a name, or else those of its subclasses."""
@@ -98,15 +99,27 @@ class Members:
         return not (has_constructor or await self.is_made_by_the_project(holder))
 
     async def takes_any_option(self, holder: Object) -> bool:
-        """Return whether a constructor of an object's class lets its caller replace any member."""
+        """Return whether a method of an object's class lets its caller replace any member."""
         assert holder.place
         pattern = Inference.of(holder.place.document.kind).copies_options
         return pattern is not None and any(
             pattern.search(kind.document.text, child.start, child.end)
             for kind in (holder.place, *await self._lineage.ancestors(holder.place))
             for child in (kind.declaration.children if kind.declaration else ())
-            if child.kind == "constructor"
+            # The language's own methods, such as those of copying, only move what another object had.
+            if child.kind == "constructor" or (child.kind == "method" and not child.implicit)
         )
+
+    async def is_written_by_name(self, word: str) -> bool:
+        """Return whether code sets some member of this name through a string or a key, as `setattr` does."""
+
+        def search() -> bool:
+            patterns = ((d, Inference.of(d.kind).write_by_name) for d in self._holding(word))
+            return any(p and re.search(p.replace("NAME", re.escape(word)), d.text) for d, p in patterns)
+
+        if word not in self._by_name:
+            self._by_name[word] = await asyncio.to_thread(search)
+        return self._by_name[word]
 
     async def common_base(self, members: list[Place]) -> list[Place]:
         """Return the one member that all of these are or override, or else all of them."""

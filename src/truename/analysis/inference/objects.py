@@ -50,6 +50,19 @@ class Objects:
     def opened(self, is_open: bool = True) -> Objects:
         return replace(self, open=True) if is_open and not self.open else self
 
+    @property
+    def may_grow(self) -> bool:
+        """Whether one of them is a collection to which code can add, and whose elements are all known."""
+        return any(each.elements and not (each.parts or each.elements.open) for each in self.known)
+
+    def escaped(self) -> Objects:
+        """Return the same objects, of which the collections that can grow may now hold anything."""
+        known = (
+            each._replace(elements=each.elements.opened()) if each.elements and not each.parts else each
+            for each in self.known
+        )
+        return replace(self, known=tuple(dict.fromkeys(known)))
+
     def presuming(self, word: str) -> Objects:
         """Return the same objects, which now also rest on what the project has under a name."""
         return replace(self, presumed=self.presumed | {word})
@@ -84,10 +97,13 @@ def union(parts: Iterable[Objects]) -> Objects:
 def holding(
     kind: Literal["collection", "mapping"], elements: Objects, parts: Iterable[Objects] = ()
 ) -> Objects:
-    """Return a collection of some objects. Only two levels are kept, so that a list of itself ends."""
+    """Return a collection of some objects. Only two levels are kept, so that a list of itself ends.
+
+    What is added to an inner collection is not followed.
+    """
 
     def flattened(held: Objects) -> Objects:
         flat = tuple(found for found in held.known if found.depth < 2)
-        return replace(held, known=flat).opened(flat != held.known)
+        return replace(held, known=flat).opened(flat != held.known).escaped()
 
     return one(Object(kind, elements=flattened(elements), parts=tuple(map(flattened, parts))))

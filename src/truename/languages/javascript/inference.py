@@ -42,8 +42,18 @@ class JavaScriptInference(Inference):
         split status target test text then toString trim type unshift url value values write""")
     own_constructions = ("new this",)
     copies_options = re.compile(r"\b(?:assign|extend|merge|defaults)\(\s*this,|\bthis\[\w+\] = ")
+    write_by_name = (
+        r"""\[["'`]NAME["'`]\]\s*=[^=]|\b(?:defineProperty|Reflect\.set)\([^,]+,\s*["'`]NAME["'`]"""
+        r"|\b(?:assign|extend|merge)\([^,(){}]+,\s*\{[^{}]*?\bNAME\s*[:,(}]"
+    )
     adders = words("push unshift")
     getters = words("pop shift at find")
+    reading_members = getters | words("""
+        concat entries every filter findIndex flatMap forEach includes indexOf join keys length map reduce
+        slice some values""")
+    reading_nodes = words("""
+        for_in_statement subscript_expression spread_element unary_expression import_specifier
+        export_specifier""")
     choosing = words("""
         if_statement for_statement for_in_statement while_statement try_statement switch_body
         ternary_expression binary_expression""")
@@ -57,7 +67,9 @@ class JavaScriptInference(Inference):
         return not kind.dialect.endswith(":JavaScript")
 
     def may_write(self, text: str, word: str) -> bool:
-        return bool(re.search(rf"\.{re.escape(word)}(?:\s*(?:\?\?|\|\|)?=[^=]|\.(?:push|unshift)\()", text))
+        return bool(
+            re.search(rf"\.{re.escape(word)}(?:[\s\]}}]*(?:\?\?|\|\|)?=[^=]|\.(?:push|unshift)\()", text)
+        )
 
     def value(self, text: str, node: Node | None) -> Value:
         if node is None:

@@ -34,6 +34,7 @@ _ASIDE = re.compile(
 )
 _UNKNOWN_PART = re.compile(r"(?:^|: |\| )\(?(?:Unknown|Any)\)?(?: \||$)|omitted \d+ union")
 _STANDARD_FOLDER = re.compile(r"/stdlib/|/(?:lib(?:64)?/python3\.\d+t?|Lib)/(?!(?:site|dist)-packages/)")
+_YIELD_FROM = re.compile(r"yield\s+from\b")
 _ANNOTATED = re.compile(r"\w+: (?![\w.]*Any\b|object\b|Final =)")
 _PLAIN_ANNOTATION = re.compile(r"\w+: (?:int|float|str|bytes|bool|list|dict|set|tuple)\b(?![^=\n]*Callable)")
 _RESULT_TYPE = re.compile(r"\)\s*-> (?![\w.]*Any\b|object\b)")
@@ -46,6 +47,7 @@ _PARAMETERS = words("parameters lambda_parameters default_parameter typed_parame
 # Functions that give the elements of their first argument again, and those that give a copy of it.
 _REPEATING = words("list tuple set frozenset sorted reversed iter")
 _COPYING = words("copy.copy copy.deepcopy deepcopy")
+_ADDING = "append|appendleft|add|insert|extend"
 _OPERATORS = {"|": "__or__", "&": "__and__", "^": "__xor__", "~": "__invert__"}
 _SEQUENCE_TYPES = words("list List set Set frozenset Sequence Iterable Iterator Generator Collection")
 
@@ -62,10 +64,21 @@ class PythonInference(Inference):
     )
     own_constructions = ("cls(", "__class__(", "type(self)(")
     copies_options = re.compile(r"\bsetattr\(\s*self, \w|\b(?:self\.__dict__|vars\(self\))\.update\(")
+    write_by_name = (
+        r"""(?:\bsetattr|__setattr__|\bpatch\.object)\((?:[^,\n]+,)?\s*["'](?:[\w.]+\.)?NAME["']"""
+        r"""|\bpatch\(\s*["'][\w.]+\.NAME["']|(?:__dict__|\b(?:vars|globals)\(\w*\))\[["']NAME["']\]\s*=[^=]"""
+    )
     adders = words("append add insert appendleft")
     getters = words("pop popleft get setdefault")
     listers = words("values")
     pairers = words("items")
+    reading_members = words(
+        "clear copy count discard get index items keys pop popleft remove reverse sort values"
+    )
+    reading_functions = _REPEATING | words("all any bool dict enumerate len max min print repr str sum zip")
+    reading_nodes = words("""
+        for_statement for_in_clause subscript comparison_operator binary_operator not_operator if_statement
+        elif_clause while_statement assert_statement list_splat dictionary_splat interpolation dotted_name""")
     choosing = words("""
         if_statement for_statement while_statement try_statement case_clause conditional_expression
         boolean_operator list_comprehension set_comprehension
@@ -100,7 +113,7 @@ class PythonInference(Inference):
     def may_write(self, text: str, word: str) -> bool:
         return bool(
             re.search(
-                rf"\.{word}(?:\s*(?::[^=\n]+)?[|+]?=[^=]|, [\w., ]+ = |\.(?:append|add|insert)\(|\[.*\] = )",
+                rf"\.{word}(?:[\s)\]]*(?::[^=\n]+)?[|+]?=[^=]|, [\w., ]+ = |\.(?:{_ADDING})\(|\[.*\] = )",
                 text,
             )
         )
@@ -120,6 +133,8 @@ class PythonInference(Inference):
         if kind == "subscript":
             source = self.value(text, parts[0])
             return source if parts[-1].type == "slice" else Derived("item", source)
+        if kind == "yield" and parts and _YIELD_FROM.match(text, node.start_byte):
+            return Derived("element", self.value(text, parts[0]))
         if kind in _PASSING:
             return Choice(tuple(self.value(text, part) for part in parts))
         if kind in ("conditional_expression", "boolean_operator"):
@@ -154,7 +169,8 @@ class PythonInference(Inference):
             return Derived("bases", Receiver(call.start_byte))
         if first is not None and (name in _REPEATING or name == "next"):
             element = Derived("element", self.value(text, first))
-            return element if name == "next" else Derived("collection", element)
+            defaults = (self.value(text, default) for default in children(arguments)[1:])
+            return Choice((element, *defaults)) if name == "next" else Derived("collection", element)
         if name in ("enumerate", "zip") and arguments and arguments.type == "argument_list":
             given = (each for each in children(arguments) if each.type != "keyword_argument")
             elements: list[Value] = [Derived("element", self.value(text, each)) for each in given]
@@ -204,10 +220,19 @@ class PythonInference(Inference):
             method = _text(text, field(parent, "attribute"))
             if method in self.adders and added:
                 return Derived("collection", self.value(text, added[0]))
-            return Derived("collection", "unknown") if method in ("extend", "update") else None
-        rebinds = kind in ("as_pattern_target", "dictionary_splat_pattern", "case_pattern")
+            is_extended = method == "extend" and added
+            return (
+                Derived("collection", Derived("element", self.value(text, added[0]))) if is_extended else None
+            )
+        rebinds = kind in (
+            "as_pattern_target",
+            "dictionary_splat_pattern",
+            "case_pattern",
+            "splat_pattern",
+        ) or (kind == "dotted_name" and trail.type(level + 2) in ("case_pattern", "keyword_pattern"))
         if kind == "augmented_assignment" and trail.fills(level, "left"):
-            return Choice() if _text(text, field(parent, "operator")) in ("|=", "&=") else "unknown"
+            keeps_kinds = _text(text, field(parent, "operator")) in ("|=", "&=")
+            return self.value(text, field(parent, "right")) if keeps_kinds else "unknown"
         return "unknown" if rebinds else None
 
     def declares(self, text: str, trail: Trail) -> bool:

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 _BINDINGS = CacheKey["Choice"]()
 _GLOBAL_VALUES = CacheKey["Value"]()
 _WRITES = CacheKey[list["Write"]]()
+_MEMBER = re.compile(r"\s*\??\.(\w+)")
+# It ends where a first argument starts.
+_CALLEE = re.compile(r"(?<![\w.])([\w.]++)\($")
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,8 +130,10 @@ class Inference(Facet):
     builtin_members = words("")
     # The texts with which a method makes a new object of its own class, without naming that.
     own_constructions: tuple[str, ...] = ()
-    # Matches the code with which a constructor makes a member of each option that it is given.
+    # Matches the code with which a method makes a member of each option that it is given.
     copies_options: re.Pattern[str] | None = None
+    # Matches code that sets a member NAME through a string or a key.
+    write_by_name = ""
     # The methods of a collection that add their last argument to it, and those that return an element.
     adders = words("")
     getters = words("")
@@ -136,6 +141,10 @@ class Inference(Facet):
     listers = words("")
     # Those that give its keys and values in pairs.
     pairers = words("")
+    # A collection gains nothing by these members of it, as an argument of these functions, or in these nodes.
+    reading_members = words("")
+    reading_functions = words("")
+    reading_nodes = words("")
     # The nodes that run only some of their children, or none.
     choosing = words("")
     # Matches code that asks what kind of object NAME is, and so may treat several kinds.
@@ -186,6 +195,17 @@ class Inference(Facet):
     def bound(self, text: str, trail: Trail, level: int) -> Value | None:
         """Return what the name or member at a level of the trail is given, or None if it is only read."""
         return "unknown"
+
+    def only_reads(self, text: str, trail: Trail, level: int) -> bool:
+        """Return whether the use of a collection at a trail's level neither adds to it nor hands it on."""
+        start, end = trail[level].byte_range
+        if member := _MEMBER.match(text, end):
+            return member[1] in self.reading_members
+        if callee := _CALLEE.search(text, text.rfind("\n", 0, start) + 1, start):
+            return callee[1] in self.reading_functions
+        is_assigned_into = "assignment" in trail.type(level + 2) and trail.fills(level + 1, "left")
+        is_renamed = text.startswith(" as ", end)
+        return trail.type(level + 1) in self.reading_nodes and not (is_assigned_into or is_renamed)
 
     def holder(self, text: str, trail: Trail) -> Value | None:
         """Return the object of which the identifier at the trail's end is a member, if it is one."""
