@@ -90,6 +90,8 @@ class Server:
     config_errors: str = ""
     # Pushes may come in stages: how long it gets to follow up an empty one. 0 if the first is the last.
     follow_up_ms: int = 4000
+    # Its push for an earlier text can follow its reply to a later request, so each text is checked twice.
+    pushes_late: bool = False
     # Opening a file cancels the check of those that were opened before.
     checks_latest_only: bool = False
     # Opening a file can make it drop the text of the one before. It then checks others against the disk's.

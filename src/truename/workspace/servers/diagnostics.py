@@ -193,6 +193,10 @@ class Collector:
         try:
             async with asyncio.timeout(self._lease.patience("file", cold=True)):
                 await self._first_push(mirror, path)
+                if self._lease.spec.pushes_late:
+                    opened.pushed = None
+                    client.documents.resend(mirror.absolute(path))
+                    await self._first_push(mirror, path)
             async with asyncio.timeout_at(self._lease.context.deadline):
                 await client.until(delay)
         except TimeoutError:
