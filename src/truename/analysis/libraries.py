@@ -26,6 +26,7 @@ _FILES = CacheKey[list[str]]()
 _MATCHES = CacheKey[bool]()
 _HOLDING = CacheKey[list[str]]()
 _IMPORTS = CacheKey[bool]()
+_UNREADABLE = CacheKey[dict[str, str | None]]()
 _OWN_NAMES = CacheKey[list[str]]()
 # The package at the start of an import, without its scope. A path, an alias and `node:fs` have none.
 _PACKAGE = re.compile(r"(?:@[\w.-]+/)?(\w[\w-]*+)(?!:)")
@@ -136,6 +137,7 @@ class Libraries:
                 break
             if self._cache.compute(_MATCHES, partial(matches, library), library, word, pattern):
                 return self._name(library)
+            self._note_unreadable(library)
         return ""
 
     def declaring(self, word: str) -> str:
@@ -181,7 +183,10 @@ class Libraries:
         files = (
             file for folder in folders for name in self._uses.entry_point_files for file in folder.glob(name)
         )
-        return "".join(self._read(str(file)) for file in files)
+        text = "".join(self._read(str(file)) for file in files)
+        for folder in folders:
+            self._note_unreadable(folder)
+        return text
 
     def templates(
         self, libraries: Sequence[Path], *, looked_up: bool = True
@@ -200,6 +205,7 @@ class Libraries:
         for library in libraries:
             for template in self._cache.compute(_TEMPLATES, partial(scan, library), library, looked_up):
                 yield self._name(library), template
+            self._note_unreadable(library)
 
     def _is_imported(self, library: Path) -> bool:
         """Return whether some file of the project imports a library."""
@@ -246,5 +252,11 @@ class Libraries:
         except FileNotFoundError:
             return b""  # A dead link holds no code.
         except OSError as error:
-            self._call.gap("skipped_file", f"{file} of a dependency cannot be read ({error.strerror}).")
+            self._cache.compute(_UNREADABLE, dict)[file] = error.strerror
             return b""
+
+    def _note_unreadable(self, folder: Path) -> None:
+        """Record a gap for each file in a folder that this search, or an earlier one, could not read."""
+        for file, why in [*self._cache.compute(_UNREADABLE, dict).items()]:
+            if Path(file).is_relative_to(folder):
+                self._call.gap("skipped_file", f"{file} of a dependency cannot be read ({why}).")

@@ -205,7 +205,18 @@ async def _on_other_objects(found: Findings, hits: list[Hit]) -> list[Hit]:
         and not (hit.document.path in importers and "." not in hit.site.receiver and _is_imported(hit))
         and hit.key not in proxied
         and names.isdisjoint(_replaced_modules(hit))
+        and not _is_on_a_loaded_module(hit)
     ]
+
+
+def _is_on_a_loaded_module(hit: Hit) -> bool:
+    """Return whether a site's receiver is a module that code has got by a computed name, and so any one."""
+    uses, name = Uses.of(hit.document.kind), re.escape(hit.site.receiver.rpartition(".")[2])
+    line = hit.document.line_span(hit.document.line_of(hit.site.offset))[0]
+    # What stands before the site on its line, and what its receiver is assigned.
+    sources = [hit.document.text[line : hit.site.offset], *re.findall(rf"\b{name} = (.*)", hit.document.text)]
+    ways = filter(None, (uses.computed_import, uses.unimported_module))
+    return any(way.search(source) for way in ways for source in sources)
 
 
 def _on_proxies(found: Findings, exposed: Exposure, hits: list[Hit]) -> set[Key]:
@@ -320,9 +331,14 @@ def _is_used_as_a_value(found: Findings) -> bool:
 
 
 async def _own_modules(found: Findings, reaching: set[str]) -> list[module_uses.ModuleUses]:
-    """Return how the symbol's module is used, and then each package's index among the files that reach it."""
+    """Return how the symbol's module is used, and then each file that reaches it only to pass it on."""
     symbols = found.main.symbols
-    packages = (path for path in reaching if symbols.stem(path).rpartition("/")[2] in symbols.index_names)
+    using = {hit.document.path for hit in found.verdicts.values() if hit.site.role in ("call", "use")}
+    packages = (
+        path
+        for path in sorted(reaching)
+        if path not in using or symbols.stem(path).rpartition("/")[2] in symbols.index_names
+    )
     return [
         await module_uses.of(found.call, path, quick=found.mode == "quick")
         for path in dict.fromkeys((found.main.path, *packages))

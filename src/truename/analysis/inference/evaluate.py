@@ -119,6 +119,8 @@ class Evaluator:
         reached = await resolve.definitions(self._call, document, name.offset)
         found = [place for place in reached if not resolve.is_dead_end(place)]
         found = [place for place in found if place.kind in TYPE_KINDS] or found
+        # For a cached function, the server also names the method of the library's wrapper that runs it.
+        found = [place for place in found if not _is_standard_method(place)] or found
         if found:
             return union([await self._held_by(place) for place in found])
         ends = (document, *(place.document for place in reached))
@@ -388,6 +390,10 @@ class Evaluator:
 
         with self.questions.following(SHALLOW):
             return await self.questions.once(("anywhere", word), gather)
+
+
+def _is_standard_method(place: Place) -> bool:
+    return place.kind == "method" and Inference.of(place.document.kind).is_standard(place.path)
 
 
 async def _unless_it_escapes(held: Objects, is_escaping: Callable[[], bool]) -> Objects:

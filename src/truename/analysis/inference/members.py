@@ -12,7 +12,7 @@ from typing import NamedTuple
 from truename import syntax
 from truename.analysis.inference.objects import Object
 from truename.analysis.symbols import places, resolve
-from truename.analysis.symbols.inheritance import Lineage
+from truename.analysis.symbols.inheritance import FEW_TYPES, Lineage
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference, Write
 from truename.text.document import Document
@@ -54,13 +54,13 @@ class Members:
             guessed = [] if found or whole else await self._of_ingredients(kind, word)
             found = found or guessed
             if not (found or holder.exact):
-                # A subclass may also inherit it from another base, which is not looked for.
+                # A subclass may also inherit it from a library's base, which is not looked for.
                 found, whole = (await self.overriding(holder, word, _MOST_SUBCLASSES))[0], False
             self._lookups[holder, word] = Lookup(found, whole, bool(guessed))
         return self._lookups[holder, word]
 
     async def overriding(self, holder: Object, word: str, most: int) -> tuple[list[Place], bool]:
-        """Return the members of this name in subclasses of an object's class, and whether those are all."""
+        """Return the members of this name that subclasses of an object's class have, and if those are all."""
         if holder.exact or holder.place is None or holder.kind == "bases":
             return [], True
         named = await self.named(word, most)
@@ -70,8 +70,18 @@ class Members:
         return [
             member
             for member, owner in zip(named, owners, strict=True)
-            if owner and holder.place in await self._lineage.ancestors(owner)
+            if owner and await self._is_at_or_beside_a_subclass(owner, holder.place)
         ], True
+
+    async def _is_at_or_beside_a_subclass(self, owner: Place, kind: Place) -> bool:
+        """Return whether a class extends another, or is a mixin of some class that does."""
+        if above := await self._lineage.ancestors(owner):
+            return kind in above
+        if owner == kind or not owner.symbols.mixins or owner in await self._lineage.ancestors(kind):
+            return False
+        is_narrow = await self._lineage.breadth(owner) <= FEW_TYPES
+        heirs = (await self._lineage.subtypes(owner)).found if is_narrow else []
+        return any([kind in await self._lineage.ancestors(heir) for heir in heirs])
 
     async def are_related(self, kind: Place, holder: Object) -> bool:
         """Return whether an object can be an instance of a class."""

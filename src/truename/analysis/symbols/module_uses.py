@@ -8,16 +8,23 @@ from dataclasses import dataclass, replace
 
 from truename import syntax
 from truename.analysis import imports
+from truename.errors import InputError
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Site, readings
 from truename.text.cache import CacheKey
 from truename.text.document import Document
+from truename.text.paths import folder_of
 from truename.workspace.call import Call
 
 _USES = CacheKey["ModuleUses"]()
+_LOADS = CacheKey[bool]()
 _QUICK_FILES = 60
+# Parts of a module's path in a string: `"%s.NAME"`; a start such as `"./"`; an end such as `{name}` or `*`.
+_OPEN_START = r"""(?:%s|\}|\+\s*["'`])[./]NAME(?:\.\w+)?["'`]"""
+_OWN_FOLDER = r"""["'`](?:\./?|\{__\w+__\}\.)"""
+_OPEN_END = r"""(?:["'`]\s*\+|\$?\{|%s|[\w-]*\*)"""
 
 
 @dataclass(frozen=True)
@@ -28,7 +35,7 @@ class ModuleUses:
     paths: frozenset[str]
     # A string or a config names it, so something may load it by that name.
     named: bool
-    # Code hands the module itself to something else, which may look up any name in it.
+    # Code hands the module itself on, or loads it by a path that it builds, and may look up any name in it.
     handed_on: bool
     # The files that import it whole, each with the name that it has there.
     holders: tuple[tuple[str, str], ...] = ()
@@ -81,6 +88,7 @@ async def of(call: Call, path: str, *, quick: bool = False, is_barrel: bool = Fa
     def read() -> ModuleUses:
         named = any(_is_named(call, module) for module in paths)
         handed_on = is_value or any(_is_handed_on(call.document(importer), word) for importer, word in whole)
+        handed_on = handed_on or any(_is_loaded_by_a_built_path(call, module) for module in paths)
         aliases = [
             (p, s.alias[0]) for p, word in whole for s in syntax.sites(call.document(p), word) if s.alias
         ]
@@ -112,6 +120,35 @@ def _is_named(call: Call, path: str) -> bool:
             if site.receiver.rpartition(".")[2] in folders[-1:] or not (site.receiver or folders):
                 return True
     return False
+
+
+def _is_loaded_by_a_built_path(call: Call, path: str) -> bool:
+    """Return whether code that loads modules has a path with an open part, which a module's own path fits."""
+    kind = call.kind(path)
+    loader = Uses.of(kind).computed_import
+    if loader is None:
+        return False
+    *folders, name = Symbols.of(kind).module_parts(path)
+    folder = folder_of(path)
+    beside = call.snapshot.starting_with(kind.language, f"{folder}/" if folder else "")
+    searches = [
+        (call.snapshot.containing(name), _OPEN_START.replace("NAME", re.escape(name))),
+        ([one for one in beside if folder_of(one) == folder], _OWN_FOLDER + _OPEN_END),
+        *((call.snapshot.containing(one), rf"\b{re.escape(one)}[./]{_OPEN_END}") for one in folders[-1:]),
+    ]
+
+    def loads(file: str) -> bool:
+        cache = call.snapshot.files[file].cache
+        try:
+            return cache.compute(_LOADS, lambda: bool(loader.search(call.document(file).text)), kind.family)
+        except InputError:
+            return False  # The note on files that were not searched names it.
+
+    return any(
+        call.kind(file).family == kind.family and loads(file) and re.search(pattern, call.document(file).text)
+        for files, pattern in searches
+        for file in files
+    )
 
 
 def _is_handed_on(document: Document, word: str) -> bool:

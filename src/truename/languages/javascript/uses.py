@@ -22,8 +22,12 @@ from truename.text.paths import name_of
 _EXPORTED = re.compile(r"(?:@[^\n]*\s*)*export\b|(?:module\.)?exports\b")
 _DEFAULT = re.compile(r"\s+default\b")
 _LOADER = re.compile(r"\b(?P<word>import|require)\s*\(\s*(?:/\*.*\*/\s*)?\Z")
-_LOADED_VALUE = re.compile(r"""(?:[=(,\[:?|>]|\breturn)\s*(?:require|await import)\(\s*["'`]\Z""")
+_LOADED_VALUE = re.compile(r"""(?:[=(,\[:?|>]|\.\.\.|\breturn)\s*(?:require|await import)\(\s*["'`]\Z""")
 _OFFERED = re.compile(r"""(?:\bexports\.(\w+) = require\(|\bexport \* as (\w+) from )["']\Z""")
+# What follows a module's name in `import("./a").then(use)` and in `.then((a) => use(a))`.
+_THEN_WHOLE = re.compile(
+    r"""[^"'`]*["'`]\)\s*\.then\(\s*(?:[\w.]+\s*[,)](?!\s*=>)|\(?(\w+)\)?\s*=>[^;]{0,200}?\b\1\b(?!\s*[?.]))"""
+)
 _ONE_MEMBER = re.compile(r"""[^"'`]*["'`]\s*\)\)?\s*\.\w""")
 # What follows a module's name where the code goes on to take a named export.
 _TAKES_ANOTHER = re.compile(
@@ -79,7 +83,9 @@ class JavaScriptUses(Uses):
         r"/@types/node/(?:events|stream|child_process|process|console|fs|path|os|net|readline)\b|/lib\.dom\.d\.ts$"
     )
     listing_words = words("readdir readdirSync glob globSync")
-    computed_import = re.compile(r"""\b(?:require|import)\(\s*(?:[\w`]|["'][^"']*["']\s*\+)""")
+    computed_import = re.compile(
+        r"""\b(?:require|import)\(\s*(?:[\w`]|["'][^"']*["']\s*\+)|\bimport\.meta\.glob\w*[<(]"""
+    )
     private_lookup = re.compile(r"""\.__(?:get|set|with|Rewire)__\(\s*["'`]\Z""")
     has_variant_files = True
     names_arguments = False
@@ -92,7 +98,7 @@ class JavaScriptUses(Uses):
     def loads_a_value(self, document: Document, offset: int) -> bool:
         text = document.text
         is_operand = _LOADED_VALUE.search(text, max(0, offset - 80), offset)
-        return bool(is_operand) and not _ONE_MEMBER.match(text, offset)
+        return bool(_THEN_WHOLE.match(text, offset) or (is_operand and not _ONE_MEMBER.match(text, offset)))
 
     def offered_as(self, document: Document, offset: int) -> str:
         found = _OFFERED.search(document.text, max(0, offset - 120), offset)

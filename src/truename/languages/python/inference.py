@@ -215,6 +215,13 @@ class PythonInference(Inference):
             return Derived("collection", self._of_type(text, declared)) if declared else passed
         if kind in _PATTERNS:
             return self._unpacked(text, trail, level)
+        if (
+            kind == "attribute"
+            and _text(text, parent).endswith(".__class__")
+            and trail.fills(level, "object")
+        ):
+            is_set = trail.type(level + 2) == "assignment" and trail.fills(level + 1, "left")
+            return Derived("instance", self.value(text, field(trail[level + 2], "right"))) if is_set else None
         if kind == "attribute" and trail.type(level + 2) == "call" and trail.fills(level, "object"):
             added = children(field(trail[level + 2], "arguments"))[-1:]
             method = _text(text, field(parent, "attribute"))

@@ -83,7 +83,10 @@ async def lister(call: Call, path: str) -> str:
         # One file may list the source files of a folder that it names, and leave their loading to another.
         picking = re.compile(rf"""["'*]\.{re.escape(path.rpartition(".")[2])}""")
         apart = [one for one in listing if picking.search(one.text) and named.search(one.text)]
-        program = (one for one in call.snapshot.sources(kind.language) if not is_test(one))
+        unreadable = call.snapshot.unsearched(only_sources=True)
+        program = (
+            one for one in call.snapshot.sources(kind.language) if not (is_test(one) or one in unreadable)
+        )
         is_loaded = apart and any(loads(call.document(one)) for one in program)
         return [*filter(loads, listing), *(apart if is_loaded else ())]
 

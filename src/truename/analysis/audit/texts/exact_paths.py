@@ -133,7 +133,7 @@ class ExactPaths:
                 is_text = site.role not in CODE_ROLES and site.form in ("template", "prose")
                 if not (is_text or is_variable or (hit and not hit.reason)):
                     return False
-        return not libraries_have(found, main.name)
+        return not (libraries_have(found, main.name) or Libraries(found.call, main.path).missing())
 
     @cached_property
     def _is_the_only_tag_or_filter(self) -> bool:
