@@ -43,10 +43,15 @@ async def _holding_it(found: Findings) -> list[Hit]:
             for hit in calls
             if not (hit.site.receiver or any(one.is_member for one in _targets(found, hit)))
         ]
-    if not (calls and found.main.kind == "function") or await doubts.is_found_by_name(found):
+    if not (calls and found.main.kind == "function"):
         return []
-    exposed = await exposure.of(found)
-    return [] if await asyncio.to_thread(lambda: exposed.is_registered_by_project) else calls
+    if not await doubts.is_found_by_name(found):
+        exposed = await exposure.of(found)
+        if not await asyncio.to_thread(lambda: exposed.is_registered_by_project):
+            return calls
+    # Whatever looks the function up may fill a parameter or a member of that name, but no assigned variable.
+    bare = (hit for hit in calls if not hit.site.receiver)
+    return [hit for hit in bare if all(one.is_assigned_locally for one in _targets(found, hit))]
 
 
 def _in_other_files(found: Findings) -> list[Hit]:

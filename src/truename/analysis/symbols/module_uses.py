@@ -18,7 +18,6 @@ from truename.text.document import Document
 from truename.text.paths import folder_of
 from truename.workspace.call import Call
 
-_USES = CacheKey["ModuleUses"]()
 _LOADS = CacheKey[bool]()
 _QUICK_FILES = 60
 # Parts of a module's path in a string: `"%s.NAME"`; a start such as `"./"`; an end such as `{name}` or `*`.
@@ -42,6 +41,9 @@ class ModuleUses:
 
     def is_imported_by_tests_alone(self, call: Call) -> bool:
         return all(Testing.of(call.kind(path)).is_test_code(path) for path in self.importers)
+
+
+_USES = CacheKey[ModuleUses]()
 
 
 async def of(call: Call, path: str, *, quick: bool = False, is_barrel: bool = False) -> ModuleUses:

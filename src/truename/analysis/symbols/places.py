@@ -104,6 +104,12 @@ class Place:
         return self.kind in (*FIELD_KINDS, "class") and not (site and site.receiver)
 
     @property
+    def is_assigned_locally(self) -> bool:
+        """Whether it is a function's own variable that an assignment makes, and so no parameter or import."""
+        is_local = self.kind == "variable" and enclosing_callable(self.document, self.offset) is not None
+        return is_local and self.document.text.startswith(" = ", self.offset + len(self.name))
+
+    @property
     def is_key(self) -> bool:
         """Whether it is the key of a literal, which gives an object a member and declares nothing."""
         site = None if self.declaration or self.is_module else site_at(self.document, self.offset)

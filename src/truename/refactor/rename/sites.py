@@ -141,8 +141,11 @@ class AuditedSites:
         aliases = [key for key in targets if key in self._aliases and sites.get(key) != sites.new]
         # After `{ old: new } = value`, the member that the variable was taken from keeps its name.
         keys += targets if sites.get(self._main.key).startswith(f"{sites.old}:") else ()
-        # `total = cart.total` makes a name of its own, which keeps working.
-        if not renamed and (keys or (aliases and not (site.receiver and aliases[0] in sites))):
+        # `total = cart.total` makes a name of its own, which keeps working. So does `total = table[key]`.
+        is_variable = not site.receiver and any(
+            one.is_assigned_locally and one.key not in sites for one in found
+        )
+        if not renamed and (keys or is_variable or (aliases and not (site.receiver and aliases[0] in sites))):
             self.judged.append(hit)
         elif all(key in sites or (key[0] in self._moves and not key[1]) for key in targets):
             self._add([hit])

@@ -25,6 +25,8 @@ _ENTRY_KEY = re.compile(
     r"(?i)(?:entry[-_]?point|handler|operation_?id|function|callable|callback|class[-_]?name|--target)"
     r"""["']? ?[:= ] ?["']?\Z"""
 )
+# In the config of a tool, these words are the names of git's branches.
+_BRANCHES = ("main", "master")
 _DOTTED = re.compile(r"(\w+)\.(\w+)")
 _OF_THE_ENVIRONMENT = re.compile(r"""(?i)(?:\b(?:get|set|del)env\(|\benv(?:iron)?(?:\[|\.\w+\())["']\Z""")
 _FILE_NAME = re.compile(r"\.(?!delay|apply|run|call)[a-z]{1,4}\b(?![.(])")
@@ -77,6 +79,8 @@ class TopLevelNames:
             return through_module or exposed.is_registered or (main.kind in TYPE_KINDS and self.is_searched)
         if self._markup.may_name_global(use) or self._is_named_as_an_entry(use):
             return True
+        if site.word in _BRANCHES and not document.kind.family and self._is_for_a_tool(use):
+            return False
         if site.form == "selector":
             return self._is_registered_by_its_base
         if site.form == "argument":

@@ -74,12 +74,20 @@ async def _of_a_module(found: Findings, hit: Hit) -> Hit:
     holders = await resolve.definitions(call, document, passed.previous)
     if holders and all(holder.is_module and holder.path == found.main.path for holder in holders):
         return replace(hit, exact=True)
+    if holders and all(holder.is_module and _has_only_its_own(found, holder) for holder in holders):
+        return mention(document, hit.site)
     if not (await call.server(document.path)).offers("type_definition"):
         return hit
     types = await resolve.definitions(call, document, passed.previous, "type_definition")
     members = [await _member_of(found, kind) for kind in types]
     is_method = members and all(member and member.kind == "method" for member in members)
     return mention(document, hit.site) if is_method else hit
+
+
+def _has_only_its_own(found: Findings, module: Place) -> bool:
+    """Return whether a module declares a symbol of our name at its top level, and has no site of ours."""
+    declares = any(one.qualified == found.main.name for one in places.declarations(module.document))
+    return declares and all(path != module.path for path, _ in found.verdicts)
 
 
 async def _of_a_type(found: Findings, hit: Hit, named: int) -> Hit:
