@@ -113,17 +113,21 @@ class Comparison:
         finally:
             file.write_text(original)
 
-    def run(self, *, checks: bool) -> None:
-        for _ in range(LAUNCHES):
-            self.stop()
-            self.references("launch to the first references", "get_text_list")
+    def first_questions(self) -> None:
+        self.references("launch to the first references", "get_text_list")
         for name in FUNCTIONS:
             self.references("references of a function, first question", name)
             grep = partial(subprocess.run, ["git", "grep", "-nw", name], cwd=self._root, capture_output=True)
             self.greps.append(timed(grep))
         for name in METHODS:
-            self.references("references of those methods, first question", name)
-            what = f"references of {name.rpartition('::')[2]}"
+            self.references(f"references of {name.rpartition('::')[2]}, first question", name)
+
+    def run(self, *, checks: bool) -> None:
+        for _ in range(LAUNCHES):
+            self.stop()
+            self.first_questions()
+        for name in METHODS:
+            what = f"references of {name.rpartition('::')[2]}, after an edit"
             self.after_edits(what, EDITS["a body in utils/text.py"], ROUNDS, "references", name)
         for what, edit in EDITS.items() if checks else ():
             self.after_edits(f"check --new, {what}", edit, 3, "check", "--new")
@@ -149,7 +153,11 @@ def main() -> int:
     for what, times in comparison.times.items():
         old, new = map(statistics.median, times)
         print(f"| {what} | {old:,.0f} | {new:,.0f} | {new / old:.2f} |")
-    print(f"git grep -nw: {statistics.median(comparison.greps):.0f} ms", *comparison.differences, sep="\n")
+    print(
+        f"git grep -nw: {statistics.median(comparison.greps):.0f} ms",
+        *dict.fromkeys(comparison.differences),
+        sep="\n",
+    )
     return 0
 
 

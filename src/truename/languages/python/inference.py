@@ -167,6 +167,8 @@ class PythonInference(Inference):
         )
         if name == "super":
             return Derived("bases", Receiver(call.start_byte))
+        if first is None and name in ("dict", "list", "set"):
+            return Derived("mapping" if name == "dict" else "collection", Choice())
         if first is not None and (name in _REPEATING or name == "next"):
             element = Derived("element", self.value(text, first))
             defaults = (self.value(text, default) for default in children(arguments)[1:])
