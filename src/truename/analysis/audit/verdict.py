@@ -82,6 +82,9 @@ class Judge:
             return self._by_inference(use, resolution, hit)
         if hit is None:
             return Hit(*use, reason="untyped") if resolution.partial else None
+        # In a mixin, `super` leads nowhere by itself, but some class has our member next in its line.
+        if hit.reason and use.key in self.crossing:
+            return replace(hit, evidence=1)
         if resolution.checked:
             return replace(hit, checked=True)
         return replace(hit, alone=False) if resolution.guessed else hit
