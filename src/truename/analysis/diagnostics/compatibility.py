@@ -192,9 +192,13 @@ def _keeps_type(old: str, new: str) -> bool:
 
 def _keeps_all_but_parameters(old: Place, new: Place) -> bool:
     same_result = _tokens(_result(old)) in ((), _tokens(_result(new))) or _only_retyped(old, new)
-    return (
-        old.kind == new.kind and wrapping(old) == wrapping(new) and same_result and _keeps_modifiers(old, new)
-    )
+    same_call = wrapping(old) == wrapping(new) and _is_class_level(old) <= _is_class_level(new)
+    return old.kind == new.kind and same_call and same_result and _keeps_modifiers(old, new)
+
+
+def _is_class_level(method: Place) -> bool:
+    marks = Checks.of(method.document.kind).class_level_marks
+    return method.declaration is not None and any(one in marks for one in method.declaration.decorators)
 
 
 def _only_retyped(old: Place, new: Place) -> bool:

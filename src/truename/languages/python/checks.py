@@ -44,6 +44,8 @@ class PythonChecks(Checks):
             add sub mul truediv floordiv mod pow matmul neg invert and or xor lt le gt ge hash""")
     )
     wrapping_words = ("async", "contextmanager", "asynccontextmanager")
+    class_level_marks = ("staticmethod", "classmethod")
+    freezing = re.compile(r"""frozen(?:(?: ?=|["']:) ?True\b|(?<=@frozen)|(?<=@attrs\.frozen))""")
     top_types = ("Any", "object")
     erases_types = True
     imports_list_names = True

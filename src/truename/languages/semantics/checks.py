@@ -46,6 +46,10 @@ class Checks(Facet):
     needed_methods: Collection[str] = ()
     # The modifiers and decorators by which a call gives something else than what the body returns.
     wrapping_words: Collection[str] = ("async",)
+    # The decorators by which a method can be called on its class as well as on an object.
+    class_level_marks: Collection[str] = ()
+    # Matches, in a class or its head, the option by which its fields cannot be assigned.
+    freezing: re.Pattern[str] | None = None
     # A value that is no promise may be awaited too.
     awaits_any_value = False
     # The types that every value has.

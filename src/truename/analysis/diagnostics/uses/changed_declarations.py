@@ -30,6 +30,8 @@ class ChangedDeclaration:
     renamed: Place | None = None
     # A field that is still declared but has lost an assignment that its reads may need, unseen by checkers.
     unset: bool = False
+    # A field that can no longer be assigned.
+    frozen: bool = False
     # A class that has lost a base, in a language where no checker sees every use of a member.
     rebased: bool = False
     # A type whose generated constructor, or whose literal, takes other values or takes them in another order.
@@ -44,7 +46,7 @@ class ChangedDeclaration:
     @property
     def has_new_head(self) -> bool:
         others = self.unset, self.rebased, self.refielded, self.retyped, self.demanded, self.reshaped
-        return bool(self.new) and not any(others)
+        return bool(self.new) and not (self.frozen or any(others))
 
 
 def find(change: Change) -> list[ChangedDeclaration]:
@@ -75,6 +77,8 @@ def find(change: Change) -> list[ChangedDeclaration]:
                     olds[0], after[name][0], fresh
                 ):
                     changed.append(ChangedDeclaration(olds[0], after[name][0], unset=True))
+                if _is_frozen(after[name][0]) and not _is_frozen(olds[0]):
+                    changed.append(ChangedDeclaration(olds[0], after[name][0], frozen=True))
                 if _drops_a_base(olds[0], after[name][0]):
                     changed.append(ChangedDeclaration(olds[0], after[name][0], rebased=True))
                 changed += (ChangedDeclaration(*pair, retyped=True) for pair in _retyped(olds, after[name]))
@@ -169,6 +173,17 @@ def _newly_abstract(old: Place, new: Place) -> tuple[str, ...]:
     known = {one.name for one in old.declaration.children if one.abstract}
     marked = (one for one in new.declaration.children if one.abstract and one.decorators)
     return tuple(one.name for one in marked if one.name not in known)
+
+
+def _is_frozen(field: Place) -> bool:
+    """Return whether a declaration is a field of a class that lets none be assigned."""
+    owner, pattern = field.declaration and field.declaration.parent, Checks.of(field.document.kind).freezing
+    return bool(
+        field.kind == "field"
+        and owner
+        and pattern
+        and pattern.search(field.document.text, owner.start, owner.end)
+    )
 
 
 def _drops_a_base(old: Place, new: Place) -> bool:

@@ -73,6 +73,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         (_of_retyped, [one for one in named if one.retyped]),
         (_of_demanding, [one for one in named if one.demanded]),
         (_of_unset, [one for one in named if one.unset]),
+        (_of_frozen, [one for one in named if one.frozen]),
         (_of_lost_members, [one for one in named if one.rebased]),
         (_of_refielded, [one for one in named if one.refielded]),
         (_of_reshaped, [one for one in named if one.reshaped]),
@@ -237,6 +238,16 @@ async def _of_unset(call: Call, checked: Checked, changed: list[ChangedDeclarati
     reads = [hit for hit in uses if not hit.site.write and hit.site.role != "declaration"]
     reported = await asyncio.to_thread(reported_among, reads, checked.added)
     return [_explained(checked, hit) for hit in reads if hit.key not in reported]
+
+
+async def _of_frozen(call: Call, checked: Checked, fields: list[ChangedDeclaration]) -> list[Hit]:
+    """Return the assignments to fields that no longer take any."""
+    async with overlaid(call, checked.change.after) as later:
+        usages = await _audits(later, (one.new for one in fields if one.new))
+    uses = (hit for usage in usages for hit in _uses(usage) if checked.within(hit.document.path))
+    writes = [hit for hit in uses if hit.site.write and hit.site.receiver]
+    reported = await asyncio.to_thread(reported_among, writes, checked.added)
+    return [_explained(checked, hit) for hit in writes if hit.key not in reported]
 
 
 async def _of_lost_members(call: Call, checked: Checked, classes: list[ChangedDeclaration]) -> list[Hit]:
