@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from truename import syntax
@@ -90,7 +91,7 @@ async def of(call: Call, path: str, *, quick: bool = False, is_barrel: bool = Fa
     def read() -> ModuleUses:
         named = any(_is_named(call, module) for module in paths)
         handed_on = is_value or any(_is_handed_on(call.document(importer), word) for importer, word in whole)
-        handed_on = handed_on or any(_is_loaded_by_a_built_path(call, module) for module in paths)
+        handed_on = handed_on or any(any(built_paths(call, module)) for module in paths)
         aliases = [
             (p, s.alias[0]) for p, word in whole for s in syntax.sites(call.document(p), word) if s.alias
         ]
@@ -124,12 +125,12 @@ def _is_named(call: Call, path: str) -> bool:
     return False
 
 
-def _is_loaded_by_a_built_path(call: Call, path: str) -> bool:
-    """Return whether code that loads modules has a path with an open part, which a module's own path fits."""
+def built_paths(call: Call, path: str) -> Iterator[tuple[Document, int]]:
+    """Yield where code that loads modules has a path with an open part that fits a module's. Blocks."""
     kind = call.kind(path)
     loader = Uses.of(kind).computed_import
     if loader is None:
-        return False
+        return
     *folders, name = Symbols.of(kind).module_parts(path)
     folder = folder_of(path)
     beside = call.snapshot.starting_with(kind.language, f"{folder}/" if folder else "")
@@ -146,11 +147,10 @@ def _is_loaded_by_a_built_path(call: Call, path: str) -> bool:
         except InputError:
             return False  # The note on files that were not searched names it.
 
-    return any(
-        call.kind(file).family == kind.family and loads(file) and re.search(pattern, call.document(file).text)
-        for files, pattern in searches
-        for file in files
-    )
+    for files, pattern in searches:
+        for file in (file for file in files if call.kind(file).family == kind.family and loads(file)):
+            document = call.document(file)
+            yield from ((document, one.start()) for one in re.finditer(pattern, document.text))
 
 
 def _is_handed_on(document: Document, word: str) -> bool:

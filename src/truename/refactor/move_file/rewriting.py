@@ -91,6 +91,8 @@ class Rewriting:
             found += ties.own_places(document, self.move, self._lines.get(document.path, ()))
         found += (each for each in ties.bare_names(self.call, self.graph, self.move) if self._is_new(each))
         self.is_named |= any(each.hit.reason == "string" for each in found)
+        # Where a string gives the module's name, that string is what must change.
+        found += () if self.is_named else ties.built_paths(self.call, self.graph, self.move)
         by_line: dict[tuple[str, int], Undecided] = {}
         listed = {_line_of(each) for each in self.proposal.undecided}
         by_line |= {_line_of(each): each for each in found if _line_of(each) not in listed or each.edits}

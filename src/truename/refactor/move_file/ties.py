@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from truename.analysis import imports
+from truename.analysis.symbols import module_uses
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
@@ -32,6 +33,18 @@ def own_places(document: Document, move: PathMap, settled_lines: Collection[int]
             and document.line_of(place.offset) not in settled_lines
         ):
             yield site_at(document, place.offset, place.word, "computed")
+
+
+def built_paths(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Undecided]:
+    """Yield the paths that a loader builds and that may lead to a moving module which is imported too."""
+    source = move.source
+    if (
+        source in move.files
+        and graph.importers[source]
+        and not Testing.of(call.kind(source)).is_test_code(source)
+    ):
+        for document, offset in module_uses.built_paths(call, source):
+            yield site_at(document, offset, "", "computed")
 
 
 def bare_names(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Undecided]:

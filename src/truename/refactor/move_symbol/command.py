@@ -11,6 +11,7 @@ from truename.analysis import imports
 from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit
 from truename.analysis.imports.project_view import SnapshotView
+from truename.analysis.symbols import module_uses
 from truename.analysis.symbols.locate import Target, locate
 from truename.analysis.symbols.subject import Subject
 from truename.errors import InputError, Unavailable
@@ -190,8 +191,17 @@ async def _add_audit(call: Call, transfer: Transfer, subject: Subject) -> None:
     proposal.blockers += usage.blockers("move")
     module = facet.module_word(subject.document.path)
     unknown = (hit for hit in usage.possible if hit.key not in known)
-    doubtful = (hit for hit in unknown if _is_beside(hit, module) or _is_an_entry(hit, subject))
+    is_loaded = await asyncio.to_thread(_leaves_a_loaded_module, transfer, subject)
+    doubtful = (hit for hit in unknown if is_loaded or _is_beside(hit, module) or _is_an_entry(hit, subject))
     proposal.undecided += map(Undecided, doubtful)
+
+
+def _leaves_a_loaded_module(transfer: Transfer, subject: Subject) -> bool:
+    """Return whether a symbol's name goes from a module that code loads by a path which it builds. Blocks."""
+    path = subject.document.path
+    is_imported_back = any(one.staying_uses([subject.name]) for one in transfer.sources if one.path == path)
+    is_kept = is_imported_back and transfer.facet.exports_everything
+    return not is_kept and any(module_uses.built_paths(transfer.call, path))
 
 
 def _is_an_entry(hit: Hit, subject: Subject) -> bool:
