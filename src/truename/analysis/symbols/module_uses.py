@@ -21,9 +21,11 @@ from truename.workspace.call import Call
 
 _LOADS = CacheKey[bool]()
 _QUICK_FILES = 60
-# Parts of a module's path in a string: `"%s.NAME"`; a start such as `"./"`; an end such as `{name}` or `*`.
+# A module's path with an open start: `"%s.NAME"`.
 _OPEN_START = r"""(?:%s|\}|\+\s*["'`])[./]NAME(?:\.\w+)?["'`]"""
-_OWN_FOLDER = r"""["'`](?:\./?|\{__\w+__\}\.)"""
+# The start of a path into the file's own folder: `"./"` as the argument of a LOADER, or `"{__package__}."`.
+_OWN_FOLDER = r"""(?:(?=LOADER)[\w.]+\(\s*f?["'`]\./?|\{__\w+__\}\.)"""
+# The open end of a path: `{name}`, `" + name` or `*`.
 _OPEN_END = r"""(?:["'`]\s*\+|\$?\{|%s|[\w-]*\*)"""
 
 
@@ -134,9 +136,10 @@ def built_paths(call: Call, path: str) -> Iterator[tuple[Document, int]]:
     *folders, name = Symbols.of(kind).module_parts(path)
     folder = folder_of(path)
     beside = call.snapshot.starting_with(kind.language, f"{folder}/" if folder else "")
+    relative = _OWN_FOLDER.replace("LOADER", loader.pattern) + _OPEN_END
     searches = [
         (call.snapshot.containing(name), _OPEN_START.replace("NAME", re.escape(name))),
-        ([one for one in beside if folder_of(one) == folder], _OWN_FOLDER + _OPEN_END),
+        ([one for one in beside if folder_of(one) == folder], relative),
         *((call.snapshot.containing(one), rf"\b{re.escape(one)}[./]{_OPEN_END}") for one in folders[-1:]),
     ]
 
