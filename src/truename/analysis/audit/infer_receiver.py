@@ -101,7 +101,8 @@ class InferenceResolver:
         )
         # What is not known may be of any class that shares the member.
         is_ours = any(map(found.judge.is_own, targets))
-        reached = [await members.topmost(each) for each in targets] if is_open and not is_ours else targets
+        may_be_any = (is_open and not is_ours) or (receivers.by_name and receivers.open)
+        reached = [await members.topmost(each) for each in targets] if may_be_any else targets
         return Resolution(
             tuple(await members.common_base([*dict.fromkeys(reached)])),
             partial=is_open or (is_builtin and not receivers.by_name),

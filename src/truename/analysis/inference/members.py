@@ -124,8 +124,7 @@ class Members:
         """Return whether code sets some member of this name through a string or a key, as `setattr` does."""
 
         def search() -> bool:
-            patterns = ((d, Inference.of(d.kind).write_by_name) for d in self._holding(word))
-            return any(p and re.search(p.replace("NAME", re.escape(word)), d.text) for d, p in patterns)
+            return any(Inference.of(d.kind).writes_by_name(d.text, word) for d in self._holding(word))
 
         if word not in self._by_name:
             self._by_name[word] = await asyncio.to_thread(search)

@@ -42,10 +42,6 @@ class JavaScriptInference(Inference):
         split status target test text then toString trim type unshift url value values write""")
     own_constructions = ("new this",)
     copies_options = re.compile(r"\b(?:assign|extend|merge|defaults)\(\s*this,|\bthis\[\w+\] = ")
-    write_by_name = (
-        r"""\[["'`]NAME["'`]\]\s*=[^=]|\b(?:defineProperty|Reflect\.set)\([^,]+,\s*["'`]NAME["'`]"""
-        r"|\b(?:assign|extend|merge)\([^,(){}]+,\s*\{[^{}]*?\bNAME\s*[:,(}]"
-    )
     adders = words("push unshift")
     getters = words("pop shift at find")
     reading_members = getters | words("""
@@ -70,6 +66,19 @@ class JavaScriptInference(Inference):
         return bool(
             re.search(rf"\.{re.escape(word)}(?:[\s\]}}]*(?:\?\?|\|\|)?=[^=]|\.(?:push|unshift)\()", text)
         )
+
+    def writes_by_name(self, text: str, word: str) -> bool:
+        name = re.escape(word)
+        # Each pattern starts with a literal, which makes its search quick.
+        patterns = (
+            rf"""{name}(?<=\[["'`]{name})["'`]\]\s*=[^=]""",
+            *(rf"""{setter}\([^,]+,\s*["'`]{name}["'`]""" for setter in ("defineProperty", r"Reflect\.set")),
+            *(
+                rf"{merger}\([^,(){{}}]+,\s*\{{[^{{}}]*?\b{name}\s*[:,(}}]"
+                for merger in ("assign", "extend", "merge")
+            ),
+        )
+        return any(re.search(pattern, text) for pattern in patterns)
 
     def value(self, text: str, node: Node | None) -> Value:
         if node is None:

@@ -34,6 +34,10 @@ _ASIDE = re.compile(
 )
 _UNKNOWN_PART = re.compile(r"(?:^|: |\| )\(?(?:Unknown|Any)\)?(?: \||$)|omitted \d+ union")
 _STANDARD_FOLDER = re.compile(r"/stdlib/|/(?:lib(?:64)?/python3\.\d+t?|Lib)/(?!(?:site|dist)-packages/)")
+# What stands before the name in `setattr(cart, "total", 0)` or `patch("a.total")`, and in `vars()["total"]`.
+_IN_A_SETTER = re.compile(r"""(?:setattr_*|patch(?:\.object)?)\((?:[^,\n]+,)?\s*["'](?:[\w.]+\.)?\Z""")
+_IN_A_NAMESPACE = re.compile(r"""(?:__dict__|(?:vars|globals)\(\w*\))\[["']\Z""")
+_SETTER_REACH = 120
 _YIELD_FROM = re.compile(r"yield\s+from\b")
 _ANNOTATED = re.compile(r"\w+: (?![\w.]*Any\b|object\b|Final =)")
 _PLAIN_ANNOTATION = re.compile(r"\w+: (?:int|float|str|bytes|bool|list|dict|set|tuple)\b(?![^=\n]*Callable)")
@@ -64,10 +68,6 @@ class PythonInference(Inference):
     )
     own_constructions = ("cls(", "__class__(", "type(self)(")
     copies_options = re.compile(r"\bsetattr\(\s*self, \w|\b(?:self\.__dict__|vars\(self\))\.update\(")
-    write_by_name = (
-        r"""(?:\bsetattr|__setattr__|\bpatch\.object)\((?:[^,\n]+,)?\s*["'](?:[\w.]+\.)?NAME["']"""
-        r"""|\bpatch\(\s*["'][\w.]+\.NAME["']|(?:__dict__|\b(?:vars|globals)\(\w*\))\[["']NAME["']\]\s*=[^=]"""
-    )
     adders = words("append add insert appendleft")
     getters = words("pop popleft get setdefault")
     listers = words("values")
@@ -117,6 +117,14 @@ class PythonInference(Inference):
                 text,
             )
         )
+
+    def writes_by_name(self, text: str, word: str) -> bool:
+        # A search that starts with the word is quick. The rest is tried only where a string ends in it.
+        for found in re.finditer(rf"""{re.escape(word)}["'](\]\s*=[^=])?""", text):
+            before = _IN_A_NAMESPACE if found[1] else _IN_A_SETTER
+            if before.search(text, max(0, found.start() - _SETTER_REACH), found.start()):
+                return True
+        return False
 
     def value(self, text: str, node: Node | None) -> Value:
         if node is None:

@@ -132,8 +132,6 @@ class Inference(Facet):
     own_constructions: tuple[str, ...] = ()
     # Matches the code with which a method makes a member of each option that it is given.
     copies_options: re.Pattern[str] | None = None
-    # Matches code that sets a member NAME through a string or a key.
-    write_by_name = ""
     # The methods of a collection that add their last argument to it, and those that return an element.
     adders = words("")
     getters = words("")
@@ -187,6 +185,10 @@ class Inference(Facet):
     def may_write(self, text: str, word: str) -> bool:
         """Return False if a text surely assigns no member of this name."""
         return True
+
+    def writes_by_name(self, text: str, word: str) -> bool:
+        """Return whether a text sets a member of this name through a string or a key."""
+        return False
 
     def value(self, text: str, node: Node | None) -> Value:
         """Return what an expression is made from."""
