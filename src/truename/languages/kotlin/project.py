@@ -158,7 +158,9 @@ class KotlinClient(LspClient):
         """Close files. The empty push that answers each must not be taken for that of a later text."""
         for path in paths:
             self._sent.close(path)
+        closed = dict(self._sent.superseded)
         await self.ping(math.inf)
+        self._sent.heard(closed)
 
 
 def _on_disk(path: str) -> str | None:
