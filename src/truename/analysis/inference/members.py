@@ -74,13 +74,16 @@ class Members:
         ], True
 
     async def _is_at_or_beside_a_subclass(self, owner: Place, kind: Place) -> bool:
-        """Return whether a class extends another, or is a mixin of some class that does."""
-        if above := await self._lineage.ancestors(owner):
-            return kind in above
-        if owner == kind or not owner.symbols.mixins or owner in await self._lineage.ancestors(kind):
+        """Return whether a class extends another, or may be a mixin of some class that does."""
+        above, line = await self._lineage.ancestors(owner), [kind, *await self._lineage.ancestors(kind)]
+        if kind in above:
+            return True
+        is_relative = any(one in line and self._call.snapshot.is_project(one.path) for one in (owner, *above))
+        if is_relative or not owner.symbols.mixins:
             return False
-        is_narrow = await self._lineage.breadth(owner) <= FEW_TYPES
-        heirs = (await self._lineage.subtypes(owner)).found if is_narrow else []
+        if await self._lineage.breadth(owner) > FEW_TYPES:
+            return True
+        heirs = (await self._lineage.subtypes(owner)).found
         return any([kind in await self._lineage.ancestors(heir) for heir in heirs])
 
     async def are_related(self, kind: Place, holder: Object) -> bool:
