@@ -27,6 +27,8 @@ _OPEN_START = r"""(?:%s|\}|\+\s*["'`])[./]NAME(?:\.\w+)?["'`]"""
 _OWN_FOLDER = r"""(?:(?=LOADER)[\w.]+\(\s*f?["'`]\./?|\{__\w+__\}\.)"""
 # The open end of a path: `{name}`, `" + name` or `*`.
 _OPEN_END = r"""(?:["'`]\s*\+|\$?\{|%s|[\w-]*\*)"""
+# The rest of a path after its open part, if that ends in a file's extension.
+_EXTENSION = re.compile(r"""(?:[\w.]*\})?(\.\w+)["'`]""")
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,7 @@ def _is_named(call: Call, path: str) -> bool:
     return False
 
 
-def built_paths(call: Call, path: str) -> Iterator[tuple[Document, int]]:
+def built_paths(call: Call, path: str) -> Iterator[tuple[Document, re.Match[str]]]:
     """Yield where code that loads modules has a path with an open part that fits a module's. Blocks."""
     kind = call.kind(path)
     loader = Uses.of(kind).computed_import
@@ -150,10 +152,14 @@ def built_paths(call: Call, path: str) -> Iterator[tuple[Document, int]]:
         except InputError:
             return False  # The note on files that were not searched names it.
 
+    def fits(start: re.Match[str]) -> bool:
+        extension = _EXTENSION.match(start.string, start.end()) if "/" in start[0] else None
+        return extension is None or call.kind(f"{name}{extension[1]}").family == kind.family
+
     for files, pattern in searches:
         for file in (file for file in files if call.kind(file).family == kind.family and loads(file)):
             document = call.document(file)
-            yield from ((document, one.start()) for one in re.finditer(pattern, document.text))
+            yield from ((document, one) for one in re.finditer(pattern, document.text) if fits(one))
 
 
 def _is_handed_on(document: Document, word: str) -> bool:

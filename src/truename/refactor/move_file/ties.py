@@ -43,8 +43,10 @@ def built_paths(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Und
         and graph.importers[source]
         and not Testing.of(call.kind(source)).is_test_code(source)
     ):
-        for document, offset in module_uses.built_paths(call, source):
-            yield site_at(document, offset, "", "computed")
+        for document, found in module_uses.built_paths(call, source):
+            # A glob is listed among the paths in text, and only if it would no longer match.
+            if not found[0].endswith("*"):
+                yield site_at(document, found.start(), "", "computed")
 
 
 def bare_names(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Undecided]:
