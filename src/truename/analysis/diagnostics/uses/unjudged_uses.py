@@ -7,8 +7,9 @@ an error had it been broken, which is tried in memory.
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from truename import syntax
 from truename.analysis.audit import class_values
@@ -72,8 +73,8 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         (_of_kept, [one for one in named if one.has_new_head]),
         (_of_retyped, [one for one in named if one.retyped]),
         (_of_demanding, [one for one in named if one.demanded]),
-        (_of_unset, [one for one in named if one.unset]),
-        (_of_frozen, [one for one in named if one.frozen]),
+        (partial(_of_fields, _is_a_read), [one for one in named if one.unset]),
+        (partial(_of_fields, _is_an_assignment), [one for one in named if one.frozen]),
         (_of_lost_members, [one for one in named if one.rebased]),
         (_of_refielded, [one for one in named if one.refielded]),
         (_of_reshaped, [one for one in named if one.reshaped]),
@@ -230,24 +231,24 @@ async def _of_demanding(call: Call, checked: Checked, classes: list[ChangedDecla
     return [hit for some in lacking for hit in some if checked.within(hit.document.path)]
 
 
-async def _of_unset(call: Call, checked: Checked, changed: list[ChangedDeclaration]) -> list[Hit]:
-    """Return the reads of fields that a new object no longer has."""
-    async with overlaid(call, checked.change.after) as later:
-        usages = await _audits(later, (one.new for one in changed if one.new))
-    uses = (hit for usage in usages for hit in _uses(usage) if checked.within(hit.document.path))
-    reads = [hit for hit in uses if not hit.site.write and hit.site.role != "declaration"]
-    reported = await asyncio.to_thread(reported_among, reads, checked.added)
-    return [_explained(checked, hit) for hit in reads if hit.key not in reported]
-
-
-async def _of_frozen(call: Call, checked: Checked, fields: list[ChangedDeclaration]) -> list[Hit]:
-    """Return the assignments to fields that no longer take any."""
+async def _of_fields(
+    is_affected: Callable[[Site], bool], call: Call, checked: Checked, fields: list[ChangedDeclaration]
+) -> list[Hit]:
+    """Return the affected uses of fields that a new object no longer has, or that cannot be assigned."""
     async with overlaid(call, checked.change.after) as later:
         usages = await _audits(later, (one.new for one in fields if one.new))
     uses = (hit for usage in usages for hit in _uses(usage) if checked.within(hit.document.path))
-    writes = [hit for hit in uses if hit.site.write and hit.site.receiver]
-    reported = await asyncio.to_thread(reported_among, writes, checked.added)
-    return [_explained(checked, hit) for hit in writes if hit.key not in reported]
+    affected = [hit for hit in uses if is_affected(hit.site)]
+    reported = await asyncio.to_thread(reported_among, affected, checked.added)
+    return [_explained(checked, hit) for hit in affected if hit.key not in reported]
+
+
+def _is_a_read(site: Site) -> bool:
+    return not site.write and site.role != "declaration"
+
+
+def _is_an_assignment(site: Site) -> bool:
+    return site.write and bool(site.receiver)
 
 
 async def _of_lost_members(call: Call, checked: Checked, classes: list[ChangedDeclaration]) -> list[Hit]:
