@@ -64,7 +64,7 @@ def remark_on(call: Call, usage: Usage) -> None:
 
 async def audit_each_overload(call: Call, subject: Subject, mode: Mode = "quick") -> Usage:
     """Return an audit in which each hit of an overloaded name says which overload it means."""
-    usage = await audit(call, subject, mode)
+    usage = (await audit(call, subject, mode)).for_a_question()
     overloads = name_lookup.overloads(subject.places)
     if not overloads or not call.whole:
         return usage

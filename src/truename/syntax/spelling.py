@@ -9,6 +9,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+")
+# The words of a type's name that do not say what its objects are.
+VAGUE_WORDS = frozenset(("base", "abstract", "mixin", "impl"))
+# In letters.
+_SHORTEST_FORM = 4
 # JOIN stands for the operator that joins strings.
 _TEMPLATE = (
     r"""["'`](?:(?P<prefix>\w*)(?:%s|%\(\w+\)s|\$?\{[^{}\n]*\}|\$\w+)(?P<suffix>\w*)["'`]"""
@@ -34,6 +38,20 @@ def respelled(word: str, old: str, new: str) -> str | None:
     if word == old:
         return new
     return next((to for one, to in zip(conventions(old), conventions(new), strict=True) if one == word), None)
+
+
+def last_name(receiver: str) -> str:
+    """Return the last name in a site's receiver: `fields` for `form.fields[...]`."""
+    return re.sub(r"\W*$", "", receiver.replace("...", "")).rpartition(".")[2]
+
+
+def is_named_after(receiver: str, kind: str) -> bool:
+    """Return whether a receiver ends in a type's last word, as `db_field`, `fields[...]` or `expr` do."""
+    words = [word for word in parts(kind) if word not in VAGUE_WORDS]
+    last = "".join(parts(last_name(receiver))[-1:]).removesuffix("s" * receiver.endswith("]"))
+    endings = ("".join(words[first:]) for first in range(len(words)))
+    is_short = len(last) >= _SHORTEST_FORM and "".join(words[-1:]).startswith(last)
+    return is_short or last in endings
 
 
 def affixes(name: str) -> list[str]:

@@ -78,10 +78,12 @@ async def _doubt(found: Findings, evaluator: Evaluator, use: Use) -> Hit | None:
             return None
         is_guess = False
     if hit := found.verdicts.get(use.key):
+        # A checker types a list by the objects in its literal, and shows no sign of what is added elsewhere.
+        is_from_a_literal = receivers.added_to and all(each.exact for each in receivers.known)
         may_be_shared = (
             is_guess
             and not all(calls.would_fail(document, site, other) for other in found.namesakes())
-            and (not inference.gradual or await has_unknown_part(found, use))
+            and (is_from_a_literal or not inference.gradual or await has_unknown_part(found, use))
         )
         return replace(hit, reason="protocol", shared=True) if reached - tied or may_be_shared else None
     if tied or (is_guess and _leads_into_the_project(found, use)):

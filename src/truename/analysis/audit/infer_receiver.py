@@ -11,11 +11,11 @@ from truename.analysis.audit.usage import Use
 from truename.analysis.audit.verdict import Resolution
 from truename.analysis.inference.duck_typing import is_distinctive
 from truename.analysis.inference.evaluate import Evaluator
-from truename.analysis.inference.objects import Object
+from truename.analysis.inference.objects import Object, Objects
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import calls, resolve
 from truename.analysis.symbols.places import Key, Place
-from truename.languages.semantics.inference import Inference, Member
+from truename.languages.semantics.inference import Inference, Member, Name
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.uses import Uses
 from truename.syntax import spelling
@@ -108,7 +108,29 @@ class InferenceResolver:
             partial=is_open or (is_builtin and not receivers.by_name),
             inferred=True,
             by_name=is_presumed,
+            attested=await self._attested(found, use, member, receivers, may_be_any=may_be_any),
         )
+
+    async def _attested(
+        self, found: Findings, use: Use, member: Member, receivers: Objects, *, may_be_any: bool
+    ) -> tuple[Place, ...]:
+        """Return the members of the objects that a receiver is shown to hold.
+
+        Weak evidence counts only for a class after which the receiver is named.
+        """
+        members, word = self._evaluator.members, use.site.word
+        holders = [each for each in receivers.known if each.kind in ("instance", "class", "bases")]
+        if (
+            receivers.hinted
+            or _is_reassigned(use, member)
+            or not await self._holds(found, receivers.presumed)
+        ):
+            holders = [
+                each for each in holders if await members.gives_its_name(each.place, use.site.receiver)
+            ]
+        lookups = [await members.look_up(each, word) for each in holders]
+        declared = [one for some in lookups for one in some.declarations if not calls.would_fail(*use, one)]
+        return tuple({await members.topmost(one) if may_be_any else one: None for one in declared})
 
     async def _field_set_by(self, found: Findings, keyword: Use) -> Resolution | None:
         """Return the field that a keyword sets through a library's constructor: `Post(body=text)`.
@@ -173,6 +195,13 @@ def _has_parameter(function: Place, name: str) -> bool:
     listed = declared and Signatures.of(document.kind).parameters(document, declared)
     named = (one.name for one in listed.parameters if one.kind in ("either", "keyword")) if listed else ()
     return name in named
+
+
+def _is_reassigned(use: Use, member: Member) -> bool:
+    """Return whether a receiver is a local variable with several values, which may not all reach the site."""
+    holder, inference = member.holder, Inference.of(use.document.kind)
+    local = inference.local_values(use.document, holder) if isinstance(holder, Name) else None
+    return local is not None and len(local.values) > 1
 
 
 def _last_link(use: Use) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -28,7 +27,6 @@ _PENALTIES = {
 _CALLS_READ = 40
 _SHOWN = 10
 _REPEAT_PENALTY = 5
-_VAGUE_WORDS = {"base", "abstract", "mixin", "impl"}
 
 
 class Ranking:
@@ -39,8 +37,8 @@ class Ranking:
         self._call = call
         self._place = place
         self._owner = scope[-1] if place.is_member and scope else place.module_name
-        self._owner_words = _words(self._owner) - _VAGUE_WORDS
-        self._module_words = _words(place.module_name) - _VAGUE_WORDS
+        self._owner_words = _words(self._owner) - spelling.VAGUE_WORDS
+        self._module_words = _words(place.module_name) - spelling.VAGUE_WORDS
         self._folder = folder_of(place.path)
         self._is_of_a_test = Testing.of(place.document.kind).is_test_code(place.path)
 
@@ -48,20 +46,23 @@ class Ranking:
         """Return a key that sorts the likelier sites first, by evidence that costs no parse."""
         return hit.harmless, -self._score(hit), *hit.key
 
-    def ranked(self, possible: Iterable[Hit], results: Iterable[Hit], rivals: Iterable[Place]) -> list[Hit]:
+    def ranked(self, possible: list[Hit], results: Iterable[Hit], rivals: Iterable[Place]) -> list[Hit]:
         """Return the possible sites, the likeliest first, given the sure ones and the unrelated namesakes."""
         owners = (
             rival.declaration.scope[-1] for rival in rivals if rival.declaration and rival.declaration.scope
         )
         # A sibling's class may be named like the base that it shares with ours.
         others = {_joined(owner) for owner in owners} - {_joined(self._owner), *self._owner_words}
-        sure = [hit for hit in results if not hit.declaration]
-        names = {_last_name(hit.site.receiver) for hit in sure} - {"", *self._place.symbols.self_names}
+        sure = [hit for hit in results if not hit.declaration] + [hit for hit in possible if hit.reached]
+        names = {spelling.last_name(hit.site.receiver) for hit in sure} - {
+            "",
+            *self._place.symbols.self_names,
+        }
         paths = {hit.document.path for hit in sure}
         scores = {}
         for hit in possible:
-            alike = _last_name(hit.site.receiver) in names
-            is_anothers = _joined(_last_name(hit.site.receiver)) in others
+            alike = spelling.last_name(hit.site.receiver) in names
+            is_anothers = _joined(spelling.last_name(hit.site.receiver)) in others
             score = self._score(hit) + 4 * alike - 6 * is_anothers + (hit.document.path in paths)
             scores[hit.key] = (score, hit)
 
@@ -74,7 +75,7 @@ class Ranking:
         # Uses of one receiver in one file stand or fall together, so the first shows what the others would.
         shown: set[tuple[str, str]] = set()
         for hit in order():
-            group = (hit.document.path, _last_name(hit.site.receiver))
+            group = (hit.document.path, spelling.last_name(hit.site.receiver))
             if group[1] and group in shown:
                 scores[hit.key] = (scores[hit.key][0] - _REPEAT_PENALTY, hit)
             shown.add(group)
@@ -93,12 +94,12 @@ class Ranking:
 
     def _score(self, hit: Hit) -> int:
         place, site, path = self._place, hit.site, hit.document.path
-        receiver = _words(_last_name(site.receiver))
+        receiver = _words(spelling.last_name(site.receiver))
         is_test = Testing.of(hit.document.kind).is_test_code(path)
         weights = (
             (7, receiver & self._owner_words),
             (7, receiver & self._module_words),
-            (4, _joined(_last_name(site.receiver)) == _joined(self._owner)),
+            (4, _joined(spelling.last_name(site.receiver)) == _joined(self._owner)),
             (2, path in self._knowing),
             (1, folder_of(path) == self._folder),
             (1, is_under(path, folder_of(self._folder) or self._folder)),
@@ -120,10 +121,6 @@ class Ranking:
         )
         score = sum(weight for weight, holds in weights if holds)
         return score + 8 * hit.evidence - _PENALTIES.get(hit.reason, 0)
-
-
-def _last_name(receiver: str) -> str:
-    return re.sub(r"\W*$", "", receiver.replace("...", "")).rpartition(".")[2]
 
 
 def _joined(name: str) -> str:

@@ -12,6 +12,7 @@ from truename.analysis.audit import (
     guessed_types,
     head_start,
     held_namespaces,
+    reached_sites,
     rename_safety,
     text_sites,
 )
@@ -137,6 +138,7 @@ class _Audit:
         await guessed_types.review(found, self._evaluator)
         await doubts.drop_the_unreachable(found)
         await held_namespaces.review(found)
+        await reached_sites.review(found, self._evaluator.members)
         if renaming:
             await rename_safety.review(found)
         usage = await asyncio.to_thread(self._usage)
@@ -308,7 +310,7 @@ class _Audit:
         hits = [_as_result(hit) for hit in every if not hit.reason and hit.link != "mention"]
         return Usage(
             hits=hits,
-            possible=self._ranking.ranked((hit for hit in every if hit.reason), hits, found.namesakes()),
+            possible=self._ranking.ranked([hit for hit in every if hit.reason], hits, found.namesakes()),
             mentions=[hit for hit in every if hit.link == "mention"],
             bases=[place for place, relation in judge.relations.items() if relation == "base"],
             overrides=[place for place, relation in judge.relations.items() if relation == "override"],

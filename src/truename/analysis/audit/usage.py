@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from truename.analysis.symbols import places
@@ -64,6 +64,8 @@ class Hit:
     evidence: int = 0
     # It is possible though the server takes it for ours, as objects of another class arrive there too.
     shared: bool = False
+    # It is possible, as other objects may arrive there, but ours are shown to. A question counts it as a use.
+    reached: bool = False
     # It is a result as only our class has members of the names that are used on its receiver.
     by_name: bool = False
 
@@ -133,6 +135,14 @@ class Usage:
     def unused(self) -> bool:
         """Whether nothing is sure to use it. To give a member a value is no use of it."""
         return not any(hit.reads for hit in self.hits)
+
+    def for_a_question(self) -> Usage:
+        """Return the same sites, with the possible ones that the symbol is shown to reach as results."""
+        reached = (
+            replace(hit, reason="", via="duck typing", alone=False) for hit in self.possible if hit.reached
+        )
+        hits = sorted((*self.hits, *reached), key=lambda hit: hit.key)
+        return replace(self, hits=hits, possible=[hit for hit in self.possible if not hit.reached])
 
     def blockers(self, action: Action, new_name: str = "") -> list[str]:
         """Return the strongest reason why unseen code may not survive an edit, if there is one."""

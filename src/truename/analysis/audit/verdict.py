@@ -34,6 +34,8 @@ class Resolution:
     inferred: bool = False
     # On the way to them, an object was told by a member's name. That can prove a use, but not its absence.
     by_name: bool = False
+    # The members of those objects that the receiver is shown to hold, whatever else it may.
+    attested: tuple[Place, ...] = ()
     # The reason for a site that could not be asked about: one of `model.REASONS`.
     failure: str = ""
     # Syntax shows that the site means another symbol, whichever that is.

@@ -15,7 +15,7 @@ from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import calls, places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference, Member
-from truename.syntax import spelling
+from truename.syntax import Site, spelling
 from truename.text.document import Document
 from truename.workspace.call import Call
 
@@ -63,7 +63,7 @@ class DuckTyping:
             having = await self._questions.once(("having", word, most), partial(self._having, word, most))
             fitting = [each for each in having.known if await self._allows(each, document, needed)]
             if fitting and not having.open:
-                found = Objects(tuple(fitting), presumed=frozenset([word]))
+                found = Objects(tuple(fitting), presumed=frozenset([word]), hinted=not is_certain)
                 return found if is_certain else union((replace(holders, open=True, by_name=False), found))
         return holders
 
@@ -105,13 +105,27 @@ class DuckTyping:
         if not _is_private(word):
             # A wrapper hands a call on under its own name.
             around = places.enclosing_callable(document, member.offset)
-            if around and around.name == word:
+            wrapper = Place.of(document, around) if around and around.name == word else None
+            if wrapper and not await self._wraps_another_class(wrapper, member):
                 return False
             if length < _LONG_NAME and (
                 holders.from_outside or not await self._is_own_call(document, member)
             ):
                 return False
         return await asyncio.to_thread(self.sees_all_libraries, document)
+
+    async def _wraps_another_class(self, wrapper: Place, member: Member) -> bool:
+        """Return whether a receiver is named after a class with the member, and not after the wrapper's."""
+        site, members = places.site_at(wrapper.document, member.offset, member.word), self._members
+        if site is None or await members.gives_its_name(await members.class_of(wrapper), site.receiver):
+            return False
+        return await self._is_named_after_an_owner(site, await members.named(member.word, _MOST_OVERRIDERS))
+
+    async def _is_named_after_an_owner(self, site: Site, declared: list[Place]) -> bool:
+        members = self._members
+        return any(
+            [await members.gives_its_name(await members.class_of(one), site.receiver) for one in declared]
+        )
 
     async def _is_own_call(self, document: Document, member: Member) -> bool:
         """Return whether a site calls what only plain methods declare, of which none wraps a namesake."""
@@ -127,7 +141,11 @@ class DuckTyping:
             return any(one and one not in symbols.self_names and not symbols.is_super(one) for one in inside)
 
         named = await self._members.named(word, _MOST_OVERRIDERS)
-        return bool(named) and all(one.kind == "method" and not wraps(one) for one in named)
+        if not named or any(one.kind != "method" for one in named):
+            return False
+        plain = [one for one in named if not wraps(one)]
+        # Where only some do, they hand the call on to one another, and not to a library.
+        return plain == named or await self._is_named_after_an_owner(site, plain)
 
     def sees_all_libraries(self, document: Document) -> bool:
         """Return False if a file imports a package that is not installed, whose members nothing can list."""

@@ -6,7 +6,9 @@ Its functions block.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
+from truename.analysis.symbols import name_lookup
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference, Name
 from truename.syntax import readings, textual
@@ -28,7 +30,7 @@ def from_local(document: Document, name: Name) -> bool:
     return not all(
         trail.type(1) in inference.returning
         or inference.only_reads(text, trail, 0)
-        or inference.bound(text, trail, 0)
+        or _is_followed(document, trail)
         for trail in _uses(document, name.word, start, end)
         if inference.holder(text, trail) is None
     )
@@ -41,7 +43,7 @@ def from_global(call: Call, variable: Place) -> bool:
         inference, text = Inference.of(document.kind), document.text
         for trail in _uses(document, variable.name, 0, len(text)):
             level = int(inference.holder(text, trail) is not None)
-            is_followed = document.path == variable.path and not level and inference.bound(text, trail, 0)
+            is_followed = document.path == variable.path and not level and _is_followed(document, trail)
             if not (is_followed or inference.only_reads(text, trail, level)):
                 return True
         return False
@@ -60,7 +62,8 @@ def from_member(call: Call, word: str, family: str) -> bool:
         inference, text = Inference.of(document.kind), document.text
         followed = {write.offset for write in inference.writes(document, word)}
         return not all(
-            trail[0].start_byte in followed or inference.only_reads(text, trail, 1)
+            (trail[0].start_byte in followed and not inference.is_chained(trail, 1))
+            or inference.only_reads(text, trail, 1)
             for trail in _uses(document, word, 0, len(text))
             if inference.holder(text, trail)
         )
@@ -72,10 +75,16 @@ def from_member(call: Call, word: str, family: str) -> bool:
     return call.cache.compute(_ESCAPES, search, word, family)
 
 
+def _is_followed(document: Document, trail: Trail) -> bool:
+    """Return whether the variable at a trail's end is given a value there that no other name gets."""
+    inference = Inference.of(document.kind)
+    return bool(inference.bound(document.text, trail, 0)) and not inference.is_chained(trail, 0)
+
+
 def _holding(call: Call, word: str, family: str) -> list[Document] | None:
     """Return the files of a family of languages that hold a word, or None if they are too many."""
-    paths = [path for path in call.snapshot.containing(word) if call.kind(path).family == family]
-    return [*map(call.document, paths)] if len(paths) <= _MOST_FILES else None
+    documents = [*islice(name_lookup.documents_holding(call, word, family), _MOST_FILES + 1)]
+    return documents if len(documents) <= _MOST_FILES else None
 
 
 def _uses(document: Document, word: str, start: int, end: int) -> Iterator[Trail]:

@@ -234,11 +234,7 @@ class Evaluator:
         if how == "instance" and source.kind in ("class", "function"):
             return one(Object("instance", place))
         if how == "result" and source.kind in ("class", "function"):
-            return (
-                await self._result(place)
-                if source.kind == "function"
-                else one(source._replace(kind="instance"))
-            )
+            return await self._result(place) if source.kind == "function" else await self._made_by(source)
         if how == "subclass":
             return one(source._replace(exact=False)) if source.kind == "class" else UNKNOWN
         if how in ("type", "bases") and source.kind != "function":
@@ -253,6 +249,17 @@ class Evaluator:
         if not results.known:
             return UNKNOWN
         return await self._derived(results, Derived("item", "unknown")) if how == "element" else results
+
+    async def _made_by(self, kind: Object) -> Objects:
+        """Return what a call of a class gives. A class may have a method that chooses another object."""
+        assert kind.place
+        special = Inference.of(kind.place.document.kind).special_methods.get("new")
+        makers = (
+            (await self.members.look_up(kind._replace(exact=True), special)).declarations if special else []
+        )
+        chosen = [await self._result(each) for each in makers if self._call.snapshot.is_project(each.path)]
+        instance = one(kind._replace(kind="instance", exact=kind.exact and not chosen))
+        return union((instance, *(Objects(some.known) for some in chosen)))
 
     async def _called(self, document: Document, method: Member) -> Objects:
         """Return what a call of a member gives."""

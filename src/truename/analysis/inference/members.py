@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from truename import syntax
 from truename.analysis.inference.objects import Object
-from truename.analysis.symbols import places, resolve
+from truename.analysis.symbols import name_lookup, places, resolve
 from truename.analysis.symbols.inheritance import FEW_TYPES, Lineage
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference, Write
+from truename.syntax import spelling
 from truename.text.document import Document
 from truename.workspace.call import Call
 
@@ -55,7 +56,8 @@ class Members:
             found = found or guessed
             if not (found or holder.exact):
                 # A subclass may also inherit it from a library's base, which is not looked for.
-                found, whole = (await self.overriding(holder, word, _MOST_SUBCLASSES))[0], False
+                below, is_all = await self.overriding(holder, word, _MOST_SUBCLASSES)
+                found, whole = below if is_all else await self._of_heirs(kind, word), False
             self._lookups[holder, word] = Lookup(found, whole, bool(guessed))
         return self._lookups[holder, word]
 
@@ -72,6 +74,13 @@ class Members:
             for member, owner in zip(named, owners, strict=True)
             if owner and await self._is_at_or_beside_a_subclass(owner, holder.place)
         ], True
+
+    async def few_heirs(self, kind: Place) -> list[Place]:
+        """Return the classes that extend one directly, or none if they are too many to read or not sure."""
+        if await self._lineage.breadth(kind) > FEW_TYPES:
+            return []
+        heirs = await self._lineage.subtypes(kind)
+        return [] if heirs.unsure else heirs.found
 
     async def _is_at_or_beside_a_subclass(self, owner: Place, kind: Place) -> bool:
         """Return whether a class extends another, or may be a mixin of some class that does."""
@@ -92,6 +101,12 @@ class Members:
         if kind == holder.place or kind in await self._lineage.ancestors(holder.place):
             return True
         return not holder.exact and holder.place in await self._lineage.ancestors(kind)
+
+    async def gives_its_name(self, kind: Place | None, receiver: str) -> bool:
+        """Return whether a receiver is named after a class, or after one of its bases in the project."""
+        line = (kind, *await self._lineage.ancestors(kind)) if kind else ()
+        names = (each.name for each in line if self._call.snapshot.is_project(each.path))
+        return any(spelling.is_named_after(receiver, name) for name in names)
 
     async def is_made_by_the_project(self, holder: Object) -> bool:
         """Return whether all the code of an object's class is the project's own."""
@@ -227,10 +242,7 @@ class Members:
         return found[:most], len(found) <= most
 
     def _holding(self, word: str) -> Iterator[Document]:
-        call = self._call
-        return (
-            call.document(p) for p in call.snapshot.containing(word) if call.kind(p).family == self._family
-        )
+        return name_lookup.documents_holding(self._call, word, self._family)
 
     async def _inherited(self, kind: Place, word: str, *, above: bool) -> list[Place]:
         """Return the declaration of a name in a class or in the first of its ancestors that has one."""
@@ -243,6 +255,11 @@ class Members:
             if not any(candidate in above_other for above_other in others):
                 return _declared_in(candidate, word)[:1]
         return []
+
+    async def _of_heirs(self, kind: Place, word: str) -> list[Place]:
+        """Return what the classes that extend one have for a name, if they are few and each has something."""
+        found = [await self._inherited(heir, word, above=False) for heir in await self.few_heirs(kind)]
+        return [*{one: None for some in found for one in some}] if all(found) else []
 
     async def _of_ingredients(self, kind: Place, word: str) -> list[Place]:
         """Return the declaration of a name in a class that a computed base of this one is made from."""

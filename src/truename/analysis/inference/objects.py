@@ -46,6 +46,10 @@ class Objects:
     foreign: bool = False
     # It may come from a caller that the project does not have, and so be of a class that nothing lists.
     from_outside: bool = False
+    # Some of them are only suggested, by a use of a member that may run on another object.
+    hinted: bool = False
+    # They are the elements of a collection to which code that is not followed can add.
+    added_to: bool = False
 
     def opened(self, is_open: bool = True) -> Objects:
         return replace(self, open=True) if is_open and not self.open else self
@@ -58,7 +62,9 @@ class Objects:
     def escaped(self) -> Objects:
         """Return the same objects, of which the collections that can grow may now hold anything."""
         known = (
-            each._replace(elements=each.elements.opened()) if each.elements and not each.parts else each
+            each._replace(elements=replace(each.elements, open=True, added_to=True))
+            if each.elements and not each.parts
+            else each
             for each in self.known
         )
         return replace(self, known=tuple(dict.fromkeys(known)))
@@ -91,6 +97,8 @@ def union(parts: Iterable[Objects]) -> Objects:
         frozenset().union(*(part.presumed for part in every)),
         any(part.foreign for part in every),
         any(part.from_outside for part in every),
+        any(part.hinted for part in every),
+        any(part.added_to for part in every),
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -14,6 +14,7 @@ from truename.errors import InputError
 from truename.languages.semantics.symbols import Symbols
 from truename.model import Symbol
 from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS
+from truename.text.document import Document
 from truename.workspace.call import Call
 
 _LONGEST = 1000
@@ -189,3 +190,8 @@ def _is_reexport(place: Place) -> bool:
     if place.kind not in FIELD_KINDS or place.is_member:
         return False
     return any(site.alias == (place.name, place.offset) for site in places.sites(place.document, place.name))
+
+
+def documents_holding(call: Call, word: str, family: str) -> Iterator[Document]:
+    """Yield the source files of a family of languages that hold a word. Blocks."""
+    return (call.document(p) for p in call.snapshot.containing(word) if call.kind(p).family == family)

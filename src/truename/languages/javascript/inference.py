@@ -50,6 +50,7 @@ class JavaScriptInference(Inference):
     reading_nodes = words("""
         for_in_statement subscript_expression spread_element unary_expression import_specifier
         export_specifier""")
+    assigning = words("assignment_expression variable_declarator")
     choosing = words("""
         if_statement for_statement for_in_statement while_statement try_statement switch_body
         ternary_expression binary_expression""")

@@ -51,7 +51,6 @@ _PARAMETERS = words("parameters lambda_parameters default_parameter typed_parame
 # Functions that give the elements of their first argument again, and those that give a copy of it.
 _REPEATING = words("list tuple set frozenset sorted reversed iter")
 _COPYING = words("copy.copy copy.deepcopy deepcopy")
-_ADDING = "append|appendleft|add|insert|extend"
 _OPERATORS = {"|": "__or__", "&": "__and__", "^": "__xor__", "~": "__invert__"}
 _SEQUENCE_TYPES = words("list List set Set frozenset Sequence Iterable Iterator Generator Collection")
 
@@ -60,7 +59,13 @@ class PythonInference(Inference):
     reads_values = True
     gradual = True
     record_types = re.compile(r"(?:^|: )(?:Namespace|Values)$")
-    special_methods = {"result": "__call__", "item": "__getitem__", "element": "__iter__", "get": "__get__"}  # noqa: RUF012
+    special_methods = {  # noqa: RUF012
+        "result": "__call__",
+        "item": "__getitem__",
+        "element": "__iter__",
+        "get": "__get__",
+        "new": "__new__",
+    }
     member_pattern = r"def NAME\((?:\s*self|\s*cls)\b|\bself\.NAME\s*=[^=]|\n    NAME\s*[:=]"
     declares_its_members = True
     builtin_members = frozenset(
@@ -79,6 +84,7 @@ class PythonInference(Inference):
     reading_nodes = words("""
         for_statement for_in_clause subscript comparison_operator binary_operator not_operator if_statement
         elif_clause while_statement assert_statement list_splat dictionary_splat interpolation dotted_name""")
+    assigning = words("assignment named_expression")
     choosing = words("""
         if_statement for_statement while_statement try_statement case_clause conditional_expression
         boolean_operator list_comprehension set_comprehension
@@ -111,9 +117,10 @@ class PythonInference(Inference):
         return "classmethod" in method.decorators
 
     def may_write(self, text: str, word: str) -> bool:
+        adding = "|".join(sorted((*self.adders, "extend")))
         return bool(
             re.search(
-                rf"\.{word}(?:[\s)\]]*(?::[^=\n]+)?[|+]?=[^=]|, [\w., ]+ = |\.(?:{_ADDING})\(|\[.*\] = )",
+                rf"\.{word}(?:[\s)\]]*(?::[^=\n]+)?[|+]?=[^=]|, [\w., ]+ = |\.(?:{adding})\(|\[.*\] = )",
                 text,
             )
         )

@@ -143,6 +143,8 @@ class Inference(Facet):
     reading_members = words("")
     reading_functions = words("")
     reading_nodes = words("")
+    # The nodes that give their last child's value to a name or a member.
+    assigning = words("")
     # The nodes that run only some of their children, or none.
     choosing = words("")
     # Matches code that asks what kind of object NAME is, and so may treat several kinds.
@@ -208,6 +210,11 @@ class Inference(Facet):
         is_assigned_into = "assignment" in trail.type(level + 2) and trail.fills(level + 1, "left")
         is_renamed = text.startswith(" as ", end)
         return trail.type(level + 1) in self.reading_nodes and not (is_assigned_into or is_renamed)
+
+    def is_chained(self, trail: Trail, level: int) -> bool:
+        """Return whether the target at a trail's level shares its value with another, as in `a = b = []`."""
+        giving = (trail.type(level + 1), trail.type(level + 2), trail[level + 1].named_children[-1].type)
+        return sum(kind in self.assigning for kind in giving) > 1 and giving[0] in self.assigning
 
     def holder(self, text: str, trail: Trail) -> Value | None:
         """Return the object of which the identifier at the trail's end is a member, if it is one."""

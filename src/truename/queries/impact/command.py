@@ -80,7 +80,7 @@ async def _audited(call: Call, start: Start, subject: Subject | None) -> _Reach:
         else call.capped(start.declarations, MOST_SYMBOLS, "declarations were followed; ask about less.")
     )
     for each in [subject] if subject else [Subject((place,)) for place in followed]:
-        usage = await audit(call, each)
+        usage = (await audit(call, each)).for_a_question()
         with call.aside(quiet=() if subject else ("implicit",)) as inner:
             references.remark_on(inner, usage)
         reach.uses |= {hit.key: hit for hit in usage.hits if not hit.declaration and hit.via != "override"}
