@@ -23,6 +23,8 @@ _OTHER_SPECIFIER = re.compile(
     r"|\b(?:mock\.module|import\.meta\.resolve|proxyquire|rewire)\(\s*|[{@]import\(|@import\s.*\bfrom\s*)[\"'`]([^\"'`$\n]+)"
 )
 _COMPUTED = re.compile(r"\b(?:import|require)\(\s*(?:`(\.[^`$]*)\$\{|[\"'](\.[^\"']*)[\"']\s*\+)")
+# The rest of such a path, if that ends in the extension of something other than a script.
+_DATA_EXTENSION = re.compile(r"""[^()\n]*?(\.(?![cm]?[jt]sx?["'`])\w+)["'`]\s*[,)]""")
 _OWN_PLACE = re.compile(r"\b__(?:dirname|filename)\b|\bimport\.meta\.(?:url|dirname|filename)\b")
 _HARMLESS = re.compile(r"createRequire|===|(?:const|let|var) __(?:dir|file)name\b")
 _BEFORE_OWN_PATH = re.compile(
@@ -84,10 +86,13 @@ class JavaScriptMoves(Moves):
                 edits.append(Edit(found.offset, end - len("./"), written.removeprefix("./")))
         for computed in _COMPUTED.finditer(document.text):
             start = join(folder_of(path), computed[1] or computed[2])
-            if folder_of(new_path) != folder_of(path) or move.source.startswith(start):
-                same = move.new(start) == join(folder_of(new_path), computed[1] or computed[2])
-                if not same or move.source.startswith(start):
-                    relocation.doubts.append(Doubt(document, computed.start(), computed[0]))
+            data = _DATA_EXTENSION.match(document.text, computed.end())
+            is_other_kind = data and move.source in move.files and not move.source.endswith(data[1])
+            is_same = move.new(start) == join(folder_of(new_path), computed[1] or computed[2])
+            if (move.source.startswith(start) and not is_other_kind) or (
+                folder_of(new_path) != folder_of(path) and not is_same
+            ):
+                relocation.doubts.append(Doubt(document, computed.start(), computed[0]))
         if edits or changes:
             style = replace(
                 editor.style(document, before.project),

@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Collection
 from typing import Literal
 
+from truename import syntax
 from truename.languages.semantics.moves import Moves
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.move_symbol.users import Users, named_member, replaces_member
@@ -28,7 +29,11 @@ class _Lookups:
         bound = transfer.facet.bound_names(source.document) | {
             b.root for b in transfer.editor.bindings(source.document)
         }
-        self._by_moved_code = source.free_names().keys() & bound
+        declaring = {one.offset for one in syntax.outline(source.document)}
+        free = source.free_names().items()
+        self._by_moved_code = {
+            name for name, uses in free if {use.offset for use in uses} - declaring
+        } & bound
         self.names = (
             {*source.names, *self._by_moved_code} if transfer.facet.exports_everything else set(source.names)
         )

@@ -15,7 +15,7 @@ from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.checks import Checks
 from truename.languages.semantics.symbols import Symbols
-from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS, Declaration
+from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS, Declaration, spelling
 from truename.text.document import Document
 
 
@@ -176,14 +176,14 @@ def _newly_abstract(old: Place, new: Place) -> tuple[str, ...]:
 
 
 def _is_frozen(field: Place) -> bool:
-    """Return whether a declaration is a field of a class that lets none be assigned."""
+    """Return whether a declaration is a field that an option of its own or of its class freezes."""
     owner, pattern = field.declaration and field.declaration.parent, Checks.of(field.document.kind).freezing
-    return bool(
-        field.kind == "field"
-        and owner
-        and pattern
-        and pattern.search(field.document.text, owner.start, owner.end)
-    )
+    if not (field.kind == "field" and owner and pattern):
+        return False
+    fields = (one for one in owner.children if one.kind == "field" and one.name != field.name)
+    others = [one for one in fields if "config" not in spelling.parts(one.name)]
+    options = (found.start() for found in pattern.finditer(field.document.text, owner.start, owner.end))
+    return any(all(not one.start <= at < one.end for one in others) for at in options)
 
 
 def _drops_a_base(old: Place, new: Place) -> bool:
