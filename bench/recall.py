@@ -7,7 +7,8 @@
 and records each call, or property read, from a file under ROOT to a function under ROOT whose name the
 site spells. `judge` asks Truename for the references of a seeded sample of those functions, and counts the
 recorded sites that its answer and the server's own list account for. A true site that the workload never runs
-counts as false in the ranking, so that is also judged by the trace of a wider workload, if one is given.
+counts as false in the ranking, so that is also judged by the trace of a wider workload, if one is given. A
+result by duck typing is contradicted if both traces show only calls into other hierarchies there.
 """
 
 from __future__ import annotations
@@ -27,6 +28,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 from types import CodeType, FrameType
+from typing import Any
 
 
 def trace(root: Path, output: Path, workload: list[str]) -> None:
@@ -101,6 +103,33 @@ def _spelling(name: str, caller: CodeType, instruction: int) -> tuple[int, int] 
     return _names(caller.co_filename).get((end_line, end_column, name))
 
 
+def _by_site(*traces: dict[str, list[Any]]) -> dict[tuple[str, int, int], set[tuple[str, int]]]:
+    """The path and the line of each function that was called from a site."""
+    callees: dict[tuple[str, int, int], set[tuple[str, int]]] = {}
+    for key, seen in (entry for calls in traces for entry in calls.items()):
+        for site in seen:
+            callees.setdefault(tuple(site), set()).add((key.split(":")[0], int(key.split(":")[1])))
+    return callees
+
+
+async def _hierarchy(workspace: Any, root: Path, path: str, line: int) -> set[tuple[str, int]]:
+    """The class of the method at a line, and its ancestors in the project that declare the method too."""
+
+    def members(path: str, line: int) -> dict[int, str]:
+        classes = (n for n in _nodes(str(root / path)) if isinstance(n, ast.ClassDef) and n.lineno == line)
+        return {n.lineno: n.name for one in classes for n in one.body if isinstance(n, ast.FunctionDef)}
+
+    classes = (node for node in _nodes(str(root / path)) if isinstance(node, ast.ClassDef))
+    owner = next((one for one in classes if any(member.lineno == line for member in one.body)), None)
+    if owner is None:
+        return {(path, line)}
+    target = {"file_path": path, "line": owner.lineno, "symbol_name": owner.name}
+    above = await workspace.call("get_type_hierarchy", **target, depth=10, limit=0)
+    name = members(path, owner.lineno).get(line)
+    bases = ((one.path, one.line) for one in above.results if not os.path.isabs(one.path))
+    return {(path, owner.lineno), *(base for base in bases if name in members(*base).values())}
+
+
 async def judge(root: Path, recorded: Path, functions: int, seed: int, wider: Path | None) -> int:
     import truename
 
@@ -108,10 +137,7 @@ async def judge(root: Path, recorded: Path, functions: int, seed: int, wider: Pa
     sample = random.Random(seed).sample(sorted(calls), min(functions, len(calls)))
     more_calls = json.loads(wider.read_text()) if wider else {}
     sums: Counter[str] = Counter()
-    callees: dict[tuple[str, int, int], set[tuple[str, int]]] = {}
-    for key, seen in calls.items():
-        for site in seen:
-            callees.setdefault(tuple(site), set()).add((key.split(":")[0], int(key.split(":")[1])))
+    callees, all_callees = _by_site(calls), _by_site(calls, more_calls)
     async with truename.open(root) as workspace:
         for key in sorted(sample):
             path, line, name = key.split(":")
@@ -146,6 +172,16 @@ async def judge(root: Path, recorded: Path, functions: int, seed: int, wider: Pa
                 if site in callees and site not in served and not found.via and not callees[site] & related:
                     sums["contradicted"] += 1
                     print(f"contradicted: {key} at {':'.join(map(str, site))}: {sorted(callees[site])}")
+            for found in ours.results:
+                site = (found.path, found.line, found.column)
+                if found.via == "duck typing":
+                    family = await _hierarchy(workspace, root, path, int(line))
+                    reached = [await _hierarchy(workspace, root, *one) for one in all_callees.get(site, ())]
+                    is_wrong = bool(reached) and all(map(family.isdisjoint, reached))
+                    sums += {"duck": 1, "duck run": bool(reached), "contradicted": is_wrong}
+                    sums += {"duck sites": site in sites}
+                    if is_wrong:
+                        print(f"contradicted: {key} at {':'.join(map(str, site))}, by duck typing")
             if ours.status != "complete":
                 print(f"{ours.status}: {key}: {' '.join(note.message for note in ours.notes)}")
             for rank, found in enumerate(ours.possible, 1):
@@ -162,6 +198,10 @@ async def judge(root: Path, recorded: Path, functions: int, seed: int, wider: Pa
     ):
         print(f"{label}: {sums[name]} ({sums[name] / total:.1%})")
     print(f"results beyond the server's list that the trace contradicts: {sums['contradicted']}")
+    print(
+        f"results by duck typing: {sums['duck']}, of which {sums['duck run']} were run "
+        f"and {sums['duck sites']} count towards recall"
+    )
     for by in ("", ", wider") if wider else ("",):
         print(
             f"a true site among the first three{by}: {sums[f'first{by}']} of {sums[f'doubted{by}']} functions"

@@ -10,7 +10,8 @@ from truename.analysis.symbols import calls
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.testing import Testing
 from truename.syntax import spelling
-from truename.text.paths import folder_of, is_under
+from truename.text.document import Document
+from truename.text.paths import folder_of, folders_above, is_under
 from truename.workspace.call import Call
 
 _PENALTIES = {
@@ -41,6 +42,8 @@ class Ranking:
         self._module_words = _words(place.module_name) - spelling.VAGUE_WORDS
         self._folder = folder_of(place.path)
         self._is_of_a_test = Testing.of(place.document.kind).is_test_code(place.path)
+        self._of_files: dict[str, int] = {}
+        self._of_receivers: dict[str, int] = {}
 
     def key(self, hit: Hit) -> tuple[bool, int, str, int]:
         """Return a key that sorts the likelier sites first, by evidence that costs no parse."""
@@ -94,33 +97,46 @@ class Ranking:
 
     def _score(self, hit: Hit) -> int:
         place, site, path = self._place, hit.site, hit.document.path
-        receiver = _words(spelling.last_name(site.receiver))
-        is_test = Testing.of(hit.document.kind).is_test_code(path)
+        if path not in self._of_files:
+            self._of_files[path] = self._score_file(hit.document)
+        if site.receiver not in self._of_receivers:
+            self._of_receivers[site.receiver] = self._score_receiver(site.receiver)
+        return (
+            self._of_files[path]
+            + self._of_receivers[site.receiver]
+            + 6 * ((site.role == "call") == (place.kind in ("function", "method")))
+            - 6 * (site.role == "declaration")
+            + 12 * hit.exact
+            + 8 * hit.evidence
+            - _PENALTIES.get(hit.reason, 0)
+        )
+
+    def _score_receiver(self, receiver: str) -> int:
+        name = spelling.last_name(receiver)
         weights = (
-            (7, receiver & self._owner_words),
-            (7, receiver & self._module_words),
-            (4, _joined(spelling.last_name(site.receiver)) == _joined(self._owner)),
+            (7, _words(name) & self._owner_words),
+            (7, _words(name) & self._module_words),
+            (4, _joined(name) == _joined(self._owner)),
+            (2, bool(receiver) == self._place.is_member),
+            (-4, self._place.symbols.is_super(receiver)),
+        )
+        return sum(weight for weight, holds in weights if holds)
+
+    def _score_file(self, document: Document) -> int:
+        path, own = document.path, self._place.path
+        is_test, is_beside = Testing.of(document.kind).is_test_code(path), folder_of(path) == self._folder
+        weights = (
             (2, path in self._knowing),
-            (1, folder_of(path) == self._folder),
+            (1, is_beside),
             (1, is_under(path, folder_of(self._folder) or self._folder)),
-            (2, bool(site.receiver) == place.is_member),
-            (2, path == place.path),
-            (6, (site.role == "call") == (place.kind in ("function", "method"))),
+            (2, path == own),
             (-2, is_test),
             # The tests of one folder seldom meet what those of another declare.
-            (
-                -8,
-                is_test
-                and self._is_of_a_test
-                and folder_of(path) != self._folder
-                and path not in self._knowing,
-            ),
-            (-4, place.symbols.is_super(site.receiver)),
-            (12, hit.exact),
-            (-6, site.role == "declaration"),
+            (-8, is_test and self._is_of_a_test and not (is_beside or path in self._knowing)),
         )
-        score = sum(weight for weight, holds in weights if holds)
-        return score + 8 * hit.evidence - _PENALTIES.get(hit.reason, 0)
+        # The folders that lead away from ours, but for the one that holds the tests.
+        away = max(0, sum(not is_under(own, folder) for folder in folders_above(path)) - is_test)
+        return sum(weight for weight, holds in weights if holds) - 3 * away // 2
 
 
 def _joined(name: str) -> str:
