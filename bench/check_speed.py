@@ -24,6 +24,8 @@ from pathlib import Path
 
 import psutil
 
+from bench.channel import Mcp
+
 # A file, a text in it, and what replaces that; `{}` makes each round's edit a new one.
 EDITS = {
     "body in query.py": (
@@ -127,8 +129,13 @@ def polling(folder: Path, truename: str, rounds: int, files: int) -> None:
         while daemon.cpu_percent(interval=0.5):
             pass
         times = [[run(root, *one)[0] for one in commands] for _ in range(10 * rounds)]
-    git, ours = map(statistics.median, zip(*times, strict=True))
-    print(f"  {ours * 1000:.0f} ms, {ours / git:.1f} times the {git * 1000:.0f} ms of `git status`")
+        with contextlib.closing(Mcp([truename, "mcp"], root, os.environ)) as client:
+            for row in times:
+                began = time.perf_counter()
+                assert "total" in client.call("document_symbols", file_path="lib.py")
+                row.append(time.perf_counter() - began)
+    git, command, call = (statistics.median(column) * 1000 for column in zip(*times, strict=True))
+    print(f"  a command {command:.0f} ms, a call over MCP {call:.0f} ms, `git status` {git:.0f} ms")
 
 
 def growth(folder: Path, truename: str, rounds: int, files: int) -> None:

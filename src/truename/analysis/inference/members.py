@@ -6,6 +6,7 @@ import asyncio
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,9 +17,11 @@ from truename.analysis.symbols.inheritance import FEW_TYPES, Lineage
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference, Write
 from truename.syntax import spelling
+from truename.text.cache import CacheKey
 from truename.text.document import Document
 from truename.workspace.call import Call
 
+_COPIES_OPTIONS = CacheKey[bool]()
 _MOST_SUBCLASSES = 40
 _MODIFIERS = re.compile(r"([ \t]+)(?:\w+ )*")
 # The start of a line below which no member is declared.
@@ -129,13 +132,9 @@ class Members:
     async def takes_any_option(self, holder: Object) -> bool:
         """Return whether a method of an object's class lets its caller replace any member."""
         assert holder.place
-        pattern = Inference.of(holder.place.document.kind).copies_options
-        return pattern is not None and any(
-            pattern.search(kind.document.text, child.start, child.end)
+        return any(
+            kind.document.cache.compute(_COPIES_OPTIONS, partial(_copies_options, kind), kind.offset)
             for kind in (holder.place, *await self._lineage.ancestors(holder.place))
-            for child in (kind.declaration.children if kind.declaration else ())
-            # The language's own methods, such as those of copying, only move what another object had.
-            if child.kind == "constructor" or (child.kind == "method" and not child.implicit)
         )
 
     async def is_written_by_name(self, word: str) -> bool:
@@ -279,6 +278,16 @@ class Members:
                 if site.word[0].isupper():
                     found += await resolve.definitions(self._call, document, site.offset)
         return [place for place in found if place.kind in syntax.TYPE_KINDS]
+
+
+def _copies_options(kind: Place) -> bool:
+    pattern = Inference.of(kind.document.kind).copies_options
+    return pattern is not None and any(
+        pattern.search(kind.document.text, child.start, child.end)
+        for child in (kind.declaration.children if kind.declaration else ())
+        # The language's own methods, such as those of copying, only move what another object had.
+        if child.kind == "constructor" or (child.kind == "method" and not child.implicit)
+    )
 
 
 def _declared_in(kind: Place, word: str) -> list[Place]:

@@ -15,12 +15,13 @@ from truename import syntax
 from truename.analysis.symbols import name_lookup, places, resolve
 from truename.analysis.symbols.places import Place
 from truename.errors import Unavailable
-from truename.syntax import TYPE_KINDS, Base
+from truename.syntax import TYPE_KINDS, Base, Declaration
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 from truename.workspace.call import Call
 from truename.workspace.files.snapshot import Snapshot
 
+_BASES = CacheKey[list[tuple[Declaration, Base]]]()
 _EXTENDED = CacheKey[str]()
 # A walk down a hierarchy stops after this many types.
 MOST_TYPES = 20_000
@@ -191,8 +192,7 @@ class Lineage:
             self._based[key] = [
                 (Place.of(document, declaration), base)
                 for document in ([self._call.document(only)] if only else self._extending(word, kind))
-                for declaration in places.declarations(document)
-                for base in declaration.bases
+                for declaration, base in _bases_in(document)
                 if base.name == word or (not base.name and word in _on_its_line(document, base))
             ]
         return self._based[key]
@@ -254,6 +254,13 @@ def extended_words(snapshot: Snapshot, path: str) -> str:
         return "" if words is None else f" {' '.join(words)} "
 
     return snapshot.files[path].cache.compute(_EXTENDED, read)
+
+
+def _bases_in(document: Document) -> list[tuple[Declaration, Base]]:
+    """Return each base that a file names, with the declaration that has it."""
+    return document.cache.compute(
+        _BASES, lambda: [(one, base) for one in syntax.declarations(document) for base in one.bases]
+    )
 
 
 def _sites_in(place: Place) -> list[syntax.Site]:
