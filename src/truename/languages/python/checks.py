@@ -46,6 +46,10 @@ class PythonChecks(Checks):
     wrapping_words = ("async", "contextmanager", "asynccontextmanager")
     class_level_marks = ("staticmethod", "classmethod")
     freezing = re.compile(r"""frozen(?:(?: ?=|["']:) ?True\b|(?<=@frozen)|(?<=@attrs\.frozen))""")
+    raising = re.compile(r"\braise (?:\w+\.)*([A-Z]\w*)")
+    before_a_caught_type = re.compile(
+        r"(?:\bexcept\b\*? ?|\b(?:raises|assertRaises\w*|suppress|\w*handler)\(|\bisinstance\()[\w.,(\s]*\Z"
+    )
     top_types = ("Any", "object")
     erases_types = True
     imports_list_names = True

@@ -50,6 +50,12 @@ class Checks(Facet):
     class_level_marks: Collection[str] = ()
     # Matches, in a class or its head, the option by which its fields cannot be assigned.
     freezing: re.Pattern[str] | None = None
+    # Matches code that raises an exception, with the name of its class as the group.
+    raising = re.compile(r"\bthrow (?:new )?(?:\w*(?:\.|::|\\))*([A-Z]\w*)")
+    # Matches what stands before the name of a class whose exceptions are caught or expected there.
+    before_a_caught_type = re.compile(
+        r"(?:\bcatch ?\([^()]*|(?:\binstanceof |\b(?:toThrow\w*|assertThrows|Catch)\()[\w.\\]*)\Z"
+    )
     # A value that is no promise may be awaited too.
     awaits_any_value = False
     # The types that every value has.

@@ -32,8 +32,10 @@ class ChangedDeclaration:
     unset: bool = False
     # A field that can no longer be assigned.
     frozen: bool = False
-    # A class that has lost a base, in a language where no checker sees every use of a member.
+    # A class that has lost a base.
     rebased: bool = False
+    # A function that no longer raises an exception of some class.
+    reraised: bool = False
     # A type whose generated constructor, or whose literal, takes other values or takes them in another order.
     refielded: bool = False
     # A method with other parameters, where that can part it from its base or its overrides in silence.
@@ -46,7 +48,7 @@ class ChangedDeclaration:
     @property
     def has_new_head(self) -> bool:
         others = self.unset, self.rebased, self.refielded, self.retyped, self.demanded, self.reshaped
-        return bool(self.new) and not (self.frozen or any(others))
+        return bool(self.new) and not (self.frozen or self.reraised or any(others))
 
 
 def find(change: Change) -> list[ChangedDeclaration]:
@@ -87,6 +89,8 @@ def find(change: Change) -> list[ChangedDeclaration]:
                 if generated_constructors.may_break_calls(olds[0], after[name][0]):
                     changed.append(ChangedDeclaration(olds[0], after[name][0], refielded=True))
                 # Of several declarations of one name, the last has the body that runs.
+                if raised_by(olds[-1]).keys() - raised_by(after[name][-1]).keys():
+                    changed.append(ChangedDeclaration(olds[-1], after[name][-1], reraised=True))
                 if reshaped := changed_results.find(olds[-1], after[name][-1]):
                     changed.append(ChangedDeclaration(olds[-1], after[name][-1], reshaped=tuple(reshaped)))
             is_top = not owner or owner not in before
@@ -121,6 +125,15 @@ def remains_of(change: Change, gone: Place) -> Place | None:
     is_even = stretch.new_end - stretch.new_start == stretch.old_end - stretch.old_start
     kept = stretch.new_start + (max(line - stretch.old_start, 1) if is_even else 1)
     return Place(new, new.offset(min(kept, new.line_count), 1), None)
+
+
+def raised_by(function: Place) -> dict[str, int]:
+    """Return the names of the classes that a function's own code raises, each with an offset that has it."""
+    declared, document = function.declaration, function.document
+    if declared is None or declared.kind not in CALLABLE_KINDS:
+        return {}
+    found = Checks.of(document.kind).raising.finditer(document.text, declared.offset, declared.end)
+    return {one[1]: one.start(1) for one in found}
 
 
 def _renamed(change: Change, gone: Place) -> Place | None:
@@ -187,7 +200,7 @@ def _is_frozen(field: Place) -> bool:
 
 
 def _drops_a_base(old: Place, new: Place) -> bool:
-    if not (old.declaration and new.declaration and old.symbols.duck_typed):
+    if not (old.declaration and new.declaration):
         return False
     return not {base.name for base in old.declaration.bases} <= {base.name for base in new.declaration.bases}
 

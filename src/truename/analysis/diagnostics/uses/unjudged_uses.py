@@ -20,6 +20,7 @@ from truename.analysis.diagnostics.overlaid_call import overlaid
 from truename.analysis.diagnostics.uses import (
     dangling_imports,
     generated_constructors,
+    lost_catches,
     lost_files,
     lost_imports,
     lost_labels,
@@ -56,6 +57,7 @@ _SURE_REASONS = (
     "arguments",
     "override",
     "abstract",
+    "uncaught",
     "rebound",
     "importer",
 )
@@ -75,7 +77,10 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         (_of_demanding, [one for one in named if one.demanded]),
         (partial(_of_fields, _is_a_read), [one for one in named if one.unset]),
         (partial(_of_fields, _is_an_assignment), [one for one in named if one.frozen]),
-        (_of_lost_members, [one for one in named if one.rebased]),
+        # Elsewhere the checker sees every use of a member.
+        (_of_lost_members, [one for one in named if one.rebased and one.old.symbols.duck_typed]),
+        (lost_catches.of_classes, [one for one in named if one.rebased]),
+        (lost_catches.of_functions, [one for one in named if one.reraised]),
         (_of_refielded, [one for one in named if one.refielded]),
         (_of_reshaped, [one for one in named if one.reshaped]),
     )
