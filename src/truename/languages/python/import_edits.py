@@ -158,14 +158,19 @@ class PythonImportEdits(ImportEdits):
             for each in bindings
             if not each.nested and not each.types_only
         }
-        plain |= {(each.module, each.name, each.local) for each, _ in changes.added if not each.types_only}
+        # An import in a function binds its name only there.
+        at_top = [
+            each for each, beside in changes.added if not (each.types_only or (beside and beside.nested))
+        ]
+        plain |= {(each.module, each.name, each.local) for each in at_top}
         plain -= {(each.module, each.name, each.local) for each in changes.removed}
         guarded = [each for each in bindings if each.types_only]
         now, homeless = ImportChanges(list(changes.removed)), []
         for binding, beside in changes.added:
             if not binding.types_only:
                 now.add(binding, None if beside and beside.types_only else beside)
-                now.removed += (each for each in guarded if each == replace(binding, types_only=True))
+                same = (each for each in guarded if each == replace(binding, types_only=True))
+                now.removed += () if beside and beside.nested else same
             elif (binding.module, binding.name, binding.local) in plain:
                 continue
             elif guarded:
