@@ -118,6 +118,8 @@ class Server:
     inactive_token: str = ""
     # Matches the code or the message of the hints with which it marks code that it does not check.
     inactive_hint: str = ""
+    # Matches the code and message of the errors that it reports only because a type is unknown.
+    errors_of_unknown_types: str = ""
     # The column unit that it uses, whatever it has agreed to.
     columns: str = ""
     # The `workspace/executeCommand` commands that may be run. They only propose edits.

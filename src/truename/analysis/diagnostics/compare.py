@@ -134,8 +134,8 @@ async def introduced(
     result.untyped += [not_checked(paths, cause) for cause, paths in by_cause(without_server).items()]
     if places_left_out := await asyncio.to_thread(inactive_code.changed_places, change, new.inactive):
         why = "The server takes that code for unreachable, or this build leaves it out."
-        # A rename changes only sites that its audit has decided, so it lacks nothing there.
-        sentences = result.untyped if renamed else result.unchecked
+        # A refactoring changes only sites that it has decided, so it lacks nothing there.
+        sentences = result.untyped if renamed or ALL_NAMES[0] in audited else result.unchecked
         sentences.append(f"Not checked: the change at {listed(places_left_out)}. {why}")
     if ALL_NAMES[0] not in audited:
         known = {*audited, *(renamed or ())}
@@ -185,6 +185,7 @@ class _Sides:
             olds = [problem for problem in olds if not problem.of_disk]
             news = [problem for problem in news if not problem.of_disk or problem.severity == "error"]
         matched = match(olds, news, change.versions, renamed, change.moves)
+        matched = replace(matched, added=overlay_limits.without_artefacts(new.limits, matched.added))
         if any(limit.kind == "file" for limit in self.old.limits) and plain_moves.is_plain(change):
             return replace(matched, added=plain_moves.may_be_new(change, matched.added))
         return matched

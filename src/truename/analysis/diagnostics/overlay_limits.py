@@ -40,6 +40,8 @@ class OverlayLimit:
     # The changed file, and a file whose check the limit may have altered.
     path: str = ""
     user: str = ""
+    # Matches the code and message of the problems that the limit alone may cause, in any file.
+    artefacts: str = ""
 
 
 def report(call: Call, limits: Iterable[OverlayLimit]) -> None:
@@ -101,7 +103,8 @@ def of_trial(call: Call, trial: Session, texts: Texts, found: dict[str, list[Pro
             limits += [OverlayLimit("file", trial.name, path, path)] if own else []
         for other in others:
             if lines := lines_importing(call, trial.document(other), path):
-                limits.append(OverlayLimit("file", trial.name, path, other))
+                artefacts = trial.spec.errors_of_unknown_types if added else ""
+                limits.append(OverlayLimit("file", trial.name, path, other, artefacts))
                 if added and imports.covers(call.kind(path)):
                     found[other] = [problem for problem in found[other] if problem.line not in lines]
     if compiler := trial.spec.checker:
@@ -142,6 +145,12 @@ def without_the_made_up(
         quoted = rf"""[`'"][\w./]*\b{re.escape(module_name(call, limit.path))}[`'"]"""
         naming.setdefault(limit.user, []).append(re.compile(quoted))
     return [one for one in problems if not any(name.search(one.message) for name in naming.get(one.path, ()))]
+
+
+def without_artefacts(limits: Iterable[OverlayLimit], problems: Iterable[Problem]) -> list[Problem]:
+    """Return the new side's problems, but for those that say only that an added file's types are unknown."""
+    patterns = {limit.artefacts for limit in limits if limit.artefacts}
+    return [one for one in problems if not any(re.search(p, f"{one.code} {one.message}") for p in patterns)]
 
 
 def affecting(call: Call, limits: Iterable[OverlayLimit], added: Iterable[Problem]) -> list[OverlayLimit]:

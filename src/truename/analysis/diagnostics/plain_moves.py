@@ -17,6 +17,7 @@ from truename.text.document import Document
 
 # In words. A problem that spans more is about a whole call or statement, and not about a module in it.
 _LONGEST_NAME = 4
+_OF_A_MODULE = re.compile(r"(?i)\b(?:module|package|import|namespace|crate|file)\b")
 
 
 def is_plain(change: Change) -> bool:
@@ -50,11 +51,12 @@ def may_be_new(change: Change, problems: Iterable[Problem]) -> list[Problem]:
         document = problem.document
         imports = {document.line_of(each.offset) for each in syntax.imports(document)}
         spanned = WORD.findall(document.text[problem.start : problem.end])
+        told = {*WORD.findall(problem.message)}
         # A variable may have the module's old name too. A use that was left behind is marked at that name.
         named = (
             (gained & {*spanned} if len(spanned) <= _LONGEST_NAME else set())
-            | (words & {*spanned[-1:]})
-            | (of_modules & {*WORD.findall(problem.message)})
+            | (words & {*spanned[-1:]} & told)
+            | (of_modules & told if _OF_A_MODULE.search(problem.message) else set())
         )
         roles = (site.role for site in syntax.identifiers(document, problem.start, problem.start + 1))
         return problem.line in imports or "import" in roles or bool(named)

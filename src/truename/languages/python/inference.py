@@ -73,6 +73,10 @@ class PythonInference(Inference):
     )
     own_constructions = ("cls(", "__class__(", "type(self)(")
     copies_options = re.compile(r"\bsetattr\(\s*self, \w|\b(?:self\.__dict__|vars\(self\))\.update\(")
+    sets_any_member = re.compile(
+        r"""setattr_*\(\s*+([\w.]*+)(?!, ["']\w+["'],)|\bvars\(([\w.]*)\)(?:\.update|\[)"""
+        r"|(?<![\w.])([\w.]*)\.__dict__(?:\.update|\[| \|?= )"
+    )
     adders = words("append add insert appendleft")
     getters = words("pop popleft get setdefault")
     listers = words("values")

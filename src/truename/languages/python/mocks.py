@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from truename import syntax
+from truename.languages.python import patches
 from truename.languages.semantics.mocks import Mocks, ModuleMock
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Site
@@ -18,6 +19,11 @@ _REPLACED = re.compile(
 _EXPECTING = re.compile(r"(?:assert_\w*(?:call|await)\w*|call|with_args|called_with)\(")
 _RECORDS = re.compile(r"\b(?:(?:call|await)_args|(?:mock|method)_calls)")
 _RECORDED = re.compile(rf"\bkwargs\b|{_RECORDS.pattern}")
+# A variable whose mock is asked for the arguments that it has got.
+_ASKED_MOCK = re.compile(r"([\w.]*)\.(?:assert_\w*(?:call|await)\w*|(?:call|await)_args\w*)")
+# The options of `patch`, and the uses of its mock, that have no regard for a call's arguments.
+_INERT_OPTIONS = re.compile(r"(?:\s*,\s*(?:return_value|autospec|spec)=(?:[^,()]|\([^()]*\))*)*,?\s*")
+_BLIND_USE = re.compile(r"\.(?:return_value|called|call_count|reset_mock|assert_(?:not_)?called(?:_once)?)\b")
 # The rest of a statement that puts something in a function's place.
 _REPLACEMENT = r"""(?:["']\s*,(?:[^()]|\([^()]*\))*|(?:\.side_effect)? = .*)"""
 
@@ -38,6 +44,32 @@ class PythonMocks(Mocks):
             return bool(test and _RECORDS.search(document.text, test.start, site.offset))
         callee = Uses.of(document.kind).call_around(document, site)[0] if site.role == "keyword" else None
         return callee is not None and bool(_EXPECTING.match(document.text, callee))
+
+    def expected_of(self, document: Document, site: Site) -> str:
+        test = patches.test_around(document, site.offset)
+        statement = (
+            span for kind, *span in syntax.ranges(document, site.offset) if kind.endswith("statement")
+        )
+        asked = {*_ASKED_MOCK.findall(document.text, next(statement, (0, 0))[0], site.offset)}
+        patched = (one for one in patches.of(document, test) if one.variable in asked) if test else ()
+        names = [one.name for one in patched]
+        return names[0] if len(names) == len(asked) == 1 else ""
+
+    def takes_any_arguments(self, document: Document, site: Site) -> bool:
+        test = patches.test_around(document, site.offset)
+        found = patches.of(document, test) if test else []
+        patch = next((one for one in found if one.offset == site.offset), None)
+        if not (test and patch) or patch.variable is None or not _INERT_OPTIONS.fullmatch(patch.options):
+            return False
+        uses = (
+            one
+            for one in syntax.sites(document, patch.variable)
+            if test.signature[1] <= one.offset < test.end
+        )
+        return not patch.variable or all(
+            one.role in ("binding", "prose") or _BLIND_USE.match(document.text, one.offset + len(one.word))
+            for one in uses
+        )
 
     def replacements(self, document: Document, function: str) -> list[tuple[int, int]]:
         found = re.finditer(rf"""["'.]{re.escape(function)}{_REPLACEMENT}""", document.text)

@@ -53,6 +53,7 @@ class PythonUses(Uses):
         deleter dataclass cache lru_cache wraps contextmanager asynccontextmanager deprecated total_ordering
         runtime_checkable unique""")
     plain_modules = re.compile(r"/(?:builtins|typing|typing_extensions|abc|enum|_collections_abc)\.pyi?$")
+    log_format = re.compile(r"(?:%\(|\{)(?:levelname|asctime)\b")
     plain_bases = words("Generic Protocol TypedDict NamedTuple")
     foreign_receivers = ("lib", "ffi")
     lookup = re.compile(

@@ -132,6 +132,8 @@ class Inference(Facet):
     own_constructions: tuple[str, ...] = ()
     # Matches the code with which a method makes a member of each option that it is given.
     copies_options: re.Pattern[str] | None = None
+    # Matches the code that sets members under computed names on some object, which one group gives.
+    sets_any_member: re.Pattern[str] | None = None
     # The methods of a collection that add their last argument to it, and those that return an element.
     adders = words("")
     getters = words("")

@@ -35,6 +35,14 @@ class Mocks(Facet):
         """Return whether a keyword or a key is compared with the arguments that a mock has recorded."""
         return False
 
+    def expected_of(self, document: Document, site: Site) -> str:
+        """Return the name that the mock of such an expectation replaces, or "" if that is not known."""
+        return ""
+
+    def takes_any_arguments(self, document: Document, site: Site) -> bool:
+        """Return whether a string names what a mock replaces, and its test never looks at the arguments."""
+        return False
+
     def replacements(self, document: Document, function: str) -> list[tuple[int, int]]:
         """Return the spans of the code that a test puts in the place of a function."""
         return []

@@ -46,6 +46,8 @@ class Uses(Facet):
 
     # Decorators, annotations and attributes that hand their declaration to nobody.
     plain_decorators: frozenset[str] = frozenset()
+    # Matches a format whose fields the language's logging fills from its own records.
+    log_format: re.Pattern[str] | None = None
     # The paths of the library's modules whose types look up no member by its name.
     plain_modules: re.Pattern[str] | None = None
     # Bases that only inform a type checker, and that a server may resolve to no class.

@@ -13,6 +13,7 @@ from truename.analysis.symbols import resolve
 from truename.analysis.symbols.places import Place
 from truename.errors import ServerError
 from truename.languages.semantics.editing import Editing
+from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.parameters import Argument, ArgumentList
 from truename.languages.semantics.signatures import Signatures
 from truename.refactor.code import Code
@@ -95,6 +96,8 @@ class CallSites:
         if site.role in ("import", "export") or (site.alias and site.alias[0] == "default"):
             # The calls through an import that gives another name are only known if the import is.
             return not hit.reason or (site.word == self._main.place.name and not site.alias)
+        if site.role == "string" and Mocks.of(document.kind).takes_any_arguments(document, site):
+            return True
         neutral = Signatures.of(document.kind).is_neutral(document, site)
         return neutral or Editing.of(document.kind).is_exported(document, site.offset)
 

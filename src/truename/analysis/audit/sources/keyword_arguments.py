@@ -41,7 +41,7 @@ async def find(found: Findings) -> list[Use | Hit]:
     found.hidden_callers += await _hidden_callers(found, function, usage)
     sites, spreads = await asyncio.to_thread(_in_calls, found.main, usage)
     sites += await asyncio.to_thread(
-        mock_arguments.find, found.call, found.main, function, is_passed_by_name=spreads or bool(sites)
+        mock_arguments.find, found.call, found.main, function, usage, is_passed_by_name=spreads or bool(sites)
     )
     sites += await asyncio.to_thread(spread_settings.find, found.call, found.main, function, spreads=spreads)
     found.hidden_callers += await asyncio.to_thread(_of_outside_data, found.main, usage) if spreads else []

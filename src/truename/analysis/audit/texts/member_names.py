@@ -89,6 +89,8 @@ class MemberNames:
                 return self._uses.keys_are_members
             bracketed = document.text.endswith("[", 0, site.offset - 1) and self._uses.keys_are_members
             return exposed.is_key or bracketed or lookups.computes_names(self._main, document)
+        if site.form == "field" and self._is_in_a_log_format(use):
+            return False
         if site.form == "field":
             return exposed.is_key and lookups.is_left_open(use) and (exposed.is_spread or exposed.is_managed)
         if site.form == "template":
@@ -112,6 +114,10 @@ class MemberNames:
         """Whether no code is seen to use a member. It is then dead, or is found by a string."""
         reading = (hit for hit in self._found.verdicts.values() if hit.reads)
         return self._main.symbols.duck_typed and not any(reading)
+
+    def _is_in_a_log_format(self, use: Use) -> bool:
+        pattern, document = self._uses.log_format, use.document
+        return bool(pattern and pattern.search(document.line_text(document.line_of(use.site.offset))))
 
     def _is_whole_path(self, use: Use) -> bool:
         """Return whether a string is only a chain of members that may be ours, as `"order.total"` is."""
