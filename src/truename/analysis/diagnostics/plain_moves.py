@@ -53,11 +53,8 @@ def may_be_new(change: Change, problems: Iterable[Problem]) -> list[Problem]:
         spanned = WORD.findall(document.text[problem.start : problem.end])
         told = {*WORD.findall(problem.message)}
         # A variable may have the module's old name too. A use that was left behind is marked at that name.
-        named = (
-            (gained & {*spanned} if len(spanned) <= _LONGEST_NAME else set())
-            | (words & {*spanned[-1:]} & told)
-            | (of_modules & told if _OF_A_MODULE.search(problem.message) else set())
-        )
+        marked = (gained & {*spanned} if len(spanned) <= _LONGEST_NAME else set()) | (words & {*spanned[-1:]})
+        named = marked | (of_modules & told) if _OF_A_MODULE.search(problem.message) else marked & told
         roles = (site.role for site in syntax.identifiers(document, problem.start, problem.start + 1))
         return problem.line in imports or "import" in roles or bool(named)
 

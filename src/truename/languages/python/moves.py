@@ -13,7 +13,7 @@ from truename import syntax
 from truename.languages.python.imports import Python, module_of
 from truename.languages.semantics.import_edits import ImportChanges, ImportEdits
 from truename.languages.semantics.import_statements import Binding
-from truename.languages.semantics.moves import Doubt, Moves, OwnPlace, Relocation
+from truename.languages.semantics.moves import Context, Doubt, Moves, OwnPlace, Relocation
 from truename.languages.semantics.scopes import Reference, Scopes
 from truename.languages.semantics.testing import Testing
 from truename.text.document import Document
@@ -90,6 +90,13 @@ class PythonMoves(Moves):
         return (
             None if labelled and any(pattern.search(relocation.code(path).text) for path in others) else True
         )
+
+    def context(self, document: Document, offset: int) -> Context:
+        # A notebook's outputs and settings are neither code nor prose.
+        code = syntax.embedded(document)
+        spans = (*code.unread, *code.prose) if code else ()
+        is_output = code and not (code.holds(offset) or any(start <= offset < end for start, end in spans))
+        return "comment" if is_output else super().context(document, offset)
 
     def is_entry_point(self, document: Document) -> bool:
         return super().is_entry_point(document) or bool(_MAIN.search(document.text))

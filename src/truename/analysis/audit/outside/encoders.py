@@ -18,6 +18,7 @@ from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
 from truename.errors import InputError
 from truename.languages.semantics.formats import Formats
+from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.testing import Testing
 from truename.syntax import TYPE_KINDS, Declaration, Site, arguments, spelling
 from truename.text.document import Document
@@ -84,6 +85,9 @@ class _Boundary:
         self._owner = owner
         self._thorough = thorough
         self._naming = cache(self._search)
+        # For each of the project's wrappers of an encoder: the positions and names of the arguments that it
+        # encodes. None stands for any.
+        self._encoded_by: dict[str, set[int | str | None]] = {}
 
     def decoded(self) -> Iterator[Use]:
         """Yield the sites at which the type, or one that holds it, is claimed for outside data."""
@@ -223,8 +227,10 @@ class _Boundary:
         # A method of one word, such as `write`, has too many namesakes.
         if function.kind != "function" and len(spelling.parts(function.name)) < 2:
             return ""
-        given = (use.site.word for use in self._given_to(document, call))
-        return function.name if any(self._formats.takes_any_type(head, word) for word in given) else ""
+        given = {use.site.word for use in self._given_to(document, call)}
+        for word in (word for word in given if self._formats.takes_any_type(head, word)):
+            self._encoded_by.setdefault(function.name, set()).update(_ways_to_pass(document, function, word))
+        return function.name if function.name in self._encoded_by else ""
 
     def _calls(self, pattern: re.Pattern[str]) -> Iterator[tuple[Document, re.Match[str]]]:
         return (
@@ -245,9 +251,23 @@ class _Boundary:
         if places.declaration_at(document, opening - 1):
             return
         start, end = arguments.span_after(document, opening)
+        spared = self._spared_arguments(document, call)
         for site in syntax.identifiers(document, start, end) if start < end else ():
-            if site.role in ("use", "call") and self._reaches(document, site.offset, start):
+            is_given = site.role in ("use", "call") and not any(a <= site.offset < b for a, b in spared)
+            if is_given and self._reaches(document, site.offset, start):
                 yield Use(document, site)
+
+    def _spared_arguments(self, document: Document, call: re.Match[str]) -> list[tuple[int, int]]:
+        """Return the spans of the arguments that a wrapper does not hand to its encoder."""
+        encoders = filter(None, (self._formats.encoder_call, self._formats.object_encoder))
+        if any(one.match(document.text, call.start()) for one in encoders):
+            return []
+        encoded, site = self._encoded_by.get(call[0][:-1]), places.site_at(document, call.start())
+        listed = encoded and site and Signatures.of(document.kind).arguments(document, site)
+        if not (encoded and listed) or None in encoded or any(one.spread for one in listed.arguments):
+            return []
+        numbered = enumerate(listed.arguments[listed.skipped :])
+        return [one.value for position, one in numbered if (one.keyword or position) not in encoded]
 
     def _reaches(self, document: Document, offset: int, opening: int) -> bool:
         word, conversions = places.word_at(document, offset), self._formats.conversions
@@ -260,6 +280,13 @@ class _Boundary:
             return passed is not None
         is_converted = places.word_at(document, passed.callee) in conversions
         return is_converted and self._reaches(document, passed.callee, opening)
+
+
+def _ways_to_pass(document: Document, function: Declaration, word: str) -> set[int | str | None]:
+    """Return the position and the name by which a function takes a parameter. None stands for any."""
+    listed = Signatures.of(document.kind).parameters(document, function)
+    names = [one.name for one in listed.parameters if one.has_position] if listed else []
+    return {names.index(word), word} if word in names and function.kind == "function" else {None}
 
 
 def _holder_of(use: Use) -> Place | None:
