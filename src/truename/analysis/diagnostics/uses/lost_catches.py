@@ -127,7 +127,7 @@ def _handlers(call: Call, start: Place, lost: Collection[str], caught: Collectio
         starts = ((site, max(0, site.offset - _REACH)) for site in sites)
         return (Hit(document, site) for site, at in starts if pattern.search(document.text, at, site.offset))
 
-    found = []
+    found: list[Hit] = []
     for path in documents:
         # To catch everything is a last resort, and seldom does what the handler before it did.
         ready = {*map(_function_around, catching(path, [n for n in caught if not _EXCEPTION.fullmatch(n)]))}
