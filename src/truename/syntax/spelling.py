@@ -18,6 +18,7 @@ _TEMPLATE = (
     r"""["'`](?:(?P<prefix>\w*)(?:%s|%\(\w+\)s|\$?\{[^{}\n]*\}|\$\w+)(?P<suffix>\w*)["'`]"""
     r"""|(?P<head>\w+)["'`]\s*JOIN\s*[\w$])"""
     r"""|\w\)*\s*JOIN\s*["'`](?P<tail>\w+)["'`]|\.starts[wW]ith\(["'](?P<start>\w+_)["']"""
+    r"""(?:\) (?:and|&&) \w+\.ends[wW]ith\(["'](?P<end>\w+)["'])?"""
 )
 
 
@@ -81,7 +82,8 @@ class Template(NamedTuple):
 def templates(text: str, start: int = 0, end: int = sys.maxsize, operator: str = "+") -> Iterator[Template]:
     """Yield the strings that are a name with a part left open: `"visit_" + kind`, `f"get_{x}_display"`."""
     for found in re.compile(_TEMPLATE.replace("JOIN", re.escape(operator))).finditer(text, start, end):
-        prefix, suffix = found["prefix"] or found["head"] or found["start"], found["suffix"] or found["tail"]
+        prefix = found["prefix"] or found["head"] or found["start"]
+        suffix = found["suffix"] or found["tail"] or found["end"]
         if len(f"{prefix or ''}{suffix or ''}".strip("_")) > 1:
             part = next(name for name in ("prefix", "head", "start", "suffix", "tail") if found[name])
             yield Template(prefix or "", suffix or "", found.start(part))

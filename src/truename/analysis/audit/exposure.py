@@ -19,6 +19,8 @@ from truename.text.document import Document
 _EXPOSURE = CacheKey["Exposure"]()
 _ASKING = CacheKey[asyncio.Lock]()
 _PASSED = re.compile(r"\s*(?:[,)\]}]|$)")
+# An argument, and a later one of the same call that gives it a name: `index, name="home"`.
+_LABEL = re.compile(r"""\w+,[^()\[\]{}]*?\b(?:name|endpoint)=["']""")
 _STATEMENT_REACH = 300
 
 
@@ -115,7 +117,10 @@ class Exposure:
     def _is_handed_on(self) -> bool:
         """Whether other code gets the symbol, and no name to go with it."""
         declared = self.found.main.declaration
-        return bool(declared and not self.has_label and (self.uses.marks(declared) or self._passed))
+        if declared is None or self.has_label:
+            return False
+        labelled = (_LABEL.match(hit.document.text, hit.site.offset) for hit in self._passed)
+        return bool(self.uses.marks(declared)) or not all(labelled)
 
     @cached_property
     def has_label(self) -> bool:
