@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
+from functools import cache
 from pathlib import Path
 
 from truename.analysis.audit import exposure
@@ -11,7 +12,7 @@ from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit
 from truename.analysis.libraries import Libraries
-from truename.analysis.symbols import module_uses, places, resolve
+from truename.analysis.symbols import module_uses, name_lookup, places, resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.signatures import Signatures
@@ -24,6 +25,10 @@ _FORWARDING = re.compile(
 )
 
 
+# Code that makes an object's members of the keywords that it is given, or compares the two.
+_FAKING = re.compile(r"(?:Mock|Namespace|multiple)\([^()]*\*\*|\bvars\(|\.__dict__\b")
+
+
 async def among(found: Findings, hits: list[Hit]) -> list[Hit]:
     """Return such keywords among some sites that the server has not resolved."""
     call, main = found.call, found.main
@@ -34,6 +39,7 @@ async def among(found: Findings, hits: list[Hit]) -> list[Hit]:
         module = await module_uses.of(call, main.path, quick=found.mode == "quick")
         return [] if module.named or module.handed_on else keywords
     exposed = await exposure.of(found)
+    keywords = await asyncio.to_thread(_without_those_taken_for_members, found, keywords)
     if not await asyncio.to_thread(lambda: exposed.is_key or exposed.is_set_by_name):
         return keywords
     consumed: list[bool] = [False] * len(keywords)
@@ -41,6 +47,33 @@ async def among(found: Findings, hits: list[Hit]) -> list[Hit]:
         is_only_assigned = await _is_only_assigned(exposed)
         consumed = await resolve.each(keywords, lambda hit: _is_consumed(exposed, hit, is_only_assigned))
     return [hit for hit, is_consumed in zip(keywords, consumed, strict=True) if is_consumed]
+
+
+def _without_those_taken_for_members(found: Findings, keywords: list[Hit]) -> list[Hit]:
+    """Return the keywords but for those by which a function looks up members, or fakes them. Blocks."""
+    call, uses = found.call, Uses.of(found.main.document.kind)
+
+    @cache
+    def takes_members(word: str) -> bool:
+        functions = name_lookup.declared(call, call.snapshot.containing(word), word)
+        spans = ((one.document, one.declaration) for one in functions if one.declaration)
+        return any(
+            "**" in document.text[slice(*declared.signature)]
+            and (
+                _FAKING.search(document.text, declared.start, declared.end)
+                or any(
+                    declared.start <= one.start() < declared.end for one in uses.computed_lookups(document)
+                )
+            )
+            for document, declared in spans
+        )
+
+    callees = (Uses.of(hit.document.kind).call_around(hit.document, hit.site)[0] for hit in keywords)
+    return [
+        hit
+        for hit, callee in zip(keywords, callees, strict=True)
+        if callee is None or not takes_members(places.word_at(hit.document, callee))
+    ]
 
 
 async def _is_only_assigned(exposed: Exposure) -> bool:

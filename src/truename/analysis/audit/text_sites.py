@@ -148,8 +148,7 @@ def is_for_a_tool(call: Call, path: str) -> bool:
     """Return whether a file is a manifest or the config of a tool, whose keys are that tool's own."""
     name = name_of(path)
     hidden = any(name_of(folder).startswith(".") for folder in folders_above(path))
-    is_named_so = name.lower() == "justfile" or (name[0] == "." and "env" not in name)
-    return hidden or call.catalog.is_manifest(path) or is_named_so
+    return hidden or call.catalog.is_manifest(path) or (name[0] == "." and "env" not in name)
 
 
 def is_minified(use: Use) -> bool:

@@ -70,7 +70,7 @@ class MemberNames:
         if configured and configured.match(document.text, site.offset + len(site.word)):
             return True
         is_expression = site.receiver or site.form == "template"
-        if is_expression and document.kind.role in ("config", "other") and self._is_for_a_tool(use):
+        if is_expression and document.kind.role == "config" and self._is_for_a_tool(use):
             # Its expressions are the tool's own, so only a path through our class counts.
             return any(site.receiver.endswith(owner.name) for owner in exposed.owners[:1])
         if site.receiver:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import asyncio
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.overlaid_call import overlaid
 from truename.analysis.diagnostics.uses.broken_declarations import Checked
 from truename.analysis.diagnostics.uses.changed_declarations import ChangedDeclaration, raised_by
-from truename.analysis.diagnostics.uses.use_sites import is_edited
+from truename.analysis.diagnostics.uses.use_sites import is_edited, reported_among
 from truename.analysis.symbols import name_lookup, places, resolve
 from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.places import Place
@@ -28,40 +29,44 @@ _MOST_FUNCTIONS = 30
 _REACH = 200
 
 
-async def of_classes(call: Call, checked: Checked, classes: Sequence[ChangedDeclaration]) -> list[Hit]:
-    """Return the handlers of the bases that some exception classes have lost. Raises `ServerError`."""
+async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaration]) -> list[Hit]:
+    """Return the untouched handlers that miss what some classes or functions give. Raises `ServerError`."""
     async with overlaid(call, checked.change.before) as earlier:
-        before = [await _line_of(earlier, await _in(earlier, one.old)) for one in classes]
+        olds = [await _in(earlier, one.old) for one in changed]
+        lines = [await _line_of(earlier, old) if old.kind in TYPE_KINDS else [] for old in olds]
+        raised = [await _raised(earlier, old) for old in olds]
     hits: list[Hit] = []
     async with overlaid(call, checked.change.after) as later:
-        for had, new in ((had, one.new) for had, one in zip(before, classes, strict=True) if one.new):
-            kind = await _in(later, new)
-            has = {base.name for base in await _line_of(later, kind)}
-            if any(_EXCEPTION.fullmatch(base.name) for base in had):
-                lost = [base for base in had if base.name not in has]
-                # The project's own base is often caught far away, around all that the program does.
-                own = {base.name for base in lost if call.snapshot.is_project(base.path)}
-                hits += await asyncio.to_thread(_handlers, later, kind, own, has)
-                hits += await _above(later, kind, {base.name for base in lost} - own, has)
-    return _reported(checked, hits)
+        for one, line, had in zip(changed, lines, raised, strict=True):
+            assert one.new
+            new = await _in(later, one.new)
+            hits += await (_of_class(later, new, line) if line else _of_function(later, checked, new, had))
+    reported = await asyncio.to_thread(reported_among, hits, checked.added)
+    left = (hit for hit in hits if checked.within(hit.document.path) and hit.key not in reported)
+    return [replace(hit, reason="uncaught") for hit in left if not is_edited(checked.change, hit)]
 
 
-async def of_functions(call: Call, checked: Checked, functions: Sequence[ChangedDeclaration]) -> list[Hit]:
-    """Return the handlers, in their callers, of what some functions no longer raise. Raises `ServerError`."""
-    async with overlaid(call, checked.change.before) as earlier:
-        before = [await _raised(earlier, await _in(earlier, one.old)) for one in functions]
-    hits: list[Hit] = []
-    async with overlaid(call, checked.change.after) as later:
-        for had, new in ((had, one.new) for had, one in zip(before, functions, strict=True) if one.new):
-            function = await _in(later, new)
-            raised = await _raised(later, function)
-            gone = [name for name in had if name not in raised and not _is_moved(checked, name)]
-            fresh = {name for one, line in raised.items() if one not in had for name in line}
-            has = {name for line in raised.values() for name in line}
-            # With nothing in its place, a handler of a base has other exceptions to catch.
-            lost = {name for one in gone for name in (had[one] if fresh else [one])} - has
-            hits += await _above(later, function, lost, fresh)
-    return _reported(checked, hits)
+async def _of_class(call: Call, kind: Place, had: list[Place]) -> list[Hit]:
+    """Return the handlers of those among a class's old ancestors that it has lost, if it was an exception."""
+    if not any(_EXCEPTION.fullmatch(base.name) for base in had):
+        return []
+    has = {base.name for base in await _line_of(call, kind)}
+    lost = [base for base in had if base.name not in has]
+    # The project's own base is often caught far away, around all that the program does.
+    own = {base.name for base in lost if call.snapshot.is_project(base.path)}
+    anywhere = await asyncio.to_thread(_handlers, call, kind, own, has)
+    return anywhere + await _above(call, kind, {base.name for base in lost} - own, has)
+
+
+async def _of_function(call: Call, checked: Checked, function: Place, had: dict[str, set[str]]) -> list[Hit]:
+    """Return the handlers, in a function's callers, of what it had raised and no longer does."""
+    raised = await _raised(call, function)
+    gone = [name for name in had if name not in raised and not _is_moved(checked, name)]
+    fresh = {name for one, line in raised.items() if one not in had for name in line}
+    has = {name for line in raised.values() for name in line}
+    # With nothing in its place, a handler of a base has other exceptions to catch.
+    lost = {name for one in gone for name in (had[one] if fresh else [one])} - has
+    return await _above(call, function, lost, fresh)
 
 
 async def _in(call: Call, place: Place) -> Place:
@@ -139,8 +144,3 @@ def _function_around(hit: Hit) -> Place:
     """Return the function that holds a site, or else its module."""
     function = places.enclosing_callable(hit.document, hit.site.offset)
     return Place.of(hit.document, function) if function else Place(hit.document, 0, None)
-
-
-def _reported(checked: Checked, hits: list[Hit]) -> list[Hit]:
-    left = (hit for hit in hits if checked.within(hit.document.path) and not is_edited(checked.change, hit))
-    return [Hit(hit.document, hit.site, reason="uncaught") for hit in left]

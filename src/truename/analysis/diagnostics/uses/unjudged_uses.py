@@ -79,8 +79,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         (partial(_of_fields, _is_an_assignment), [one for one in named if one.frozen]),
         # Elsewhere the checker sees every use of a member.
         (_of_lost_members, [one for one in named if one.rebased and one.old.symbols.duck_typed]),
-        (lost_catches.of_classes, [one for one in named if one.rebased]),
-        (lost_catches.of_functions, [one for one in named if one.reraised]),
+        (lost_catches.find, [one for one in named if one.rebased or one.reraised]),
         (_of_refielded, [one for one in named if one.refielded]),
         (_of_reshaped, [one for one in named if one.reshaped]),
     )
