@@ -120,14 +120,19 @@ class InferenceResolver:
         """
         members, word = self._evaluator.members, use.site.word
         holders = [each for each in receivers.known if each.kind in ("instance", "class", "bases")]
-        if (
-            receivers.hinted
-            or _is_reassigned(use, member)
-            or not await self._holds(found, receivers.presumed)
-        ):
-            holders = [
-                each for each in holders if await members.gives_its_name(each.place, use.site.receiver)
-            ]
+        told = receivers.told.intersection(holders)
+        if _is_reassigned(use, member):
+            weak = {*holders}
+        elif told:
+            weak = {*told} if receivers.hinted or not await self._holds(found, receivers.presumed) else set()
+        else:
+            # A hint about an object on the way here is one about all that was taken from it.
+            weak = {*holders} if receivers.hinted and word not in receivers.presumed else set()
+        holders = [
+            each
+            for each in holders
+            if each not in weak or await members.gives_its_name(each.place, use.site.receiver)
+        ]
         lookups = [await members.look_up(each, word) for each in holders]
         declared = [one for some in lookups for one in some.declarations if not calls.would_fail(*use, one)]
         return tuple({await members.topmost(one) if may_be_any else one: None for one in declared})

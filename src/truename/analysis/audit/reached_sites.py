@@ -35,9 +35,9 @@ async def _is_reached(found: Findings, members: Members, hit: Hit) -> bool:
         is_mixed = any(judge.relations.get(place) == "mixin" for place in resolution.targets)
         return is_mixed and await _is_first_in_an_heir(found, members, hit)
     attested = resolution.attested
-    return any(map(found.is_tied, attested)) and all(
-        found.is_tied(place) or place in found.siblings for place in attested
-    )
+    # An object of a class that is only mixed with ours somewhere need not have our member.
+    ours = (place for place in attested if found.is_tied(place) and judge.relations.get(place) != "mixin")
+    return any(ours) and all(found.is_tied(place) or place in found.siblings for place in attested)
 
 
 async def _is_first_in_an_heir(found: Findings, members: Members, hit: Hit) -> bool:

@@ -14,6 +14,7 @@ from truename.analysis.audit import (
     held_namespaces,
     reached_sites,
     rename_safety,
+    replaced_functions,
     text_sites,
 )
 from truename.analysis.audit.bound_names import BindingResolver
@@ -138,6 +139,7 @@ class _Audit:
         await guessed_types.review(found, self._evaluator)
         await doubts.drop_the_unreachable(found)
         await held_namespaces.review(found)
+        replaced_functions.review(found)
         await reached_sites.review(found, self._evaluator.members)
         if renaming:
             await rename_safety.review(found)

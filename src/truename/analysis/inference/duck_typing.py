@@ -63,7 +63,8 @@ class DuckTyping:
             having = await self._questions.once(("having", word, most), partial(self._having, word, most))
             fitting = [each for each in having.known if await self._allows(each, document, needed)]
             if fitting and not having.open:
-                found = Objects(tuple(fitting), presumed=frozenset([word]), hinted=not is_certain)
+                told = frozenset(fitting).difference(() if is_certain else holders.known)
+                found = Objects(tuple(fitting), presumed=frozenset([word]), told=told, hinted=not is_certain)
                 return found if is_certain else union((replace(holders, open=True, by_name=False), found))
         return holders
 

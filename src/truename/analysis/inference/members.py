@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import islice
+from operator import gt
 from typing import NamedTuple
 
 from truename import syntax
@@ -83,7 +84,10 @@ class Members:
         if await self._lineage.breadth(kind) > FEW_TYPES:
             return []
         heirs = await self._lineage.subtypes(kind)
-        return [] if heirs.unsure else heirs.found
+        # Where a file binds a base's name twice, the server gives both classes.
+        written = [len(heir.declaration.bases) if heir.declaration else 0 for heir in heirs.found]
+        resolved = [len((await self._lineage.bases(heir)).found) for heir in heirs.found]
+        return [] if heirs.unsure or any(map(gt, resolved, written)) else heirs.found
 
     async def _is_at_or_beside_a_subclass(self, owner: Place, kind: Place) -> bool:
         """Return whether a class extends another, or may be a mixin of some class that does."""

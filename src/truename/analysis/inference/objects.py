@@ -46,6 +46,8 @@ class Objects:
     foreign: bool = False
     # It may come from a caller that the project does not have, and so be of a class that nothing lists.
     from_outside: bool = False
+    # Those that no value leads to, as they were told by the members that are used on it.
+    told: frozenset[Object] = frozenset()
     # Some of them are only suggested, by a use of a member that may run on another object.
     hinted: bool = False
     # They are the elements of a collection to which code that is not followed can add.
@@ -97,6 +99,7 @@ def union(parts: Iterable[Objects]) -> Objects:
         frozenset().union(*(part.presumed for part in every)),
         any(part.foreign for part in every),
         any(part.from_outside for part in every),
+        frozenset().union(*(part.told for part in every)),
         any(part.hinted for part in every),
         any(part.added_to for part in every),
     )
