@@ -6,6 +6,7 @@ puts an `Sms` there. So the receiver is followed, and a site that both classes r
 
 from __future__ import annotations
 
+import asyncio
 import re
 from dataclasses import replace
 
@@ -13,9 +14,10 @@ from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.resolvers import has_unknown_part
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.inference.evaluate import Evaluator
-from truename.analysis.symbols import calls, resolve
+from truename.analysis.symbols import calls, name_lookup, resolve
 from truename.languages.semantics.inference import Derived, Inference, Member, Name, Value
 from truename.model import count
+from truename.syntax import spelling, textual
 from truename.text.document import Document
 
 _FULL_STEPS = 20_000
@@ -39,7 +41,10 @@ async def review(found: Findings, evaluator: Evaluator) -> None:
         return
     # An answer with no use at all gets the member deleted, so it is worth every step.
     is_thorough = found.mode == "full" or not uses
-    outside = [use for use in settled if is_thorough and not _leads_into_the_project(found, use)]
+    others = [use for use in settled if not _leads_into_the_project(found, use)]
+    holding = await asyncio.to_thread(_names_given_our_objects, found) if others else set()
+    inside[:0] = (use for use in others if spelling.last_name(use.site.receiver) in holding)
+    outside = [use for use in others if is_thorough and spelling.last_name(use.site.receiver) not in holding]
     evaluator.questions.budget = _FULL_STEPS if is_thorough else _QUICK_STEPS
     with found.surviving():
         for done, use in enumerate((*inside, *outside)):
@@ -50,6 +55,15 @@ async def review(found: Findings, evaluator: Evaluator) -> None:
                 return
             if doubt := await _doubt(found, evaluator, use):
                 found.verdicts[use.key] = doubt
+
+
+def _names_given_our_objects(found: Findings) -> set[str]:
+    """Return the names of the variables and members that are given a new object of our class. Blocks."""
+    declared, family = found.main.declaration, found.main.document.kind.family
+    owner = declared.scope[-1] if declared and declared.scope else ""
+    documents = name_lookup.documents_holding(found.call, owner, family) if owner else ()
+    made = ((d, one.start()) for d in documents for one in re.finditer(rf"{re.escape(owner)}\(", d.text))
+    return {textual.assigned_to(document.text, at).rpartition(".")[2] for document, at in made} - {""}
 
 
 async def _doubt(found: Findings, evaluator: Evaluator, use: Use) -> Hit | None:

@@ -128,13 +128,15 @@ class InferenceResolver:
         else:
             # A hint about an object on the way here is one about all that was taken from it.
             weak = {*holders} if receivers.hinted and word not in receivers.presumed else set()
-        holders = [
-            each
-            for each in holders
-            if each not in weak or await members.gives_its_name(each.place, use.site.receiver)
-        ]
-        lookups = [await members.look_up(each, word) for each in holders]
-        declared = [one for some in lookups for one in some.declarations if not calls.would_fail(*use, one)]
+        unnamed = [each for each in weak if not await members.gives_its_name(each.place, use.site.receiver)]
+        declared: list[Place] = []
+        for each in holders if len(unnamed) < len(holders) else ():
+            fitting = (await members.look_up(each, word)).declarations
+            if each in unnamed:
+                # A name may mislead. That is harmless only where the other class hands the call on.
+                is_by_name_alone = len(weak) == len(holders)
+                fitting = [one for one in fitting if is_by_name_alone and not calls.hands_on(one)]
+            declared += (one for one in fitting if not calls.would_fail(*use, one))
         return tuple({await members.topmost(one) if may_be_any else one: None for one in declared})
 
     async def _field_set_by(self, found: Findings, keyword: Use) -> Resolution | None:

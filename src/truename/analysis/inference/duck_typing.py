@@ -134,17 +134,10 @@ class DuckTyping:
         site = places.site_at(document, member.offset, word)
         if not (Inference.of(document.kind).declares_its_members and site and site.role == "call"):
             return False
-
-        def wraps(method: Place) -> bool:
-            assert method.declaration
-            start, end, symbols = method.offset, method.declaration.end, method.symbols
-            inside = (one.receiver for one in places.sites(method.document, word) if start < one.offset < end)
-            return any(one and one not in symbols.self_names and not symbols.is_super(one) for one in inside)
-
         named = await self._members.named(word, _MOST_OVERRIDERS)
         if not named or any(one.kind != "method" for one in named):
             return False
-        plain = [one for one in named if not wraps(one)]
+        plain = [one for one in named if not calls.hands_on(one)]
         # Where only some do, they hand the call on to one another, and not to a library.
         return plain == named or await self._is_named_after_an_owner(site, plain)
 

@@ -1,8 +1,8 @@
-"""Whether the arguments at a call could be given to a function."""
+"""Whether the arguments at a call could be given to a function, and whether a method hands its call on."""
 
 from __future__ import annotations
 
-from truename.analysis.symbols.places import Place
+from truename.analysis.symbols.places import Place, sites
 from truename.languages.semantics.parameters import ArgumentList, ParameterList
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.uses import Uses
@@ -47,3 +47,10 @@ def would_fail(document: Document, site: Site, method: Place) -> bool:
         return False
     # A class, as in `Cart.total(cart)`, takes the instance as an argument.
     return not site.receiver.rpartition(".")[2][:1].isupper() and misfits(document, site, method)
+
+
+def hands_on(method: Place) -> bool:
+    """Return whether a method uses a member of its own name on another object, as a wrapper does. Blocks."""
+    end, symbols = method.declaration.end if method.declaration else 0, method.symbols
+    inside = (one.receiver for one in sites(method.document, method.name) if method.offset < one.offset < end)
+    return any(one and one not in symbols.self_names and not symbols.is_super(one) for one in inside)
