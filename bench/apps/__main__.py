@@ -26,7 +26,7 @@ from pathlib import Path
 
 from bench.apps import operations, trial
 from bench.apps.checkout import Checkout
-from bench.apps.sources import Sources
+from bench.apps.sources import GRAMMARS, Sources
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -51,7 +51,7 @@ def measure(checkout: Checkout, options: argparse.Namespace) -> Counter[str]:
     sources = Sources(checkout.root, checkout.paths(), tuple(options.under or [""]))
     drawn = operations.sample(sources, options.kind or operations.DEFAULT_KINDS, options.count, options.seed)
     if not drawn[options.skip :]:
-        sys.exit("There is nothing to operate on; the benchmark reads Python, TypeScript, Go, Rust and Java.")
+        sys.exit(f"There is nothing to operate on; the benchmark reads {', '.join(GRAMMARS)} files.")
     tally: Counter[str] = Counter()
     for number, (kind, operation) in enumerate(drawn[options.skip :], options.skip + 1):
         outcome = trial.attempt(checkout, operation)

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 import tree_sitter_go
 import tree_sitter_java
+import tree_sitter_javascript
 import tree_sitter_python
 import tree_sitter_rust
 import tree_sitter_typescript
@@ -57,6 +58,21 @@ _TYPESCRIPT_QUERY = """
     [(required_parameter pattern: (identifier) @parameter)
      (optional_parameter pattern: (identifier) @parameter)]
 """
+_JAVASCRIPT = Grammar(
+    tree_sitter_javascript.language,
+    """
+    (function_declaration name: (_) @function)
+    (export_statement (lexical_declaration
+        (variable_declarator name: (identifier) @function value: (arrow_function))))
+    (program (lexical_declaration (variable_declarator name: (identifier) @function value: (arrow_function))))
+    (class_declaration name: (_) @type)
+    (method_definition name: (property_identifier) @method)
+    (field_definition property: (property_identifier) @field)
+    (assignment_expression left: (member_expression object: (this) property: (property_identifier) @field))
+    (formal_parameters [(identifier) @parameter (assignment_pattern left: (identifier) @parameter)])
+    """,
+    "added",
+)
 _GO = Grammar(
     tree_sitter_go.language,
     """
@@ -94,6 +110,7 @@ GRAMMARS = {
     ".py": _PYTHON,
     ".ts": Grammar(tree_sitter_typescript.language_typescript, _TYPESCRIPT_QUERY, "added: number"),
     ".tsx": Grammar(tree_sitter_typescript.language_tsx, _TYPESCRIPT_QUERY, "added: number"),
+    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), _JAVASCRIPT),
     ".go": _GO,
     ".rs": _RUST,
     ".java": _JAVA,
@@ -103,7 +120,7 @@ _RESERVED = re.compile(r"__\w+__|_|self|cls|constructor")
 # Tests are part of the judge, and generated or vendored code is not edited by hand.
 _NOT_EDITED = re.compile(
     r"(^|/)(tests?|__tests__|fixtures|migrations|vendor|docs?)/|(^|/)(test_\w*|tests|conftest)\.py$"
-    r"|[._](test|spec|d)\.\w+$"
+    r"|[._](test|spec|d|min)\.\w+$|(^|/)(static|dist)/"
 )
 
 
