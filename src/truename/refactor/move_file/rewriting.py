@@ -13,6 +13,7 @@ from truename.languages.semantics.testing import Testing
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.code import Code
 from truename.refactor.move_file import broken_imports, resource_names, ties
+from truename.refactor.move_file.patterns import Patterns
 from truename.refactor.move_file.text_references import (
     PathReferences,
     TextReference,
@@ -58,11 +59,10 @@ class Rewriting:
     def follow_paths(self) -> None:
         """Rewrite the paths in text. This comes first, as a config's paths decide how imports resolve."""
         paths = PathReferences(self.call, self.move)
-        documents = {
-            each.path: each for word in sorted(paths.words) for each in files_holding(self.call, word)
-        }
-        for document in (documents | {each.path: each for each in self._moving_texts()}).values():
-            self._take(document, paths.find(document))
+        for finder in (Patterns(self.call, self.move, paths), paths):
+            holding = (each for word in sorted(finder.words) for each in files_holding(self.call, word))
+            for document in {each.path: each for each in (*holding, *self._moving_texts())}.values():
+                self._take(document, finder.find(document))
 
     def follow_imports(self) -> None:
         """Have each family of languages rewrite its imports, and the names that it knows the files by."""
@@ -135,7 +135,8 @@ class Rewriting:
         for reference in references:
             if document.path not in self._seen:
                 self._seen[document.path] = import_spans(document) if facet.rewrites else []
-            context = facet.context(document, reference.offset)
+            is_run = reference.in_expression and document.kind.role != "prose"
+            context = "string" if is_run else facet.context(document, reference.offset)
             is_inert = document.kind.role == "data" and not facet.is_in_a_link(document, reference.offset)
             mention = context == "comment" or (is_inert and not reference.exact)
             reason = "" if mention else "string" if document.kind.role == "source" else "template"

@@ -11,7 +11,6 @@ from truename.analysis.imports.project_view import SnapshotView
 from truename.languages.catalog import FolderRole, folder_names
 from truename.languages.semantics.moves import Moves, PathMap, Relocation
 from truename.syntax.textual import is_in_a_template_tag
-from truename.text import globs
 from truename.text.comma_list import line_start
 from truename.text.document import Document
 from truename.text.paths import folder_of, folders_above, is_under, join, name_of, nearest
@@ -38,6 +37,8 @@ class TextReference:
     new: str | None
     # It means what moves, for certain.
     exact: bool
+    # It is part of a regular expression. A literal of that is otherwise read as a comment.
+    in_expression: bool = False
 
     @property
     def edits(self) -> list[Edit] | None:
@@ -63,7 +64,7 @@ class PathReferences:
         self._by_name = SnapshotView(context.snapshot).by_name
         self._folders = {folder for path in self._files for folder in folders_above(path)}
         self._projects = {"", *(folder_of(path) for path in self._files if context.catalog.is_manifest(path))}
-        # What a path must hold to lead to what moves, or to be a pattern that may match it.
+        # What a path must hold to lead to what moves.
         self.words = {
             name_of(move.source).lstrip("._").partition(".")[0],
             name_of(folder_of(move.source)),
@@ -91,20 +92,13 @@ class PathReferences:
     def _reference(self, document: Document, offset: int, written: str, own: bool) -> Iterator[TextReference]:
         """Yield a path if it must change. With `own`, it is known to be read from the file's folder."""
         move, folder, role = self._move, folder_of(document.path), document.kind.role
-        rooted, fixed, pattern = _parts(written)
-        bases = [folder] if own and not rooted else self._bases(document.path, written)
-        found = ((self._existing(base, fixed, own), base) for base in bases if fixed or own)
-        readings = {target: base for target, base in found if target is not None}
+        rooted, fixed, _ = glob_parts(written)
+        readings = self.readings(document, offset, written, fixed)
         if not readings:
             yield from self._by_ending(document, offset, written)
             return
         target, base = next(iter(readings.items()))
         new_target = _named_alike(move.new(target), target, join(base, fixed))
-        # A config's pattern for a whole folder, such as an alias, does not say which files it needs.
-        selects = pattern and (role in ("source", "host") or not pattern.endswith("*"))
-        if selects and self._loses_match(join(target, pattern), join(new_target, pattern)):
-            yield TextReference(document, offset, written, None, False)
-            return
         # Code reads a path from the working folder, and a template from a search path, unless they say so.
         guessed = not own and role in ("source", "host", "template")
         follows_file = base == folder and not rooted and not (guessed and base in self._projects)
@@ -122,6 +116,18 @@ class PathReferences:
             is_unsure = guessed and follows_file and not (is_root and new_base == base)
             sure = len(readings) == 1 and not is_unsure and not (rooted and new[0] == ".")
             yield TextReference(document, offset + rooted, fixed, new, plain and sure)
+
+    def readings(self, document: Document, offset: int, written: str, fixed: str) -> dict[str, str]:
+        """Return what the part of a path before any wildcard may lead to, each with its base folder."""
+        own = Moves.of(document.kind).is_relative_to_file(document, offset)
+        is_from_file = own and not written.startswith("/")
+        bases = [folder_of(document.path)] if is_from_file else self._bases(document.path, written)
+        found = ((self._existing(base, fixed, own), base) for base in bases if fixed or own)
+        return {target: base for target, base in found if target is not None}
+
+    def project_of(self, path: str) -> str:
+        """Return the nearest folder above a file that has a manifest, or else the root."""
+        return nearest(path, self._projects)
 
     def _bases(self, path: str, written: str) -> list[str]:
         """Return the folders from which a file's path may be read, its own first."""
@@ -162,16 +168,11 @@ class PathReferences:
             return None
         return None if re.match(r"[\"']?\s*[:=]", text[end : end + 4]) else written.endswith("/")
 
-    def _loses_match(self, pattern: str, new_pattern: str) -> bool:
-        """Return whether a pattern matches a file that moves, and no longer does afterwards."""
-        pairs = self._move.files.items()
-        return any(globs.matches(pattern, old) and not globs.matches(new_pattern, new) for old, new in pairs)
-
     def _by_ending(self, document: Document, offset: int, written: str) -> Iterator[TextReference]:
         """Yield a path that is read from a folder which is not known, if only a file that moves ends so."""
         move = self._move
         # A path from the root of one project's site does not lead into another project.
-        if written.startswith("/") and not is_under(move.source, nearest(document.path, self._projects)):
+        if written.startswith("/") and not is_under(move.source, self.project_of(document.path)):
             return
         ending = re.sub(r"^(?:[@~]+/|\.*/)+", "", written)
         namesakes = self._by_name.get(name_of(ending), []) if "." in name_of(ending) else []
@@ -210,9 +211,10 @@ def _is_alone(document: Document, offset: int, written: str) -> bool:
     return is_whole and not _JOINED.search(text, max(0, offset - 20), offset - 1)
 
 
-def _parts(written: str) -> tuple[bool, str, str]:
+def glob_parts(written: str) -> tuple[bool, str, str]:
     """Return whether a path starts at a root, what follows up to the folder of a wildcard, and the rest."""
-    end = written.rfind("/", 0, written.find("*")) + 1 if "*" in written else len(written)
+    wildcard = re.search(r"[*?{]", written)
+    end = written.rfind("/", 0, wildcard.start()) + 1 if wildcard else len(written)
     return written.startswith("/"), written[:end].removeprefix("/"), written[end:]
 
 
