@@ -168,14 +168,20 @@ class Libraries:
 
     def provides(self, name: str) -> bool:
         """Return whether the file imports a name from a package, whether or not that is installed."""
-        document = self._call.document(self._path)
-        modules = (
-            one.module for one in syntax.imports(document) if any(local == name for _, local in one.names)
-        )
-        packages = (found[1] for found in map(_PACKAGE.match, modules) if found)
-        return any(
-            one in self.missing() or any(each.stem == one for each in self.installed()) for one in packages
-        )
+        package = self._package_of(name)
+        return package in self.missing() or any(each.stem == package for each in self.installed())
+
+    def lacks(self, name: str) -> bool:
+        """Return whether the file imports a name from a package that is not installed."""
+        return self._package_of(name) in self.missing()
+
+    def _package_of(self, name: str) -> str:
+        """Return the package from which the file imports a name, or that it imports as that name, or ""."""
+        for one in syntax.imports(self._call.document(self._path)):
+            names = [local for _, local in one.names] or [one.module.partition(".")[0]]
+            if name in names and (package := _PACKAGE.match(one.module)):
+                return package[1]
+        return ""
 
     def entry_points(self) -> str:
         """Return the text of the files in which the installed packages register commands and plug-ins."""

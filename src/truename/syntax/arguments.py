@@ -21,7 +21,8 @@ _CARRIERS = words("""
     list tuple array object dictionary pair composite_literal literal_value literal_element keyed_element
     spread_element dictionary_splat list_splat unary_expression parenthesized_expression await
     await_expression non_null_expression satisfies_expression as_expression class_literal variable_name
-    array_creation_expression array_element_initializer method_definition""")
+    array_creation_expression array_element_initializer method_definition
+    slice_type map_type pointer_type struct_type field_declaration_list field_declaration""")
 # The nodes whose value is that of their last name, or what a call of that name gives.
 _NAMED = words("""
     attribute member_expression selector_expression qualified_type field_access call call_expression

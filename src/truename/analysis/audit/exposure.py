@@ -206,15 +206,15 @@ async def _find(found: Findings) -> Exposure:
             exposure.foreign_bases += (base for base in outside if not (plain and plain.search(base.path)))
             inherited = await found.lineage.inherited_bases(owner)
             unknown = (base.name for bases in inherited if not bases.computed for base in bases.unknown)
-            exposure.unknown_bases += await asyncio.to_thread(_undeclared, found, list(unknown))
+            exposure.unknown_bases += await asyncio.to_thread(_undeclared, found, owner, list(unknown))
     return exposure
 
 
-def _undeclared(found: Findings, names: list[str]) -> list[str]:
-    """Return the names of bases that the project does not declare, nor the language's typing."""
+def _undeclared(found: Findings, owner: Place, names: list[str]) -> list[str]:
+    """Return those of a type's bases that are no other type of the project, nor markers of typing."""
     call, markers = found.call, Uses.of(found.main.document.kind).plain_bases
-    return [
-        n
-        for n in names
-        if n not in markers and not name_lookup.declared(call, call.snapshot.containing(n), n)
-    ]
+
+    def is_declared(name: str) -> bool:
+        return any(one != owner for one in name_lookup.declared(call, call.snapshot.containing(name), name))
+
+    return [name for name in names if name not in markers and not is_declared(name)]

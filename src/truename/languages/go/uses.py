@@ -30,6 +30,7 @@ class GoUses(Uses):
     computed_lookup = re.compile(r"""ByName\((?!"\w+"\))""")
     lookup_words = ("MethodByName", "FieldByName")
     spreading_words = ("Marshal", "MarshalIndent", "Unmarshal", "Decode", "Encode", "JSON", "BindJSON")
+    plain_modules = re.compile(r"/src/(?:builtin|slices|maps|sort|sync|context|container|unsafe)/")
     inert_modules = re.compile(r"/src/(?:fmt|log|os|io|path|flag|strings|errors|regexp|testing|net/http)/")
     names_methods = False
     modules_are_values = False

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from truename import syntax
-from truename.languages.semantics.formats import Formats
+from truename.languages.javascript import claims
+from truename.languages.semantics.formats import Claim, Formats
 from truename.syntax import Declaration, Site, readings, textual
 from truename.syntax.dialect import words
 from truename.syntax.trail import field
@@ -27,6 +28,15 @@ _WHOLE_PROPERTIES = (
     r"\(\s*NAME(?::|(?:, \w+)?\) =>)|\bNAME(?:: \w+)? = (?:\$props|defineProps|withDefaults)\b"
 )
 _AROUND_A_KEY = words("pair method_definition object array as_expression satisfies_expression")
+# A parameter of a library's function that takes an object with any keys.
+_TAKES_DATA = re.compile(
+    r"[(,]\s*(?:\.\.\.)?\w+\??: (?:[\w.\[\]]+ \| )*(?:any\b|unknown\b|object\b|Record<string|\{ ?\[)"
+)
+# Functions that only keep, show, test or compare a value.
+_KEEPING = re.compile(
+    r"log|trace|debug|info|warn|error|fatal|dir|table|inspect|format|emit|next|provide|setContext|push|abort"
+    r"|(?:is|has|assert)(?:[A-Z]\w*)?|ok|\w*[eE]qual\w*|size|\w*Error|\w*Exception"
+)
 # The head of a generic function, with its first type parameter.
 _GENERIC_RESULT = re.compile(r"<(\w+)\b[^(]*>\s*\((?P<parameters>.*)\)", re.DOTALL)
 
@@ -35,13 +45,15 @@ class JavaScriptFormats(Formats):
     encoder_call = re.compile(
         r"\b(?:JSON5?|ya?ml|YAML|TOML|qs)\.(?:stringify|dump)\(|\b(?:res|c|\w*[rR]esponse)(?:\.status\(\w+\))?\.json\("
         rf"|\bnew URLSearchParams\(|{_CLIENT}\.(?:post|put|patch)[<(]"
+        rf"""|(?:\b\$?o?fetch|{_CLIENT}\.(?:get|delete))(?:<[^()]*>)?\((?=\s*(?:["'`]|\w*[uU]rl\b))"""
     )
+    needs_reflection = True
     stays_inside = re.compile(r"\b(?:console|log|logger|debug|\w*Error|JSON\.parse)[.(]")
     decoder_call = re.compile(
         r"(?i:\b(?:json5?|ya?ml|toml|ini)\.(?:parse|load)\(|\breadJSON\w*[<(])|\.json(?:<.*>)?\(\)"
         r"|(?:\b(?:o?fetch|axios|useSWR)|Fetch)[<(]|\.(?:post|put|patch|request|query|all|opts)<"
         r"""|\.(?:post|put|patch|request)\(\s*(?:["'`](?:/|http|\$\{)|\w*(?:[uU]rl|URL|[pP]ath)\b)"""
-        rf"|{_CLIENT}\.(?:get|post|put|patch|request)[<(]"
+        rf"|{_CLIENT}\.(?:get|post|put|patch|request)[<(]|\bfromEntries\(.*(?:[fF]ormData|[pP]arams)\b"
         r"|(?:\b(?:process|import\.meta)\.env|\breq(?:uest)?\.(?:body|query|params))(?![.?\[\w])"
     )
     enum_lookup = r"""\bOWNER\[(?!["'`]\w+["'`]\]|\])"""
@@ -74,6 +86,17 @@ class JavaScriptFormats(Formats):
         # The keys that an object itself gives follow a rename.
         around = syntax.enclosing(document, kind.offset)
         return not _LISTS_KEYS.search(document.text, around.start if around else 0, kind.offset)
+
+    def claims(self, document: Document, kind: Site) -> Iterator[Claim]:
+        return claims.at(document, kind)
+
+    def is_on_trust(self, claim: Claim, hover: str, types: Collection[str]) -> bool:
+        return claims.is_on_trust(claim, hover, types)
+
+    def reflects_on_fields(self, document: Document, function: Declaration) -> bool:
+        return not _KEEPING.fullmatch(function.name) and bool(
+            _TAKES_DATA.search(document.text, *function.signature)
+        )
 
     def tags_given(self, document: Document, kind: Site, member: str) -> Iterator[Site]:
         text, is_host = document.text, document.kind.host

@@ -82,6 +82,7 @@ class PythonUses(Uses):
     computed_import = re.compile(
         r"\b(?:import_module|__import__|spec_from_file_location|load_module|run_path)\("
     )
+    reads_callers_scope = re.compile(r"\.f_globals\b(?!\[|\.get\()")
     own_scope = re.compile(r"\bglobals\(\)(?:\[|\.get\()|\bsys\.modules\[__name__")
     local_lookup = re.compile(r"(?<![\w.])(?:(?:locals|vars)\(\)|(?:eval|exec)\()")
     handed_scope = re.compile(

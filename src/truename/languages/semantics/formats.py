@@ -3,12 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from truename.languages.facet import Facet
 from truename.syntax import Declaration, Site
 from truename.syntax.spelling import Template
 from truename.text.document import Document
+
+
+class Claim(NamedTuple):
+    """A value whose type the code declares."""
+
+    # Where the names of the calls and members that give the value stand, the last first.
+    names: tuple[int, ...]
+    # The checker takes the type for true, whatever it knows of the value.
+    is_asserted: bool
 
 
 class Formats(Facet):
@@ -130,6 +140,14 @@ class Formats(Facet):
 
     def takes_data(self, document: Document, kind: Site) -> bool:
         """Return whether a site of a type fills or indexes it by keys that are not written there."""
+        return False
+
+    def claims(self, document: Document, kind: Site) -> Iterable[Claim]:
+        """Return the values whose type a site of that type declares, with no test at run time."""
+        return ()
+
+    def is_on_trust(self, claim: Claim, hover: str, types: Collection[str]) -> bool:
+        """Return whether the hover of a library's member shows that it cannot know such a type."""
         return False
 
     def spreads_outside_data(self, document: Document, callee: Site) -> bool:

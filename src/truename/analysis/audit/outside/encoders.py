@@ -13,6 +13,7 @@ from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.outside import claimed_values
 from truename.analysis.audit.usage import Action, HiddenCaller, Use
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
@@ -41,7 +42,7 @@ async def of_field(found: Findings, exposed: Exposure, *, thorough: bool) -> Hid
     boundary = _Boundary(found, formats, Place.of(main.document, owner), thorough)
     is_decoded = formats.is_decoded_by_name(main.document, main.declaration)
     is_encoded = formats.is_encoded_by_name(main.document, main.declaration)
-    if is_decoded and (use := await asyncio.to_thread(next, boundary.decoded(), None)):
+    if is_decoded and (use := await boundary.decoded()):
         message = f"Outside data is taken for {use.site.word} at {use.where}"
         is_sent_too = thorough and is_encoded and await boundary.encoded()
         stops: tuple[Action, ...] = ("rename", "delete") if is_sent_too else ("rename",)
@@ -89,8 +90,15 @@ class _Boundary:
         # encodes. None stands for any.
         self._encoded_by: dict[str, set[int | str | None]] = {}
 
-    def decoded(self) -> Iterator[Use]:
-        """Yield the sites at which the type, or one that holds it, is claimed for outside data."""
+    async def decoded(self) -> Use | None:
+        """Return a site at which the type, or one that holds it, is claimed for outside data."""
+        use = await asyncio.to_thread(next, self._beside_decoders(), None)
+        if use or not (self._thorough and self._found.can_ask):
+            return use
+        return await claimed_values.first(self._found, self._sites, {kind.name for kind in self._types})
+
+    def _beside_decoders(self) -> Iterator[Use]:
+        """Yield such sites as the text alone shows."""
         # Data holds no methods, though it may choose one by its name.
         decoder = None if self._found.main.kind == "method" else self._formats.decoder_call
         wrappers = decoder and self._wrappers(decoder, decoding=True)

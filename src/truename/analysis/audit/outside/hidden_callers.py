@@ -19,6 +19,7 @@ from truename.analysis.audit.outside import (
     loaded_names,
     open_methods,
     reading_bases,
+    scope_readers,
     subclass_registries,
 )
 from truename.analysis.audit.sources import names_as_data
@@ -68,8 +69,10 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
             or open_methods.caution(found, exposed, usage)
         )
     else:
-        further = await handed_functions.of_name(found, usage) or await loaded_names.of_top_level(
-            found, exposed.uses, usage
+        further = (
+            await handed_functions.of_name(found, usage)
+            or await loaded_names.of_top_level(found, exposed.uses, usage)
+            or await scope_readers.of_top_level(found, usage)
         )
     if main.kind == "class" and not further:
         further = await reading_bases.of_class(found, exposed)

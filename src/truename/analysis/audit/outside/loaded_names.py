@@ -52,7 +52,9 @@ async def of_top_level(found: Findings, uses: Uses, usage: Usage) -> HiddenCalle
     # A string that spells the whole path to it shows how it is loaded, and follows an edit.
     used = used or any(hit.exact and hit.site.receiver and hit.site.form != "code" for hit in usage.possible)
     where = (
-        f"Nothing imports {main.path}" if not module.importers else f"{main.path} may be loaded by its name"
+        f"{main.path} may be loaded by its name"
+        if module.importers or len(module.paths) > 1
+        else f"Nothing imports {main.path}"
     )
     # Its own name means nothing to a loader if it is exported only under others, such as `default`.
     is_aliased = main.name not in exports

@@ -22,7 +22,7 @@ from truename.text.document import Document
 
 # The generic type whose argument a name is, perhaps within another: `Mapped[Optional[`.
 _GENERIC = re.compile(r"(\w+)\[(?:\w+\[)*\Z")
-_TYPED = re.compile(r"(?:(?<![\w.])(\w+)(?:: | :?= &?)|\bvar (\w+) [\[\]*]*)(?:\w+\.)?\Z")
+_TYPED = re.compile(r"(?:(?<![\w.])(\w+)(?:: | :?= &?)|(?:\bvar |\(|, )(\w+) [\[\]*]*)(?:\w+\.)?\Z")
 _REACH = 100
 
 
@@ -42,7 +42,7 @@ async def of_value(found: Findings, document: Document, offset: int) -> Taker | 
     passed = await asyncio.to_thread(arguments.passing, document, offset)
     if passed and places.word_at(document, passed.callee) == "new":
         return await of_value(found, document, passed.callee)
-    return await _in_a_library(found, document, passed.callee) if passed else None
+    return await in_a_library(found, document, passed.callee) if passed else None
 
 
 async def of_type(
@@ -58,13 +58,25 @@ async def of_type(
         if site.role not in roles:
             continue
         generic = _generic_around(document, site) if kind.kind == "enum" else None
-        if generic is not None and (taker := await _in_a_library(found, document, generic)):
+        if generic is not None and (taker := await in_a_library(found, document, generic)):
             yield taker
         variable = _variable_of(document, site) if typed or site.role == "call" else ""
         held = await asyncio.to_thread(_variable_sites, document, site, variable) if variable else ()
         for offset in (site.offset, *held):
             if taker := await of_value(found, document, offset):
                 yield taker
+    for offset in await asyncio.to_thread(_itself, kind) if "call" in roles else ():
+        if taker := await of_value(found, kind.document, offset):
+            yield taker
+
+
+def _itself(kind: Place) -> list[int]:
+    """Return where a type's own code speaks of its object as a whole, as in `Machine(model=self)`. Blocks."""
+    declared, text = kind.declaration, kind.document.text
+    if declared is None or not kind.symbols.self_names:
+        return []
+    whole = re.compile(rf"(?<![\w$.])(?:{'|'.join(map(re.escape, kind.symbols.self_names))})\s*[,)]")
+    return [found.start() for found in whole.finditer(text, declared.signature[1], declared.end)]
 
 
 def naming(found: Findings, kind: Place) -> list[Use]:
@@ -112,8 +124,10 @@ def _variable_sites(document: Document, made: Site, variable: str) -> list[int]:
     ]
 
 
-async def _in_a_library(found: Findings, document: Document, offset: int) -> Taker | None:
+async def in_a_library(found: Findings, document: Document, offset: int) -> Taker | None:
+    """Return the callee at an offset, if it is a library's and may do something with names."""
     uses, name = Uses.of(document.kind), places.word_at(document, offset)
+    described = f"{name} of a dependency at {document.path}:{document.line_of(offset)}"
     with found.surviving():
         targets = [
             one
@@ -125,14 +139,27 @@ async def _in_a_library(found: Findings, document: Document, offset: int) -> Tak
             if not (
                 found.call.snapshot.is_project(target.path) or is_plain or uses.is_inert(target.path, name)
             ):
-                return Taker(target, f"{name} of a dependency at {document.path}:{document.line_of(offset)}")
+                return Taker(target, described)
+        if not targets and await asyncio.to_thread(_is_not_installed, found, document, offset):
+            return Taker(Place(document, offset, None), described)
     return None
+
+
+def _is_not_installed(found: Findings, document: Document, offset: int) -> bool:
+    """Return whether a callee is imported from a package whose code is not there to be read. Blocks."""
+    has_packages = Uses.of(document.kind).modules_are_values
+    return has_packages and Libraries(found.call, document.path).lacks(_first_name(document, offset))
+
+
+def _first_name(document: Document, offset: int) -> str:
+    """Return the name with which a callee starts: `a` for the `c` of `a.b.c()`. Blocks."""
+    site = places.site_at(document, offset)
+    return site.receiver.partition(".")[0] or site.word if site else ""
 
 
 def _untyped_library(found: Findings, document: Document, offset: int) -> list[Place]:
     """Return a module of the package from which a callee is imported, where no server leads there. Blocks."""
-    site = places.site_at(document, offset)
-    root = site and (site.receiver.partition(".")[0] or site.word)
+    root = _first_name(document, offset)
     modules = (one.module for one in syntax.imports(document) if any(local == root for _, local in one.names))
     files = (Libraries(found.call, document.path).file_of(module) for module in modules)
     return [Place(found.call.document(Path(file).as_posix()), 0, None) for file in files if file]

@@ -28,20 +28,20 @@ async def only_wrap(found: Findings, function: Place, parameter: str) -> bool:
             targets = await resolve.definitions(found.call, document, offset)
         if not targets or any(target.kind != "function" for target in targets):
             return False
-        code = await asyncio.to_thread(_code_of, found, targets[0])
+        code = await asyncio.to_thread(code_of, found, targets[0])
         if not uses.wraps.search(code) or uses.does_more_than_wrap.search(code) or naming.search(code):
             return False
     return True
 
 
-def _code_of(found: Findings, decorator: Place) -> str:
-    """Return the code of a decorator, and of the functions of its file that it calls. Blocks."""
+def code_of(found: Findings, function: Place) -> str:
+    """Return the code of a function, and of the functions of its file that it calls. Blocks."""
     call = found.call
-    documents = [decorator.document]
-    if decorator.symbols.is_stub(decorator.path):
-        modules = Libraries(call, found.main.path).implementing([decorator.path])
+    documents = [function.document]
+    if function.symbols.is_stub(function.path):
+        modules = Libraries(call, found.main.path).implementing([function.path])
         documents = [call.document(module.as_posix()) for module in modules if module.is_file()]
-    return "".join(_with_callees(document, decorator.name) for document in documents)
+    return "".join(_with_callees(document, function.name) for document in documents)
 
 
 def _with_callees(document: Document, name: str) -> str:
