@@ -102,13 +102,15 @@ def find(change: Change) -> list[ChangedDeclaration]:
         is_needed = place.name in Checks.of(place.document.kind).needed_methods
         if place.declaration and place.declaration.is_confined:
             continue
-        if place.declaration and place.declaration.implicit and not is_needed:
+        renamed = _renamed(change, place)
+        is_cut_off = renamed and renamed.declaration and not renamed.declaration.implicit
+        if place.declaration and place.declaration.implicit and not (is_needed or is_cut_off):
             # The language calls it only while it is there.
             continue
         relocated = _identity(place) in arrived
         # A member that has moved to another type, such as a base, still serves the untyped uses.
         if not (relocated and place.is_member):
-            changed.append(ChangedDeclaration(place, None, relocated, _renamed(change, place)))
+            changed.append(ChangedDeclaration(place, None, relocated, renamed))
     return changed
 
 

@@ -7,7 +7,7 @@ an error had it been broken, which is tried in memory.
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -32,6 +32,7 @@ from truename.analysis.diagnostics.uses import (
     unbound_uses,
     unimplemented,
     unknown_members,
+    unseen_users,
 )
 from truename.analysis.diagnostics.uses.broken_declarations import Checked, judged_uses
 from truename.analysis.diagnostics.uses.changed_declarations import ChangedDeclaration, remains_of
@@ -73,6 +74,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
     steps = (
         (_of_removed, [one for one in named if not one.new]),
         (_of_kept, [one for one in named if one.has_new_head]),
+        (unseen_users.of_parameters, [one for one in named if one.has_new_head]),
         (_of_retyped, [one for one in named if one.retyped]),
         (_of_demanding, [one for one in named if one.demanded]),
         (partial(_of_fields, _is_a_read), [one for one in named if one.unset]),
@@ -87,7 +89,12 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
     strings = await asyncio.to_thread(lambda: [hit for one in searches for hit in one(call, checked.change)])
     hits: dict[Key, Hit] = {hit.key: hit for hit in strings if checked.within(hit.document.path)}
     try:
-        for search in (dangling_imports.find, unbound_uses.find, unknown_members.find):
+        for search in (
+            dangling_imports.find,
+            unbound_uses.find,
+            unknown_members.find,
+            unseen_users.of_moved_modules,
+        ):
             hits |= {hit.key: hit for hit in await search(call, checked)}
     except ServerError as error:
         call.gap(error, "Some imports or names may lead nowhere.")
@@ -113,12 +120,12 @@ def _may_be_used(call: Call, checked: Checked, changed: ChangedDeclaration) -> b
     return any(checked.change.new(path) for path in paths - {changed.old.path})
 
 
-async def _audits(call: Call, places: Iterable[Place]) -> list[Usage]:
+async def _audits(call: Call, places: Iterable[Place], in_full: Container[Place] = ()) -> list[Usage]:
     usages = []
     for place in places:
         # An overlay has documents of its own.
         own = Place.at(await asyncio.to_thread(call.document, place.path), place.offset)
-        usages.append(await audit(call, Subject((own,))))
+        usages.append(await audit(call, Subject((own,)), "full" if place in in_full else "quick"))
     return usages
 
 
@@ -129,7 +136,9 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
     """
     change = checked.change
     async with overlaid(call, change.before) as earlier:
-        usages = await _audits(earlier, (one.old for one in removed))
+        # What has only been renamed is searched as a rename would search it.
+        in_full = {one.old for one in removed if one.renamed}
+        usages = await _audits(earlier, (one.old for one in removed), in_full)
 
     def silent() -> Iterator[Hit]:
         for one, usage in zip(removed, usages, strict=True):
@@ -171,18 +180,8 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
             and one.old.declaration
             and not Testing.of(one.old.document.kind).is_test_code(one.old.path, one.old.declaration)
         ):
-            unbound += _unseen(checked, one.renamed or remains_of(change, one.old), one.old.name)
+            unbound += unseen_users.at(checked, one.renamed or remains_of(change, one.old), one.old.name)
     return unbound
-
-
-def _unseen(checked: Checked, place: Place | None, name: str) -> list[Hit]:
-    """Return a site that stands for a declaration's unseen callers, unless it has got an error."""
-    if place is None or not checked.within(place.path):
-        return []
-    hit = Hit(place.document, Site(place.name if place.declaration else "", place.offset, "declaration"))
-    errors = (problem for problem in checked.added if problem.severity == "error")
-    via = "" if place.declaration and place.name == name else name
-    return [] if reported_among([hit], errors) else [replace(hit, reason="unseen", via=via)]
 
 
 async def _of_kept(call: Call, checked: Checked, changed: list[ChangedDeclaration]) -> list[Hit]:
@@ -208,10 +207,10 @@ async def _of_kept(call: Call, checked: Checked, changed: list[ChangedDeclaratio
     )
     judged = await judged_uses(call, checked, {place: hits for place, hits in uses.items() if hits})
     left = [_explained(checked, hit) for hits in uses.values() for hit in hits if hit.key not in judged]
-    called = (place for place, usage in zip(places, usages, strict=True) if usage.blockers("signature"))
-    return left + [
-        hit for place in called if place.kind in CALLABLE_KINDS for hit in _unseen(checked, place, place.name)
-    ]
+    for place, usage in zip(places, usages, strict=True):
+        if place.kind in CALLABLE_KINDS and usage.blockers("signature"):
+            left += unseen_users.at(checked, place, place.name)
+    return left
 
 
 async def _of_retyped(call: Call, checked: Checked, methods: list[ChangedDeclaration]) -> list[Hit]:
