@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 
 
 class ResponseError(ServerError):
-    """The peer answered a request with an error."""
+    """The peer answered a request with an error, or without a result."""
 
     def __init__(self, message: str, number: object, words: str, data: Any = None) -> None:
         super().__init__("server_error", message)
@@ -110,7 +110,8 @@ class Connection:
             message = f"{self._name} failed on {method}: {words}"
             raise ResponseError(message, error.get("code"), words, error.get("data"))
         if "result" not in reply:
-            raise ServerError("server_error", f"{self._name} answered {method} with no result and no error.")
+            words = f"answered {method} with no result and no error"
+            raise ResponseError(f"{self._name} {words}.", None, words)
         return reply["result"]
 
     async def request_each(self, method: str, every: Sequence[Any]) -> dict[int, Any]:

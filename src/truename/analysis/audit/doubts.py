@@ -188,7 +188,8 @@ async def _on_other_objects(found: Findings, hits: list[Hit]) -> list[Hit]:
     if exposed.uses.is_never_a_member(main.document, main.declaration):
         return members
     # A module that builds its own export may hand that object to anything.
-    if "*" in exposed.uses.default_names(main.document):
+    is_the_export = exposed.uses.is_known_only_to_its_file(main.document, main.declaration)
+    if "*" in exposed.uses.default_names(main.document) and not is_the_export:
         return []
     reaching = {hit.document.path for hit in found.verdicts.values() if not hit.reason}
     modules = await _own_modules(found, reaching)

@@ -185,6 +185,13 @@ def word_at(document: Document, offset: int) -> str:
     return syntax.with_ending(document, offset, found[0]) if found else ""
 
 
+def selves(document: Document, start: int, end: int) -> list[int]:
+    """Return where the code in a span passes on its own object as a whole, as in `Machine(model=self)`."""
+    names = "|".join(map(re.escape, Symbols.of(document.kind).self_names))
+    whole = re.compile(rf"(?:(?<![\w$.])|(?<=\.\.\.))(?:{names})\s*[,)}}]")
+    return [found.start() for found in whole.finditer(document.text, start, end)] if names else []
+
+
 def symbol_of(place: Place, **more: Any) -> Symbol:
     line, column = place.document.position(place.offset)
     found = place.declaration

@@ -15,7 +15,10 @@ _NAMED_OR_LEFT_OUT = re.compile(r'@\w*(?:Ignore|Transient)\b|@\w+\((?:\w+ = )?"|
 
 
 class JavaFormats(Formats):
-    encoder_call = re.compile(r"\.(?:writeValue\w*|readValue|convertValue|toJson|fromJson|loadAs|marshal)\(")
+    encoder_call = re.compile(
+        r"\.(?:writeValue\w*|readValue|convertValue|toJson|fromJson|loadAs|marshal|writeObject)\("
+    )
+    object_encoder = re.compile(r"\.writeObject\(")
     remedy = "Name its key in an annotation first."
     enum_lookup = (
         r"""\bOWNER\.valueOf\((?!"\w+"\))|\bvalueOf\(OWNER\.class|\bOWNER\.values\(\).*(?:\n.*)?\bname\b"""

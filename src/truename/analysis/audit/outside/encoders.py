@@ -260,7 +260,7 @@ class _Boundary:
             return
         start, end = arguments.span_after(document, opening)
         spared = self._spared_arguments(document, call)
-        for site in syntax.identifiers(document, start, end) if start < end else ():
+        for site in _values_within(document, start, end):
             is_given = site.role in ("use", "call") and not any(a <= site.offset < b for a, b in spared)
             if is_given and self._reaches(document, site.offset, start):
                 yield Use(document, site)
@@ -288,6 +288,16 @@ class _Boundary:
             return passed is not None
         is_converted = places.word_at(document, passed.callee) in conversions
         return is_converted and self._reaches(document, passed.callee, opening)
+
+
+def _values_within(document: Document, start: int, end: int) -> list[Site]:
+    """Return the names in a span. The keyword `this` stands there under the name of its type."""
+    names = list(syntax.identifiers(document, start, end)) if start < end else []
+    keywords = set(places.selves(document, start, end)).difference(site.offset for site in names)
+    kind = places.enclosing(document, start) if keywords else None
+    while kind and kind.kind not in TYPE_KINDS:
+        kind = kind.parent
+    return names + [Site(kind.name, offset, "use") for offset in sorted(keywords) if kind]
 
 
 def _ways_to_pass(document: Document, function: Declaration, word: str) -> set[int | str | None]:

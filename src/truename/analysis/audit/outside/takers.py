@@ -65,18 +65,10 @@ async def of_type(
         for offset in (site.offset, *held):
             if taker := await of_value(found, document, offset):
                 yield taker
-    for offset in await asyncio.to_thread(_itself, kind) if "call" in roles else ():
+    declared = kind.declaration if "call" in roles else None
+    for offset in places.selves(kind.document, declared.signature[1], declared.end) if declared else ():
         if taker := await of_value(found, kind.document, offset):
             yield taker
-
-
-def _itself(kind: Place) -> list[int]:
-    """Return where a type's own code speaks of its object as a whole, as in `Machine(model=self)`. Blocks."""
-    declared, text = kind.declaration, kind.document.text
-    if declared is None or not kind.symbols.self_names:
-        return []
-    whole = re.compile(rf"(?<![\w$.])(?:{'|'.join(map(re.escape, kind.symbols.self_names))})\s*[,)]")
-    return [found.start() for found in whole.finditer(text, declared.signature[1], declared.end)]
 
 
 def naming(found: Findings, kind: Place) -> list[Use]:
