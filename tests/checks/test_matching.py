@@ -1,5 +1,7 @@
 """Telling old problems from new ones. `code ! message` marks a problem on a line."""
 
+from dataclasses import replace
+
 import pytest
 
 from truename.analysis.diagnostics.matching import match
@@ -50,3 +52,11 @@ def test_cascades_fold_and_separate_faults_do_not():
     folded = shown([*found, found[2], long])
     assert [(one.line, one.folded) for one in folded] == [(1, 1), (1, 0), (4, 1), (5, 0), (6, 0)]
     assert len(folded[1].message) == 400
+
+
+def test_a_suggestion_that_comes_and_goes_makes_no_new_problem():
+    document, (plain,) = marked(["URL ! Cannot find name 'URL'."])
+    suggesting = replace(plain, message="Cannot find name 'URL'. Did you mean 'url'?", code="2552")
+    another = replace(suggesting, message="Cannot find name 'Url'. Did you mean 'url'?")
+    assert match([plain], [suggesting], {}).added == match([suggesting], [plain], {}).added == []
+    assert match([plain], [another], {"a.py": (document, document)}).added == [another]

@@ -28,6 +28,9 @@ _NAMED = words("""
     attribute member_expression selector_expression qualified_type field_access call call_expression
     method_invocation new_expression object_creation_expression member_access_expression
     navigation_expression""")
+_FUNCTIONS = words(
+    "func_literal lambda arrow_function function_expression closure_expression lambda_expression"
+)
 _LAST_NAME = re.compile(r"([\w$]+)(?:<[^()]*>|\[[^()]*\])?\Z")
 _REACH = 200
 
@@ -67,6 +70,15 @@ def span_after(document: Document, opening: int) -> tuple[int, int]:
     """Return the span of the list of arguments whose bracket stands at an offset."""
     trail = readings.trail_at(document, opening)
     return trail[1].byte_range if trail.type(1) in _ARGUMENT_LISTS else (opening, opening)
+
+
+def starts_a_function(document: Document, offset: int) -> bool:
+    """Return whether the value at an offset is a function literal, and not what a call of one gives."""
+    if dialect_of(document.kind) is None:
+        return False
+    starting = [node for node in readings.trail_at(document, offset).nodes if node.start_byte == offset]
+    values = [node for node in starting if node.type != "expression_list"]
+    return bool(values) and values[0].type in _FUNCTIONS
 
 
 def _ends_in(text: str, node: Node, name: Node) -> bool:

@@ -7,7 +7,7 @@ import re
 
 from truename import syntax
 from truename.analysis import imports
-from truename.analysis.audit import component_properties, exposure, foreign_keywords
+from truename.analysis.audit import component_properties, exposure, foreign_keywords, text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.infer_receiver import libraries_have
@@ -19,6 +19,7 @@ from truename.languages.semantics.editing import Editing
 from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
+from truename.syntax import CODE_ROLES, arguments
 from truename.text.document import Document
 from truename.text.paths import folder_of, nearest
 
@@ -36,11 +37,13 @@ async def drop_the_unreachable(found: Findings) -> None:
         _on_other_objects,
         foreign_keywords.among,
         _on_itself,
+        _attributes_for_a_key,
         _exports_of_mocked_modules,
         _options_of_tools,
         component_properties.beyond_its_tags,
         _in_fields_that_cannot_hold_it,
         _in_variables_that_cannot_hold_it,
+        _of_local_closures,
     )
     for proof in proofs:
         doubtful = [
@@ -143,6 +146,8 @@ async def _of_other_packages(found: Findings, hits: list[Hit]) -> list[Hit]:
 
     def is_no_member(hit: Hit) -> bool:
         document, site = hit.document, hit.site
+        if site.receiver[:1].isupper() and is_inherent:
+            return is_imported(hit)
         if site.receiver or document.kind.host or main.is_key:
             return is_in_a_module(hit)
         is_bound = any(
@@ -155,6 +160,10 @@ async def _of_other_packages(found: Findings, hits: list[Hit]) -> list[Hit]:
 
     untyped = [hit for hit in hits if hit.reason == "untyped"]
     may_be_loaded = False
+    # A dependency's type has a member of ours only through a trait.
+    is_inherent = (
+        Uses.of(main.document.kind).resolves_every_name and not main.is_abstract and not found.judge.relations
+    )
     if not main.is_member and any(hit.site.receiver for hit in untyped):
         module = await module_uses.of(call, main.path, quick=found.mode == "quick")
         may_be_loaded = module.named or module.handed_on or module.is_imported_by_tests_alone(call)
@@ -260,6 +269,15 @@ async def _on_itself(found: Findings, hits: list[Hit]) -> list[Hit]:
     return [hit for hit in hits if hit.reason == "protocol" and is_apart(hit)]
 
 
+async def _attributes_for_a_key(found: Findings, hits: list[Hit]) -> list[Hit]:
+    """Return the attributes of objects that are named like a mapping's key, as one of a `TypedDict` is."""
+    main, uses = found.main, Uses.of(found.main.document.kind)
+    owner = main.declaration and main.declaration.parent
+    if not (owner and uses.declares_keys(owner)):
+        return []
+    return [hit for hit in hits if hit.reason == "untyped" and hit.site.receiver]
+
+
 async def _exports_of_mocked_modules(found: Findings, hits: list[Hit]) -> list[Hit]:
     """Return the keys that stand for a module's exports in a test, if no module is an object of our type."""
     main, uses = found.main, Uses.of(found.main.document.kind)
@@ -324,6 +342,25 @@ async def _in_variables_that_cannot_hold_it(found: Findings, hits: list[Hit]) ->
         return []
     is_reflected = main.is_member and uses.is_reflected(main.document, main.declaration)
     return [] if _is_used_as_a_value(found) or is_reflected or main.symbols.preprocessed else calls
+
+
+async def _of_local_closures(found: Findings, hits: list[Hit]) -> list[Hit]:
+    """Return the calls of local variables that are given a function literal, and never anything else."""
+
+    def holds_its_own(variable: Place) -> bool:
+        document, end = variable.document, variable.offset + len(variable.name)
+        if not variable.is_assigned_locally:
+            return False
+        is_literal = arguments.starts_a_function(document, document.text.index("= ", end) + 2)
+        others = (use.site for use in text_sites.in_function(variable) if use.key != variable.key)
+        return is_literal and all(site.role == "call" or site.role not in CODE_ROLES for site in others)
+
+    def is_of_one(hit: Hit) -> bool:
+        targets = found.resolutions.get(hit.key, Resolution()).targets
+        return bool(targets) and all(map(holds_its_own, targets))
+
+    calls = [hit for hit in hits if hit.reason == "indirect" and not hit.site.receiver]
+    return await asyncio.to_thread(lambda: list(filter(is_of_one, calls)))
 
 
 def _is_used_as_a_value(found: Findings) -> bool:

@@ -62,7 +62,8 @@ async def in_other_languages(found: Findings) -> list[Hit]:
         hits: list[Hit] = []
         for family in sorted(families - {"", main.document.kind.family}):
             paths = [document.path for document in documents if document.kind.family == family]
-            uses = (as_seen_from(main, use) for use in _reaching_out(code_sites(call, paths, main.name)))
+            reaching = _reaching_out(code_sites(call, paths, main.name), main)
+            uses = (as_seen_from(main, use) for use in reaching)
             in_code = (use for use in uses if use.site.role in CODE_ROLES)
             hits += (Hit(*use, reason="other_language") for use in in_code if _may_reach(use, main))
         return hits
@@ -99,10 +100,17 @@ def _may_reach(use: Use, place: Place) -> bool:
         return bool(site.receiver or syntax.supports(document.kind)) or not place.is_member
     if site.word[0].islower() and document.text.endswith(("<", "</"), 0, site.offset):
         return False
+    # A page gets a server's field as data, which cannot be called.
+    if place.kind == "field" and place.is_member and site.role == "call" and not document.kind.host:
+        return False
     if not Uses.of(place.document.kind).has_dotted_modules:
         return True
     # Such a module runs on a server. A page gets its names only as members, or from a template.
-    is_plain = place.kind in FIELD_KINDS and not place.is_member and len(spelling.parts(place.name)) < 2
+    is_marked = bool(place.declaration and place.declaration.decorators)
+    is_bare = place.kind in FIELD_KINDS or (
+        place.kind == "function" and not is_marked and bool(site.receiver)
+    )
+    is_plain = is_bare and not place.is_member and len(spelling.parts(place.name)) < 2
     is_tagged = markup.is_in_a_tag(document.text, site.offset)
     return not is_plain and (bool(site.receiver) or place.is_member or is_tagged)
 
@@ -194,11 +202,13 @@ def _is_an_imported_module(use: Use) -> bool:
     return is_qualifier and any(one.module == site.word for one in syntax.imports(document))
 
 
-def _reaching_out(uses: list[Use]) -> list[Use]:
+def _reaching_out(uses: list[Use], place: Place) -> list[Use]:
     """Return those of one language's sites that need not mean a symbol of that language."""
     uses = [use for use in uses if not (is_minified(use) or _is_an_imported_module(use))]
     declared = [places.declaration_at(document, site.offset) for document, site in uses]
-    if any(declared) and not any(found and found.prototype for found in declared):
+    # A compiler resolves each name to a declaration, if only a library's, and a script's symbols have none.
+    is_resolved = place.symbols.duck_typed and all(Uses.of(d.kind).resolves_every_name for d, _ in uses)
+    if (any(declared) or is_resolved) and not any(found and found.prototype for found in declared):
         return [use for use in uses if use.site.receiver in Uses.of(use.document.kind).foreign_receivers]
     bound = {document.path for document, site in uses if site.role == "binding"}
     return [

@@ -141,9 +141,15 @@ class Judge:
                 here in self.own,
             )
         if listed:
-            return self._related(use, targets)
+            return None if self._fits_by_chance(targets) else self._related(use, targets)
         reason = self._doubt(use, targets)
         return Hit(document, site, reason=reason) if reason else None
+
+    def _fits_by_chance(self, targets: list[Place]) -> bool:
+        """Return whether a site calls a dependency's own method, which merely fits our interface."""
+        main, is_project = self.own[0], self.call.snapshot.is_project
+        is_implicit = main.is_abstract and not main.symbols.overrides and is_project(main.path)
+        return is_implicit and bool(targets) and not any(is_project(p.path) or p.is_abstract for p in targets)
 
     def _is_named_by_an_option(self, use: Use, here: Place) -> bool:
         """Return whether a site is a key by which our own object names the member, as a watcher's is."""

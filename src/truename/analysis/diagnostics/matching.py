@@ -21,6 +21,8 @@ from truename.text.diff import LineMap
 _PLACE = re.compile(
     r"(?<=\w\.)([A-Za-z+]{1,6})(?::\d+(?::\d+)?|\(\d+,\s?\d+\))|\b(lines?) \d+", re.IGNORECASE
 )
+# TypeScript suggests a name, under another code, only for the first ten errors that it happens to meet.
+_SUGGESTION = re.compile(r"[.;,]? ?(?:did you mean\b.*)?$", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +67,8 @@ class _Seen:
 
     @cached_property
     def says(self) -> Hashable:
-        return self.kind, self.wording(_PLACE.sub(r"\1\2", self.problem.message))
+        words = _PLACE.sub(r"\1\2", _SUGGESTION.sub("", self.problem.message))
+        return self.problem.severity, self.problem.source, self.wording(words)
 
     @cached_property
     def columns(self) -> tuple[int, int]:

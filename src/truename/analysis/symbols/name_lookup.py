@@ -144,7 +144,7 @@ def overloads(group: Sequence[Place]) -> list[Place]:
 
 
 def are_twins(one: Place, other: Place) -> bool:
-    """Return whether two namesakes are no overloads, so that only a preprocessor or a linker can choose."""
+    """Return whether two namesakes are no overloads, so that only the build can choose between them."""
 
     def head(place: Place) -> str:
         assert place.declaration
@@ -152,6 +152,15 @@ def are_twins(one: Place, other: Place) -> bool:
         start = start if text.startswith("template", start) else place.offset
         return "".join(text[start : place.declaration.signature[1]].split())
 
+    def block(place: Place) -> str:
+        around = place.declaration and place.declaration.parent
+        return place.document.text[slice(*around.signature)] if around else ""
+
+    if all(
+        each.declaration and each.symbols.is_conditional(each.document, each.declaration)
+        for each in (one, other)
+    ):
+        return block(one) == block(other)
     is_plain = not any(each.symbols.can_overload(each.document, each.declaration) for each in (one, other))
     return one.symbols.preprocessed and (is_plain or head(one) == head(other))
 

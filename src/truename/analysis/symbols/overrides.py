@@ -195,6 +195,9 @@ class Relatives:
             return "base"
         if owner and self._owner in await self._lineage.ancestors(owner):
             return "override"
+        # A dependency's type may fit an implicit interface by chance, and a call of its method stays its own.
+        if not (self._symbols.overrides or self._call.snapshot.is_project(other.path) or other.is_abstract):
+            return None
         # Where names say who overrides whom, a server's further finds are siblings, or duck types.
         if other in self.served and (self._member.is_abstract or not self._owner):
             return "override"

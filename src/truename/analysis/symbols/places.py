@@ -22,6 +22,9 @@ SERVED = CacheKey[list[Declaration]]()
 WORD = re.compile(r"[\w$]+")
 _EXCERPT = 160
 _RELEASE_BANNER = re.compile(r"/\*![^/]{0,200}\bv?\d+\.\d+\.\d+")
+_COPIED_ASSET = re.compile(
+    r"(?:^|/)(?:static|public|assets)/(?:.*/)?(?:vendor|vendored|third[_-]party)/|[.-]min\.css$|\.(?:css|js)\.map$"
+)
 _COPIED_LIBRARY = re.compile(r"(?:^|/)(?:vendor|vendored|third[_-]party)/|[.-]min\.\w+$")
 
 
@@ -107,7 +110,7 @@ class Place:
     def is_assigned_locally(self) -> bool:
         """Whether it is a function's own variable that an assignment makes, and so no parameter or import."""
         is_local = self.kind == "variable" and enclosing_callable(self.document, self.offset) is not None
-        return is_local and self.document.text.startswith(" = ", self.offset + len(self.name))
+        return is_local and self.document.text.startswith((" = ", " := "), self.offset + len(self.name))
 
     @property
     def is_key(self) -> bool:
@@ -164,12 +167,15 @@ def sites(document: Document, word: str) -> list[Site]:
 
 
 def is_foreign_library(document: Document, own: Document) -> bool:
-    """Return whether a file is a library for pages, copied in beside code of another language.
+    """Return whether a file is of a library for pages, copied in beside code of another language.
 
     It was written with no knowledge of that code, and so cannot name its symbols.
     """
-    if document.kind.family == own.kind.family or not Uses.of(document.kind).runs_in_pages:
+    if document.kind.family == own.kind.family:
         return False
+    if not Uses.of(document.kind).runs_in_pages:
+        is_asset = not (document.kind.family or Uses.of(own.kind).runs_in_pages)
+        return is_asset and bool(_COPIED_ASSET.search(document.path))
     return bool(_COPIED_LIBRARY.search(document.path) or _RELEASE_BANNER.match(document.text))
 
 

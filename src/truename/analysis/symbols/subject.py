@@ -172,12 +172,11 @@ async def completed(call: Call, group: Sequence[Place]) -> Subject:
 
 
 async def _linked(call: Call, group: Sequence[Place]) -> list[Place]:
-    """Return a function with the prototype or body that the server links to it, and its `#else` twins."""
+    """Return a function with the prototype or body that the server links to it, and its twins."""
     first = group[0]
-    if first.symbols.unit != "project":
-        return list(group)
     try:
-        found = await resolve.definitions(call, first.document, first.offset)
+        is_linked = first.symbols.unit == "project"
+        found = await resolve.definitions(call, first.document, first.offset) if is_linked else []
     except ServerError:
         found = []  # The feature that needs the server reports it.
     twins = (

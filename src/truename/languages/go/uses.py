@@ -19,13 +19,19 @@ _LIBRARY_METHOD = re.compile(
     r"|(?:Log)?Value\(\) \(?(?:driver|slog)\.|(?:Timeout|Temporary|IsBoolFlag|IsZero)\(\) bool"
     r"|(?:CloseWrite|FlushError)\(\) error|Unwrap\(\) http\.ResponseWriter"
 )
+_EXPORTING = re.compile(r"^//(?:export|go:wasmexport|go:linkname) ", re.MULTILINE)
 _TEST = re.compile(r"Test|Benchmark|Fuzz|Example")
 
 
 class GoUses(Uses):
     foreign_receivers = ("C",)
+    resolves_every_name = True
     open_methods = True
     asserted_method = r"(?:(?:[(,=]|\bcase|\b[a-z_]\w*) ?)interface ?\{[^{}]*\bNAME\("
+    interface_test = (
+        r"\.\((?:\w+\.)?NAME\)|\bcase (?:[\w.*]+, )*(?:\w+\.)?NAME[,:]"
+        r"|\bvar \w+ (?:\w+\.)?NAME\b(?s:.{0,200}?)\.As\(|\bAsType\[(?:\w+\.)?NAME\]"
+    )
     lookup = re.compile(r"ByName\(|\.Lookup\(")
     computed_lookup = re.compile(r"""ByName\((?!"\w+"\))""")
     lookup_words = ("MethodByName", "FieldByName")
@@ -38,6 +44,11 @@ class GoUses(Uses):
 
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         return declaration.name[0].isupper()
+
+    def is_closed_to_other_languages(self, document: Document, declaration: Declaration) -> bool:
+        # Assembly implements a function that has no body.
+        is_shared = declaration.prototype or _EXPORTING.search(document.text)
+        return not (self.is_public(document, declaration) or is_shared)
 
     def is_reflected(self, document: Document, declaration: Declaration) -> bool:
         return self.is_public(document, declaration)

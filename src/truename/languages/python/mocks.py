@@ -24,6 +24,10 @@ _ASKED_MOCK = re.compile(r"([\w.]*)\.(?:assert_\w*(?:call|await)\w*|(?:call|awai
 # The options of `patch`, and the uses of its mock, that have no regard for a call's arguments.
 _INERT_OPTIONS = re.compile(r"(?:\s*,\s*(?:return_value|autospec|spec)=(?:[^,()]|\([^()]*\))*)*,?\s*")
 _BLIND_USE = re.compile(r"\.(?:return_value|called|call_count|reset_mock|assert_(?:not_)?called(?:_once)?)\b")
+# The start of a call that is given the name of what it replaces.
+_REPLACING = re.compile(
+    r"(?i:patch|set|mock|stub|fake|replace|swap|override|receive)[\w.]*\((?:[^()\[]|\([^()]*\))*\Z"
+)
 # The rest of a statement that puts something in a function's place.
 _REPLACEMENT = r"""(?:["']\s*,(?:[^()]|\([^()]*\))*|(?:\.side_effect)? = .*)"""
 
@@ -73,7 +77,12 @@ class PythonMocks(Mocks):
 
     def replacements(self, document: Document, function: str) -> list[tuple[int, int]]:
         found = re.finditer(rf"""["'.]{re.escape(function)}{_REPLACEMENT}""", document.text)
-        return [one.span() for one in found]
+        return [
+            one.span()
+            for one in found
+            if one[0][len(function) + 1] not in "\"'"
+            or _REPLACING.search(document.text, max(0, one.start() - 200), one.start())
+        ]
 
     def gives_name(self, document: Document, site: Site) -> bool:
         if site.role != "declaration":

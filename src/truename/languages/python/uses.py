@@ -66,6 +66,22 @@ class PythonUses(Uses):
         r"|\bsys\.modules\[__name__"
     )
     lookup_words = ("getattr", "setattr", "hasattr", "globals", "eval")
+    reflection = re.compile(
+        r"\b(?:attrgetter|methodcaller|getmembers\w*|getattr_static|__getattribute__|patch\.multiple)\((?!\))"
+        r"""|(?<![\w.])(?:eval|exec|dir)\(|\b(?:object|spy)\([^(),]+, (?!["'])"""
+        r"|(?:cls|type\(\w+\)|[A-Z]\w*)\.__dict__|\bvars\((?:cls|type\(|[A-Z])|[(,] ?getattr[,)]"
+    )
+    reflecting_words = (
+        *(
+            "attrgetter",
+            "methodcaller",
+            "getmembers",
+            "getmembers_static",
+            "getattr_static",
+            "__getattribute__",
+        ),
+        *("getattr", "eval", "exec", "dir", "patch", "spy", "__dict__", "vars"),
+    )
     spreading_words = ("vars", "__dict__", "asdict", "_asdict", "model_dump", "model_to_dict")
     member_lookups = words("getattr setattr hasattr delattr object spy")
     inert_modules = re.compile(

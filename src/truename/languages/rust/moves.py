@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 
 from truename import syntax
 from truename.languages.rust.imports import Module, Rust
@@ -137,7 +138,7 @@ class _Paths:
                 continue
             written = new[-1:] if old[:-1] == new[:-1] else self._written(group, names)
             if not written:
-                self._relocation.doubts.append(Doubt(self._document, found.start(), found[0]))
+                yield from self._out_of_its_braces(start, found)
             else:
                 yield Edit(found.start() if old[:-1] == new[:-1] else start, found.end(), "::".join(written))
         if imported:
@@ -149,6 +150,24 @@ class _Paths:
             self._relocation.doubts += (
                 Doubt(self._document, at, old[-1], edits=edits) for at, edits in doubted
             )
+
+    def _out_of_its_braces(self, start: int, name: re.Match[str]) -> Iterator[Edit]:
+        """Yield the edits that give an item of a `use` a statement of its own, as it leaves that path."""
+        text, nodes = self._document.text, self._trail.nodes
+        statement = next(node for node in nodes if node.type == "use_declaration")
+        item = [child for node, child in pairwise(nodes) if node.type == "use_list"][-1]
+        indent = text[line_start(text, statement.start_byte) : statement.start_byte]
+        is_marked = statement.prev_named_sibling and statement.prev_named_sibling.type == "attribute_item"
+        if is_marked or indent.strip() or self._here()[0] != self._new[0]:
+            self._relocation.doubts.append(Doubt(self._document, name.start(), name[0]))
+            return
+        after = _ITEM_END.match(text, item.end_byte)
+        yield Edit(start, after.end() if after else item.end_byte, "")
+        keyword = text[statement.start_byte : text.index("use", statement.start_byte)]
+        path = "::".join(("crate", *self._new[1:])) + text[name.end() : item.end_byte]
+        yield Edit(
+            statement.end_byte, statement.end_byte, f"{self._document.newline}{indent}{keyword}use {path};"
+        )
 
     def out_of_module(self) -> Iterator[Edit]:
         """Yield the edits of the `super` paths that leave the module, once it has another parent."""

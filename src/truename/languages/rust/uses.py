@@ -24,6 +24,7 @@ class RustUses(Uses):
         "derive inline must_use allow expect doc cfg deprecated repr non_exhaustive cold"
     )
     foreign_receivers = ("ffi",)
+    resolves_every_name = True
     exporting_decorators = words("no_mangle unsafe wasm_bindgen pyfunction pyclass pymodule napi command")
     # A macro may read the strings of an attribute as code.
     lookup = re.compile(r"#!?\[|\b(?:with|default|\w+_if|getter|function)\s*=\s*\"")
@@ -40,6 +41,14 @@ class RustUses(Uses):
 
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         return document.text.startswith("pub ", declaration.signature[0])
+
+    def chooses_module(self, document: Document, module: str, name: str) -> bool:
+        text, module, name = document.text, re.escape(module), re.escape(name)
+        if re.search(rf'\bpath = "(?:[\w./]*/)?{module}(?:/mod)?\.rs"', text) and "#[cfg" in text:
+            return True
+        declaring = rf"(?:#\[cfg\((?!test\)).*\]|\belse)[\s{{]*(?:#\[.*\]\s*)*(?:pub\S* )?mod {module};"
+        taking = rf"\buse [\w:]*\b{module}(?: as |::(?:\*|{name};|\{{[^;]*\b{name}\b))"
+        return bool(re.search(declaring, text) and re.search(taking, text))
 
     def is_closed_to_other_languages(self, document: Document, declaration: Declaration) -> bool:
         around: Declaration | None = declaration

@@ -83,6 +83,10 @@ class Symbols(Facet):
         """Return whether another declaration of this name, with another head, is a symbol of its own."""
         return self.overloads
 
+    def is_conditional(self, document: Document, declaration: Declaration) -> bool:
+        """Return whether an attribute keeps a declaration to some builds."""
+        return False
+
     def is_property(self, document: Document, offset: int) -> bool:
         """Return whether the variable that a component declares at an offset is set by those who use it."""
         return False

@@ -56,6 +56,8 @@ class Uses(Facet):
     foreign_receivers: tuple[str, ...] = ()
     # The objects that the language itself provides, whose members are never another language's.
     builtin_objects: frozenset[str] = frozenset()
+    # Each name has a declaration that the compiler sees: nothing is looked up while the program runs.
+    resolves_every_name = False
     # What this language calls may be a function of another.
     calls_foreign_code = True
     # Matches code that gets at a symbol through a string. None if the language has no such code.
@@ -72,6 +74,9 @@ class Uses(Facet):
     concatenation = "+"
     # A file with a computed lookup holds one of these words. Empty if any file may have one.
     lookup_words: tuple[str, ...] = ()
+    # Matches the other code that lists an object's methods or finds one by a string, with one of the words.
+    reflection: re.Pattern[str] | None = None
+    reflecting_words: tuple[str, ...] = ()
     # The words with which code turns the fields of any object into keys, or keys into fields.
     spreading_words: tuple[str, ...] = ()
     # The functions that take an object, and then the name of one of its members.
@@ -145,6 +150,8 @@ class Uses(Facet):
     # Matches an interface of a library that no server can tie to a type, as it has no public name. NAME
     # stands for one of its methods.
     asserted_method = ""
+    # Matches code that tests, while the program runs, whether a value implements the interface NAME.
+    interface_test = ""
     # Matches what a parameter's type or default holds if that, and not its name, says what is injected.
     injection: re.Pattern[str] | None = None
     # A container may choose what to inject by the name of a parameter or a field.
@@ -224,6 +231,10 @@ class Uses(Facet):
 
     def is_known_only_to_its_file(self, document: Document, declaration: Declaration) -> bool:
         """Return whether no other file can use a top-level declaration by its name, even if by another."""
+        return False
+
+    def chooses_module(self, document: Document, module: str, name: str) -> bool:
+        """Return whether a file takes a module only in some builds, and offers a name of it as its own."""
         return False
 
     def is_closed_to_other_languages(self, document: Document, declaration: Declaration) -> bool:

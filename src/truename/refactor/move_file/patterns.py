@@ -25,6 +25,11 @@ _INFIXES = re.compile(r"\\+\.\(?(?:\?:)?([\w|-]+)\)?\\+\.")
 _AFFIX_TEST = re.compile(
     r"""(?i)(?:(?:start|end)s_?with|has(?:pre|suf)fix|includes)\((?:[\w.$()]+, )?["']([\w.-]+)["']"""
 )
+# The words for tools that judge or tidy code, and that no program needs in order to run.
+_CHECKER = re.compile(r"(?i)lint|prettier|collectCoverage|spell|\w*fmt\b")
+_CHECKERS_CONFIG = re.compile(
+    r"\.\w*(?:lint|prettier|coverage|spell)|\w*(?:lint|prettier|spell)[\w-]*\.config\."
+)
 _LISTING = re.compile(r"(?i)(?:(?:read|list|scan|iter|walk)_?dir\w*|\bwalk|listFiles|require\.context)\(")
 
 
@@ -32,6 +37,8 @@ class Patterns:
     """Finds what selects the files of one move by the shape of their paths."""
 
     def __init__(self, context: Context, move: PathMap, paths: PathReferences) -> None:
+        # The lines whose globs lose a file, but only choose what a linter or the like reads.
+        self.of_checkers: list[str] = []
         self._is_built = Moves.of(context.kind(move.source)).is_built
         self._move = move
         self._paths = paths
@@ -52,7 +59,16 @@ class Patterns:
         words = (one for one in _WORD.finditer(document.text) if "*" in one[0] and one[0].strip("/*"))
         fits = [(one, self._matches(document, one.start(), one[0])) for one in words]
         gained = {path for _, (before, after) in fits for path in after - before}
-        return ((one.start(), one[0]) for one, (before, after) in fits if before - after - gained)
+        for found in (one for one, (before, after) in fits if before - after - gained):
+            line = document.line_of(found.start())
+            before_it = document.text[document.line_span(line)[0] : found.start()]
+            is_a_command = document.kind.role not in ("source", "host") and _CHECKER.search(
+                before_it.rpartition("&&")[2]
+            )
+            if is_a_command or _CHECKERS_CONFIG.match(name_of(document.path)):
+                self.of_checkers.append(f"{document.path}:{line}")
+            else:
+                yield found.start(), found[0]
 
     def _matches(self, document: Document, offset: int, written: str) -> tuple[set[str], set[str]]:
         """Return the moving files that a glob matches before and after the move, by their old paths."""

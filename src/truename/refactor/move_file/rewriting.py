@@ -32,6 +32,7 @@ from truename.refactor.pending_project import (
 from truename.refactor.proposal import Proposal, Undecided
 from truename.text.document import Document
 from truename.text.splice import Overlap
+from truename.text.wording import listed
 from truename.workspace.call import Call
 
 
@@ -47,6 +48,8 @@ class Rewriting:
     merging: bool = False
     # Whether a path or a name in some text leads to what moves, which shows how that is loaded.
     is_named: bool = False
+    # Whether code gives its whole path.
+    _is_loaded: bool = False
     # The spans of each file that a reference has been found in, so that each is dealt with once.
     _seen: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
     # The lines of each file on which a path has been rewritten or listed.
@@ -59,10 +62,14 @@ class Rewriting:
     def follow_paths(self) -> None:
         """Rewrite the paths in text. This comes first, as a config's paths decide how imports resolve."""
         paths = PathReferences(self.call, self.move)
-        for finder in (Patterns(self.call, self.move, paths), paths):
+        patterns = Patterns(self.call, self.move, paths)
+        for finder in (patterns, paths):
             holding = (each for word in sorted(finder.words) for each in files_holding(self.call, word))
             for document in {each.path: each for each in (*holding, *self._moving_texts())}.values():
                 self._take(document, finder.find(document))
+        if patterns.of_checkers:
+            where = listed([*dict.fromkeys(patterns.of_checkers)])
+            self.call.remark(f"What moves leaves the glob of a linter or a formatter: {where}.")
 
     def follow_imports(self) -> None:
         """Have each family of languages rewrite its imports, and the names that it knows the files by."""
@@ -89,13 +96,15 @@ class Rewriting:
         found = [*broken_imports.find(self.call, self.graph, self._changes, self.move)]
         for document in self._moving_texts() if not self.merging else ():
             found += ties.own_places(document, self.move, self._lines.get(document.path, ()))
-        found += (each for each in ties.bare_names(self.call, self.graph, self.move) if self._is_new(each))
+        found += filter(
+            self._is_new, ties.bare_names(self.call, self.graph, self.move, named=self._is_loaded)
+        )
         self.is_named |= any(each.hit.reason == "string" for each in found)
         # Where a string gives the module's name, that string is what must change.
         found += () if self.is_named else ties.built_paths(self.call, self.graph, self.move)
         by_line: dict[tuple[str, int], Undecided] = {}
-        listed = {_line_of(each) for each in self.proposal.undecided}
-        by_line |= {_line_of(each): each for each in found if _line_of(each) not in listed or each.edits}
+        known = {_line_of(each) for each in self.proposal.undecided}
+        by_line |= {_line_of(each): each for each in found if _line_of(each) not in known or each.edits}
         self.proposal.undecided += by_line.values()
         self.proposal.undecided.sort(key=lambda each: (each.hit.reason != "importer", each.hit.key))
         self.proposal.mentions.sort(key=lambda each: each.hit.key)
@@ -145,6 +154,12 @@ class Rewriting:
                 continue
             self._lines.setdefault(document.path, set()).add(document.line_of(reference.offset))
             self.is_named |= not mention and self._shows_how_it_is_loaded(document)
+            is_code = document.kind.role == "source" and not Testing.of(document.kind).is_test_code(
+                document.path
+            )
+            self._is_loaded |= (
+                is_code and reference.exact and not mention and document.path not in self.move.files
+            )
             if mention:
                 self.proposal.mentions.append(site)
             elif not (reference.exact and self._rewrite(document, reference)):

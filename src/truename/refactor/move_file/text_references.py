@@ -21,6 +21,7 @@ from truename.workspace.context import Context
 _PATH = re.compile(r"(?<![\w@~*/.+-])(?:[\w@~*/.+-]|\[[\w.]+\](?=[/.]))*(?:[\w*/]|(?<![\w.])\.\.(?!\.))")
 _FLAG = re.compile(r"^-[A-Za-z]")
 _BUILDS_PATH = re.compile(r"(?i)(?:/\s*|(?:path|dir|join|resolve|glob|walk|open|static|folder).*)[\"'`]\Z")
+_COMPARED = re.compile(r"""(?i)(?:[=!]= ?|(?:with|includes|contains)\()["'`]\Z""")
 _JOINED = re.compile(r"[+~/.]\s*\Z")
 # A bare word after one of these is a noun in a sentence.
 _ARTICLE = re.compile(r"(?<![\w-])(?:[Tt]he|[Aa]n?|[Tt]his) \Z")
@@ -157,6 +158,8 @@ class PathReferences:
             and not (text[offset - 1] in "\"'`" and text[end : end + 1] in "\"'`")
         ):
             return None  # Two dots in a message.
+        if is_in_code and not written.strip("./") and _COMPARED.search(text, max(offset - 12, 0), offset):
+            return None  # A test for a path that leads upwards.
         if written.startswith(".") or "/" in written.strip("/") or "*" in written:
             return written.startswith(".") or document.kind.role != "source"
         if document.kind.role in ("source", "host"):

@@ -12,11 +12,17 @@ from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.refactor.pending_project import files_holding, site_at
 from truename.refactor.proposal import Undecided
+from truename.syntax import prose
 from truename.syntax.textual import is_in_a_loading_tag
 from truename.text.document import Document
 from truename.text.paths import folder_of, folders_above, name_of
 from truename.text.splice import Edit
 from truename.workspace.call import Call
+
+_ONE_STRING = re.compile(r"""\s*["'][\w./-]+["']\s*\)""")
+_LOADING = re.compile(r"(?i)load|import|discover|include|module|plugin")
+# The start of a path from the root of a web site.
+_ROUTE = re.compile(r"""["'\s]/[\w{}/-]*\Z""")
 
 
 def own_places(document: Document, move: PathMap, settled_lines: Collection[int]) -> Iterator[Undecided]:
@@ -49,10 +55,11 @@ def built_paths(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Und
                 yield site_at(document, found.start(), "", "computed")
 
 
-def bare_names(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Undecided]:
+def bare_names(call: Call, graph: imports.Graph, move: PathMap, *, named: bool) -> Iterator[Undecided]:
     """Yield the strings, templates and configs that may load a moving module by its own name alone.
 
     If the module is imported, or a file has its whole path, only code that builds names in its folder counts.
+    With `named`, other code has that path, and a string counts only near a loader.
     """
     source = move.source
     if source not in move.files or not Moves.of(call.kind(source)).loaded_by_name:
@@ -68,9 +75,15 @@ def bare_names(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Unde
             package and re.search(rf"\b{package}\.{name}\b", document.text)
         )
         loads = Uses.of(document.kind).computed_import
-        is_loader = bool(loads and loads.search(document.text))
+        loading = loads.finditer(document.text) if loads else ()
+        is_loader = any(not _ONE_STRING.match(document.text, one.end()) for one in loading)
         # With a slash, a name that is built is more often a URL's.
-        builds = any(is_loader or not loads or mark == "." for mark in builds_names.findall(document.text))
+        builds = any(
+            is_loader
+            or one[1] == "."
+            or not (loads or _ROUTE.search(document.text, max(0, one.start() - 80), one.start()))
+            for one in builds_names.finditer(document.text)
+        )
         if is_reached and not (builds or (is_loader and folder_of(document.path) == folder_of(source))):
             continue
         role, facet = document.kind.role, Moves.of(document.kind)
@@ -80,6 +93,11 @@ def bare_names(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Unde
         )
         for found in re.finditer(pattern, document.text) if role not in ("prose", "data") else ():
             in_tag = role != "template" or is_in_a_loading_tag(document.text, found.start())
+            line = document.line_text(document.line_of(found.start()))
+            if quoted and named and not (is_loader or builds or _LOADING.search(line)):
+                continue
+            if role == "other" and prose.is_for_people(document.text, *found.span()):
+                continue
             if in_tag and document.path != source and facet.context(document, found.start()) == "string":
                 edits = [Edit(*found.span(), new_name)] if renamed else None
                 yield site_at(document, found.start(), name, "string", edits)

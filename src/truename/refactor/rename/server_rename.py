@@ -21,6 +21,8 @@ from truename.text.document import Document
 from truename.workspace.call import Call
 
 _CONFLICT = re.compile(r"conflict|shadow|already", re.IGNORECASE)
+# The server would rename a method without its interface. The audit renames both, and the trial judges that.
+_HALF_DONE = re.compile(r"no longer assignable to")
 
 
 class ServerRename:
@@ -56,7 +58,7 @@ class ServerRename:
         except ResponseError as error:
             words = " ".join(error.words.split())[:400].rstrip(".")
             of_the_name = _CONFLICT.search(words) or re.search(rf"[\"'`]{re.escape(new)}[\"'`]", words)
-            return f"The server objects: {words}." if of_the_name else ""
+            return f"The server objects: {words}." if of_the_name and not _HALF_DONE.search(words) else ""
         except ServerError as error:
             self._call.gap(error)
             return ""

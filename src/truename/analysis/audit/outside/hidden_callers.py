@@ -37,6 +37,8 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
     if not call.snapshot.is_project(main.path):
         return []
     if main.declaration is None:
+        if tested := open_methods.of_written_out(main):
+            return [tested]
         if not main.is_key:
             return await asyncio.to_thread(_of_parameter, found)
         option = await literal_keys.of_key(found, usage)
@@ -61,6 +63,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
             or reading_bases.filler_of(found, exposed)
             or _of_unimplemented(found, exposed, usage)
             or await open_methods.of_method(found, exposed, usage)
+            or await open_methods.of_interface(found, exposed, usage)
             or (await asyncio.to_thread(_of_injected, found) if main.kind == "field" else None)
             or await asyncio.to_thread(library_lookups.of_member, found, exposed, usage)
             or await handed_functions.of_name(found, usage)

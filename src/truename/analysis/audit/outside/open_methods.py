@@ -3,12 +3,22 @@
 from __future__ import annotations
 
 import asyncio
+import re
 
+from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import HiddenCaller, Usage
 from truename.analysis.libraries import Libraries, pattern_for
+from truename.analysis.symbols import places, resolve
+from truename.analysis.symbols.places import Place
+from truename.languages.semantics.uses import Uses
 from truename.syntax import spelling
+from truename.workspace.call import Call
+
+# What precedes a method of an interface that is written out in the test for it.
+_INLINE_TEST = re.compile(r"(?:\.\(|\bcase )interface ?\{[^{}]*\Z")
+_REACH = 400
 
 
 async def of_method(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller | None:
@@ -23,6 +33,47 @@ async def of_method(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
     if not (usage.unused or (found.mode == "full" and len(spelling.parts(main.name)) > 1)):
         return None
     return await asyncio.to_thread(_asserted, found, pattern_for(main.name, uses.asserted_method), usage)
+
+
+async def of_interface(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller | None:
+    """Return why a test for one of the project's interfaces would stop finding a dependency's values."""
+    call, main, uses = found.call, found.main, exposed.uses
+    assert main.declaration
+    is_open = main.kind == "method" and uses.is_public(main.document, main.declaration)
+    if not (uses.interface_test and is_open and found.can_ask):
+        return None
+    for method in (one for one in (main, *usage.bases) if one.is_abstract):
+        if where := await asyncio.to_thread(_tested_for, call, method, uses.interface_test):
+            with found.surviving():
+                having = await resolve.definitions(call, method.document, method.offset, "implementation")
+                if not (having and all(call.snapshot.is_project(one.path) for one in having)):
+                    message = (
+                        f"{where} tests values for {main.name}, and a dependency's would keep that name."
+                    )
+                    return HiddenCaller(message, ("rename", "signature"))
+    return None
+
+
+def of_written_out(method: Place) -> HiddenCaller | None:
+    """Return the same for an exported method of an interface that is written out in the test for it."""
+    text, offset = method.document.text, method.offset
+    is_open = Uses.of(method.document.kind).interface_test and method.name[0].isupper()
+    if not (is_open and _INLINE_TEST.search(text, max(0, offset - _REACH), offset)):
+        return None
+    return HiddenCaller(f"Values are tested for {method.name} here, and would keep that name.", ("rename",))
+
+
+def _tested_for(call: Call, method: Place, test: str) -> str:
+    """Return where code tests a value for the interface of a method, or for one that embeds it. Blocks."""
+    assert method.declaration
+    names = list(method.declaration.scope[-1:])
+    for name in names:
+        for document in map(call.document, text_sites.files_outside_tests(call, method, name)):
+            if tested := re.search(pattern_for(name, test), document.text):
+                return f"{document.path}:{document.line_of(tested.start())}"
+            heirs = (one for one in places.declarations(document) if one.kind == "interface")
+            names += {one.name for one in heirs if any(base.name == name for base in one.bases)} - {*names}
+    return ""
 
 
 def caution(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller | None:

@@ -14,7 +14,7 @@ from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.uses import Uses
-from truename.syntax import FIELD_KINDS, Site
+from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, Site
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 
@@ -32,6 +32,10 @@ _DISPATCHING = re.compile(
     r"|partial\w*|add_(?:job|task)|si?|\w*(?:callback|handler|hook|func|fn)"
 )
 _ROUTING = re.compile(r"url_\w*for|reverse\w*|redirect")
+# A call whose first argument is a string or a name.
+_FIRST_ARGUMENT = re.compile(
+    r"""(?P<callee>\w+)\(\s*(?:(?P<text>"[^"\n]*"|'[^'\n]*')|(?:\w+\.)*(?P<name>\w+))\s*,"""
+)
 # So many functions in a row are followed that pass their keywords on.
 _FORWARDERS = 3
 _SPREADS = CacheKey[bool]()
@@ -108,7 +112,30 @@ class IndirectKeywords:
             one.start() != callee for one in self._is_an_argument.finditer(document.text, *span)
         ):
             return True
+        if await self._is_consumed(keyword, callee, span):
+            return False
         return await self._may_forward(document, callee, _FORWARDERS)
+
+    async def _is_consumed(self, keyword: Use, callee: int, span: tuple[int, int]) -> bool:
+        """Return whether a call's first argument has a placeholder or a parameter for a keyword."""
+        document, name = keyword.document, re.escape(keyword.site.word)
+        first = _FIRST_ARGUMENT.match(document.text, callee, span[1])
+        if first is None:
+            return False
+        if first["text"]:
+            return bool(re.search(rf"%\({name}\)|(?<!\{{)\{{{name}[}}!:]", first["text"])) and (
+                "/" not in first["text"] or " " in first["text"]
+            )
+        if not _DISPATCHING.fullmatch(first["callee"]):
+            return False
+        targets = await resolve.definitions(self._call, document, first.start("name"))
+        heads = [
+            one.document.text[slice(*one.declaration.signature)]
+            for one in targets
+            if one.declaration and one.kind in CALLABLE_KINDS and one.name != self._function.name
+        ]
+        is_taken = all(re.search(rf"[(,\s]{name}\b\s*[,:=)]", head) for head in heads)
+        return is_taken and len(heads) == len(targets) > 0
 
     async def _may_forward(self, document: Document, callee: int, levels: int) -> bool:
         """Return whether what is called at an offset may be our function, or give its keywords to that."""

@@ -5,9 +5,11 @@ from __future__ import annotations
 import asyncio
 
 from truename.analysis import imports
+from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.usage import Hit
+from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.symbols import name_lookup
+from truename.analysis.symbols.places import Place
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Site
@@ -15,6 +17,28 @@ from truename.text.paths import folder_of, join, name_of
 
 
 async def find(found: Findings) -> list[Hit]:
+    """Return the symbol's namesakes in the modules that other builds take in its place, and their uses."""
+    variants = [*await _named_like_ours(found), *await asyncio.to_thread(_chosen_instead, found)]
+    sites = [Use(one.document, Site(one.name, one.offset, "declaration")) for one in variants]
+    leading = (key for key, one in found.resolutions.items() if any(map(variants.__contains__, one.targets)))
+    sites += (found.uses[key] for key in leading if key not in found.verdicts)
+    return [Hit(*use, reason="protocol") for use in sites]
+
+
+def _chosen_instead(found: Findings) -> list[Place]:
+    """Return the namesakes in the modules among which one file chooses, as it does ours. Blocks."""
+    call, main, uses = found.call, found.main, Uses.of(found.main.document.kind)
+    if not uses.resolves_every_name:
+        return []
+    declared = (Place.at(d, site.offset) for d, site in found.uses.values() if site.role == "declaration")
+    rivals = [one for one in declared if one.qualified == main.qualified and one.path != main.path]
+    name = main.qualified.partition(".")[0]
+    naming = map(call.document, text_sites.files_of_family(call, main, main.module_name) if rivals else ())
+    choosing = [one for one in naming if uses.chooses_module(one, main.module_name, name)]
+    return [one for one in rivals if any(uses.chooses_module(d, one.module_name, name) for d in choosing)]
+
+
+async def _named_like_ours(found: Findings) -> list[Place]:
     """Return the declarations of our public name in the files of our module's name that nothing imports."""
     call, main, uses = found.call, found.main, Uses.of(found.main.document.kind)
     if not (uses.has_variant_files and main.declaration and uses.is_public(main.document, main.declaration)):
@@ -29,7 +53,7 @@ async def find(found: Findings) -> list[Hit]:
     ]
     named = await asyncio.to_thread(name_lookup.declared, call, beside, main.name) if beside else []
     return [
-        Hit(place.document, Site(place.name, place.offset, "declaration"), reason="protocol")
+        place
         for place in named
         if place.qualified == main.qualified and place.declaration
         if uses.is_public(place.document, place.declaration)
