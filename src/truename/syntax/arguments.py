@@ -28,6 +28,7 @@ _NAMED = words("""
     attribute member_expression selector_expression qualified_type field_access call call_expression
     method_invocation new_expression object_creation_expression member_access_expression
     navigation_expression""")
+_INDEXING = words("index_expression slice_expression subscript subscript_expression array_access")
 _FUNCTIONS = words(
     "func_literal lambda arrow_function function_expression closure_expression lambda_expression"
 )
@@ -44,13 +45,18 @@ class Passing(NamedTuple):
     previous: int | None
 
 
-def passing(document: Document, offset: int) -> Passing | None:
-    """Return the call that gets the string or the named value at an offset, alone or within a literal."""
+def passing(document: Document, offset: int, *, by_element: bool = False) -> Passing | None:
+    """Return the call that gets the string or the named value at an offset, alone or within a literal.
+
+    With `by_element`, a call that gets one of the value's elements counts too.
+    """
     if dialect_of(document.kind) is None:
         return None
     trail, text = readings.trail_at(document, offset), document.text
     level = 0
     while trail.type(level + 1) in _NAMED and _ends_in(text, trail[level + 1], trail[0]):
+        level += 1
+    while by_element and trail.type(level + 1) in _INDEXING and trail[level + 1].children[0] == trail[level]:
         level += 1
     level = trail.climb(level, _CARRIERS)
     if trail.type(level + 1) not in _ARGUMENT_LISTS:

@@ -34,6 +34,7 @@ from truename.analysis.audit.sources import (
     mocked_exports,
     module_variants,
     names_as_data,
+    printed_values,
     server_sites,
     spaced_names,
     string_sites,
@@ -123,6 +124,7 @@ class _Audit:
             Once(module_variants.find),
             Once(computed_names.chosen),
             Once(names_as_data.find),
+            Once(printed_values.find),
             Once(macro_names.find),
             Once(default_exports.unresolved),
         )

@@ -23,6 +23,8 @@ _KEEPING = re.compile(
     r"(?:Set|Store|Add|Push|Put|With|Any)(?:Value|Fields?|Attrs?|Back|Front)?$"
     r"|(?:Log|[SF]?[pP]rint|Trace|Debug|Info|Warn(?:ing)?|Error|Fatal|Panic|Wrap)(?:f|ln|w|Context)?$|Equal|Diff"
 )
+# A function's first type parameter, and its list of parameters.
+_GENERIC = re.compile(r"\[(\w+)[^()]*\]\((?:[^()]|\([^()]*\))*\)")
 _RECORDING = re.compile(r"Register(?:Service|Model)?|AutoMigrate|CreateTable|Model|Sync2?")
 
 
@@ -32,14 +34,23 @@ class GoFormats(Formats):
         r"|\breflect\.ValueOf\((?![^()]*\)\.(?:Is|Kind|Len|Pointer|Method))"
         r"|\breflect\.TypeOf\((?=(?:.*\n){0,5}.*\.NumField\()"
     )
+    decoder_call = re.compile(r"\.(?:Unmarshal\w*|Decode)\(")
     object_encoder = re.compile(r"\breflect\.TypeOf\((?=[^()]*\)(?:\.Elem\(\))?\.(?:Name|String)\()")
     message = re.compile(r"\b(?:Errorf|Fatal\w*|panic|s?log\.\w+)\(")
     remedy = "Give the field a tag first."
     needs_reflection = True
 
+    def printed(self, document: Document, declared: Declaration) -> re.Pattern[str] | None:
+        # As `%+v` and `%#v` show a struct.
+        shown = rf"\{{(?:\w+:\S[^\n]*? )?(?P<name>{declared.name}):\S"
+        return re.compile(shown) if declared.kind == "field" else None
+
     def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:
         is_named = re.search(r'\bjson:"[\w-]', tags_of(document, member))
         return member.kind == "field" and member.name[0].isupper() and not is_named
+
+    def is_decoded_by_name(self, document: Document, member: Declaration) -> bool:
+        return self.is_encoded_by_name(document, member) and not self.has_key_for(document, member, "")
 
     def has_key_for(self, document: Document, member: Declaration, encoding: str) -> bool:
         tags = tags_of(document, member)
@@ -62,6 +73,10 @@ class GoFormats(Formats):
             ["any", r"interface\{\}", *re.findall(r"(\w+) any[,\]]", head.partition("](")[0] + "]")]
         )
         return bool(re.search(rf"\b{parameter}(?:, \w+)* [.*\[\]]*(?:{types})(?!\w)", head))
+
+    def returns_any_type(self, head: str) -> bool:
+        generic = _GENERIC.search(head)
+        return bool(generic and re.search(rf"\b{generic[1]}\b", head[generic.end() :]))
 
 
 def tags_of(document: Document, field: Declaration) -> str:

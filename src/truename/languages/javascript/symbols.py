@@ -38,6 +38,13 @@ class JavaScriptSymbols(Symbols):
     def is_inline_member(self, document: Document, offset: int) -> bool:
         return readings.trail_at(document, offset).type(2) == "object_type"
 
+    def is_taken_apart(self, document: Document, offset: int) -> bool:
+        trail = readings.trail_at(document, offset)
+        is_of_a_parameter = self.is_inline_member(document, offset) and trail.type(4).endswith("_parameter")
+        pattern = trail[4].child_by_field_name("pattern") if is_of_a_parameter else None
+        parts = {child.type for child in pattern.children} if pattern else set()
+        return "{" in parts and "rest_pattern" not in parts
+
     def is_required_inline(self, document: Document, offset: int) -> bool:
         end = readings.trail_at(document, offset)[0].end_byte
         return self.is_inline_member(document, offset) and not document.text.startswith("?", end)

@@ -79,6 +79,10 @@ class Formats(Facet):
         """Return the ways in which the macros of a file make a name of an argument."""
         return ()
 
+    def printed(self, document: Document, declared: Declaration) -> re.Pattern[str] | None:
+        """Return a pattern for the language's own text of a value, with a declaration as its group `name`."""
+        return None
+
     def names_itself(self, document: Document, kind: Declaration) -> bool:
         """Return whether a type spells out the name that a library would otherwise derive from its own."""
         return False

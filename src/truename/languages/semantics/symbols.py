@@ -103,6 +103,10 @@ class Symbols(Facet):
         """Return whether the name at an offset is a member of a type that has no name."""
         return False
 
+    def is_taken_apart(self, document: Document, offset: int) -> bool:
+        """Return whether such a member types a parameter that is destructured, with nothing left over."""
+        return False
+
     def is_required_inline(self, document: Document, offset: int) -> bool:
         """Return whether the name at an offset is a required member of a type that has no name."""
         return False

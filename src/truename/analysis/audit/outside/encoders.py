@@ -95,7 +95,9 @@ class _Boundary:
         use = await asyncio.to_thread(next, self._beside_decoders(), None)
         if use or not (self._thorough and self._found.can_ask):
             return use
-        return await claimed_values.first(self._found, self._sites, {kind.name for kind in self._types})
+        # Data holds no methods, so only a claim for their own type can be about one.
+        sites = self._naming(self._owner.name) if self._found.main.kind == "method" else self._sites
+        return await claimed_values.first(self._found, sites, {kind.name for kind in self._types})
 
     def _beside_decoders(self) -> Iterator[Use]:
         """Yield such sites as the text alone shows."""
@@ -221,7 +223,7 @@ class _Boundary:
             if names <= known:
                 break
             known |= names
-            wider = re.compile(rf"{pattern.pattern}|\b(?:{'|'.join(map(re.escape, sorted(known)))})[(<]")
+            wider = re.compile(rf"{pattern.pattern}|\b(?:{'|'.join(map(re.escape, sorted(known)))})[(<\[]")
         return wider
 
     def _wrapper(self, document: Document, call: re.Match[str], decoding: bool) -> str:
@@ -283,7 +285,9 @@ class _Boundary:
         after = arguments.span_after(document, after)[1] if document.text.startswith("(", after) else after
         if document.text.startswith(".", after) and places.word_at(document, after + 1) in conversions:
             return self._reaches(document, after + 1, opening)
-        passed = arguments.passing(document, offset)
+        # An element has the type of its collection's elements. A quoted key may be a member instead.
+        is_quoted = document.text.startswith(('["', "['"), after) and self._owner.symbols.duck_typed
+        passed = arguments.passing(document, offset, by_element=not is_quoted)
         if passed is None or passed.callee < opening:
             return passed is not None
         is_converted = places.word_at(document, passed.callee) in conversions

@@ -77,6 +77,11 @@ class MemberNames:
             return site.form in ("template", "field", "script") or self._is_path_to_member(use, holds_value)
         if site.form == "name" and _PATH_CALL.search(document.text, max(0, site.offset - 120), site.offset):
             return False
+        # No code has the object of such a member, and so none can look into it.
+        if site.form in ("name", "stored") and self._main.symbols.is_taken_apart(
+            self._main.document, self._main.offset
+        ):
+            return False
         if site.form in ("name", "stored") and not (holds_value or self._may_name_a_method(use)):
             return False
         if site.form in ("name", "stored"):
