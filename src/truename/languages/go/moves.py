@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from truename import syntax
@@ -31,6 +31,7 @@ def build_condition(path: str, text: str) -> set[str]:
     condition = {parts.pop()} if parts[-1:] == ["test"] else set()
     while parts and parts[-1] in _PLATFORMS:
         condition.add(parts.pop())
+    condition |= {"ignore"} if name_of(path).startswith(("_", ".")) else set()
     return condition | set(_CONSTRAINT.findall(text))
 
 
@@ -53,6 +54,10 @@ class GoMoves(Moves):
                     f"The name {name_of(move.target)} changes which builds include the file."
                 )
             folder, new_folder = folder_of(move.source), folder_of(move.target)
+            if folder == new_folder and (passed := _passed_initializer(relocation, before.files_in(folder))):
+                relocation.blockers.append(
+                    f"Files run init in the order of their names, and it would change places with {passed}."
+                )
             if folder == new_folder or before.files_in(folder) != [move.source]:
                 return
         old_path, new_path = before.import_path(folder), after.import_path(new_folder)
@@ -82,6 +87,22 @@ class GoMoves(Moves):
     def context(self, document: Document, offset: int) -> Context:
         directive = document.text.startswith("//go:", line_start(document.text, offset))
         return "string" if directive else super().context(document, offset)
+
+
+def _passed_initializer(relocation: Relocation, package: Sequence[str]) -> str:
+    """Return a file whose `init` would change places with the moving file's, and that shares a variable."""
+    move = relocation.move
+    first, last = sorted((move.source, move.target))
+
+    def used_in_init(path: str) -> set[str]:
+        document = relocation.code(path)
+        functions = (one for one in syntax.outline(document) if one.name == "init" and not one.scope)
+        return {word for one in functions for word in re.findall(r"\w+", document.text[one.start : one.end])}
+
+    own = used_in_init(move.source)
+    declared = (one for path in package for one in syntax.outline(relocation.code(path))) if own else ()
+    variables = own.intersection(one.name for one in declared if one.kind == "variable")
+    return next((path for path in package if first < path < last and variables & used_in_init(path)), "")
 
 
 def _rewrite_file(

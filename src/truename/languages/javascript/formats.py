@@ -44,6 +44,7 @@ _GENERIC_RESULT = re.compile(r"<(\w+)\b[^(]*>\s*\((?P<parameters>.*)\)", re.DOTA
 class JavaScriptFormats(Formats):
     encoder_call = re.compile(
         r"\b(?:JSON5?|ya?ml|YAML|TOML|qs)\.(?:stringify|dump)\(|\b(?:res|c|\w*[rR]esponse)(?:\.status\(\w+\))?\.json\("
+        r"|\bObject\.assign(?=\([\w.]*\.(?:style|dataset|env),)\("
         rf"|\bnew URLSearchParams\(|{_CLIENT}\.(?:post|put|patch)[<(]"
         rf"""|(?:\b\$?o?fetch|{_CLIENT}\.(?:get|delete))(?:<[^()]*>)?\((?=\s*(?:["'`]|\w*[uU]rl\b))"""
     )
@@ -54,11 +55,21 @@ class JavaScriptFormats(Formats):
         r"|(?:\b(?:o?fetch|axios|useSWR)|Fetch)[<(]|\.(?:post|put|patch|request|query|all|opts)<"
         r"""|\.(?:post|put|patch|request)\(\s*(?:["'`](?:/|http|\$\{)|\w*(?:[uU]rl|URL|[pP]ath)\b)"""
         rf"|{_CLIENT}\.(?:get|post|put|patch|request)[<(]|\bfromEntries\(.*(?:[fF]ormData|[pP]arams)\b"
-        r"|(?:\b(?:process|import\.meta)\.env|\breq(?:uest)?\.(?:body|query|params))(?![.?\[\w])"
+        r"|(?:\b(?:process|import\.meta)\.env|\breq(?:uest)?\.(?:body|query|params)"
+        r"|\.dataset|\.groups(?= as ))(?![.?\[\w])"
     )
     enum_lookup = r"""\bOWNER\[(?!["'`]\w+["'`]\]|\])"""
     enum_listing = r"\bObject\.(?:values|keys|entries)\(OWNER\)|\bin OWNER\b(?!\.)"
     key_listing = r"""\bObject\.(?:keys|entries)\([\w.]*\bOWNER\)|\bin OWNER\b(?!\.)|\bOWNER\[(?!["'\d])"""
+    value_listings = tuple(
+        re.compile(pattern.replace("VALUE", r"(?:[\w$]+\.)*(?P<value>[\w$]+)"))
+        for pattern in (
+            r"\bfor \(\w+ \[?(?P<key>\w+)(?:, \w+\])? (?:in |of Object\.(?:keys|entries)\()VALUE\)",
+            r"\bObject\.(?:keys|entries)\(VALUE\)(?:\s*\.\w+\((?:[^()]|\([^()]*\))*\))*?"
+            r"\s*\.(?:map|forEach|flatMap)\(\(?\[?(?P<key>\w+)",
+            r"\bObject\.keys\(VALUE\)(?:\.sort\(\))?\.join\(",
+        )
+    )
     merging = (
         r"(?:\.\.\.|\b(?:assign|\w*[mM]erge\w*|defu|defaults\w*|extend)\((?:[^()]*, )?)"
         r"(?:[\w$]+\.)*(?:OWNER)\s*[,)}]"

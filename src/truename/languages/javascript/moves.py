@@ -33,6 +33,7 @@ _BEFORE_OWN_PATH = re.compile(
 )
 _AFTER_OWN_PATH = re.compile(r"[^\"'`]*[\"'`]\s*,\s*import\.meta\.url")
 _STYLE_MODULE = re.compile(r"\.module\.(?:s?css|less|sass)$")
+_TARGET = re.compile(r"\.(server|client|ios|android|native)\.[jt]sx?$")
 # By extension: the statements of the module system that such a file cannot use.
 _OF_THE_OTHER_SYSTEM = {
     "mjs": re.compile(r"(?m)^(?:module\.)?exports\b"),
@@ -52,6 +53,9 @@ class JavaScriptMoves(Moves):
             relocation.blockers.append(
                 "A bundler scopes the classes of a style sheet only if it is named *.module.*."
             )
+        old, new = (_TARGET.findall(name_of(path)) for path in (move.source, move.target))
+        if old != new and move.source in move.files:
+            relocation.blockers.append(f"A bundler may choose where a module runs by its .{(old or new)[0]}.")
         names = {name_of(move.source).partition(".")[0], name_of(folder_of(move.source))}
         for path in sorted(
             {*relocation.involved, *(each for name in names if name for each in relocation.holding(name))}

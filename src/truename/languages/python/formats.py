@@ -46,6 +46,13 @@ class PythonFormats(Formats):
         r"|\b(\w+): (?:\w+\[)?OWNER\b(?!\.)[\s\S]*?\b\3\.(?P<site>name)\b(?![}!:])"
     )
     enum_listing = r"(?<!class )\bOWNER\(|\b(?:in |(?:list|tuple|set|sorted|len|enumerate)\()OWNER\b(?!\.)"
+    value_listings = tuple(
+        re.compile(rf"\bfor (?P<key>\w+)(?:, \w+)? in {listed}")
+        for listed in (
+            r"(?:\w+\.)?(?:vars|asdict)\((?:\w+\.)*(?P<value>\w+)\)",
+            r"(?:\w+\.)*(?P<value>\w+)\.(?:__dict__|_asdict\(\)|model_dump\([^()]*\))",
+        )
+    )
     type_name = re.compile(r"\b(?:(\w+)\.__class__|type\((\w+)\)|(cls))\.__name__")
     keyed_by_name = re.compile(r"(?<![\w.])(\w+)\.__name__(?:\.\w+\([^()]*\))*(?:\] =|:) \1\b")
     option = r"""add_(?:argument|option)\(\s*(?:["']-\w["'],\s*)?["']--(NAME)["']"""

@@ -45,6 +45,8 @@ class Formats(Facet):
     enum_listing = ""
     # Matches code that goes through the keys of the object OWNER, or takes a member by a computed one.
     key_listing = ""
+    # Each matches code that goes through the fields of the group `value`, with a group `key` for their names.
+    value_listings: tuple[re.Pattern[str], ...] = ()
     # Matches code that merges one of the objects OWNER with others.
     merging = ""
     # Matches the names of libraries' macros that make keys of the names which they are given.

@@ -13,7 +13,7 @@ from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.outside import claimed_values
+from truename.analysis.audit.outside import claimed_values, listed_keys
 from truename.analysis.audit.usage import Action, HiddenCaller, Use
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
@@ -213,6 +213,10 @@ class _Boundary:
         member = self._found.main.declaration
         assert member
         given += (Use(one, site) for one in self._documents for site in formats.replies(one, member))
+        listed = ((one, span) for one in self._documents for span in listed_keys.spans(one))
+        given += (
+            Use(one, site) for one, (start, end) in listed for site in _values_within(one, start, end + 1)
+        )
         return [*given, *(use for each in calls for use in self._given_to(*each))]
 
     def _wrappers(self, pattern: re.Pattern[str], *, decoding: bool) -> re.Pattern[str]:

@@ -112,7 +112,8 @@ def _readings_of_its_name(
     for document in dict.fromkeys(kind.document for kind in own) if formats.type_name else ():
         assert formats.type_name
         for found in formats.type_name.finditer(document.text):
-            holder, around = found[found.lastindex or 0], places.enclosing_callable(document, found.start())
+            holder, at = found[found.lastindex or 0], found.start()
+            around = places.enclosing_callable(document, at) or places.enclosing(document, at)
             is_inside = around and any(around.parent is kind.declaration for kind in own)
             is_ours = is_inside if holder in self_names else not nouns.isdisjoint(spelling.parts(holder))
             if is_ours and around:
