@@ -26,6 +26,23 @@ class JavaFormats(Formats):
     )
     enum_listing = r"\bOWNER\.values\(\)|\ballOf\(OWNER\.class"
 
+    type_name = re.compile(r"(?<![\w.])(?:(\w+)\.|())getClass\(\)\.getSimpleName\(\)")
+    value_listings = (
+        re.compile(
+            r"(?<![\w.])(?P<value>\w*?)\.?\b(?:class|getClass\(\))"
+            r"\.get(?:DeclaredFields|Fields|RecordComponents)\("
+        ),
+    )
+
+    def printed(self, document: Document, declared: Declaration) -> re.Pattern[str] | None:
+        kind = declared.parent if declared.kind == "field" else declared
+        if kind is None or not document.text.endswith("record ", 0, kind.offset):
+            return None
+        name = rf"(?P<name>{declared.name})"
+        return re.compile(
+            rf"\b{name}\[\w+=" if kind is declared else rf"\b{kind.name}\[(?:\w+=.*?, )?{name}="
+        )
+
     def replies(self, document: Document, member: Declaration) -> list[Site]:
         if _has_accessor(member):
             return []

@@ -41,6 +41,12 @@ class JavaUses(Uses):
             return "is native, so its code is found by its name"
         if declaration.name in ("serialVersionUID", "serialPersistentFields"):
             return "is read by serialization"
+        types = [owner.name, *(base.name for base in owner.bases)] if owner else []
+        is_open = declaration.kind == "method" and (
+            declaration.abstract or self.is_public(document, declaration)
+        )
+        if is_open and any(name.endswith(("MBean", "MXBean")) for name in types):
+            return "is offered by name through JMX"
         if annotated.GIVES_NAME.search(own):
             return ""
         if declaration.kind == "class" and "Entity" in declaration.decorators:

@@ -46,6 +46,7 @@ class Formats(Facet):
     # Matches code that goes through the keys of the object OWNER, or takes a member by a computed one.
     key_listing = ""
     # Each matches code that goes through the fields of the group `value`, with a group `key` for their names.
+    # An empty `value` is the code's own object.
     value_listings: tuple[re.Pattern[str], ...] = ()
     # Matches code that merges one of the objects OWNER with others.
     merging = ""
@@ -54,6 +55,7 @@ class Formats(Facet):
     # Only reflection reaches a member by name, so it counts which of a library's functions get its type.
     needs_reflection = False
     # Matches code that takes the name of a class. Any group that matches is the class, or an object of it.
+    # An empty one is the code's own object.
     type_name: re.Pattern[str] | None = None
     # Matches code that stores a function in a table, under the function's own name.
     keyed_by_name: re.Pattern[str] | None = None

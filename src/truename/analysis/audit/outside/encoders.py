@@ -13,7 +13,7 @@ from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.outside import claimed_values, listed_keys
+from truename.analysis.audit.outside import claimed_values, given_values
 from truename.analysis.audit.usage import Action, HiddenCaller, Use
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
@@ -213,10 +213,7 @@ class _Boundary:
         member = self._found.main.declaration
         assert member
         given += (Use(one, site) for one in self._documents for site in formats.replies(one, member))
-        listed = ((one, span) for one in self._documents for span in listed_keys.spans(one))
-        given += (
-            Use(one, site) for one, (start, end) in listed for site in _values_within(one, start, end + 1)
-        )
+        given += (Use(one, site) for one in self._documents for site in given_values.listed(one))
         return [*given, *(use for each in calls for use in self._given_to(*each))]
 
     def _wrappers(self, pattern: re.Pattern[str], *, decoding: bool) -> re.Pattern[str]:
@@ -266,7 +263,7 @@ class _Boundary:
             return
         start, end = arguments.span_after(document, opening)
         spared = self._spared_arguments(document, call)
-        for site in _values_within(document, start, end):
+        for site in given_values.within(document, start, end):
             is_given = site.role in ("use", "call") and not any(a <= site.offset < b for a, b in spared)
             if is_given and self._reaches(document, site.offset, start):
                 yield Use(document, site)
@@ -296,16 +293,6 @@ class _Boundary:
             return passed is not None
         is_converted = places.word_at(document, passed.callee) in conversions
         return is_converted and self._reaches(document, passed.callee, opening)
-
-
-def _values_within(document: Document, start: int, end: int) -> list[Site]:
-    """Return the names in a span. The keyword `this` stands there under the name of its type."""
-    names = list(syntax.identifiers(document, start, end)) if start < end else []
-    keywords = set(places.selves(document, start, end)).difference(site.offset for site in names)
-    kind = places.enclosing(document, start) if keywords else None
-    while kind and kind.kind not in TYPE_KINDS:
-        kind = kind.parent
-    return names + [Site(kind.name, offset, "use") for offset in sorted(keywords) if kind]
 
 
 def _ways_to_pass(document: Document, function: Declaration, word: str) -> set[int | str | None]:

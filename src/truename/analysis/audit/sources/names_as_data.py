@@ -106,7 +106,7 @@ def _readings_of_its_name(
     call: Call, line: list[Place]
 ) -> Iterator[tuple[Document, re.Match[str], Declaration]]:
     """Yield the code near a class or its bases that takes its name, each with the function around it."""
-    formats, self_names = Formats.of(line[0].document.kind), (*line[0].symbols.self_names, "new")
+    formats, self_names = Formats.of(line[0].document.kind), (*line[0].symbols.self_names, "new", "")
     own = [kind for kind in line if kind.declaration and call.snapshot.is_project(kind.path)]
     nouns = {word for kind in own for word in spelling.parts(kind.name)[-1:]}
     for document in dict.fromkeys(kind.document for kind in own) if formats.type_name else ():
