@@ -53,7 +53,9 @@ class JavaFormats(Formats):
         return [site for span in heads for site in syntax.identifiers(document, *span) if site.role == "use"]
 
     def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:
-        is_property = member.kind in ("field", "enum_member") or _GETTER.match(document.text, member.offset)
+        is_closed = {"private", "protected"}.intersection(document.text[member.start : member.offset].split())
+        is_getter = _GETTER.match(document.text, member.offset) and not is_closed
+        is_property = member.kind in ("field", "enum_member") or is_getter
         return bool(is_property) and _keeps_its_name(document, member)
 
     def is_decoded_by_name(self, document: Document, member: Declaration) -> bool:

@@ -15,12 +15,13 @@ _NOT_STORED = re.compile(r"@Transient\b|\b(?:static|transient) ")
 # The annotations of a parameter that check its value, or that give it a whole request or user.
 _UNNAMED = re.compile(r"\w*(?:Null\w*|Body|Payload|Principal)|Valid\w*|Not\w+|Min|Max|Size|Positive\w*")
 _TEXT_OR_NUMBER = re.compile(r"\b(?:String|[iI]nt|Integer|[lL]ong|[bB]oolean|[dD]ouble|UUID)\b")
+_ADDING_GETTERS = words("Data Getter Value")
 _FACTORIES = words("Bean Produces")
 
 
 class JavaUses(Uses):
     plain_decorators = annotated.PLAIN
-    lookup = re.compile(r"\bget(?:Declared)?(?:Method|Field)\(|\bforName\(|^\s*@")
+    lookup = re.compile(r"\bget(?:Declared)?(?:Method|Field)\(|\b(?:forName|setField)\(|^\s*@")
     computed_lookup = re.compile(r"""\bget(?:Declared)?(?:Method|Field)\((?!"\w+"\s*[,)])""")
     global_lookup = re.compile(r"""\b(?:forName|loadClass)\((?!"[\w.$]+"\s*[,)])""")
     global_lookup_words = ("forName", "loadClass")
@@ -30,6 +31,16 @@ class JavaUses(Uses):
     injects_by_name = True
     implements_at_run_time = True
     library_methods = words("toString equals hashCode clone finalize")
+
+    def is_reflected(self, document: Document, declaration: Declaration) -> bool:
+        # What a component is given by its constructor is no data, and no mapper or template reads it.
+        owner, head = declaration.parent, document.text[declaration.start : declaration.offset]
+        is_given = declaration.kind == "field" and head.lstrip().startswith("private final ")
+        is_offered = owner and (
+            declaration.name in map(annotated.property_of, owner.children)
+            or _ADDING_GETTERS.intersection(owner.decorators)
+        )
+        return not (is_given and owner and annotated.is_component(owner)) or bool(is_offered)
 
     def is_library_method(self, document: Document, declaration: Declaration) -> bool:
         modifiers = document.text[declaration.signature[0] : declaration.offset].split()

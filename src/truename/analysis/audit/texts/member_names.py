@@ -100,7 +100,9 @@ class MemberNames:
             return exposed.is_key and lookups.is_left_open(use) and (exposed.is_spread or exposed.is_managed)
         if site.form == "template":
             is_variable = exposed.is_key and (exposed.is_spread or self._uses.keys_are_members)
-            return bool(exposed.owner_marks) or is_variable or self._markup.may_name_member(use)
+            # Where members are declared, a bare word that is not called is no method.
+            is_offered = exposed.owner_marks and (holds_value or called or self._main.symbols.duck_typed)
+            return bool(is_offered) or is_variable or self._markup.may_name_member(use)
         if site.form == "setting":
             return exposed.is_key and config_keys.may_fill(exposed, use)
         if site.form == "value":
