@@ -118,7 +118,8 @@ def grouped(found: Iterable[Place]) -> list[list[Place]]:
     groups: dict[object, list[Place]] = {}
     for place in found:
         is_field = place.symbols.fields_apart and place.kind == "field"
-        key = (place.unit, place.qualified, is_field) if place.declaration else place.key
+        is_named = place.declaration and place.qualified not in place.symbols.repeatable_names
+        key = (place.unit, place.qualified, is_field) if is_named else place.key
         groups.setdefault(key, []).append(place)
     symbols = []
     for group in groups.values():

@@ -11,3 +11,4 @@ class GoSymbols(Symbols):
     duck_typed = False
     mixins = False
     self_names = ()
+    repeatable_names = ("init", "_")

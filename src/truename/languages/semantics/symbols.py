@@ -42,6 +42,8 @@ class Symbols(Facet):
     stub_manifest = ""
     # The receivers that mean the object or the class of the method in which they stand.
     self_names: tuple[str, ...] = ("self", "this")
+    # Each top-level declaration of one of these names is a symbol of its own.
+    repeatable_names: tuple[str, ...] = ()
     # A sign that stands before the names of variables, and that a server counts as part of them.
     sigil = ""
     # The first part of a path that starts at the project's root.

@@ -74,9 +74,12 @@ class Uses(Facet):
     concatenation = "+"
     # A file with a computed lookup holds one of these words. Empty if any file may have one.
     lookup_words: tuple[str, ...] = ()
-    # Matches the other code that lists an object's methods or finds one by a string, with one of the words.
+    # Matches the other code that lists an object's methods or finds one by a string.
     reflection: re.Pattern[str] | None = None
-    reflecting_words: tuple[str, ...] = ()
+    # Each matches code that lists or sets the fields of its group `holder`, under names that it computes.
+    conversions: tuple[re.Pattern[str], ...] = ()
+    # A file with code of either kind holds one of these words, or of `lookup_words` or `spreading_words`.
+    reflecting_words: frozenset[str] = frozenset()
     # The words with which code turns the fields of any object into keys, or keys into fields.
     spreading_words: tuple[str, ...] = ()
     # The functions that take an object, and then the name of one of its members.

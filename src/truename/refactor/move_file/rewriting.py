@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -34,6 +35,9 @@ from truename.text.document import Document
 from truename.text.splice import Overlap
 from truename.text.wording import listed
 from truename.workspace.call import Call
+
+# What precedes the value that a program takes where an environment variable is not set.
+_DEFAULT_OF = re.compile(r"""(?i:env\w*(?:\.setdefault|\.get)?)\(\s*["']([A-Z_]+)["'],\s*["']\Z""")
 
 
 @dataclass
@@ -164,6 +168,10 @@ class Rewriting:
                 self.proposal.mentions.append(site)
             elif not (reference.exact and self._rewrite(document, reference)):
                 self.proposal.undecided.append(site)
+            elif variable := _DEFAULT_OF.search(
+                document.text, max(0, reference.offset - 120), reference.offset
+            ):
+                self.call.remark(f"An environment that sets {variable[1]} must be given the new name too.")
 
     def _shows_how_it_is_loaded(self, document: Document) -> bool:
         """Return False for a file that moves too, and for a test that names a template of the program."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 
+from truename import syntax
 from truename.analysis import imports
 from truename.analysis.symbols import module_uses
 from truename.languages.semantics.moves import Moves, PathMap
@@ -93,6 +94,8 @@ def bare_names(call: Call, graph: imports.Graph, move: PathMap, *, named: bool) 
         )
         for found in re.finditer(pattern, document.text) if role not in ("prose", "data") else ():
             in_tag = role != "template" or is_in_a_loading_tag(document.text, found.start())
+            if any(one.offset == found.start() for one in syntax.imports(document)):
+                continue
             line = document.line_text(document.line_of(found.start()))
             if quoted and named and not (is_loader or builds or _LOADING.search(line)):
                 continue

@@ -9,6 +9,7 @@ from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit, mention
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.uses import Uses
 from truename.syntax import TYPE_KINDS, arguments
 
@@ -85,7 +86,9 @@ async def _of_a_module(found: Findings, hit: Hit) -> Hit:
 
 
 def _has_only_its_own(found: Findings, module: Place) -> bool:
-    """Return whether a module declares a symbol of our name at its top level, and has no site of ours."""
+    """Return whether a module is the standard library's, or declares our name and has no site of ours."""
+    if Inference.of(module.document.kind).is_standard(module.path):
+        return True
     declares = any(one.qualified == found.main.name for one in places.declarations(module.document))
     return declares and all(path != module.path for path, _ in found.verdicts)
 

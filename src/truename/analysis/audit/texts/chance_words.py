@@ -1,6 +1,6 @@
-"""The strings that spell a method's one-word name by chance, as `"install"` does in a command line.
+"""The strings that spell a member's one-word name by chance, as `"install"` does in a command line.
 
-A string reaches a method only through reflection. If none of the project's can be given one of our objects,
+A string reaches a member only through reflection. If none of the project's can be given one of our objects,
 and no library gets one either, such a string is a mention.
 """
 
@@ -11,10 +11,12 @@ import re
 from itertools import compress
 
 from truename.analysis import imports
-from truename.analysis.audit import exposure
+from truename.analysis.audit import exposure, text_sites
+from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import takers
-from truename.analysis.audit.usage import Hit, mention
+from truename.analysis.audit.texts import lookups
+from truename.analysis.audit.usage import Hit, Use, mention
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.testing import Testing
@@ -26,16 +28,21 @@ from truename.text.document import Document
 _MOST_LOOKUPS = 40
 # What precedes the value of a keyword or of a key.
 _LABEL = re.compile(r"""(?:\w=|["']: ?)["']\Z""")
+_NEAR = 150
 _DOTTED_NAME = re.compile(r"(?:\w+\.)*(\w+)")
 
 
 async def settle(found: Findings, hits: list[Hit]) -> list[Hit]:
     """Return the verdicts on a symbol's strings, with those that nothing can look up made mentions."""
     main = found.main
-    is_one_word = main.kind == "method" and len(spelling.parts(main.name)) == 1
+    is_one_word = main.kind in ("method", "field") and main.is_member and len(spelling.parts(main.name)) == 1
     if not (is_one_word and Uses.of(main.document.kind).reflecting_words and found.can_ask):
         return hits
-    loose = await asyncio.to_thread(lambda: {hit.key for hit in hits if _stands_alone(main, hit)})
+    exposed, containing = await exposure.of(found), found.call.snapshot.containing
+    looking = await asyncio.to_thread(lambda: [containing(word) for word in exposed.uses.lookup_words])
+    if exposed.is_managed or max(map(len, looking)) > _MOST_LOOKUPS:
+        return hits
+    loose = await asyncio.to_thread(lambda: {hit.key for hit in hits if _stands_alone(exposed, hit)})
     with found.surviving():
         if loose and (reflecting := await _reflecting_files(found)) is not None:
             dropped = {key for key in loose if key[0] not in reflecting}
@@ -43,11 +50,16 @@ async def settle(found: Findings, hits: list[Hit]) -> list[Hit]:
     return hits
 
 
-def _stands_alone(main: Place, hit: Hit) -> bool:
+def _stands_alone(exposed: Exposure, hit: Hit) -> bool:
     """Return whether a whole string is neither an option, nor a class's setting, nor given with an object."""
-    document, site = hit.document, hit.site
-    is_whole = site.form in ("name", "stored", "key") and not (site.receiver or hit.exact)
+    main, document, site = exposed.found.main, hit.document, hit.site
+    # Libraries make a mapping of a record, such as a dataclass, wherever they meet one.
+    is_a_record = main.kind == "field" and main.is_declarative
+    forms = ("name", "stored", "field", *(() if is_a_record else ("key",)))
+    is_whole = site.form in forms and not (site.receiver or hit.exact)
     if not (hit.reason and is_whole and document.kind.family == main.document.kind.family):
+        return False
+    if lookups.looks_up(exposed, Use(document, site)) or (is_a_record and _is_among_its_fields(main, hit)):
         return False
     around = places.enclosing(document, site.offset)
     is_a_setting = around is not None and (around.kind in TYPE_KINDS or around.kind == "field")
@@ -58,14 +70,21 @@ def _stands_alone(main: Place, hit: Hit) -> bool:
     return not (is_a_setting or follows_an_object or is_labelled)
 
 
+def _is_among_its_fields(main: Place, hit: Hit) -> bool:
+    """Return whether a string near ours spells another field of the class, as in a list of columns."""
+    owner, offset = main.declaration and main.declaration.parent, hit.site.offset
+    near = set(re.findall(r"""["'](\w+)["']""", hit.document.text[max(0, offset - _NEAR) : offset + _NEAR]))
+    return owner is None or any(one.name in near for one in owner.children if one.name != main.name)
+
+
 async def _reflecting_files(found: Findings) -> set[str] | None:
     """Return the files whose own strings may be looked up on our objects, or None if those of any may."""
-    lookups = await asyncio.to_thread(_lookups, found)
-    family = None if lookups is None else await _unmanaged_family(found)
-    if lookups is None or family is None:
+    reflections = await asyncio.to_thread(_reflections, found)
+    family = None if reflections is None else await _unmanaged_family(found)
+    if reflections is None or family is None:
         return None
-    may_hold = await resolve.each(lookups, lambda lookup: _may_hold(found, family, *lookup))
-    documents = {document for document, _ in compress(lookups, may_hold)}
+    may_hold = await resolve.each(reflections, lambda lookup: _may_hold(found, family, *lookup))
+    documents = {document for document, _ in compress(reflections, may_hold)}
     graph = await imports.graph(found.call)
 
     def keeps_to_itself(document: Document) -> bool:
@@ -81,9 +100,12 @@ async def _reflecting_files(found: Findings) -> set[str] | None:
 
 
 async def _unmanaged_family(found: Findings) -> set[Place] | None:
-    """Return the classes that have our method and their bases, or None if a library may get one of them."""
+    """Return the classes that have our member and their bases, or None if a library may get one of them."""
     call, lineage, exposed = found.call, found.lineage, await exposure.of(found)
-    if exposed.is_managed or not exposed.owners or await lineage.is_widely_extended(exposed.owners[0]):
+    owner = found.main.declaration and found.main.declaration.parent
+    if owner and exposed.uses.declares_keys(owner):
+        return None
+    if not exposed.owners or await lineage.is_widely_extended(exposed.owners[0]):
         return None
     declaring = filter(None, await resolve.each([found.main, *found.judge.relations], lineage.owner))
     kinds = {kind for owner in declaring for kind in (owner, *await lineage.descendants(owner))}
@@ -99,27 +121,45 @@ async def _unmanaged_family(found: Findings) -> set[Place] | None:
     return family
 
 
-def _lookups(found: Findings) -> list[tuple[Document, int | None]] | None:
+def _reflections(found: Findings) -> list[tuple[Document, int | None]] | None:
     """Return each reflection, with the offset of its object's name if any. None for too many. Blocks."""
     call, kind = found.call, found.main.document.kind
     uses = Uses.of(kind)
     assert uses.reflection
-    paths = {
-        path
-        for word in (*uses.lookup_words, *uses.reflecting_words)
-        for path in call.snapshot.containing(word)
-    }
-    lookups: list[tuple[Document, int | None]] = []
+    conversions = uses.conversions if found.main.kind == "field" else ()
+    if conversions and _is_filled_or_nested(found):
+        return None
+    words = (*uses.lookup_words, *uses.reflecting_words, *uses.spreading_words)
+    paths = {path for word in words for path in call.snapshot.containing(word)}
+    every: list[tuple[Document, int | None]] = []
     for document in (call.document(path) for path in sorted(paths) if call.kind(path).family == kind.family):
-        lookups += [(document, None)] if uses.reflection.search(document.text) else []
-        for lookup in (one for one in uses.computed_lookups(document) if one["holder"]):
+        every += [(document, None)] if uses.reflection.search(document.text) else []
+        listing = (one for pattern in conversions for one in pattern.finditer(document.text))
+        for lookup in (one for one in (*uses.computed_lookups(document), *listing) if one["holder"]):
             named = _DOTTED_NAME.fullmatch(document.text, *lookup.span("holder"))
             # A holder that is a string is a module's path, which a test patches.
             if named or lookup["holder"][0] not in "\"'":
-                lookups.append((document, named.start(1) if named else None))
-        if len(lookups) > _MOST_LOOKUPS:
+                every.append((document, named.start(1) if named else None))
+        if len(every) > _MOST_LOOKUPS:
             return None
-    return lookups
+    return every
+
+
+def _is_filled_or_nested(found: Findings) -> bool:
+    """Return whether a mapping may be spread into a field's class, or another's field holds that. Blocks."""
+    main = found.main
+    owner = main.declaration and main.declaration.parent
+    if owner is None or (main.is_declarative and "**" in main.document.text[owner.start : owner.end]):
+        return True
+    paths = text_sites.files_of_family(found.call, main, owner.name)
+    for document, site in text_sites.code_sites(found.call, paths, owner.name):
+        around = places.enclosing(document, site.offset)
+        spreads = (
+            site.role == "call" and Uses.of(document.kind).named_arguments(document, site, main.name).spreads
+        )
+        if spreads or (around and around.kind == "field"):
+            return True
+    return False
 
 
 async def _may_hold(found: Findings, family: set[Place], document: Document, holder: int | None) -> bool:
@@ -141,6 +181,6 @@ async def _may_hold(found: Findings, family: set[Place], document: Document, hol
         if declared is None or kind.kind not in TYPE_KINDS or kind in family:
             return True
         is_any = bool(uses.plain_modules and uses.plain_modules.search(kind.path))
-        if is_any or any(base.name in uses.plain_bases for base in declared.bases):
+        if is_any or any(member.abstract for member in declared.children):
             return True
     return not kinds
