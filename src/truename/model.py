@@ -72,7 +72,7 @@ REASONS: dict[str, str] = {
     "override": "This member no longer overrides its base, as one of the two has another name or head now.",
     "abstract": "This class lacks a new abstract member of its base, so no object of it can be made.",
     "uncaught": "This handler no longer catches what it did: another class is raised, or has lost this base.",
-    "unknown": "The receiver has no type, and no code of the project or of a dependency has such a member.",
+    "unknown": "Nothing has this name: a member of an object with no type, or what a string should lead to.",
     "rebound": "The declaration that this meant has been renamed, and it now means another of the old name.",
     "error": "The server failed to answer for this site.",
     "template": "A config, a script or a template may name the old place of what moves.",

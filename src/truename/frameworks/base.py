@@ -50,6 +50,12 @@ class Framework:
         """Return the sites that the framework ties to a symbol, or to another one."""
         return []
 
+    def unknown_names(
+        self, project: Project, document: Document, spans: Sequence[tuple[int, int]]
+    ) -> list[Site]:
+        """Return the keywords and strings in some spans that the framework would look up, and not find."""
+        return []
+
     def providers(self, project: Project, document: Document, parameter: Site) -> list[Declared]:
         """Return the functions whose result the framework passes for a parameter."""
         return []

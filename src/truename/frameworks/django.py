@@ -32,6 +32,12 @@ _SHORTCUTS = words("get_object_or_404 get_list_or_404")
 _FIELD_LISTS = words("""
     ordering unique_together get_latest_by fields exclude list_display list_filter search_fields
     readonly_fields list_display_links list_editable raw_id_fields autocomplete_fields date_hierarchy""")
+# The first name of a lookup, as a keyword or as a string.
+_LOOKUP = re.compile(r"""(?<=[(,\s])([a-z]\w*?)(?:__\w+)?=(?!=)|["'][-^=@]?([a-z]\w*?)(?:__\w+)?["']""")
+# Members of every model, and options of queries and of aggregates.
+_OF_EVERY_MODEL = words(
+    "id pk action_checkbox defaults create_defaults through_defaults default distinct filter output_field"
+)
 _RELATION = re.compile(r"""\b(?:ForeignKey|OneToOneField|ManyToManyField)\(\s*(?:to=)?["']?(?:\w+\.)*(\w+)""")
 _TAG_LIBRARY = re.compile(r"^from django(?:\.template)? import (?s:.*)\bLibrary\(\)", re.MULTILINE)
 _WRAPPERS = words("argument_list keyword_argument list tuple binary_operator parenthesized_expression")
@@ -66,6 +72,22 @@ class Django(Framework):
                 ties.append(Tie(document, site, ours))
         return ties
 
+    def unknown_names(
+        self, project: Project, document: Document, spans: Sequence[tuple[int, int]]
+    ) -> list[Site]:
+        if not project.containing("django"):
+            return []
+        models = _Models(project)
+        written = (one for span in spans for one in _LOOKUP.finditer(document.text, *span))
+        sites = (Site(one[one.lastindex or 0], one.start(one.lastindex or 0), "string") for one in written)
+        return [
+            site
+            for site in sites
+            if site.word not in _OF_EVERY_MODEL
+            and (model := models.in_code(document, site))
+            and models.surely_lacks(model, site.word, document)
+        ]
+
     def passes_by_position(self, function: Declared) -> bool:
         document, declared = function
         is_filter = {mark.rpartition(".")[2] for mark in declared.decorators} - {"stringfilter"} == {"filter"}
@@ -87,6 +109,27 @@ class _Models:
     def member(self, model: Declared, name: str) -> Declared | None:
         own = (Declared(d, one) for d, kind in self._line(model) for one in kind.children if one.name == name)
         return next(own, None)
+
+    def surely_lacks(self, model: Declared, name: str, document: Document) -> bool:
+        """Return whether neither a model, a relation to it, an annotation nor a file declares a name."""
+        line = self._line(model)
+        known = {"Model", *(each.declaration.name for each in line)}
+        if any(base.name not in known for each in line for base in each.declaration.bases):
+            return False
+        word = re.escape(name.removesuffix("_id").removesuffix("_set"))
+        declaring = re.compile(rf"\b{word}(?:_id)?(?: =|: )")
+        giving = re.compile(
+            rf"""(?i:\bclass {word}\b)|(?:_name=|add_to_class\(|select=\{{)["']{word}["']"""
+            rf"|\b(?:annotate|alias|values)\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*?\b{word}="
+        )
+        if any(declaring.search(d.text, kind.start, kind.end) for d, kind in line):
+            return False
+        if any(one.name == name for one in syntax.declarations(document)):
+            return False
+        # A reverse relation is named after its model, and a mixin may give an admin a column.
+        classes = self._project.containing(name) + self._project.containing(model.declaration.name)
+        texts = [self._project.document(path).text for path in dict.fromkeys(classes)]
+        return not any(giving.search(text) or f"def {name}(" in text for text in texts)
 
     def in_code(self, document: Document, site: Site) -> Declared | None:
         """Return the model in which an attribute, a keyword or a string looks up the name at a site."""

@@ -15,6 +15,7 @@ from truename.analysis.symbols.subject import note_unsearched
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.moves import Moves
 from truename.languages.semantics.testing import Testing
+from truename.languages.semantics.uses import Uses
 from truename.syntax import CODE_ROLES, Site, readings, spelling
 from truename.text.document import Document
 from truename.workspace.call import Call
@@ -42,7 +43,8 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
     what = "names that strings declare were searched for uses; check a smaller change."
     for label, key in call.capped([*lost.items()], _MOST_LABELS, what):
         note_unsearched(call, label)
-        paths = sorted({*filter(call.snapshot.is_project, call.snapshot.mentioning(label)), *written})
+        holding = call.snapshot.spelling if _NAMES_A_MEMBER.fullmatch(key) else call.snapshot.mentioning
+        paths = sorted({*filter(call.snapshot.is_project, holding(label)), *written})
         documents = [
             one for one in map(change.new, paths) if one and label in one.text and _is_run(call, one)
         ]
@@ -129,12 +131,18 @@ def _in_strings(document: Document, label: str) -> Iterator[Hit]:
 
 
 def _as_a_member(documents: list[Document], label: str) -> Iterator[Hit]:
-    """Yield the members and the templates' variables of a label's name, if nothing else declares that."""
+    """Yield the members, lookups and templates' variables of a label's name, if nothing declares that."""
     sites = [(document, site) for document in documents for site in readings.text_sites(document, label)]
     for document, site in sites:
         is_built_in = label in Inference.of(document.kind).builtin_members
         if is_built_in or site.role == "declaration" or (site.write and site.receiver):
             return
+    for document in documents:
+        joiner = Uses.of(document.kind).field_joiner
+        keywords = (
+            re.finditer(rf"(?<=[(,\s]){re.escape(label + joiner)}\w+=(?!=)", document.text) if joiner else ()
+        )
+        yield from (Hit(document, Site(label, one.start(), "keyword"), reason="compound") for one in keywords)
     for document, site in sites:
         if site.role in CODE_ROLES and site.receiver:
             yield Hit(document, site, reason="untyped")

@@ -19,6 +19,7 @@ from truename.analysis.diagnostics import compatibility, overlay_limits
 from truename.analysis.diagnostics.overlaid_call import overlaid
 from truename.analysis.diagnostics.uses import (
     dangling_imports,
+    dangling_strings,
     generated_constructors,
     lost_catches,
     lost_files,
@@ -29,6 +30,7 @@ from truename.analysis.diagnostics.uses import (
     lost_variables,
     rebound_uses,
     result_uses,
+    route_parameters,
     unbound_uses,
     unimplemented,
     unknown_members,
@@ -85,7 +87,14 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         (_of_refielded, [one for one in named if one.refielded]),
         (_of_reshaped, [one for one in named if one.reshaped]),
     )
-    searches = (lost_imports.find, lost_files.find, lost_labels.find, lost_variables.find)
+    searches = (
+        dangling_strings.find,
+        lost_imports.find,
+        lost_files.find,
+        lost_labels.find,
+        lost_variables.find,
+        route_parameters.find,
+    )
     strings = await asyncio.to_thread(lambda: [hit for one in searches for hit in one(call, checked.change)])
     hits: dict[Key, Hit] = {hit.key: hit for hit in strings if checked.within(hit.document.path)}
     try:
