@@ -29,6 +29,7 @@ from truename.analysis.diagnostics.uses import (
     lost_overrides,
     lost_variables,
     rebound_uses,
+    resource_keys,
     result_uses,
     route_parameters,
     unbound_uses,
@@ -93,6 +94,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         lost_files.find,
         lost_labels.find,
         lost_variables.find,
+        resource_keys.find,
         route_parameters.find,
     )
     strings = await asyncio.to_thread(lambda: [hit for one in searches for hit in one(call, checked.change)])
