@@ -186,7 +186,7 @@ class _Compounds:
         assert main.declaration
         own = main.document.text[main.declaration.start : main.declaration.end]
         # A type that needs no base to be decoded is mapped wherever the project decodes anything.
-        decoded = exposed.uses.fields_are_keys and exposed.is_spread
+        decoded = exposed.uses.fields_are_keys and exposed.is_spread and not self._is_claimed_by_another()
         if not words or not (exposed.is_managed or decoded):
             return
         spellings = [one for one in dict.fromkeys(spelling.conventions(main.name)) if one not in own]
@@ -202,6 +202,16 @@ class _Compounds:
                 yield from filter(
                     None, (self._setting(document, found) for found in pattern.finditer(document.text))
                 )
+
+    def _is_claimed_by_another(self) -> bool:
+        """Return whether a namesake of the field names its own key, and no field of our type does."""
+        main, formats = self._main, Formats.of(self._main.document.kind)
+        owner = main.declaration and main.declaration.parent
+        if owner is None or any(formats.has_key_for(main.document, one, "") for one in owner.children):
+            return False
+        declaring = (use for use in self._found.uses.values() if use.site.role == "declaration")
+        namesakes = ((d, places.declaration_at(d, site.offset)) for d, site in declaring)
+        return any(one and formats.has_key_for(document, one, "") for document, one in namesakes)
 
     def _setting(self, document: Document, found: re.Match[str]) -> Hit | None:
         # Only an environment variable has a prefix.
