@@ -103,7 +103,7 @@ def find(change: Change) -> list[ChangedDeclaration]:
         if place.declaration and place.declaration.is_confined:
             continue
         renamed = _renamed(change, place)
-        is_cut_off = renamed and renamed.declaration and not renamed.declaration.implicit
+        is_cut_off = renamed is not None and _is_no_longer_implicit(place, renamed)
         if place.declaration and place.declaration.implicit and not (is_needed or is_cut_off):
             # The language calls it only while it is there.
             continue
@@ -155,6 +155,13 @@ def _renamed(change: Change, gone: Place) -> Place | None:
         one for one in (*following, *alike) if (one.kind, one.scope) == (gone.kind, gone.declaration.scope)
     )
     return next((Place.of(start.document, one) for one in same), None)
+
+
+def _is_no_longer_implicit(old: Place, new: Place) -> bool:
+    """Return whether the same code now has a name by which the language does not call it."""
+    if not (old.declaration and new.declaration) or new.declaration.implicit:
+        return False
+    return _code_after_name(old.document, old.declaration) == _code_after_name(new.document, new.declaration)
 
 
 def _code_after_name(document: Document, declaration: Declaration) -> str:
