@@ -7,7 +7,7 @@ import re
 
 from truename import syntax
 from truename.analysis import imports
-from truename.analysis.audit import component_properties, exposure, foreign_keywords, text_sites
+from truename.analysis.audit import component_properties, exposure, foreign_keywords, indirect_calls
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.infer_receiver import libraries_have
@@ -19,7 +19,6 @@ from truename.languages.semantics.editing import Editing
 from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
-from truename.syntax import CODE_ROLES, arguments
 from truename.text.document import Document
 from truename.text.paths import folder_of, nearest
 
@@ -37,13 +36,12 @@ async def drop_the_unreachable(found: Findings) -> None:
         _on_other_objects,
         foreign_keywords.among,
         _on_itself,
-        _attributes_for_a_key,
         _exports_of_mocked_modules,
         _options_of_tools,
         component_properties.beyond_its_tags,
-        _in_fields_that_cannot_hold_it,
-        _in_variables_that_cannot_hold_it,
-        _of_local_closures,
+        indirect_calls.in_fields,
+        indirect_calls.in_variables,
+        indirect_calls.of_local_closures,
     )
     for proof in proofs:
         doubtful = [
@@ -201,7 +199,7 @@ async def _on_other_objects(found: Findings, hits: list[Hit]) -> list[Hit]:
     if "*" in exposed.uses.default_names(main.document) and not is_the_export:
         return []
     reaching = {hit.document.path for hit in found.verdicts.values() if not hit.reason}
-    modules = await _own_modules(found, reaching)
+    modules = await indirect_calls.own_modules(found, reaching)
     if any(module.named or module.handed_on for module in modules) or not modules[0].importers:
         return []
     # An import that the server cannot follow may still be of our module.
@@ -269,15 +267,6 @@ async def _on_itself(found: Findings, hits: list[Hit]) -> list[Hit]:
     return [hit for hit in hits if hit.reason == "protocol" and is_apart(hit)]
 
 
-async def _attributes_for_a_key(found: Findings, hits: list[Hit]) -> list[Hit]:
-    """Return the attributes of objects that are named like a mapping's key, as one of a `TypedDict` is."""
-    main, uses = found.main, Uses.of(found.main.document.kind)
-    owner = main.declaration and main.declaration.parent
-    if not (owner and uses.declares_keys(owner)):
-        return []
-    return [hit for hit in hits if hit.reason == "untyped" and hit.site.receiver]
-
-
 async def _exports_of_mocked_modules(found: Findings, hits: list[Hit]) -> list[Hit]:
     """Return the keys that stand for a module's exports in a test, if no module is an object of our type."""
     main, uses = found.main, Uses.of(found.main.document.kind)
@@ -309,78 +298,6 @@ async def _options_of_tools(found: Findings, hits: list[Hit]) -> list[Hit]:
 
     keys = [hit for hit in hits if hit.reason == "key" and hit.document.path != found.main.path]
     return await asyncio.to_thread(lambda: [hit for hit in keys if is_a_tools(hit.document)])
-
-
-async def _in_fields_that_cannot_hold_it(found: Findings, hits: list[Hit]) -> list[Hit]:
-    """Return the calls of members that are named like a function which is only ever called, never stored."""
-    main = found.main
-    calls = [
-        hit
-        for hit in hits
-        if hit.reason == "indirect" and all(place.is_member for place in found.resolutions[hit.key].targets)
-    ]
-    if not (calls and main.kind == "function") or _is_used_as_a_value(found):
-        return []
-    return [] if await is_found_by_name(found) else calls
-
-
-async def is_found_by_name(found: Findings) -> bool:
-    """Return whether a decorator, or code that holds its module, may store a function under its name."""
-    main = found.main
-    is_followed = Uses.of(main.document.kind).modules_are_values and imports.covers(main.document.kind)
-    if not (is_followed and main.declaration) or main.declaration.decorators:
-        return True
-    reaching = {hit.document.path for hit in found.verdicts.values() if hit.site.role == "import"}
-    return any(module.named or module.handed_on for module in await _own_modules(found, reaching))
-
-
-async def _in_variables_that_cannot_hold_it(found: Findings, hits: list[Hit]) -> list[Hit]:
-    """Return the calls of variables named like a function that cannot be looked up, and is never stored."""
-    main, uses = found.main, Uses.of(found.main.document.kind)
-    calls = [hit for hit in hits if hit.reason == "indirect"]
-    if not (calls and main.declaration) or main.symbols.duck_typed or uses.marks(main.declaration):
-        return []
-    is_reflected = main.is_member and uses.is_reflected(main.document, main.declaration)
-    return [] if _is_used_as_a_value(found) or is_reflected or main.symbols.preprocessed else calls
-
-
-async def _of_local_closures(found: Findings, hits: list[Hit]) -> list[Hit]:
-    """Return the calls of local variables that are given a function literal, and never anything else."""
-
-    def holds_its_own(variable: Place) -> bool:
-        document, end = variable.document, variable.offset + len(variable.name)
-        if not variable.is_assigned_locally:
-            return False
-        is_literal = arguments.starts_a_function(document, document.text.index("= ", end) + 2)
-        others = (use.site for use in text_sites.in_function(variable) if use.key != variable.key)
-        return is_literal and all(site.role == "call" or site.role not in CODE_ROLES for site in others)
-
-    def is_of_one(hit: Hit) -> bool:
-        targets = found.resolutions.get(hit.key, Resolution()).targets
-        return bool(targets) and all(map(holds_its_own, targets))
-
-    calls = [hit for hit in hits if hit.reason == "indirect" and not hit.site.receiver]
-    return await asyncio.to_thread(lambda: list(filter(is_of_one, calls)))
-
-
-def _is_used_as_a_value(found: Findings) -> bool:
-    """Return whether any site that may be ours does more than call, declare or import the symbol."""
-    return any(hit.site.role not in ("call", "declaration", "import") for hit in found.verdicts.values())
-
-
-async def _own_modules(found: Findings, reaching: set[str]) -> list[module_uses.ModuleUses]:
-    """Return how the symbol's module is used, and then each file that reaches it only to pass it on."""
-    symbols = found.main.symbols
-    using = {hit.document.path for hit in found.verdicts.values() if hit.site.role in ("call", "use")}
-    packages = (
-        path
-        for path in sorted(reaching)
-        if path not in using or symbols.stem(path).rpartition("/")[2] in symbols.index_names
-    )
-    return [
-        await module_uses.of(found.call, path, quick=found.mode == "quick")
-        for path in dict.fromkeys((found.main.path, *packages))
-    ]
 
 
 def _replaced_modules(hit: Hit) -> list[str]:

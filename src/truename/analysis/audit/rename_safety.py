@@ -6,7 +6,7 @@ import asyncio
 import re
 from dataclasses import replace
 
-from truename.analysis.audit import doubts, exposure
+from truename.analysis.audit import exposure, indirect_calls
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit
 from truename.analysis.audit.verdict import Resolution
@@ -45,7 +45,7 @@ async def _holding_it(found: Findings) -> list[Hit]:
         ]
     if not (calls and found.main.kind == "function"):
         return []
-    if not await doubts.is_found_by_name(found):
+    if not await indirect_calls.is_found_by_name(found):
         exposed = await exposure.of(found)
         if not await asyncio.to_thread(lambda: exposed.is_registered_by_project):
             return calls

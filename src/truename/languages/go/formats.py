@@ -42,7 +42,7 @@ class GoFormats(Formats):
 
     def printed(self, document: Document, declared: Declaration) -> re.Pattern[str] | None:
         # As `%+v` and `%#v` show a struct.
-        shown = rf"\{{(?:\w+:\S[^\n]*? )?(?P<name>{declared.name}):\S"
+        shown = rf"\{{(?:\w+:\S[^\n]*? )?(?P<name>{re.escape(declared.name)}):\S"
         return re.compile(shown) if declared.kind == "field" else None
 
     def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:

@@ -38,7 +38,7 @@ class JavaFormats(Formats):
         kind = declared.parent if declared.kind == "field" else declared
         if kind is None or not document.text.endswith("record ", 0, kind.offset):
             return None
-        name = rf"(?P<name>{declared.name})"
+        name = rf"(?P<name>{re.escape(declared.name)})"
         return re.compile(
             rf"\b{name}\[\w+=" if kind is declared else rf"\b{kind.name}\[(?:\w+=.*?, )?{name}="
         )

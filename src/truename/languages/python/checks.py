@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import re
 
 from truename import syntax
@@ -90,6 +91,11 @@ class PythonChecks(Checks):
         # After a dot or a keyword that declares it, or before an `=` or a `:`.
         around = rf"{re.escape(name)}\b(?:(?<=[.]{name})|(?<=def {name})|(?<=class {name})|[ \t]*[=:])"
         return bool(re.search(around, document.text))
+
+    def may_have(self, module: Document, name: str) -> bool:
+        spelled = re.search(rf"\b{re.escape(name)}\b|\bimport \*|\b__getattr__\b|\bglobals\(\)", module.text)
+        # A test may replace a built-in function for one module, and every module has a name and a file.
+        return bool(spelled) or hasattr(builtins, name) or name.startswith("__")
 
     def may_declare_interface(self, document: Document) -> bool:
         return "Protocol" in document.text

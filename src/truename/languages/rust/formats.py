@@ -20,7 +20,7 @@ class RustFormats(Formats):
             kind = kind.parent
         if not (kind and _DEBUG.search(document.text, kind.start, kind.signature[0])):
             return None
-        name = rf"(?P<name>{declared.name})"
+        name = rf"(?P<name>{re.escape(declared.name)})"
         if declared.kind == "field" and declared.parent:
             return re.compile(rf"\b{declared.parent.name} \{{(?:[^{{}}]|\{{[^{{}}]*\}})*?\b{name}: ")
         if declared.kind == "enum_member":

@@ -140,6 +140,10 @@ class Checks(Facet):
         """Return whether a file that contains a word may use or declare a member of that name."""
         return True
 
+    def may_have(self, module: Document, name: str) -> bool:
+        """Return whether a module may have a name while the program runs."""
+        return True
+
     def may_declare_interface(self, document: Document) -> bool:
         """Return whether a file may declare a type that others can fit without naming it."""
         return True

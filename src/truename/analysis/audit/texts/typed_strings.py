@@ -86,9 +86,9 @@ async def _of_a_module(found: Findings, hit: Hit) -> Hit:
 
 
 def _has_only_its_own(found: Findings, module: Place) -> bool:
-    """Return whether a module is the standard library's, or declares our name and has no site of ours."""
+    """Return whether a module has a symbol of our name at its top level, and no site of ours."""
     if Inference.of(module.document.kind).is_standard(module.path):
-        return True
+        return bool(places.sites(module.document, found.main.name))
     declares = any(one.qualified == found.main.name for one in places.declarations(module.document))
     return declares and all(path != module.path for path, _ in found.verdicts)
 

@@ -5,10 +5,10 @@ No checker follows a dotted path in a setting, a template's name, or a field's n
 
 from __future__ import annotations
 
-import builtins
+import os
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from truename import frameworks
@@ -17,12 +17,14 @@ from truename.analysis.diagnostics.overlaid_call import snapshot_with
 from truename.analysis.diagnostics.versions import Change, changed_spans
 from truename.frameworks.base import Project
 from truename.languages.catalog import folder_names
+from truename.languages.semantics.checks import Checks
 from truename.languages.semantics.moves import Moves
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Site
 from truename.text.document import Document
+from truename.text.file_kind import FileKind
 from truename.text.paths import folder_of, join
 from truename.workspace.call import Call
 
@@ -30,7 +32,6 @@ from truename.workspace.call import Call
 _PATH = re.compile(r"""(?<=["'])(?:(?P<file>(?:[\w.-]+/)+[\w.-]+\.\w+)|[A-Za-z_]\w*(?:[.:]\w+)+)(?=["'])""")
 # A "label" starts with a package's name, as that of a logger, a permission or a model may.
 _Reach = Literal["whole", "lost", "label", "foreign"]
-_OFFERS_ANY_NAME = re.compile(r"\bimport \*|\b__getattr__\b|\bglobals\(\)")
 
 
 def find(call: Call, change: Change) -> Iterator[Hit]:
@@ -70,6 +71,8 @@ class _Project:
     def __init__(self, call: Call, change: Change) -> None:
         self._call = call
         self._change = change
+        self._modules = cache(self._modules_under)
+        self._keeps_templates = cache(self._has_templates)
 
     @cached_property
     def snapshot(self) -> Project:
@@ -85,7 +88,8 @@ class _Project:
         """Return whether a string leads nowhere, while its start or the one that it replaces is ours."""
         is_a_test = Testing.of(document.kind).is_test_code(document.path)
         if path["file"]:
-            is_meant = self._has_file(document, replaced) or self._is_among_templates(path[0])
+            folder, extension = path[0].partition("/")[0], path[0].rpartition(".")[2]
+            is_meant = self._has_file(document, replaced) or self._keeps_templates(folder, extension)
             return is_meant and not (is_a_test or self._has_file(document, path[0]))
         uses = Uses.of(document.kind)
         is_looked_up = uses.lookup and uses.lookup.search(
@@ -101,13 +105,11 @@ class _Project:
         ending = "/" + written.removeprefix("./")
         return "/" in written and (
             any(f"/{path}".endswith(ending) or path == beside for path in self._files)
-            or (self._call.root / beside).exists()
-            or (self._call.root / written).exists()
+            or any(os.path.exists(self._call.root / path) for path in (beside, written))
         )
 
-    def _is_among_templates(self, written: str) -> bool:
-        """Return whether a path starts at the folder that an application keeps for its own templates."""
-        own, extension = written.partition("/")[0], written.rpartition(".")[2]
+    def _has_templates(self, own: str, extension: str) -> bool:
+        """Return whether an application keeps templates in a folder of its own name."""
         folders = tuple(f"/{own}/{name}/{own}/" for name in folder_names("template"))
         kept = (path for path in self._files if path.endswith(f".{extension}"))
         return any(folder in f"/{path}" for path in kept for folder in folders)
@@ -115,28 +117,25 @@ class _Project:
     def _follow(self, document: Document, written: str) -> _Reach:
         """Return how far a dotted name leads into the project's modules."""
         parts = re.split(r"[.:]", written)
-        modules = self._modules(document, parts[0])
+        modules = self._modules(document.kind, parts[0])
         known = next((n for n in range(len(parts), 0, -1) if tuple(parts[:n]) in modules), 0)
         if known in (0, len(parts)):
             return "whole" if known else "foreign"
         module, name = self._change.new(modules[tuple(parts[:known])]), parts[known]
         is_a_folder = any(one[: known + 1] == tuple(parts[: known + 1]) for one in modules)
-        text = module.text if module else ""
-        is_there = re.search(rf"\b{name}\b", text) or _OFFERS_ANY_NAME.search(text) or hasattr(builtins, name)
+        is_there = module is None or Checks.of(module.kind).may_have(module, name)
         # The name of a file is no path through the module of its stem.
-        is_a_file = any(path.endswith(written) for path in self._files) or name in ("py", "pyc", "pyi")
+        is_a_file = self._call.catalog.language_of(written) or any(
+            path.endswith(written) for path in self._files
+        )
         if is_a_folder or is_there or is_a_file:
             return "whole"
         is_a_package = any(len(one) > known and one[:known] == tuple(parts[:known]) for one in modules)
         return "label" if known == 1 or (is_a_package and known == len(parts) - 1) else "lost"
 
-    def _modules(self, document: Document, top: str) -> dict[tuple[str, ...], str]:
-        """Return the files of a document's language under a package, by their dotted names from there."""
-        symbols, catalog = Symbols.of(document.kind), self._call.catalog
-        own = (
-            path
-            for path in self._files
-            if top in path and catalog.language_of(path) == document.kind.language
-        )
+    def _modules_under(self, kind: FileKind, top: str) -> dict[tuple[str, ...], str]:
+        """Return the files of a language under a package, by their dotted names from there."""
+        symbols, catalog = Symbols.of(kind), self._call.catalog
+        own = (path for path in self._files if top in path and catalog.language_of(path) == kind.language)
         named = ((symbols.module_parts(path), path) for path in sorted(own))
         return {tuple(parts[n:]): path for parts, path in named for n, one in enumerate(parts) if one == top}

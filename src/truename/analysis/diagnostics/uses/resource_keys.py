@@ -95,7 +95,10 @@ def _of_messages(call: Call, change: Change, old: Document, new: Document) -> It
     except ValueError:
         return
     what = "messages that a catalog has lost were searched for uses; check a smaller change."
-    for key in call.capped(sorted(before - after), _MOST_KEYS, what):
+    # A message with plural forms is asked for without their suffix.
+    for key in call.capped(
+        sorted(before - after - {one.rpartition("_")[0] for one in after}), _MOST_KEYS, what
+    ):
         asking = re.compile(rf"""(?:\(\s*|=\{{?)["'`](?:[\w-]+:)?({re.escape(key)})["'`]""")
         for user in (
             one for one in _holding(call, change, key) if one.kind.family or one.kind.role == "template"
