@@ -88,7 +88,9 @@ async def _of_a_module(found: Findings, hit: Hit) -> Hit:
 def _has_only_its_own(found: Findings, module: Place) -> bool:
     """Return whether a module has a symbol of our name at its top level, and no site of ours."""
     if Inference.of(module.document.kind).is_standard(module.path):
-        return bool(places.sites(module.document, found.main.name))
+        # A program can add to the built-in names, and is itself the main module.
+        plain = Uses.of(module.document.kind).plain_modules
+        return not (module.module_name.startswith("__") or (plain and plain.search(module.path)))
     declares = any(one.qualified == found.main.name for one in places.declarations(module.document))
     return declares and all(path != module.path for path, _ in found.verdicts)
 

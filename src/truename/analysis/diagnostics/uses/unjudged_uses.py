@@ -19,19 +19,12 @@ from truename.analysis.diagnostics import compatibility, overlay_limits
 from truename.analysis.diagnostics.overlaid_call import overlaid
 from truename.analysis.diagnostics.uses import (
     dangling_imports,
-    dangling_strings,
     generated_constructors,
     lost_catches,
-    lost_files,
-    lost_imports,
-    lost_labels,
     lost_members,
     lost_overrides,
-    lost_variables,
     rebound_uses,
-    resource_keys,
     result_uses,
-    route_parameters,
     unbound_uses,
     unimplemented,
     unknown_members,
@@ -39,6 +32,15 @@ from truename.analysis.diagnostics.uses import (
 )
 from truename.analysis.diagnostics.uses.broken_declarations import Checked, judged_uses
 from truename.analysis.diagnostics.uses.changed_declarations import ChangedDeclaration, remains_of
+from truename.analysis.diagnostics.uses.texts import (
+    dangling_strings,
+    lost_files,
+    lost_imports,
+    lost_labels,
+    lost_variables,
+    resource_keys,
+    route_parameters,
+)
 from truename.analysis.diagnostics.uses.use_sites import carried, is_edited, reported_among, written
 from truename.analysis.diagnostics.versions import Change
 from truename.analysis.symbols.places import Key, Place
