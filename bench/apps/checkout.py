@@ -86,7 +86,11 @@ class Checkout:
         """
         kept = self._verdicts / hashlib.sha256(f"{self._judge}\0{self.digest()}".encode()).hexdigest()
         if not kept.exists():
+            before = set(self.paths())
             kept.write_text(self.run_judge(), encoding="utf-8")
+            # A failing test may leave a file, such as a new snapshot, which no undo is to blame for.
+            for path in set(self.paths()) - before:
+                (self.root / path).unlink()
         return kept.read_text(encoding="utf-8")
 
     def run_judge(self) -> str:

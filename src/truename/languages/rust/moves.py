@@ -187,7 +187,8 @@ class _Paths:
             )
             outer = self._relocation.code(self._resolver.file_of(reached)).text if reached else ""
             private = any(
-                name == "*" or re.search(rf"(?m)^(?!pub)\w[\w ]*[ :]{name}\b", outer) for name in names[:1]
+                name == "*" or re.search(rf"(?m)^(?!pub)\w[\w ]*[ :]{name}\b(?!::)", outer)
+                for name in names[:1]
             )
             if private and self._new[: len(reached)] != reached:
                 self._relocation.doubts.append(Doubt(self._document, found.start(), found[0]))

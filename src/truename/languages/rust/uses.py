@@ -14,6 +14,8 @@ _FOREIGN = re.compile(r'\bextern "|\brepr\(C|uniffi|\bbridge\b')
 _STANDARD = words("Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd")
 # Derives of dependencies that are known to show no name to anything but the compiler.
 _NAMELESS = words("Error From Into Deref DerefMut Arbitrary Pod Zeroable")
+# The option by which a field stays out of what a derive does.
+_SKIPPING = {"Serialize": "skip_serializing", "Deserialize": "skip_deserializing"}
 # The attributes of a type or an `impl` that export its members too.
 _EXPORTING = words("wasm_bindgen napi pymethods")
 
@@ -73,7 +75,8 @@ class RustUses(Uses):
             return f"is exported to another language with its type, which is marked {min(marks)}"
         if declaration.kind == "struct" and re.search(r"\btag\s*=", own):
             return "is the value of its own tag when it is encoded"
-        derives = [name for name in _derives(document, owner) if name not in _NAMELESS]
+        skipped = [kind for kind, option in _SKIPPING.items() if re.search(rf"\b{option}\b", own)]
+        derives = [name for name in _derives(document, owner) if name not in (*_NAMELESS, *skipped)]
         return (
             f"belongs to a type that derives {derives[0]}, which may give its name to the outside"
             if derives
