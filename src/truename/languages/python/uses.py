@@ -69,20 +69,15 @@ class PythonUses(Uses):
     reflection = re.compile(
         r"\b(?:attrgetter|methodcaller|getmembers\w*|getattr_static|__getattribute__)\((?!\))"
         r"""|(?<![\w.])(?:eval|exec|dir)\(|\b(?:object|spy)\([^(),]+, (?!["'])|\.multiple\([^()]*\*\*"""
-        r"|(?:cls|type\(\w+\)|[A-Z]\w*)\.__dict__|\bvars\((?:cls|type\(|[A-Z])|[(,] ?getattr[,)]"
+        r"|(?:cls|type\(\w+\)|[A-Z]\w*)\.__dict__|\bvars\((?:cls|type\(|[A-Z])|[(,=] ?(?:getattr|vars)[,)]"
     )
     conversions = (
-        re.compile(r"(?<!self\.)\b(?:vars|asdict|fields|get_type_hints)\((?P<holder>[\w.]+(?=[,)])|[^)])"),
-        re.compile(r"\b(?:replace|evolve)\((?P<holder>[^(),]+),[^()]*\*\*"),
-        re.compile(
-            r"(?P<holder>(?<![\w.])[\w.]+|[)\]])"
-            r"\.(?:__(?:dict|annotations|slots|dataclass_fields)__|_asdict|_fields\b|_replace\(\*\*)"
-        ),
+        re.compile(r"(?<![\w.])vars\((?P<holder>[\w.]+(?=\))|[^)])"),
+        re.compile(r"(?P<holder>(?<![\w.])[\w.]+|[)\]])\.__(?:dict|slots)__"),
     )
     reflecting_words = words("""
         attrgetter methodcaller getmembers getmembers_static getattr_static __getattribute__ exec dir patch
-        spy fields _fields replace _replace evolve get_type_hints __annotations__
-        __slots__ __dataclass_fields__""")
+        spy __slots__""")
     spreading_words = ("vars", "__dict__", "asdict", "_asdict", "model_dump", "model_to_dict")
     member_lookups = words("getattr setattr hasattr delattr object spy")
     inert_modules = re.compile(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
+from pathlib import Path
 
 from truename.analysis.libraries import Libraries, pattern_for
 from truename.analysis.symbols import module_uses
@@ -33,11 +34,7 @@ async def of(call: Call, path: str) -> list[str]:
     *folders, name = Symbols.of(kind).module_parts(path)
 
     def search(word: str, pattern: str) -> str:
-        libraries = Libraries(call, path)
-        # An environment may be shared with other projects, whose frameworks load nothing here.
-        words = call.snapshot.vocabulary()
-        used = [library for library in libraries.serving(standard=False) if library.stem in words]
-        return libraries.spelling(word, pattern_for(word, pattern), used)
+        return Libraries(call, path).spelling(word, pattern_for(word, pattern), libraries_in_use(call, path))
 
     if not (module.importers or module.named or Testing.of(kind).is_test_code(path) or len(module.paths) > 1):
         return [f"Nothing imports {path}, so a framework or a tool may load it by its place."]
@@ -57,6 +54,12 @@ async def of(call: Call, path: str) -> list[str]:
     is_passed_on = package in module.paths - {path}
     library = await asyncio.to_thread(search, name, _LOADED) if is_given and not is_passed_on else ""
     return [f"{library} spells the name of the module {name} where it loads modules."] if library else []
+
+
+def libraries_in_use(call: Call, path: str) -> list[Path]:
+    """Return the installed libraries that the project names, as an environment may be shared. Blocks."""
+    words = call.snapshot.vocabulary()
+    return [library for library in Libraries(call, path).serving(standard=False) if library.stem in words]
 
 
 def _package_of(call: Call, path: str) -> str:

@@ -11,7 +11,7 @@ import re
 from itertools import compress
 
 from truename.analysis import imports
-from truename.analysis.audit import exposure, text_sites
+from truename.analysis.audit import exposure
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import takers
@@ -28,14 +28,15 @@ from truename.text.document import Document
 _MOST_LOOKUPS = 40
 # What precedes the value of a keyword or of a key.
 _LABEL = re.compile(r"""(?:\w=|["']: ?)["']\Z""")
-_NEAR = 150
 _DOTTED_NAME = re.compile(r"(?:\w+\.)*(\w+)")
 
 
 async def settle(found: Findings, hits: list[Hit]) -> list[Hit]:
     """Return the verdicts on a symbol's strings, with those that nothing can look up made mentions."""
     main = found.main
-    is_one_word = main.kind in ("method", "field") and main.is_member and len(spelling.parts(main.name)) == 1
+    # Libraries make a mapping of a record, such as a dataclass, wherever they meet one.
+    is_plain = main.kind == "method" or (main.kind == "field" and not main.is_declarative)
+    is_one_word = is_plain and main.is_member and len(spelling.parts(main.name)) == 1
     if not (is_one_word and Uses.of(main.document.kind).reflecting_words and found.can_ask):
         return hits
     exposed, containing = await exposure.of(found), found.call.snapshot.containing
@@ -51,30 +52,19 @@ async def settle(found: Findings, hits: list[Hit]) -> list[Hit]:
 
 
 def _stands_alone(exposed: Exposure, hit: Hit) -> bool:
-    """Return whether a whole string is neither an option, nor a class's setting, nor given with an object."""
+    """Return whether a whole string is neither an option, nor a setting, nor given with an object."""
     main, document, site = exposed.found.main, hit.document, hit.site
-    # Libraries make a mapping of a record, such as a dataclass, wherever they meet one.
-    is_a_record = main.kind == "field" and main.is_declarative
-    forms = ("name", "stored", "field", *(() if is_a_record else ("key",)))
-    is_whole = site.form in forms and not (site.receiver or hit.exact)
+    is_whole = site.form in ("name", "stored", "field", "key") and not (site.receiver or hit.exact)
     if not (hit.reason and is_whole and document.kind.family == main.document.kind.family):
         return False
-    if lookups.looks_up(exposed, Use(document, site)) or (is_a_record and _is_among_its_fields(main, hit)):
+    if lookups.looks_up(exposed, Use(document, site)):
         return False
-    around = places.enclosing(document, site.offset)
-    is_a_setting = around is not None and (around.kind in TYPE_KINDS or around.kind == "field")
+    is_a_setting = places.enclosing_callable(document, site.offset) is None
     passed = arguments.passing(document, site.offset)
     follows_an_object = passed is not None and passed.previous is not None
     is_test = Testing.of(document.kind).is_test_code(document.path)
     is_labelled = not is_test and _LABEL.search(document.text, max(0, site.offset - 8), site.offset)
     return not (is_a_setting or follows_an_object or is_labelled)
-
-
-def _is_among_its_fields(main: Place, hit: Hit) -> bool:
-    """Return whether a string near ours spells another field of the class, as in a list of columns."""
-    owner, offset = main.declaration and main.declaration.parent, hit.site.offset
-    near = set(re.findall(r"""["'](\w+)["']""", hit.document.text[max(0, offset - _NEAR) : offset + _NEAR]))
-    return owner is None or any(one.name in near for one in owner.children if one.name != main.name)
 
 
 async def _reflecting_files(found: Findings) -> set[str] | None:
@@ -102,9 +92,6 @@ async def _reflecting_files(found: Findings) -> set[str] | None:
 async def _unmanaged_family(found: Findings) -> set[Place] | None:
     """Return the classes that have our member and their bases, or None if a library may get one of them."""
     call, lineage, exposed = found.call, found.lineage, await exposure.of(found)
-    owner = found.main.declaration and found.main.declaration.parent
-    if owner and exposed.uses.declares_keys(owner):
-        return None
     if not exposed.owners or await lineage.is_widely_extended(exposed.owners[0]):
         return None
     declaring = filter(None, await resolve.each([found.main, *found.judge.relations], lineage.owner))
@@ -127,8 +114,6 @@ def _reflections(found: Findings) -> list[tuple[Document, int | None]] | None:
     uses = Uses.of(kind)
     assert uses.reflection
     conversions = uses.conversions if found.main.kind == "field" else ()
-    if conversions and _is_filled_or_nested(found):
-        return None
     words = (*uses.lookup_words, *uses.reflecting_words, *uses.spreading_words)
     paths = {path for word in words for path in call.snapshot.containing(word)}
     every: list[tuple[Document, int | None]] = []
@@ -143,23 +128,6 @@ def _reflections(found: Findings) -> list[tuple[Document, int | None]] | None:
         if len(every) > _MOST_LOOKUPS:
             return None
     return every
-
-
-def _is_filled_or_nested(found: Findings) -> bool:
-    """Return whether a mapping may be spread into a field's class, or another's field holds that. Blocks."""
-    main = found.main
-    owner = main.declaration and main.declaration.parent
-    if owner is None or (main.is_declarative and "**" in main.document.text[owner.start : owner.end]):
-        return True
-    paths = text_sites.files_of_family(found.call, main, owner.name)
-    for document, site in text_sites.code_sites(found.call, paths, owner.name):
-        around = places.enclosing(document, site.offset)
-        spreads = (
-            site.role == "call" and Uses.of(document.kind).named_arguments(document, site, main.name).spreads
-        )
-        if spreads or (around and around.kind == "field"):
-            return True
-    return False
 
 
 async def _may_hold(found: Findings, family: set[Place], document: Document, holder: int | None) -> bool:

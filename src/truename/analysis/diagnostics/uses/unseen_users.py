@@ -92,7 +92,9 @@ async def of_moved_modules(call: Call, checked: Checked) -> list[Hit]:
     hits = []
     async with overlaid(call, change.before) as earlier:
         for old, new in call.capped(moved, _MOST_MODULES, what):
-            if (document := change.new(new)) and await module_loaders.of(earlier, old):
+            # With no library there is no framework, and a module that nothing imports is merely unused.
+            may_load = await asyncio.to_thread(module_loaders.libraries_in_use, earlier, old)
+            if may_load and (document := change.new(new)) and await module_loaders.of(earlier, old):
                 hits.append(Hit(document, Site("", 0, "declaration"), reason="unseen", via=old))
     return hits
 
