@@ -175,6 +175,36 @@ async def test_a_changed_manifest_is_not_passed_over(project):
     assert (answer.status, codes(answer)) == ("partial", ["overlay_limit"])
 
 
+@pytest.mark.parametrize(
+    ("path", "old", "new", "status"),
+    [
+        ("pyproject.toml", '"1.0"', '"1.1"', "complete"),
+        ("pyproject.toml", "# more", "[tool.black]\nline-length = 99", "complete"),
+        ("pyproject.toml", "# more", "[tool.ty.rules]\nall = 'ignore'", "partial"),
+        ("pyproject.toml", "# more", "[tool.black", "partial"),
+        ("package.json", '"version": "1.0"', '"version": "1.1", "scripts": {"go": "node ."}', "complete"),
+        ("package.json", '"version": "1.0"', '"version": "1.0", "type": "module"', "partial"),
+        (
+            "package.json",
+            '"import": "./a.ts", "types": "./b.ts"',
+            '"types": "./b.ts", "import": "./a.ts"',
+            "partial",
+        ),
+    ],
+)
+async def test_only_the_keys_of_a_manifest_that_servers_read_count(project, path, old, new, status):
+    files = {
+        "pyproject.toml": {"a.py": "", path: '[project]\nname = "a"\nversion = "1.0"\n# more\n'},
+        "package.json": {
+            "a.ts": "",
+            path: '{"version": "1.0", "exports": {"import": "./a.ts", "types": "./b.ts"}}',
+        },
+    }[path]
+    ws = await project.write(files).commit().open()
+    project.write({path: files[path].replace(old, new)})
+    assert (await ws.get_diagnostics(scope="new")).status == status
+
+
 async def test_a_file_whose_old_text_got_no_answer_is_pending(project, reporter):
     reporter("held", "request_timeout_ms = 500")
     ws = await project.write({"a.toy": "HOLD\nBAD\n"}).commit().open()

@@ -158,6 +158,8 @@ class Language:
     # Globs for the names of files that mark a project's folder, and of others that configure it.
     root_markers: Sequence[str] = ()
     manifests: Sequence[str] = ()
+    # By a manifest's name, its dotted keys that have no say in how sources are checked.
+    unread_keys: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # Names of its dependency folders. `*` stands for those that no other language names.
     dependency_folders: Sequence[str] = ()
     # Globs for the names of other files that its sources may include.

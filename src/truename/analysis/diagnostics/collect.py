@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from truename.analysis.diagnostics import overlay_limits, problems
+from truename.analysis.diagnostics.null_defaults import Widening
 from truename.analysis.diagnostics.overlay_limits import OverlayLimit
 from truename.analysis.diagnostics.problems import Problem
 from truename.analysis.diagnostics.versions import Texts
@@ -115,7 +116,7 @@ async def inspect(
     """Return the problems of these files, on disk or with `texts` laid over it. Servers work side by side.
 
     Only the `edited` files are linted, and searched for lines that a preprocessor leaves out. Without that
-    list, all are linted and none is searched.
+    list, all are linted, none is searched, and the problems are only those that the project's checker gives.
     """
     result = Inspection()
     texts = texts or {}
@@ -142,7 +143,10 @@ async def _inspect_group(
     call: Call, paths: list[str], texts: Texts, edited: Collection[str] | None, result: Inspection
 ) -> None:
     try:
-        own = await _ask(call, await call.server(paths[0]), paths, texts, edited or ())
+        session = await call.server(paths[0])
+        own = await _ask(call, session, paths, texts, edited or ())
+        if edited is not None:
+            await _reach_null_defaults(call, session, texts, own)
     except ServerError as error:
         missing = result.skipped if isinstance(error, Unavailable) else result.pending
         missing |= dict.fromkeys(paths, error.note)
@@ -159,6 +163,29 @@ async def _inspect_group(
         result.unlinted |= linted.pending
         for path, more in linted.found.items():
             own.found[path] += (replace(problem, of_companion=True) for problem in more)
+
+
+async def _reach_null_defaults(call: Call, session: Session, texts: Texts, own: Inspection) -> None:
+    """Add to an inspection the problems of the branches that only a null default leads to."""
+    documents = [
+        own.found[path][0].document for path, lines in own.inactive.items() if lines and own.found[path]
+    ]
+    if not documents:
+        return
+    found = await asyncio.to_thread(lambda: [Widening.of(document) for document in documents])
+    widenings = {one.document.path: one for one in found if one.edits}
+    if not widenings:
+        return
+    widened = {path: one.text for path, one in widenings.items()}
+    again = await _ask(call, session, list(widenings), {**texts, **widened}, ())
+    for path, widening in widenings.items():
+        if path in again.pending:
+            own.pending[path] = again.pending[path]
+            del own.found[path]
+            continue
+        reached = own.inactive[path] - again.inactive[path]
+        own.found[path], checked = widening.merged(own.found[path], again.found[path], reached)
+        own.inactive[path] -= checked
 
 
 async def _ask(

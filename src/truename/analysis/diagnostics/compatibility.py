@@ -32,10 +32,11 @@ def head(place: Place) -> tuple[str, ...]:
 
 def keeps_uses(old: Place, new: Place) -> bool:
     """Return whether every use that suited the old declaration suits the new one."""
+    checks = Checks.of(new.document.kind)
     if old.kind in FIELD_KINDS and new.kind in FIELD_KINDS:
         # A field may be declared in its type's body or by an assignment, so only the types are compared.
         same_value = _only_retyped(old, new) and bool(_body(new))
-        return same_value or not _field_type(new) or _keeps_type(_field_type(old), _field_type(new))
+        return same_value or not _field_type(new) or _keeps_type(checks, _field_type(old), _field_type(new))
     before, after = _parameters(old), _parameters(new)
     if before is None or after is None or not _keeps_all_but_parameters(old, new):
         return False
@@ -49,7 +50,7 @@ def keeps_uses(old: Place, new: Place) -> bool:
             twin = next((other for other in after if other.kind == parameter.kind), None)
         else:
             twin = next((other for other in after if other.name == parameter.name), None)
-        if twin is None or not _takes_over(parameter, twin, names, Checks.of(new.document.kind)):
+        if twin is None or not _takes_over(parameter, twin, names, checks):
             return False
         kept.append(twin)
     added = [parameter for parameter in after if parameter not in kept]
@@ -181,17 +182,18 @@ def _takes_over(old: Parameter, new: Parameter, old_names: set[str], checks: Che
 def _accepts(checks: Checks, old: str, new: str) -> bool:
     """Return whether a parameter of the new type takes every argument that one of the old type took."""
     is_top = new.rpartition(".")[2] in checks.top_types or (checks.erases_types and not new)
-    return is_top or _keeps_type(old, new)
+    return is_top or _keeps_type(checks, old, new)
 
 
-def _keeps_type(old: str, new: str) -> bool:
+def _keeps_type(checks: Checks, old: str, new: str) -> bool:
     """Return whether a type is the same, a wider union, or only now written out."""
-    members, wider = ({_tokens(member) for member in text.split("|")} for text in (old, new))
+    spelled = map(checks.canonical_type, (old, new))
+    members, wider = ({_tokens(member) for member in text.split("|")} for text in spelled)
     return not _tokens(old) or members <= wider
 
 
 def _keeps_all_but_parameters(old: Place, new: Place) -> bool:
-    same_result = _tokens(_result(old)) in ((), _tokens(_result(new))) or _only_retyped(old, new)
+    same_result = _result_type(old) in ((), _result_type(new)) or _only_retyped(old, new)
     same_call = wrapping(old) == wrapping(new) and _is_class_level(old) <= _is_class_level(new)
     return old.kind == new.kind and same_call and same_result and _keeps_modifiers(old, new)
 
@@ -232,6 +234,11 @@ def _parameters(place: Place) -> list[Parameter] | None:
 
 def _result(place: Place) -> str:
     return (place.declaration and after_parameters(place.document, place.declaration)) or ""
+
+
+def _result_type(place: Place) -> tuple[str, ...]:
+    written = re.sub(r"\A\s*(?:->|:)|:\s*\Z", "", _result(place))
+    return _tokens(Checks.of(place.document.kind).canonical_type(written))
 
 
 def _before_name(place: Place) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from typing import Literal
 
 from truename import syntax
 from truename.analysis import imports
+from truename.analysis.diagnostics import manifest_changes
 from truename.analysis.diagnostics.problems import Problem
 from truename.analysis.diagnostics.versions import Texts, Versions
 from truename.languages.semantics.checks import Checks
@@ -73,9 +74,9 @@ async def of_manifests(call: Call, versions: Versions) -> list[OverlayLimit]:
     """Return a limit for each changed file that is no source, yet decides what servers make of sources."""
     languages = [call.catalog[language] for language in call.snapshot.languages()]
     limits = []
-    for path in versions:
+    for path, sides in versions.items():
         included = not call.kind(path).language and any(language.includes(path) for language in languages)
-        if any(language.is_manifest(path) for language in languages) or (
+        if any(manifest_changes.may_matter(language, path, sides) for language in languages) or (
             included and await imports.importers_of(call, path)
         ):
             limits.append(OverlayLimit("manifest", path=path))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from truename import syntax
 from truename.model import SEVERITIES, Diagnostic, Severity
 from truename.text.document import Document
 from truename.text.encoding import printable
+from truename.text.splice import Edit
 
 _MESSAGE_LENGTH = 400
 _LINE_LENGTH = 200
@@ -151,3 +152,15 @@ def _source_line(document: Document, line: int, offset: int) -> str:
     right = min(end, left + _LINE_LENGTH)
     text = printable(document.text[left:right].strip())
     return f"{'…' if left > start else ''}{text}{'…' if right < end else ''}"
+
+
+def before_edits(problem: Problem, original: Document, edits: Sequence[Edit]) -> Problem:
+    """Return a problem of an edited text at its place in the original."""
+
+    def back(offset: int) -> int:
+        for edit in sorted(edits, key=lambda edit: edit.start):
+            if offset > edit.start:
+                offset = max(edit.start, offset - len(edit.text) + edit.end - edit.start)
+        return offset
+
+    return replace(problem, document=original, start=back(problem.start), end=back(problem.end))

@@ -31,6 +31,10 @@ class JavaScriptChecks(Checks):
     awaits_any_value = True
     types_strings = True
     top_types = ("any", "unknown")
+    type_synonyms = (
+        (r"\bArray ?< ?([\w.]+) ?>", r"\1[]"),
+        (r"\bReadonlyArray ?< ?([\w.]+) ?>", r"readonly \1[]"),
+    )
     erases_types = True
     imports_list_names = True
     passes_names_on = False

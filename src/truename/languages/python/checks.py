@@ -6,6 +6,7 @@ import builtins
 import re
 
 from truename import syntax
+from truename.languages.python import written_types
 from truename.languages.semantics.checks import Checks, head_of
 from truename.languages.semantics.parameters import Parameter
 from truename.syntax import Declaration, Site
@@ -52,6 +53,7 @@ class PythonChecks(Checks):
         r"(?:\bexcept\b\*? ?|\b(?:raises|assertRaises\w*|suppress|\w*handler)\(|\bisinstance\()[\w.,(\s]*\Z"
     )
     top_types = ("Any", "object")
+    null = "None"
     erases_types = True
     imports_list_names = True
     modules_are_values = False
@@ -63,6 +65,12 @@ class PythonChecks(Checks):
             if document.position(declaration.start)[1] == 1:
                 return Edit(declaration.start, declaration.start, f"{code}\n")
         return super().fault_in(document, code)
+
+    def canonical_type(self, written: str) -> str:
+        return written_types.canonical(written)
+
+    def admit_null(self, document: Document) -> list[Edit]:
+        return list(written_types.admitting_none(document))
 
     def infers_result(self, document: Document, declaration: Declaration) -> bool:
         return not _WRITTEN_RESULT.search(head_of(document, declaration))

@@ -60,6 +60,10 @@ class Checks(Facet):
     awaits_any_value = False
     # The types that every value has.
     top_types: Collection[str] = ()
+    # Patterns for one way to write a type, each with the other way.
+    type_synonyms: Collection[tuple[str, str]] = ()
+    # The value that `admit_null` adds to types, as a checker's messages call it.
+    null = ""
     # Written types have no part in what a program does.
     erases_types = False
     # A field's type follows from what methods assign to it.
@@ -119,6 +123,16 @@ class Checks(Facet):
     def declared_type(self, document: Document, declaration: Declaration) -> str | None:
         """Return the type that a function is declared with as a variable, if that is all its users see."""
         return None
+
+    def canonical_type(self, written: str) -> str:
+        """Return one spelling for the several that a type may have."""
+        for pattern, other in self.type_synonyms:
+            written = re.sub(pattern, other, written)
+        return written
+
+    def admit_null(self, document: Document) -> list[Edit]:
+        """Return the edits that add the null to each written type whose default it is, within its line."""
+        return []
 
     def infers_result(self, document: Document, declaration: Declaration) -> bool:
         """Return whether the type of a function may depend on its body."""

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from truename import syntax
 from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.collect import Inspection, inspect
 from truename.analysis.diagnostics.matching import match
-from truename.analysis.diagnostics.problems import Problem, at_least
+from truename.analysis.diagnostics.problems import Problem, at_least, before_edits
 from truename.analysis.diagnostics.uses.use_sites import reported_among
 from truename.analysis.diagnostics.versions import Change, Sides
 from truename.analysis.symbols.places import Key, Place
@@ -18,7 +18,6 @@ from truename.errors import ServerError
 from truename.languages.semantics.checks import Checks
 from truename.model import Severity
 from truename.syntax import CALLABLE_KINDS
-from truename.text.document import Document
 from truename.text.splice import Edit, splice
 from truename.workspace.call import Call
 
@@ -101,7 +100,9 @@ async def _speaking(
             for side in (found, answers.found)
         )
         added = match(olds, news, {path: Sides(sound[path], broken[path]) for path in broken}).added
-        caused = [_restored(problem, sound, edits) for problem in added]
+        caused = [
+            before_edits(one, sound[one.path], edits[one.path]) if one.path in edits else one for one in added
+        ]
         reported = reported_among(hits, caused)
         for place in overriding:
             head_end = place.declaration.signature[1] if place.declaration else place.offset
@@ -110,17 +111,3 @@ async def _speaking(
         return reported
 
     return await asyncio.to_thread(attribute)
-
-
-def _restored(problem: Problem, sound: Mapping[str, Document], edits: Mapping[str, list[Edit]]) -> Problem:
-    """Return a problem of a broken text at its place in the sound one."""
-    if problem.path not in edits:
-        return problem
-
-    def back(offset: int) -> int:
-        for edit in sorted(edits[problem.path], key=lambda edit: edit.start):
-            if offset > edit.start:
-                offset = max(edit.start, offset - len(edit.text) + edit.end - edit.start)
-        return offset
-
-    return replace(problem, document=sound[problem.path], start=back(problem.start), end=back(problem.end))
