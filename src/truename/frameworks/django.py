@@ -310,7 +310,8 @@ class _Models:
         heads = (
             d
             for d in documents
-            if any(d.text.endswith("class ", 0, at) for at in textual.whole_words(d.text, name))
+            if d.kind.family == "python"
+            and any(d.text.endswith("class ", 0, at) for at in textual.whole_words(d.text, name))
         )
         found = [
             Declared(d, one)

@@ -10,6 +10,7 @@ import os
 import signal
 import socket
 import sys
+import threading
 import time
 from importlib import import_module
 from pathlib import Path
@@ -35,6 +36,7 @@ from truename.workspace.files.contents import stamp_at
 # Nothing signals that the root or our own address is gone, so they are looked at this often.
 _PATROL_SECONDS = 10
 _REQUEST_SECONDS = 30
+_EXIT_SECONDS = 3
 # A client that only checks its servers starts a daemon and never calls it.
 _UNUSED_SECONDS = 120
 _OBJECTS_PER_COLLECTION = 50_000
@@ -258,6 +260,10 @@ def _announce() -> None:
 
 async def _main(root: Path) -> None:
     await Daemon(root).serve()
+    # A thread may still work for a call that has run out of time, and Python would wait for it.
+    last_resort = threading.Timer(_EXIT_SECONDS, os._exit, (0,))
+    last_resort.daemon = True
+    last_resort.start()
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from truename.syntax.facts import PROSE, Reading
 from truename.syntax.textual import is_translated, qualifier
@@ -82,9 +83,15 @@ def in_element(before: str, after: str, is_page: bool) -> Reading | None:
     return Reading("name") if is_signature else None
 
 
+@lru_cache(maxsize=4)
+def holds(pattern: re.Pattern[str], text: str, first: int, last: int) -> bool:
+    """Return whether a string has a match. It is searched once, and not for each of its many words."""
+    return bool(pattern.search(text, first, last))
+
+
 def in_quoted_markup(text: str, start: int, after: str, first: int, last: int) -> Reading | None:
     """Return how a word reads in a handler or a bound attribute of a string's markup, or None."""
-    if not _MARKUP.search(text, first, last):
+    if not holds(_MARKUP, text, first, last):
         return None
     reading = in_element(text[max(first, start - _REACH) : start].replace("\\", ""), after, is_page=True)
     return reading if reading and reading.form == "template" else None

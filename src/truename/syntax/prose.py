@@ -126,7 +126,7 @@ def in_string(text: str, start: int, end: int, literal: tuple[int, int]) -> Read
     line = before + text[start:end] + after
     if text.startswith(".split(", literal[1]) and _WORD_LIST.fullmatch(line):
         return Reading("name")
-    if _is_sentence(line) and not _QUERY.search(text, first, last):
+    if _is_sentence(line) and not markup.holds(_QUERY, text, first, last):
         return PROSE
     if is_in_a_path(before, after):
         return Reading("path")
@@ -137,7 +137,9 @@ def in_string(text: str, start: int, end: int, literal: tuple[int, int]) -> Read
     joined = receiver or re.match(r"\(|\[|\.[^\W\d]", after) or (before.endswith("(") and " " not in line)
     operates = _OPERATOR.search(line) and not re.search(r"%[sd]|[{}:]", line)
     return (
-        Reading("expression", receiver) if joined or operates or _QUERY.search(text, first, last) else PROSE
+        Reading("expression", receiver)
+        if joined or operates or markup.holds(_QUERY, text, first, last)
+        else PROSE
     )
 
 

@@ -144,14 +144,10 @@ class Exposure:
             return set()
         marks = [mark.rpartition(".")[2] for mark in self.uses.marks(main.declaration)]
         takers = [*marks, *(base.name for base in main.declaration.bases if base.name)]
-        declaring = (
-            p for word in takers for p in name_lookup.declared(call, call.snapshot.containing(word), word)
-        )
+        declaring = (p for word in takers for p in name_lookup.declared_for(call, main.document, word))
         lines = (places.excerpt(hit.document, hit.site.offset) for hit in self._passed)
         callees = {word for line in lines for word in re.findall(r"(\w+)!?\(", line)}
-        called = (
-            p for word in callees for p in name_lookup.declared(call, call.snapshot.containing(word), word)
-        )
+        called = (p for word in callees for p in name_lookup.declared_for(call, main.document, word))
         return {one.document for one in (*declaring, *called)} | {hit.document for hit in self._passed}
 
     @cached_property
@@ -215,6 +211,6 @@ def _undeclared(found: Findings, owner: Place, names: list[str]) -> list[str]:
     call, markers = found.call, Uses.of(found.main.document.kind).plain_bases
 
     def is_declared(name: str) -> bool:
-        return any(one != owner for one in name_lookup.declared(call, call.snapshot.containing(name), name))
+        return any(one != owner for one in name_lookup.declared_for(call, owner.document, name))
 
     return [name for name in names if name not in markers and not is_declared(name)]

@@ -55,7 +55,7 @@ def _without_those_taken_for_members(found: Findings, keywords: list[Hit]) -> li
 
     @cache
     def takes_members(word: str) -> bool:
-        functions = name_lookup.declared(call, call.snapshot.containing(word), word)
+        functions = name_lookup.declared_for(call, found.main.document, word)
         spans = ((one.document, one.declaration) for one in functions if one.declaration)
         return any(
             "**" in document.text[slice(*declared.signature)]

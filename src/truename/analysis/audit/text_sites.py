@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from truename import syntax
+from truename.analysis import minified
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.compiled_copies import folder_of_copy
@@ -21,8 +22,6 @@ from truename.text.document import Document
 from truename.text.paths import folders_above, name_of
 from truename.text.wording import listed
 from truename.workspace.call import Call
-
-_LONGEST_WRITTEN_LINE = 2000
 
 
 async def in_code(found: Findings) -> list[Use]:
@@ -160,8 +159,7 @@ def is_for_a_tool(call: Call, path: str) -> bool:
 
 def is_minified(use: Use) -> bool:
     """Return whether a site stands in a bundled library, as the length of its line shows."""
-    start, end = use.document.line_span(use.document.line_of(use.site.offset))
-    return end - start > _LONGEST_WRITTEN_LINE and Uses.of(use.document.kind).runs_in_pages
+    return minified.is_minified_at(use.document, use.site.offset)
 
 
 def is_local(place: Place) -> bool:

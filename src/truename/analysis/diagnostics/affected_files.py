@@ -30,9 +30,11 @@ from truename.analysis.diagnostics.changed_names import (
 from truename.analysis.diagnostics.inferred_types import Inference
 from truename.analysis.diagnostics.overlay_limits import module_name
 from truename.analysis.diagnostics.versions import Change, Sides, Versions
+from truename.analysis.minified import is_minified
 from truename.errors import InputError
 from truename.languages.semantics.checks import Checks
 from truename.languages.semantics.symbols import Symbols
+from truename.languages.semantics.uses import Uses
 from truename.model import count
 from truename.text.document import Document
 from truename.text.paths import folder_of
@@ -87,10 +89,18 @@ async def find(call: Call, change: Change) -> Affected:
         return [
             p
             for p in found
-            if p in change.versions or not all(folder_of_copy(call, p, one) for one in changed)
+            if p in change.versions
+            or not (_is_minified(call, p) or all(folder_of_copy(call, p, one) for one in changed))
         ]
 
     return Affected(await asyncio.to_thread(written_by_hand), spare)
+
+
+def _is_minified(call: Call, path: str) -> bool:
+    try:
+        return Uses.of(call.kind(path)).runs_in_pages and is_minified(call.document(path))
+    except InputError:  # Its check will say so.
+        return False
 
 
 async def _importers(call: Call, graph: imports.Graph, path: str) -> set[str]:
@@ -239,6 +249,8 @@ class _Spread:
         return reached
 
     def _documents(self, path: str) -> list[Document]:
+        if path not in self._versions and _is_minified(self._call, path):
+            return []
         try:
             return list(filter(None, self._versions.get(path) or [self._call.document(path)]))
         except InputError:  # Its check will say so.

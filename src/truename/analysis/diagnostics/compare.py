@@ -23,7 +23,7 @@ from truename.analysis.diagnostics.problems import Problem
 from truename.analysis.diagnostics.uses import changed_declarations, unjudged_uses
 from truename.analysis.diagnostics.uses.broken_declarations import Checked
 from truename.analysis.diagnostics.versions import Change, Texts
-from truename.model import Diagnostic, Location, Severity, count
+from truename.model import Diagnostic, Location, Note, Severity, count
 from truename.text.wording import listed
 from truename.workspace.call import Call
 
@@ -31,6 +31,7 @@ from truename.workspace.call import Call
 ALL_NAMES = ("*",)
 # So many files beside the changed ones are compared first.
 _NEAREST = 32
+_MINIFIED = Note("not_covered", "Such code is minified; check the sources that it is built from.")
 
 
 @dataclass
@@ -107,7 +108,7 @@ async def introduced(
     present = [path for path in affected.paths if path not in change.versions or change.new(path)]
     # Some time is kept for what follows the comparison.
     sides = _Sides(call.within(0.85 * call.remaining), change, severity, removals)
-    await sides.inspect([path for path in present if within(path)])
+    await sides.inspect([path for path in present if within(path) and path not in change.minified])
     new, edited = sides.new, [path for path, (_, document) in change.versions.items() if document]
     matched = await asyncio.to_thread(sides.match, renamed)
     if matched.reworded and not (renamed or moves):
@@ -129,7 +130,8 @@ async def introduced(
     result.limits += await asyncio.to_thread(overlay_limits.affecting, call, sides.old.limits, matched.added)
     for cause, paths in by_cause(new.unproved).items():
         (result.untyped if cause.code == "disabled" else result.unchecked).append(not_checked(paths, cause))
-    without_server = unserved(call, edited)
+    built = (path for path in change.minified if within(path) and change.new(path))
+    without_server = unserved(call, edited) | dict.fromkeys(built, _MINIFIED)
     result.files["skipped"] += len(without_server)
     result.untyped += [not_checked(paths, cause) for cause, paths in by_cause(without_server).items()]
     if places_left_out := await asyncio.to_thread(inactive_code.changed_places, change, new.inactive):
@@ -202,7 +204,8 @@ class _Sides:
             return
         # Code may have moved out of any changed file, and its problems with it.
         unanswered = new.pending.keys() | new.skipped.keys()
-        sources = [path for path in change.versions if call.catalog.language_of(path)]
+        written = (path for path in change.versions if path not in change.minified)
+        sources = list(filter(call.catalog.language_of, written))
         donors = [path for path in sources if change.moves.get(path, path) not in unanswered]
         earlier = dict.fromkeys((*(change.origins.get(path, path) for path in asked), *donors))
         wanted = [p for p in earlier if p not in old.found and (p not in change.versions or change.old(p))]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from truename.analysis.minified import is_minified
 from truename.errors import InputError
 from truename.text.cache import CacheKey
 from truename.text.diff import LineMap
@@ -36,10 +37,17 @@ class Change:
         self.moves = moves
         self.origins = {new: old for old, new in moves.items()}
         named = self._read(before, after)
-        # A side that equals the disk is the disk's own document.
-        self.versions: Versions = {
-            path: sides for path, sides in named.items() if _text(sides.old) != _text(sides.new)
+        changed = {path: sides for path, sides in named.items() if _text(sides.old) != _text(sides.new)}
+        # The code of these is not compared: it only counts that they come or go.
+        self.minified = {
+            path for path, sides in changed.items() if all(map(is_minified, filter(None, sides)))
         }
+        for path in self.minified:
+            blank, (old, new) = context.catalog.document(path, ""), changed.pop(path)
+            if not (old and new):
+                changed[path] = Sides(old and blank, new and blank)
+        # A side that equals the disk is the disk's own document.
+        self.versions: Versions = changed
         # The source files in which each side differs from the disk.
         self.before = self._overlay({path: sides.old for path, sides in named.items()})
         self.after = self._overlay({path: sides.new for path, sides in named.items()})

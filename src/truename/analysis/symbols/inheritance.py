@@ -142,11 +142,10 @@ class Lineage:
 
         def declared() -> list[Place]:
             words = {word for document, base in unknown for word in _spellings(document, base)}
-            holding = self._call.snapshot.containing
             found = (
                 place
                 for word in sorted(words)
-                for place in name_lookup.declared(self._call, holding(word), word)
+                for place in name_lookup.declared_for(self._call, kind.document, word)
             )
             return [place for place in found if place.kind in TYPE_KINDS]
 
@@ -238,7 +237,7 @@ class Lineage:
         return types
 
     def _by_name(self, document: Document, word: str) -> list[Place]:
-        found = name_lookup.declared(self._call, self._call.snapshot.containing(word), word)
+        found = name_lookup.declared_for(self._call, document, word)
         types = [
             group[0] for group in name_lookup.grouped(place for place in found if place.kind in TYPE_KINDS)
         ]

@@ -79,6 +79,19 @@ def declared(call: Call, paths: Iterable[str], word: str) -> list[Place]:
     return [place for place in found if place.kind != "impl"]
 
 
+def declared_for(call: Call, user: Document, word: str) -> list[Place]:
+    """Return every declaration of a word in the files whose symbols a file's code can name.
+
+    Compiled languages may share types, as Java and Kotlin do.
+    """
+
+    def is_within_reach(path: str) -> bool:
+        kinds = call.kind(path), user.kind
+        return kinds[0].family == kinds[1].family or not any(Symbols.of(kind).duck_typed for kind in kinds)
+
+    return declared(call, filter(is_within_reach, call.snapshot.containing(word)), word)
+
+
 def files_for(call: Call, name: Name) -> list[str]:
     """Return the files that hold a name's word, and its owner's unless that is a module."""
     paths = call.snapshot.containing(name.word)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from truename import syntax
+from truename.analysis.minified import is_minified
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
 from truename.model import Location, Symbol
@@ -169,14 +170,16 @@ def sites(document: Document, word: str) -> list[Site]:
 def is_foreign_library(document: Document, own: Document) -> bool:
     """Return whether a file is of a library for pages, copied in beside code of another language.
 
-    It was written with no knowledge of that code, and so cannot name its symbols.
+    It was written with no knowledge of that code, and so cannot name its symbols. Minified code counts too:
+    if it is the project's own, its sources have the sites.
     """
     if document.kind.family == own.kind.family:
         return False
     if not Uses.of(document.kind).runs_in_pages:
         is_asset = not (document.kind.family or Uses.of(own.kind).runs_in_pages)
         return is_asset and bool(_COPIED_ASSET.search(document.path))
-    return bool(_COPIED_LIBRARY.search(document.path) or _RELEASE_BANNER.match(document.text))
+    is_copied = _COPIED_LIBRARY.search(document.path) or _RELEASE_BANNER.match(document.text)
+    return bool(is_copied) or is_minified(document)
 
 
 def site_at(document: Document, offset: int, word: str = "") -> Site | None:

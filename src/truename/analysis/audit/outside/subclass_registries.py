@@ -19,7 +19,7 @@ def above(call: Call, document: Document, classes: Iterable[Declaration]) -> str
     listers = [call.document(path).text for path in holding(uses.subclass_lister)]
     names = [base.name for one in classes for base in one.bases]
     for name in filter(None, names):
-        for base in name_lookup.declared(call, holding(name), name):
+        for base in name_lookup.declared_for(call, document, name):
             assert base.declaration
             text = base.document.text[base.declaration.start : base.declaration.end]
             is_listed = any(f"{name}.{uses.subclass_lister}" in each for each in listers)

@@ -163,9 +163,7 @@ class _Compounds:
 
     def _is_declared(self, word: str) -> bool:
         if word not in self._declared:
-            self._declared[word] = bool(
-                name_lookup.declared(self._call, self._call.snapshot.containing(word), word)
-            )
+            self._declared[word] = bool(name_lookup.declared_for(self._call, self._main.document, word))
         return self._declared[word]
 
     @cached_property

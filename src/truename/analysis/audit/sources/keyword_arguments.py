@@ -118,7 +118,7 @@ def _is_injected_by_its_type(found: Findings, function: Place) -> bool:
     if not (marker and parameter):
         return False
     alias = parameter.type if parameter.type.isidentifier() else ""
-    declared = name_lookup.declared(call, call.snapshot.containing(alias), alias) if alias else []
+    declared = name_lookup.declared_for(call, function.document, alias) if alias else []
     aliased = [
         one.document.text[one.offset : one.declaration.end]
         for one in declared

@@ -11,6 +11,7 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.problems import Problem
 from truename.analysis.diagnostics.versions import Change, changed_lines, changed_spans, line_map
 from truename.analysis.symbols.places import Key
+from truename.syntax import CODE_ROLES, Site
 from truename.text.document import Document
 
 # A name with the path or the receivers that are written before it, and the words that are joined to it.
@@ -22,7 +23,7 @@ _WORD_AFTER = re.compile(r"[\w$]*")
 def carried(change: Change, hits: Iterable[Hit]) -> list[Hit]:
     """Return where these sites of the old texts are in the new ones, if they are still written alike."""
     found: list[Hit] = []
-    edited: dict[tuple[str, str], Hit] = {}
+    edited: dict[tuple[str, str, str], Hit] = {}
     for hit in hits:
         old, path = hit.document, change.moves.get(hit.document.path, hit.document.path)
         if path not in change.versions:
@@ -33,14 +34,16 @@ def carried(change: Change, hits: Iterable[Hit]) -> list[Hit]:
         if new and (kept := line_map(old, new).forward(line)):
             found.append(_moved(hit, new, new.offset(kept, column)))
         else:
-            edited.setdefault(written(hit), hit)
+            edited.setdefault((old.kind.family, *written(hit)), hit)
     pairs = [(sides.old, sides.new) for sides in change.pairs() if sides.new and edited]
     for old_version, new in pairs:
         for start, end in changed_spans(old_version, new):
-            for (before, rest), hit in edited.items():
+            for (family, before, rest), hit in edited.items():
+                if family != new.kind.family:
+                    continue
                 pattern = re.compile(rf"(?<!{_PATH_CHARACTER}){re.escape(before + rest)}(?![\w$])")
                 offsets = (match.start() + len(before) for match in pattern.finditer(new.text, start, end))
-                found += (_moved(hit, new, at) for at in offsets if _is_read(new, hit.site.word, at))
+                found += (_moved(hit, new, at) for at in offsets if _is_read(new, hit.site, at))
     return found
 
 
@@ -48,10 +51,12 @@ def _moved(hit: Hit, document: Document, offset: int) -> Hit:
     return replace(hit, document=document, site=replace(hit.site, offset=offset))
 
 
-def _is_read(document: Document, word: str, offset: int) -> bool:
-    """Return whether an occurrence of a word is neither prose nor a declaration."""
-    roles = (site.role for site in syntax.sites(document, word) if site.offset == offset)
-    return next(roles, "use") not in ("prose", "declaration", "binding")
+def _is_read(document: Document, old: Site, offset: int) -> bool:
+    """Return whether an occurrence of a site's word is no prose, no declaration, and code if the site was."""
+    role = next((site.role for site in syntax.sites(document, old.word) if site.offset == offset), "use")
+    return role not in ("prose", "declaration", "binding") and (
+        role in CODE_ROLES or old.role not in CODE_ROLES
+    )
 
 
 def written(hit: Hit) -> tuple[str, str]:
