@@ -166,6 +166,16 @@ async def test_a_new_go_file_leaves_the_old_errors_of_its_package_old(project):
     )
 
 
+@pytest.mark.parametrize(("times", "is_noted"), [(4, False), (5, True)])
+async def test_an_error_that_its_file_is_full_of_is_new_and_noted(project, times, is_noted):
+    old = "class Db: ...\n\n\ndb = Db()\n" + "".join(f"c{number} = db.Column\n" for number in range(times))
+    ws = await project.write({"a.py": old}).commit().open()
+    project.write({"a.py": old + "added = db.Column\ntypo = db.Colunm\n"})
+    answer = await ws.get_diagnostics(scope="new")
+    assert (answer.status, len(answer.results)) == ("complete", 2)
+    assert [f"or more: a.py:{times + 5}. " in note.message for note in answer.notes] == [True] * is_noted
+
+
 async def test_a_changed_manifest_is_not_passed_over(project):
     ws = await project.write({"a.py": "", "pyproject.toml": "", "README.md": ""}).commit().open()
     project.write({"README.md": "more"})

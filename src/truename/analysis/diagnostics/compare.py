@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -31,6 +32,7 @@ from truename.workspace.call import Call
 ALL_NAMES = ("*",)
 # So many files beside the changed ones are compared first.
 _NEAREST = 32
+_HABIT = 5
 _MINIFIED = Note("not_covered", "Such code is minified; check the sources that it is built from.")
 
 
@@ -114,6 +116,10 @@ async def introduced(
     if matched.reworded and not (renamed or moves):
         places = listed(f"{problem.path}:{problem.line}" for problem in matched.reworded)
         call.remark(f"Old problems whose message has changed are not counted as new: {places}.")
+    if habitual := sides.habitual(matched.added):
+        places = listed(f"{problem.path}:{problem.line}" for problem in habitual)
+        hint = "If the older code works, the checker lacks a type."
+        call.remark(f"The file already had the same error {_HABIT} times or more: {places}. {hint}")
     if ALL_NAMES[0] not in audited:
         cycles = await asyncio.to_thread(import_cycles.introduced, call, change)
         wanted = (one for one in cycles if within(one.path) and problems.at_least(severity, one))
@@ -191,6 +197,11 @@ class _Sides:
         if any(limit.kind == "file" for limit in self.old.limits) and plain_moves.is_plain(change):
             return replace(matched, added=plain_moves.may_be_new(change, matched.added))
         return matched
+
+    def habitual(self, added: Sequence[Problem]) -> list[Problem]:
+        """Return the added errors whose message their file already had many times."""
+        olds = Counter((one.path, one.message) for own in self.old.found.values() for one in own)
+        return [one for one in added if one.severity == "error" and olds[one.path, one.message] >= _HABIT]
 
     async def _inspect_wave(self, paths: Sequence[str]) -> None:
         call, change, old, new = self._call, self._change, self.old, self.new
