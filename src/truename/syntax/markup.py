@@ -18,6 +18,7 @@ _TEMPLATE_COMMENT = re.compile(r"\s*-?\s*(?:/\*|!(?![\s$])|comment\b)|--\s")
 # A section of Mustache or Handlebars makes an object's members the variables inside it.
 _SECTION = re.compile(r"\{\{~?#(?!if\b|unless\b)")
 _ATTRIBUTE = re.compile(r"""([\w:@*#.()\[\]-]+)=(?:"([^"]*)|'([^']*))\Z""")
+_FORM_METHOD = re.compile(r"""<form\s(?:[^<]*\s)?method=["']\Z""")
 _BINDING = re.compile(
     r"[\[(*@:#]|on-?[a-zA-Z]+$|(?:v|x|n|ng|data-ng|hx-on|wire|bind)[-:]|th:|tal:|data-(?:bind|action)$"
     r"|[\w-]+\.[a-z-]+$"
@@ -68,6 +69,8 @@ def in_tag(text: str, start: int, end: int, first: int, last: int) -> Reading | 
 
 def in_element(before: str, after: str, is_page: bool) -> Reading | None:
     """Return how a word reads inside a tag of HTML or XML or in a directive, or None if it is in neither."""
+    if is_page and _FORM_METHOD.search(before):
+        return PROSE
     if attribute := _ATTRIBUTE.search(before):
         return _in_attribute(attribute[1], attribute[2] or attribute[3] or "", after, is_page)
     if re.search(r"\s[\[(*#@:]+\Z", before) and re.match(r"[\])]*=", after):

@@ -22,7 +22,8 @@ class GoChecks(WrittenTypes):
     directive = re.compile(r"(?m)^//go:build .*")
     reaches_out_of_a_body = re.compile(r"//line |/\*line ")
     overrides_by_types = True
-    type_synonyms = ((r"\binterface ?\{ ?\}", "any"),)
+    # A tag's options leave a field its type and its key.
+    type_synonyms = ((r"\binterface ?\{ ?\}", "any"), (r", ?omit(?:empty|zero)\b", ""))
 
     def generated_parameters(self, document: Document, kind: Declaration) -> list[Parameter]:
         return fields_in_order(kind) if kind.kind == "struct" else []
