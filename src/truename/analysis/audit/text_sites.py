@@ -105,11 +105,12 @@ def _may_reach(use: Use, place: Place) -> bool:
     if not Uses.of(place.document.kind).has_dotted_modules:
         return True
     # Such a module runs on a server. A page gets its names only as members, or from a template.
-    is_its_own = bool(site.receiver) and site.word in Inference.of(document.kind).builtin_members
+    is_tagged = markup.is_in_a_tag(document.text, site.offset)
+    is_data = site.role != "call" and not is_tagged
+    is_its_own = bool(site.receiver) and (is_data or site.word in Inference.of(document.kind).builtin_members)
     is_unmarked = place.kind == "function" and not (place.declaration and place.declaration.decorators)
     is_bare = place.kind in FIELD_KINDS or (is_unmarked and is_its_own)
     is_plain = is_bare and not place.is_member and len(spelling.parts(place.name)) < 2
-    is_tagged = markup.is_in_a_tag(document.text, site.offset)
     return not is_plain and (bool(site.receiver) or place.is_member or is_tagged)
 
 

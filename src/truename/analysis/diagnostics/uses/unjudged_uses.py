@@ -52,8 +52,6 @@ from truename.text.wording import listed
 from truename.workspace.call import Call
 
 _MOST_DECLARATIONS = 100
-# Such a site only takes or gives the name, so it suits any head.
-_NAMING_ROLES = ("import", "export", "binding")
 # With these it is sure that a site depends on what has changed.
 _SURE_REASONS = (
     "silent",
@@ -211,7 +209,7 @@ async def _of_kept(call: Call, checked: Checked, changed: list[ChangedDeclaratio
     def silent(one: ChangedDeclaration, place: Place, usage: Usage) -> list[Hit]:
         uses = [hit for hit in _uses(usage) if checked.within(hit.document.path) and hit.key not in own]
         reported = reported_among(uses, checked.added)
-        uses = [hit for hit in uses if hit.key not in reported and hit.site.role not in _NAMING_ROLES]
+        uses = [hit for hit in uses if hit.key not in reported and not _only_names(hit.site)]
         uses = [hit for hit in uses if not _is_settled(checked.change, one.old, place, hit)]
         return [_marked_if_misread(checked.change, one.old, place, hit) for hit in uses]
 
@@ -257,6 +255,11 @@ async def _of_fields(
     affected = [hit for hit in uses if is_affected(hit.site)]
     reported = await asyncio.to_thread(reported_among, affected, checked.added)
     return [_explained(checked, hit) for hit in affected if hit.key not in reported]
+
+
+def _only_names(site: Site) -> bool:
+    """Return whether a site only takes or gives a name, and so suits any head."""
+    return site.role in ("import", "export", "binding") or bool(site.alias and site.alias[0] == "default")
 
 
 def _is_a_read(site: Site) -> bool:
