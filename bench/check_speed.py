@@ -159,9 +159,10 @@ def main() -> None:
     parser.add_argument("root", type=Path)
     parser.add_argument("truename", nargs="+")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--files", type=int, default=200)
+    parser.add_argument("--files", type=int)
     options = parser.parse_args()
     root = options.root.resolve()
+    options.files = options.files or (20_000 if options.part == "polling" else 200)
     for truename in options.truename:
         print(truename, flush=True)
         if options.part in ("growth", "polling"):
