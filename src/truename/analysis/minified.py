@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from truename.languages.semantics.checks import Checks
 from truename.languages.semantics.uses import Uses
 from truename.text.cache import CacheKey
 from truename.text.document import Document
@@ -32,7 +33,9 @@ def is_minified(document: Document) -> bool:
         return 2 * sum(line.count("(") for line in packed) > document.text.count("(")
 
     is_script = Uses.of(document.kind).runs_in_pages and not document.kind.host
-    return is_script and document.cache.compute(_IS_MINIFIED, measure)
+    # No minifier writes types.
+    is_plain = is_script and Checks.of(document.kind).is_opted_out(document)
+    return is_plain and document.cache.compute(_IS_MINIFIED, measure)
 
 
 def _is_packed(line: str) -> bool:

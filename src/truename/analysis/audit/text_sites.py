@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from truename import syntax
-from truename.analysis import minified
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.compiled_copies import folder_of_copy
+from truename.analysis.minified import is_minified_at
 from truename.analysis.symbols import places, server_outline
 from truename.analysis.symbols.places import Place
 from truename.analysis.symbols.subject import note_unsearched
@@ -158,11 +158,6 @@ def is_for_a_tool(call: Call, path: str) -> bool:
     return hidden or call.catalog.is_manifest(path) or (name[0] == "." and "env" not in name)
 
 
-def is_minified(use: Use) -> bool:
-    """Return whether a site stands in a bundled library, as the length of its line shows."""
-    return minified.is_minified_at(use.document, use.site.offset)
-
-
 def is_local(place: Place) -> bool:
     """Return whether only the function around it can name it."""
     if place.declaration is None:
@@ -202,7 +197,8 @@ def _is_an_imported_module(use: Use) -> bool:
 
 def _reaching_out(uses: list[Use], place: Place) -> list[Use]:
     """Return those of one language's sites that need not mean a symbol of that language."""
-    uses = [use for use in uses if not (is_minified(use) or _is_an_imported_module(use))]
+    written = (use for use in uses if not is_minified_at(use.document, use.site.offset))
+    uses = [use for use in written if not _is_an_imported_module(use)]
     declared = [places.declaration_at(document, site.offset) for document, site in uses]
     # A compiler resolves each name to a declaration, if only a library's, and a script's symbols have none.
     is_resolved = place.symbols.duck_typed and all(Uses.of(d.kind).resolves_every_name for d, _ in uses)

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.usage import Hit, Use
+from truename.analysis.audit.usage import Hit
+from truename.analysis.minified import is_minified_at
 from truename.analysis.symbols import module_uses, places
 from truename.analysis.symbols.overrides import Relatives
 from truename.analysis.symbols.places import Place
@@ -107,7 +108,7 @@ def _composed(found: Findings, uses: Uses) -> Iterator[_Lookup]:
             holders = [
                 one.groupdict().get("holder") or "" for one in _near(uses.computed_lookup, document, site)
             ]
-            if holders and (not text_sites.is_minified(Use(document, site)) or document.path == main.path):
+            if holders and (not is_minified_at(document, site.offset) or document.path == main.path):
                 yield _Lookup(Hit(document, site, reason="string"), holders)
 
 

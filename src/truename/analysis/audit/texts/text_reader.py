@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from functools import cached_property
 
-from truename.analysis.audit import exposure, text_sites
+from truename.analysis.audit import exposure
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.texts import lookups, strings_of_tests
@@ -15,6 +15,7 @@ from truename.analysis.audit.texts.member_names import MemberNames
 from truename.analysis.audit.texts.related_files import RelatedFiles
 from truename.analysis.audit.texts.top_level_names import TopLevelNames
 from truename.analysis.audit.usage import Hit, Use, mention
+from truename.analysis.minified import is_minified_at
 from truename.analysis.symbols import module_uses, places
 from truename.syntax import TYPE_KINDS
 
@@ -69,7 +70,8 @@ class TextReader:
             return True
         if form in ("prose", "path") or (form == "script" and not self._uses.runs_in_pages):
             return False
-        if text_sites.is_minified(use) and use.document.kind.family != self._main.document.kind.family:
+        is_foreign = use.document.kind.family != self._main.document.kind.family
+        if is_foreign and is_minified_at(use.document, use.site.offset):
             return False
         if strings_of_tests.is_in_a_title(use) or self._is_own_value(use):
             return False
