@@ -6,7 +6,7 @@ import builtins
 import re
 
 from truename import syntax
-from truename.languages.python import written_types
+from truename.languages.python.readers import written_types
 from truename.languages.semantics.checks import Checks, head_of
 from truename.languages.semantics.parameters import Parameter
 from truename.syntax import Declaration, Site

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from truename import syntax
-from truename.languages.python import patches
+from truename.languages.python.readers import patches
 from truename.languages.semantics.mocks import Mocks, ModuleMock
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Site

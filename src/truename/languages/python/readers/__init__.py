@@ -1,0 +1,1 @@
+"""Readers of single constructs of Python, which the facets use."""
