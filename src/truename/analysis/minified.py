@@ -23,10 +23,7 @@ def is_minified_at(document: Document, offset: int) -> bool:
 
 
 def is_minified(document: Document) -> bool:
-    """Return whether most of a script's calls are on lines that are that long, or packed without spaces.
-
-    A line of data, however long, has no calls.
-    """
+    """Return whether most of a script's parentheses are on very long lines, or on packed ones."""
 
     def measure() -> bool:
         packed = filter(_is_packed, document.text.split("\n"))
@@ -38,7 +35,15 @@ def is_minified(document: Document) -> bool:
     return is_plain and document.cache.compute(_IS_MINIFIED, measure)
 
 
+def has_only_minified(document: Document, word: str) -> bool:
+    """Return whether a script is minified, and so is each of its lines that holds a word."""
+    return is_minified(document) and all(
+        _is_packed(line) for line in document.text.split("\n") if word in line
+    )
+
+
 def _is_packed(line: str) -> bool:
+    """Return whether a line is very long, or has several statements and none of the usual spaces."""
     if len(line) > _LONGEST_WRITTEN_LINE:
         return True
     return len(line) > _SHORTEST_PACKED_LINE and line.count(";") > 2 and not _SPACED.search(line)

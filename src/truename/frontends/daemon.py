@@ -36,6 +36,7 @@ from truename.workspace.files.contents import stamp_at
 # Nothing signals that the root or our own address is gone, so they are looked at this often.
 _PATROL_SECONDS = 10
 _REQUEST_SECONDS = 30
+# How long a stopped daemon waits for its threads.
 _EXIT_SECONDS = 3
 # A client that only checks its servers starts a daemon and never calls it.
 _UNUSED_SECONDS = 120

@@ -118,7 +118,7 @@ def mentioning(call: Call, place: Place, word: str) -> list[Document]:
     """Return the files of any kind that hold a word, and may know of a place's file. Blocks."""
     paths = call.snapshot.mentioning(word)
     documents = (call.document(path) for path in paths if not folder_of_copy(call, path, place.path))
-    return [document for document in documents if not places.is_foreign_library(document, place.document)]
+    return [one for one in documents if not places.is_foreign_library(one, place.document, word)]
 
 
 def files_of_family(call: Call, place: Place, word: str) -> list[str]:

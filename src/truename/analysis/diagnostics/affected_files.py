@@ -56,6 +56,8 @@ class Affected:
     paths: list[str] = field(default_factory=list)
     # Those of them that no changed name reaches. They are checked only because they are few.
     spare: set[str] = field(default_factory=set)
+    # The minified scripts that have changed or that the change may break. They are not among `paths`.
+    minified: set[str] = field(default_factory=set)
 
 
 async def find(call: Call, change: Change) -> Affected:
@@ -89,11 +91,15 @@ async def find(call: Call, change: Change) -> Affected:
         return [
             p
             for p in found
-            if p in change.versions
-            or not (_is_minified(call, p) or all(folder_of_copy(call, p, one) for one in changed))
+            if p in change.versions or not all(folder_of_copy(call, p, one) for one in changed)
         ]
 
-    return Affected(await asyncio.to_thread(written_by_hand), spare)
+    paths = await asyncio.to_thread(written_by_hand)
+    unchanged = await asyncio.to_thread(
+        lambda: {path for path in paths if path not in change.versions and _is_minified(call, path)}
+    )
+    minified = change.minified | unchanged
+    return Affected([path for path in paths if path not in minified], spare, minified)
 
 
 def _is_minified(call: Call, path: str) -> bool:
@@ -233,6 +239,10 @@ class _Spread:
             path, origin, names = arrivals.popleft()
             if path in settled:
                 continue
+            if path not in self._versions and _is_minified(self._call, path):
+                # It is not read, so it counts as a user.
+                reached.add(path)
+                continue
             visible, passed = self._taken(path, origin, names)
             todo = visible - seen.setdefault(path, set())
             made = set(passed)
@@ -249,8 +259,6 @@ class _Spread:
         return reached
 
     def _documents(self, path: str) -> list[Document]:
-        if path not in self._versions and _is_minified(self._call, path):
-            return []
         try:
             return list(filter(None, self._versions.get(path) or [self._call.document(path)]))
         except InputError:  # Its check will say so.

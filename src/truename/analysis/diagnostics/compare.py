@@ -32,6 +32,7 @@ from truename.workspace.call import Call
 ALL_NAMES = ("*",)
 # So many files beside the changed ones are compared first.
 _NEAREST = 32
+# A file that already had an error this often shows a type that the checker lacks, more likely than a fault.
 _HABIT = 5
 _MINIFIED = Note("not_covered", "Such code is minified; check the sources that it is built from.")
 
@@ -110,7 +111,7 @@ async def introduced(
     present = [path for path in affected.paths if path not in change.versions or change.new(path)]
     # Some time is kept for what follows the comparison.
     sides = _Sides(call.within(0.85 * call.remaining), change, severity, removals)
-    await sides.inspect([path for path in present if within(path) and path not in change.minified])
+    await sides.inspect([path for path in present if within(path)])
     new, edited = sides.new, [path for path, (_, document) in change.versions.items() if document]
     matched = await asyncio.to_thread(sides.match, renamed)
     if matched.reworded and not (renamed or moves):
@@ -136,7 +137,7 @@ async def introduced(
     result.limits += await asyncio.to_thread(overlay_limits.affecting, call, sides.old.limits, matched.added)
     for cause, paths in by_cause(new.unproved).items():
         (result.untyped if cause.code == "disabled" else result.unchecked).append(not_checked(paths, cause))
-    built = (path for path in change.minified if within(path) and change.new(path))
+    built = (path for path in affected.minified if within(path) and change.new(path))
     without_server = unserved(call, edited) | dict.fromkeys(built, _MINIFIED)
     result.files["skipped"] += len(without_server)
     result.untyped += [not_checked(paths, cause) for cause, paths in by_cause(without_server).items()]

@@ -202,7 +202,7 @@ class Lineage:
             extended = extended_words(self._call.snapshot, path)
             if not extended or f" {word} " in extended:
                 document = self._call.document(path)
-                if not places.is_foreign_library(document, kind.document):
+                if not places.is_foreign_library(document, kind.document, word):
                     yield document
 
     async def _implementing_blocks(self, kind: Place) -> list[Place]:

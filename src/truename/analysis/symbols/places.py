@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from truename import syntax
-from truename.analysis.minified import is_minified
+from truename.analysis.minified import has_only_minified
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
 from truename.model import Location, Symbol
@@ -167,11 +167,11 @@ def sites(document: Document, word: str) -> list[Site]:
     return [replace(site, role="declaration") if site.offset in declared else site for site in found]
 
 
-def is_foreign_library(document: Document, own: Document) -> bool:
+def is_foreign_library(document: Document, own: Document, word: str) -> bool:
     """Return whether a file is of a library for pages, copied in beside code of another language.
 
-    It was written with no knowledge of that code, and so cannot name its symbols. Minified code counts too:
-    if it is the project's own, its sources have the sites.
+    It was written with no knowledge of that code, and so cannot name its symbols. A file that has the word
+    only in minified code counts too: if that is the project's own, its sources have the sites.
     """
     if document.kind.family == own.kind.family:
         return False
@@ -179,7 +179,7 @@ def is_foreign_library(document: Document, own: Document) -> bool:
         is_asset = not (document.kind.family or Uses.of(own.kind).runs_in_pages)
         return is_asset and bool(_COPIED_ASSET.search(document.path))
     is_copied = _COPIED_LIBRARY.search(document.path) or _RELEASE_BANNER.match(document.text)
-    return bool(is_copied) or is_minified(document)
+    return bool(is_copied) or has_only_minified(document, word)
 
 
 def site_at(document: Document, offset: int, word: str = "") -> Site | None:

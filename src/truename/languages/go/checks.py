@@ -22,7 +22,7 @@ class GoChecks(WrittenTypes):
     directive = re.compile(r"(?m)^//go:build .*")
     reaches_out_of_a_body = re.compile(r"//line |/\*line ")
     overrides_by_types = True
-    # A tag's options leave a field its type and its key.
+    # `omitempty` and `omitzero` in a tag change neither a field's type nor its key.
     type_synonyms = ((r"\binterface ?\{ ?\}", "any"), (r", ?omit(?:empty|zero)\b", ""))
 
     def generated_parameters(self, document: Document, kind: Declaration) -> list[Parameter]:

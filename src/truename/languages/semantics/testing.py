@@ -19,7 +19,7 @@ _LEVEL = "(e2e|unit|integration|functional|acceptance)"
 _TEST_PATH = re.compile(
     r"(^|/)([Tt]ests?|__tests__|__mocks__|spec|testing|testdata)/|(^|/)(test_[^/]*|tests?\.\w+|conftest\.\w+)$"
     r"|[._-](test|spec|unittest)\.\w+$|[a-z]Tests?\.\w+$"
-    rf"|(^|/)(e2e|{_LEVEL}[_-]tests?|tests?[_-]{_LEVEL})/"
+    rf"|(^|/)({_LEVEL}[_-]tests?|tests?[_-]{_LEVEL})/"
 )
 
 _ANNOTATION = re.compile(r"""(?::|->)[\w\s.|"'\[\]<>]+""")
