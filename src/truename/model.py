@@ -74,6 +74,7 @@ REASONS: dict[str, str] = {
     "uncaught": "This handler no longer catches what it did: another class is raised, or has lost this base.",
     "unknown": "Nothing has this name: a member of an object with no type, or what a string should lead to.",
     "rebound": "The declaration that this meant has been renamed, and it now means another of the old name.",
+    "replaced": "A string, a config or a template that shared this name has another now, which `via` gives.",
     "error": "The server failed to answer for this site.",
     "template": "A config, a script or a template may name the old place of what moves.",
     "cycle": "The move makes an import cycle. Accepted, the imports go into the functions that use them.",

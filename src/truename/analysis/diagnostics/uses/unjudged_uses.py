@@ -38,6 +38,7 @@ from truename.analysis.diagnostics.uses.texts import (
     lost_imports,
     lost_labels,
     lost_variables,
+    replaced_names,
     resource_keys,
     route_parameters,
 )
@@ -89,6 +90,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         (_of_reshaped, [one for one in named if one.reshaped]),
     )
     searches = (
+        replaced_names.find,
         dangling_strings.find,
         lost_imports.find,
         lost_files.find,

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.usage import Hit
+from truename.analysis.diagnostics.uses.texts import program_files
 from truename.analysis.diagnostics.versions import Change, changed_spans
-from truename.analysis.symbols.subject import note_unsearched
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.moves import Moves
 from truename.languages.semantics.testing import Testing
@@ -39,15 +39,12 @@ _AS_AN_ATTRIBUTE = r"(?<=\s)(?:@|#|v-on:|v-slot:|on:)(LABEL)(?=[\s=.>|])"
 def find(call: Call, change: Change) -> Iterator[Hit]:
     """Yield those uses, in the texts after the change. Blocks."""
     lost = dict(_dropped(change))
-    written = {path for path, (_, new) in change.versions.items() if new}
     what = "names that strings declare were searched for uses; check a smaller change."
     for label, key in call.capped([*lost.items()], _MOST_LABELS, what):
-        note_unsearched(call, label)
-        holding = call.snapshot.spelling if _NAMES_A_MEMBER.fullmatch(key) else call.snapshot.mentioning
-        paths = sorted({*filter(call.snapshot.is_project, holding(label)), *written})
-        documents = [
-            one for one in map(change.new, paths) if one and label in one.text and _is_run(call, one)
-        ]
+        holding = program_files.holding(
+            call, change, label, within_words=bool(_NAMES_A_MEMBER.fullmatch(key))
+        )
+        documents = [one for one in holding if not text_sites.is_for_a_tool(call, one.path)]
         left = (found for one in documents if _may_declare(one) for found in _labels(one, 0, len(one.text)))
         if (label, key) not in map(_label_and_key, left):
             yield from (hit for document in documents for hit in _in_strings(document, label))
@@ -101,18 +98,8 @@ def _line_around(declaration: re.Match[str]) -> str:
 
 def _may_declare(document: Document) -> bool:
     """Return whether a file is of the program itself. A test's names and a config's are only its data."""
-    is_aside = Testing.of(document.kind).is_test_code(document.path) or _is_history(document)
+    is_aside = Testing.of(document.kind).is_test_code(document.path) or not program_files.is_one(document)
     return not is_aside and (bool(document.kind.family) or document.kind.role == "template")
-
-
-def _is_run(call: Call, document: Document) -> bool:
-    is_for_people = document.kind.role in ("prose", "data") or text_sites.is_for_a_tool(call, document.path)
-    return not (is_for_people or _is_history(document))
-
-
-def _is_history(document: Document) -> bool:
-    """Return whether a file records an earlier state of the program, and so keeps the old names."""
-    return "/migrations/" in f"/{document.path}"
 
 
 def _is_in_a_comment(document: Document, offset: int) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from truename import syntax
 from truename.analysis.audit.usage import Hit
+from truename.analysis.diagnostics.uses.texts import program_files
 from truename.analysis.diagnostics.versions import Change, changed_spans
 from truename.languages.catalog import folder_names
 from truename.syntax import Site, spelling
@@ -31,23 +32,13 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
             yield from _of_scoped_sheets(change, new, changed_spans(old, new))
         elif old and new and _SCOPED_SHEET.search(new.path):
             lost = _names_in_sheet(old) - _names_in_sheet(new)
-            for user in _holding(call, change, name_of(new.path)) if lost else ():
+            for user in program_files.holding(call, change, name_of(new.path)) if lost else ():
                 uses = _of_scoped_sheets(change, user, [(0, len(user.text))])
                 yield from (hit for hit in uses if _word(hit.site.word) in lost)
         elif old and new and new.kind.role == "template":
             yield from _of_blocks(call, change, old, new)
         elif old and new and not folder_names("translation").isdisjoint(new.path.split("/")):
             yield from _of_messages(call, change, old, new)
-
-
-def _holding(call: Call, change: Change, text: str) -> Iterator[Document]:
-    """Yield the project's files that have some text after the change."""
-    word = max(re.findall(r"\w+", text), key=len, default="")
-    paths = {
-        *filter(call.snapshot.is_project, call.snapshot.mentioning(word) if word else ()),
-        *change.versions,
-    }
-    return (one for one in map(change.new, sorted(paths)) if one and text in one.text)
 
 
 def _word(name: str) -> str:
@@ -79,7 +70,7 @@ def _of_blocks(call: Call, change: Change, old: Document, new: Document) -> Iter
     lost = set(_BLOCK.findall(old.text)) - set(_BLOCK.findall(new.text))
     if not lost or re.search(r"\{%-? *extends\b", new.text):
         return
-    for heir in _holding(call, change, name_of(new.path)):
+    for heir in program_files.holding(call, change, name_of(new.path)):
         base = re.search(r"""\{%-? *extends +["']([\w./-]+)["']""", heir.text)
         if base and f"/{new.path}".endswith(f"/{base[1]}"):
             filling = (found for found in _BLOCK.finditer(heir.text) if found[1] in lost)
@@ -101,7 +92,9 @@ def _of_messages(call: Call, change: Change, old: Document, new: Document) -> It
     ):
         asking = re.compile(rf"""(?:\(\s*|=\{{?)["'`](?:[\w-]+:)?({re.escape(key)})["'`]""")
         for user in (
-            one for one in _holding(call, change, key) if one.kind.family or one.kind.role == "template"
+            one
+            for one in program_files.holding(call, change, key)
+            if one.kind.family or one.kind.role == "template"
         ):
             sites = (Site(key, found.start(1), "string") for found in asking.finditer(user.text))
             yield from (Hit(user, site, reason="string") for site in sites)

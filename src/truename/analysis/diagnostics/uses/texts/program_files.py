@@ -1,0 +1,27 @@
+"""The files that a program reads, and in which it may therefore use a name that only strings hold."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from truename.analysis.diagnostics.versions import Change
+from truename.analysis.symbols.subject import note_unsearched
+from truename.text.document import Document
+from truename.workspace.call import Call
+
+
+def holding(call: Call, change: Change, text: str, *, within_words: bool = False) -> Iterator[Document]:
+    """Yield those that have some text after a change, as whole words unless `within_words`. Blocks."""
+    word = max(re.findall(r"\w+", text), key=len, default="")
+    if not word:
+        return
+    note_unsearched(call, word)
+    search = call.snapshot.spelling if within_words else call.snapshot.mentioning
+    paths = sorted({*filter(call.snapshot.is_project, search(word)), *change.versions})
+    yield from (one for one in map(change.new, paths) if one and text in one.text and is_one(one))
+
+
+def is_one(document: Document) -> bool:
+    """Return False for prose and data, and for a migration, which keeps the names of an earlier state."""
+    return document.kind.role not in ("prose", "data") and "/migrations/" not in f"/{document.path}"
