@@ -9,12 +9,12 @@ from truename import syntax
 from truename.analysis import imports
 from truename.analysis.audit.outside import module_loaders
 from truename.analysis.libraries import QUOTED, Libraries, pattern_for
+from truename.analysis.paths.text_references import from_folder
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.refactor.move_file import resource_names
-from truename.refactor.move_file.text_references import from_folder
 from truename.refactor.pending_project import files_holding
 from truename.syntax import spelling
 from truename.text.paths import folder_of, folders_above, name_of

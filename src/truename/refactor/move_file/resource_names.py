@@ -9,9 +9,9 @@ from typing import Literal
 from truename import syntax
 from truename.analysis import imports
 from truename.analysis.audit.text_sites import is_for_a_tool
+from truename.analysis.paths.text_references import TextReference, from_folder
 from truename.languages.catalog import folder_names
 from truename.languages.semantics.moves import Moves, PathMap
-from truename.refactor.move_file.text_references import TextReference, from_folder
 from truename.refactor.pending_project import files_holding
 from truename.syntax.textual import is_entry_of_contents, is_translated
 from truename.text.comma_list import line_start

@@ -8,20 +8,20 @@ from dataclasses import dataclass, field
 
 from truename.analysis import imports
 from truename.analysis.imports.project_view import SnapshotView
-from truename.errors import InputError
-from truename.languages.semantics.moves import Moves, PathMap, Relocation
-from truename.languages.semantics.testing import Testing
-from truename.refactor.changeset import ChangeSet
-from truename.refactor.code import Code
-from truename.refactor.move_file import broken_imports, resource_names, ties
-from truename.refactor.move_file.patterns import Patterns
-from truename.refactor.move_file.text_references import (
+from truename.analysis.paths.patterns import Patterns
+from truename.analysis.paths.text_references import (
     PathReferences,
     TextReference,
     from_folder,
     import_spans,
     qualified_names,
 )
+from truename.errors import InputError
+from truename.languages.semantics.moves import Moves, PathMap, Relocation
+from truename.languages.semantics.testing import Testing
+from truename.refactor.changeset import ChangeSet
+from truename.refactor.code import Code
+from truename.refactor.move_file import broken_imports, resource_names, ties
 from truename.refactor.pending_project import (
     PendingView,
     files_holding,

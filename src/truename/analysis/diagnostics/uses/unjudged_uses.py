@@ -38,6 +38,7 @@ from truename.analysis.diagnostics.uses.texts import (
     lost_imports,
     lost_labels,
     lost_variables,
+    moved_files,
     replaced_names,
     resource_keys,
     route_parameters,
@@ -91,6 +92,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
     )
     searches = (
         replaced_names.find,
+        moved_files.find,
         dangling_strings.find,
         lost_imports.find,
         lost_files.find,

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
+from truename.analysis.paths.text_references import PathReferences, TextReference, glob_parts
 from truename.languages.catalog import folder_names
 from truename.languages.semantics.moves import Moves, PathMap
-from truename.refactor.move_file.text_references import PathReferences, TextReference, glob_parts
 from truename.syntax import spelling
 from truename.text import globs
 from truename.text.document import Document
