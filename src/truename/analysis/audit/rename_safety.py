@@ -6,8 +6,9 @@ import asyncio
 import re
 from dataclasses import replace
 
-from truename.analysis.audit import exposure, indirect_calls
+from truename.analysis.audit import exposure
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.proofs import indirect_calls
 from truename.analysis.audit.usage import Hit
 from truename.analysis.audit.verdict import Resolution
 from truename.analysis.symbols import calls

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from truename import frameworks
 from truename.analysis.audit import (
-    doubts,
     guessed_types,
     head_start,
     held_namespaces,
@@ -21,6 +20,7 @@ from truename.analysis.audit.bound_names import BindingResolver
 from truename.analysis.audit.findings import Findings, Mode, Once, SiteResolver, SiteSource
 from truename.analysis.audit.infer_receiver import InferenceResolver, rivals
 from truename.analysis.audit.outside import hidden_callers
+from truename.analysis.audit.proofs import doubts
 from truename.analysis.audit.ranking import Ranking
 from truename.analysis.audit.resolvers import ServerResolver, SyntaxResolver
 from truename.analysis.audit.sources import (

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from truename.analysis.audit import component_properties, text_sites
+from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.proofs import component_properties
 from truename.analysis.audit.texts import config_keys, lookups
 from truename.analysis.audit.texts.page_names import PageNames
 from truename.analysis.audit.usage import Use

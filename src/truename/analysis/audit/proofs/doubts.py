@@ -7,10 +7,16 @@ import re
 
 from truename import syntax
 from truename.analysis import imports
-from truename.analysis.audit import component_properties, exposure, foreign_keywords, indirect_calls
+from truename.analysis.audit import exposure
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.infer_receiver import libraries_have
+from truename.analysis.audit.proofs import (
+    component_properties,
+    foreign_keywords,
+    indirect_calls,
+    unshared_literals,
+)
 from truename.analysis.audit.usage import Hit
 from truename.analysis.audit.verdict import Resolution
 from truename.analysis.symbols import module_uses, places
@@ -38,6 +44,7 @@ async def drop_the_unreachable(found: Findings) -> None:
         _on_itself,
         _exports_of_mocked_modules,
         _options_of_tools,
+        unshared_literals.among,
         component_properties.beyond_its_tags,
         indirect_calls.in_fields,
         indirect_calls.in_variables,

@@ -1,0 +1,1 @@
+"""The proofs that an undecided site cannot mean the symbol."""
