@@ -57,6 +57,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
     if usage.unused:
         callers += await asyncio.to_thread(_of_its_effect, found, main.declaration)
     if main.declaration.parent or main.is_member:
+        is_a_loose_hook = usage.unused_outside_tests and not exposed.owners
         further = (
             await encoders.of_field(found, exposed, thorough=found.mode == "full" or usage.unused)
             or await reading_bases.of_field(found, exposed)
@@ -68,7 +69,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
             or await asyncio.to_thread(library_lookups.of_member, found, exposed, usage)
             or await handed_functions.of_name(found, usage)
             or await handed_types.of_member(found, exposed, usage)
-            or (await literal_keys.of_key(found, usage) if usage.unused and not exposed.owners else None)
+            or (await literal_keys.of_key(found, usage) if is_a_loose_hook else None)
             or open_methods.caution(found, exposed, usage)
         )
     else:

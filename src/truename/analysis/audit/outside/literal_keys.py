@@ -8,6 +8,7 @@ import re
 from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.outside import returned_literals
 from truename.analysis.audit.usage import HiddenCaller, Usage, Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
@@ -29,9 +30,12 @@ async def _cause(found: Findings, usage: Usage) -> str:
         return f"is spread into a tag at {main.path}:{main.document.line_of(spread)}, which gets"
     held = await asyncio.to_thread(_holding_it, found)
     own = Use(main.document, syntax.Site(main.name, main.offset, "keyword"))
-    for use in (own, *held):
+    results = await asyncio.to_thread(returned_literals.follow, found, [own, *held])
+    for use in (own, *held, *results.values):
         if callee := await _outside_callee(found, use):
             return f"is handed to {callee} at {use.where}, which may use the key"
+    if results.lost and usage.unused_outside_tests:
+        return f"is returned, and at {results.lost.where} goes to code that is not known and may use the key"
     for use in held if usage.unused and formats.key_listing else ():
         pattern = formats.key_listing.replace("OWNER", re.escape(use.site.word))
         if re.search(pattern, places.excerpt(use.document, use.site.offset)):
@@ -45,7 +49,9 @@ def _holding_it(found: Findings) -> list[Use]:
     names = Formats.of(main.document.kind).holders_of_key(main.document, main.offset)
     if not names:
         return []
-    function = places.enclosing_callable(main.document, main.offset)
+    function = places.enclosing_callable(
+        main.document, main.declaration.start - 1 if main.declaration else main.offset
+    )
     naming = () if function else text_sites.files_outside_tests(call, main, names[-1])
     importers = (
         use.key[0] for use in text_sites.code_sites(call, naming, names[-1]) if use.site.role == "import"

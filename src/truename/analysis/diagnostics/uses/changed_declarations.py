@@ -64,6 +64,7 @@ def find(change: Change) -> list[ChangedDeclaration]:
             # What the parser has lost would count as gone, and the server reports the syntax error.
             continue
         changed += map(ChangedDeclaration, _lost_keys(old, new) if old and new else ())
+        changed += _renamed_hooks(change, old, new) if old and new else ()
         before, after = _by_name(old), _by_name(new)
         moved = bool(old and new and old.path != new.path)
         imported = {alias for each in syntax.imports(new) for _, alias in each.names} if new else set()
@@ -178,6 +179,17 @@ def _lost_keys(old: Document, new: Document) -> Iterator[Place]:
                 continue
             if all(each.role not in ("keyword", "declaration") for each in syntax.sites(new, site.word)):
                 yield Place(old, site.offset, None)
+
+
+def _renamed_hooks(change: Change, old: Document, new: Document) -> Iterator[ChangedDeclaration]:
+    """Yield the methods of a function's own literals that have kept their code under another name."""
+    kept = {one.qualified for one in syntax.declarations(new)}
+    for one in syntax.declarations(old):
+        if one.kind == "method" and one.is_confined and one.qualified not in kept:
+            renamed = _renamed(change, Place.of(old, one))
+            code = renamed and renamed.declaration and _code_after_name(new, renamed.declaration)
+            if code == _code_after_name(old, one):
+                yield ChangedDeclaration(Place.of(old, one), renamed=renamed)
 
 
 def _retyped(olds: list[Place], news: list[Place]) -> Iterator[tuple[Place, Place]]:
