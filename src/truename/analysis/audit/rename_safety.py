@@ -5,8 +5,9 @@ from __future__ import annotations
 import asyncio
 import re
 from dataclasses import replace
+from functools import cache, partial
 
-from truename.analysis.audit import exposure
+from truename.analysis.audit import exposure, text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.proofs import indirect_calls
 from truename.analysis.audit.usage import Hit
@@ -14,9 +15,15 @@ from truename.analysis.audit.verdict import Resolution
 from truename.analysis.symbols import calls
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference
+from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 
 _A_CLASS = re.compile(r"(?i)cls|[ck]lass|type|base|parent")
+# What precedes a type to which a value is cast.
+_CAST = re.compile(r"(?:\bas |[=(,] ?<)\Z")
+# What precedes a class that a container may give out for another: it is an argument, or an option's value.
+_PROVIDED = re.compile(r"(?:\buse[A-Z]\w*:[^,;]*|\w\((?:[^()\[\]{}:]*,)?\s*(?:new )?)\Z")
+_REACH = 200
 
 
 async def review(found: Findings) -> None:
@@ -82,15 +89,17 @@ def _failing(found: Findings) -> list[Hit]:
 
 
 def _typed(found: Findings) -> list[Hit]:
-    """Return the required members of inline types, and the static namesakes of an object's member. Blocks.
+    """Return the required members of inline types and of other classes, and static namesakes. Blocks.
 
-    Either meets ours only where the checker compares the two, as no cast names them.
+    Each meets ours only where the checker compares the two, as no cast and no container puts it in our place.
     """
     main = found.main
     assert main.declaration
     symbols = main.symbols
     if not (main.is_member and _is_required(main)):
         return []
+
+    is_kept_apart = cache(partial(_is_kept_apart, found))
 
     def is_apart(hit: Hit) -> bool:
         if hit.reason == "key":
@@ -100,12 +109,29 @@ def _typed(found: Findings) -> list[Hit]:
         return bool(others) and all(
             found.call.snapshot.is_project(one.path)
             and _is_required(one)
-            and _is_static(one) != _is_static(main)
+            and (_is_static(one) != _is_static(main) or is_kept_apart(one))
             for one in others
         )
 
     shaped = (hit for hit in found.verdicts.values() if hit.reason in ("key", "protocol") and not hit.shared)
     return [hit for hit in shaped if is_apart(hit)]
+
+
+def _is_kept_apart(found: Findings, member: Place) -> bool:
+    """Return whether a member's class is never handed to a container, nor any value cast to our type."""
+    call, main, owner = found.call, found.main, member.declaration and member.declaration.parent
+    ours = [main, *(one for one, relation in found.judge.relations.items() if relation == "base")]
+    is_a_test = Testing.of(member.document.kind).is_test_code(member.path)
+    if not (owner and owner.kind == "class" and main.symbols.checks_shapes) or is_a_test:
+        return False
+
+    def written(name: str, pattern: re.Pattern[str]) -> bool:
+        uses = text_sites.code_sites(call, text_sites.files_outside_tests(call, main, name), name)
+        return any(pattern.search(d.text, max(0, site.offset - _REACH), site.offset) for d, site in uses)
+
+    types = {name for one in ours if one.declaration for name in one.declaration.scope[-1:]}
+    is_claimed = any(written(name, _CAST) for name in types)
+    return all(map(_is_required, ours)) and not is_claimed and not written(owner.name, _PROVIDED)
 
 
 def _targets(found: Findings, hit: Hit) -> list[Place]:

@@ -54,7 +54,7 @@ class PythonSymbolMoves(SymbolMoves):
     exports_everything = True
     built_ins = frozenset(dir(builtins)) | {"__file__"}
     reflection = re.compile(
-        r"\b(?:globals|vars)\(\)|sys\.modules\[__name__\]|(?<![\w.])(?:eval|exec)\((?!.*,)"
+        r"(?<![\w.])(?:globals|vars)\(\)|sys\.modules\[__name__\]|(?<![\w.])(?:eval|exec)\((?!.*,)"
     )
 
     def read(self, document: Document) -> Iterator[Unit]:

@@ -61,7 +61,8 @@ class PythonUses(Uses):
         r"|__(?:dict|name|getattr|getattribute|slots)__(?!\s*==\s*.__main__|\))"
     )
     computed_lookup = re.compile(
-        r"""\b(?:[gs]et|has)attr\(\s*(?P<holder>[^,]+),\s*+(?!["']\w+["']\s*[,)])|\b(?:globals|locals|vars)\(\)"""
+        r"""\b(?:[gs]et|has)attr\(\s*(?P<holder>[^,]+),\s*+(?!["']\w+["']\s*[,)])"""
+        r"""|(?<![\w.])(?:globals|locals|vars)\(\)"""
         r"""|(?<![\w.])(?:eval|exec)\((?!compile\(.*\), \{|\w(?:[^()"']|\([^()]*\))*?,)"""
         r"|\bsys\.modules\[__name__"
     )
@@ -94,7 +95,7 @@ class PythonUses(Uses):
     computed_import = re.compile(
         r"\b(?:import_module|__import__|spec_from_file_location|load_module|run_path)\("
     )
-    reads_callers_scope = re.compile(r"\.f_globals\b(?!\[|\.get\()")
+    callers_scope = re.compile(r"(?:(\w+) = [\w.()]*)?\.f_globals\b")
     own_scope = re.compile(r"\bglobals\(\)(?:\[|\.get\()|\bsys\.modules\[__name__")
     local_lookup = re.compile(r"(?<![\w.])(?:(?:locals|vars)\(\)|(?:eval|exec)\()")
     handed_scope = re.compile(

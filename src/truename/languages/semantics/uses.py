@@ -93,8 +93,8 @@ class Uses(Facet):
     # The functions that list a folder, and a match for code that loads a module whose name it has computed.
     listing_words: frozenset[str] = frozenset()
     computed_import: re.Pattern[str] | None = None
-    # Matches the code with which a function gets at all the names of the module that has called it.
-    reads_callers_scope: re.Pattern[str] | None = None
+    # Matches the names of the module that has called a function. Group 1 is a variable that is given them.
+    callers_scope: re.Pattern[str] | None = None
     # Matches code that gets at the names of a module as an object, without loading it.
     unimported_module: re.Pattern[str] | None = None
     # Matches code that looks up a name of its own module.

@@ -52,10 +52,12 @@ def find(
         if kind is None or (kind == "asset" and (named or old != move.source)):
             continue
         before, after = _parts(old), _parts(new)
+        others = (path for path in call.snapshot.sources() if before[-1] in path and path != old)
+        rivals = [_parts(path) for path in others] if kind == "module" else []
         # A partial's name may leave out its underscore.
         for word in dict.fromkeys((before[-1], before[-1].lstrip("_"))):
             renamed = after[-1] if word == before[-1] else after[-1].lstrip("_")
-            names = _Names(kind, [*before[:-1], word], [*after[:-1], renamed], named=named)
+            names = _Names(kind, [*before[:-1], word], [*after[:-1], renamed], rivals, named=named)
             for last in re.findall(r"\w+", word)[-1:]:
                 readers = (d for d in files_holding(call, last) if kind == "page" or d.kind.role != "prose")
                 yield from ((d, list(names.references(d))) for d in readers if d.path != old)
@@ -106,11 +108,20 @@ def _parts(path: str) -> list[str]:
     return join(folder_of(path), name_of(path).partition(".")[0]).split("/")
 
 
-class _Names:
-    """The names of one file before and after a move, each as the parts of its path."""
+def _shared_ending(one: list[str], other: list[str]) -> int:
+    """Return how many of their last parts two paths have in common."""
+    pairs = zip(reversed(one), reversed(other), strict=False)
+    return next((n for n, (left, right) in enumerate(pairs) if left != right), min(len(one), len(other)))
 
-    def __init__(self, kind: _Kind, before: list[str], after: list[str], *, named: bool) -> None:
+
+class _Names:
+    """The names of one file before and after a move, and of its namesakes, each as the parts of a path."""
+
+    def __init__(
+        self, kind: _Kind, before: list[str], after: list[str], rivals: list[list[str]], *, named: bool
+    ) -> None:
         self._kind, self._before, self._after, self._named = kind, before, after, named
+        self._rivals = rivals
         start = r"(?:(?<=<x-)|(?<=</x-)|(?<![\w-]))"
         self._pattern = re.compile(rf"{start}(?:[\w-]+[./])*?{re.escape(before[-1])}{_ENDS[kind]}")
 
@@ -119,9 +130,7 @@ class _Names:
         for found in self._pattern.finditer(document.text):
             written = re.split(r"[./]", found[0])
             line = document.text[line_start(document.text, found.start()) : found.start()]
-            pairs = zip(reversed(written), reversed(self._before), strict=False)
-            shared = next((n for n, (one, other) in enumerate(pairs) if one != other), None)
-            shared = min(len(written), len(self._before)) if shared is None else shared
+            shared = _shared_ending(written, self._before)
             # Where a template is known by its path, a dotted name is rather a route's.
             is_dotted = self._kind == "template" and "." in found[0]
             is_route = self._named and is_dotted and not Moves.of(document.kind).has_resources
@@ -143,7 +152,8 @@ class _Names:
         if self._kind == "module":
             is_output = shared < len(written) and written[-shared - 1] in folder_names("build")
             is_whole = shared == len(self._before) or (is_output and shared >= len(self._before) - 1)
-            return is_whole and "/" in name
+            is_nearest = all(_shared_ending(written, rival) <= shared for rival in self._rivals)
+            return is_whole and is_nearest and "/" in name
         if self._kind == "asset":
             return shared > 1 or (len(written) == 1 and bool(_VALUE.search(line) or _LOOKUP.search(line)))
         is_long = shared > 1 and line.endswith(("'", '"', "`", "{")) and not _ROUTE.search(line)

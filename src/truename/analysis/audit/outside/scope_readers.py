@@ -13,13 +13,15 @@ from truename.languages.semantics.uses import Uses
 
 # A call with no positional argument. Group 1 is the first name of its callee, and group 2 the last.
 _BARE_CALL = re.compile(r"(?<![\w.])(?=(\w+))(?:\w+\.)*(\w+)\(\s*(?:\)|\w+=)")
+# What follows a mapping of which code takes one key, or that it only tests.
+_ONE_KEY = re.compile(r"\[|\.get\(| is | = ")
 
 
 async def of_top_level(found: Findings, usage: Usage) -> HiddenCaller | None:
     """Return why a name that no code uses may be read by a call in its module, as `lex()` reads rules."""
     main, uses = found.main, Uses.of(found.main.document.kind)
     assert main.declaration
-    reads = uses.reads_callers_scope
+    reads = uses.callers_scope
     if not (reads and usage.unused and found.can_ask and uses.is_public(main.document, main.declaration)):
         return None
 
@@ -29,7 +31,17 @@ async def of_top_level(found: Findings, usage: Usage) -> HiddenCaller | None:
 
     for offset in await asyncio.to_thread(callees):
         taker = await takers.in_a_library(found, main.document, offset)
-        if taker and reads.search(await asyncio.to_thread(wrappers.code_of, found, taker.place)):
+        if taker and _takes_all(reads, await asyncio.to_thread(wrappers.code_of, found, taker.place)):
             message = f"{taker.described} reads the names of the module that calls it."
             return HiddenCaller(message, ("rename", "delete", "move"))
     return None
+
+
+def _takes_all(scope: re.Pattern[str], code: str) -> bool:
+    """Return whether code does more with its caller's names than take some by their keys."""
+    for found in scope.finditer(code):
+        is_kept = found[1] and not _ONE_KEY.match(code, found.end())
+        uses = re.finditer(rf"(?<![\w.]){found[1]}\b", code) if is_kept else [found]
+        if not all(_ONE_KEY.match(code, use.end()) for use in uses):
+            return True
+    return False
