@@ -32,7 +32,10 @@ async def _cause(found: Findings, usage: Usage) -> str:
     own = Use(main.document, syntax.Site(main.name, main.offset, "keyword"))
     results = await asyncio.to_thread(returned_literals.follow, found, [own, *held])
     for use in (own, *held, *results.values):
-        if callee := await _outside_callee(found, use):
+        callee = await _outside_callee(found, use)
+        # A library that gets a result whose key the project reads mostly hands it back, as a store does.
+        is_for_it = use not in results.values or usage.unused_outside_tests or _is_an_encoder(formats, callee)
+        if callee and is_for_it:
             return f"is handed to {callee} at {use.where}, which may use the key"
     if results.lost and usage.unused_outside_tests:
         return f"is returned, and at {results.lost.where} goes to code that is not known and may use the key"
@@ -80,7 +83,7 @@ async def _outside_callee(found: Findings, use: Use) -> str:
     # A logger's method only shows the value. A function of that name may make the logger from it.
     if site.receiver and formats.stays_inside and formats.stays_inside.match(f"{site.receiver}."):
         return ""
-    if formats.encoder_call and formats.encoder_call.search(f"{callee}("):
+    if _is_an_encoder(formats, callee):
         return callee
     targets = []
     with found.surviving():
@@ -91,3 +94,7 @@ async def _outside_callee(found: Findings, use: Use) -> str:
         return callee if any(not (plain and plain.search(one.path)) for one in outside) else ""
     is_imported = await asyncio.to_thread(Libraries(call, document.path).provides, callee.partition(".")[0])
     return callee if is_imported else ""
+
+
+def _is_an_encoder(formats: Formats, callee: str) -> bool:
+    return bool(formats.encoder_call and formats.encoder_call.search(f"{callee}("))
