@@ -1,4 +1,4 @@
-"""The call that a value is given to, or the function that returns it. One reading serves all grammars."""
+"""The call that a name or a string is given to. The grammars agree enough for one reading to serve all."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from truename.syntax import readings
 from truename.syntax.dialect import words
 from truename.syntax.loading import dialect_of
-from truename.syntax.trail import Trail, children
+from truename.syntax.trail import children
 from truename.text.document import Document
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ _CARRIERS = words("""
     spread_element dictionary_splat list_splat unary_expression parenthesized_expression await
     await_expression non_null_expression satisfies_expression as_expression class_literal variable_name
     array_creation_expression array_element_initializer method_definition
+    list_comprehension dictionary_comprehension generator_expression
     slice_type map_type pointer_type struct_type field_declaration_list field_declaration""")
 # The nodes whose value is that of their last name, or what a call of that name gives.
 _NAMED = words("""
@@ -32,9 +33,6 @@ _INDEXING = words("index_expression slice_expression subscript subscript_express
 _FUNCTIONS = words(
     "func_literal lambda arrow_function function_expression closure_expression lambda_expression"
 )
-# The nodes whose value is that of one of their operands, and those that give a function literal a name.
-_CHOICES = words("ternary_expression binary_expression")
-_NAMING = words("variable_declarator pair public_field_definition field_definition")
 _LAST_NAME = re.compile(r"([\w$]+)(?:<[^()]*>|\[[^()]*\])?\Z")
 _REACH = 200
 
@@ -48,13 +46,6 @@ class Passing(NamedTuple):
     previous: int | None
 
 
-class Returning(NamedTuple):
-    """A function that returns a value."""
-
-    # Where its name stands, or that of the variable or the key which holds it.
-    name: int | None
-
-
 def passing(document: Document, offset: int, *, by_element: bool = False) -> Passing | None:
     """Return the call that gets the string or the named value at an offset, alone or within a literal.
 
@@ -63,7 +54,9 @@ def passing(document: Document, offset: int, *, by_element: bool = False) -> Pas
     if dialect_of(document.kind) is None:
         return None
     trail, text = readings.trail_at(document, offset), document.text
-    level = _value_named(text, trail)
+    level = 0
+    while trail.type(level + 1) in _NAMED and _ends_in(text, trail[level + 1], trail[0]):
+        level += 1
     while by_element and trail.type(level + 1) in _INDEXING and trail[level + 1].children[0] == trail[level]:
         level += 1
     level = trail.climb(level, _CARRIERS)
@@ -80,21 +73,6 @@ def passing(document: Document, offset: int, *, by_element: bool = False) -> Pas
     return Passing(callee, _name_before(text, given[index - 1].end_byte) if index else None)
 
 
-def returning(document: Document, offset: int) -> Returning | None:
-    """Return the function whose result is the key or the named value at an offset, or a literal with it."""
-    if dialect_of(document.kind) is None:
-        return None
-    trail = readings.trail_at(document, offset)
-    level = trail.climb(_value_named(document.text, trail), _CARRIERS | _CHOICES)
-    if trail.type(level + 1) not in ("return_statement", "arrow_function"):
-        return None
-    above = range(level + 1, len(trail.nodes))
-    level = next((one for one in above if _has_parameters(trail[one])), level + 1)
-    naming = (trail[level], trail[level + 1]) if trail.type(level + 1) in _NAMING else (trail[level],)
-    names = (node.child_by_field_name(field) for node in naming for field in ("name", "key"))
-    return Returning(next((name.start_byte for name in names if name), None))
-
-
 def span_after(document: Document, opening: int) -> tuple[int, int]:
     """Return the span of the list of arguments whose bracket stands at an offset."""
     trail = readings.trail_at(document, opening)
@@ -108,18 +86,6 @@ def starts_a_function(document: Document, offset: int) -> bool:
     starting = [node for node in readings.trail_at(document, offset).nodes if node.start_byte == offset]
     values = [node for node in starting if node.type != "expression_list"]
     return bool(values) and values[0].type in _FUNCTIONS
-
-
-def _value_named(text: str, trail: Trail) -> int:
-    """Return the level of the member or the call of which a trail's leaf is the last name."""
-    level = 0
-    while trail.type(level + 1) in _NAMED and _ends_in(text, trail[level + 1], trail[0]):
-        level += 1
-    return level
-
-
-def _has_parameters(node: Node) -> bool:
-    return node.type in _FUNCTIONS or node.child_by_field_name("parameters") is not None
 
 
 def _ends_in(text: str, node: Node, name: Node) -> bool:

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Key, Place
-from truename.languages.semantics.testing import Testing
 from truename.model import Location
 from truename.syntax import Site, spelling
 from truename.text.document import Document
@@ -136,12 +135,6 @@ class Usage:
     def unused(self) -> bool:
         """Whether nothing is sure to use it. To give a member a value is no use of it."""
         return not any(hit.reads for hit in self.hits)
-
-    @property
-    def unused_outside_tests(self) -> bool:
-        """Whether only tests are sure to use it, as they do a hook that a library calls."""
-        reading = (hit.document for hit in self.hits if hit.reads)
-        return all(Testing.of(one.kind).is_test_code(one.path) for one in reading)
 
     def for_a_question(self) -> Usage:
         """Return the same sites, with the possible ones that the symbol is shown to reach as results."""

@@ -39,6 +39,10 @@ class GoFormats(Formats):
     message = re.compile(r"\b(?:Errorf|Fatal\w*|panic|s?log\.\w+)\(")
     remedy = "Give the field a tag first."
     needs_reflection = True
+    follows_values = True
+
+    def gives_back_its_argument(self, callee: str) -> bool:
+        return callee == "append"
 
     def printed(self, document: Document, declared: Declaration) -> re.Pattern[str] | None:
         # As `%+v` and `%#v` show a struct.

@@ -27,6 +27,9 @@ _REST = r"\{((?:[^{}]|\{[^{}]*\})*)\.\.\.NAME,?\s*\}\s*[:=,)]"
 _WHOLE_PROPERTIES = (
     r"\(\s*NAME(?::|(?:, \w+)?\) =>)|\bNAME(?:: \w+)? = (?:\$props|defineProps|withDefaults)\b"
 )
+_GIVING_BACK = words("""
+    Object.freeze Object.seal Object.assign Object.fromEntries structuredClone Array.from Promise.resolve
+    Promise.all""")
 _AROUND_A_KEY = words("pair method_definition object array as_expression satisfies_expression")
 # A parameter of a library's function that takes an object with any keys.
 _TAKES_DATA = re.compile(
@@ -49,6 +52,7 @@ class JavaScriptFormats(Formats):
         rf"""|(?:\b\$?o?fetch|{_CLIENT}\.(?:get|delete))(?:<[^()]*>)?\((?=\s*(?:["'`]|\w*[uU]rl\b))"""
     )
     needs_reflection = True
+    follows_values = True
     stays_inside = re.compile(r"\b(?:console|log|logger|debug|\w*Error|JSON\.parse)[.(]")
     decoder_call = re.compile(
         r"(?i:\b(?:json5?|ya?ml|toml|ini)\.(?:parse|load)\(|\breadJSON\w*[<(])|\.json(?:<.*>)?\(\)"
@@ -126,7 +130,7 @@ class JavaScriptFormats(Formats):
         return next((one.end() for one in spreads if variable in one.groups()), None)
 
     def gives_back_its_argument(self, callee: str) -> bool:
-        return callee in ("Object.freeze", "Object.seal", "Object.assign", "structuredClone")
+        return callee in _GIVING_BACK
 
     def holders_of_key(self, document: Document, key: int) -> list[str]:
         trail = readings.trail_at(document, key)

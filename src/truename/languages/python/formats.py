@@ -37,6 +37,7 @@ class PythonFormats(Formats):
     encoder_call = re.compile(f"{_ENCODING}|{object_encoder.pattern}")
     stays_inside = re.compile(r"(?i:\b_?log(?:ger|ging)?\.)|\b(?:\w*Error|(?:json|pickle)\.loads)\(")
     conversions = words("vars __dict__ asdict _asdict model_dump dict to_dict")
+    follows_values = True
     decoder_call = _DECODED
     enum_lookup = (
         r"""\bOWNER\[(?!["']\w+["']\])|\bOWNER\.(?:__members__|_member_names_|name)\b"""
@@ -61,6 +62,10 @@ class PythonFormats(Formats):
         rf"{_ENCODING}|{_DECODING}|{_ROUTE.pattern}"
         r"|\.(?:model_dump|model_validate|(?:to|from)_(?:json|dict))\w*\("
     )
+    lists_itself = re.compile(
+        r"(?<![\w.])(?:vars\((?:cls|type\(self\)|self\.__class__)\)|dir\((?:self|cls|type\(self\))"
+        r"|(?:cls|type\(self\)|self\.__class__)\.__dict__)(?!\[|\.get\()|\bgetmembers\w*\((?:self|cls)\b"
+    )
     fills_itself = re.compile(
         r"\bfor (\w+), \w+ in (?!kw|\w*opt|self\.)[^\n]*\.items\(\):(?:\n[^\n]*){0,3}?\bsetattr\(self, \1,"
         r"|\bself\.__dict__\.update\((?!kw|\*\*|state|\w+\.__dict__|\w+=)"
@@ -69,6 +74,9 @@ class PythonFormats(Formats):
     storing_keyword = ("table", r"\bclass \w+\([^()]*\btable=True")
     name_member = "__name__"
     derived_name = r"\b(?:cls|model)\.__name__\.lower\(|(?i:snake|underscore)\w*\((?:cls|model)\.__name__"
+
+    def gives_back_its_argument(self, callee: str) -> bool:
+        return callee.removeprefix("copy.") in ("list", "tuple", "sorted", "reversed", "copy", "deepcopy")
 
     def names_itself(self, document: Document, kind: Declaration) -> bool:
         return bool(_OWN_NAME.search(document.text, kind.start, kind.end))

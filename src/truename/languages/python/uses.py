@@ -110,6 +110,7 @@ class PythonUses(Uses):
     library_methods = words("""
         read read1 readinto readline readlines write writelines close flush seek tell fileno isatty readable
         writable seekable keys send throw filter setup teardown""")
+    member_listers = ("dir", "getmembers")
     self_dispatch = (
         r"getattr\(self, [\w.]+\)\(|\b(\w+) = getattr\(self, [\w.]+[,)][\s\S]*\b\1[(.]",
         "getattr",

@@ -34,6 +34,8 @@ class Formats(Facet):
     stays_inside: re.Pattern[str] | None = None
     # The functions and members that turn an object into a mapping with the same keys.
     conversions: frozenset[str] = frozenset()
+    # Whether `syntax.destinations` reads the language, so that a value can be followed to an encoder.
+    follows_values = False
     # A sentence that says how a field keeps its key when it is renamed.
     remedy = ""
     # Code that gives data from outside whichever type is claimed for it, unchecked.
@@ -67,6 +69,8 @@ class Formats(Facet):
     exchange: re.Pattern[str] | None = None
     # Matches the code with which an object gives itself a member for each key of some data.
     fills_itself: re.Pattern[str] | None = None
+    # Matches the code with which a method goes through the members of its own class.
+    lists_itself: re.Pattern[str] | None = None
     # The member that holds a class's name, and a pattern for a library's code that makes another name of it.
     name_member = ""
     derived_name = ""

@@ -163,6 +163,8 @@ class Uses(Facet):
     implements_at_run_time = False
     # Matches code of a library's class that calls its own methods by computed names, and a word of that code.
     self_dispatch = ("", "")
+    # The functions with which code lists the members of an object that it is given.
+    member_listers: tuple[str, ...] = ()
     # Libraries call the methods of a subclass, or of a class that they get, in too many ways to search for.
     libraries_call_any_method = False
     # Matches the types of parameters that a request or a command line can fill.

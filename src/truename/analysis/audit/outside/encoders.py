@@ -13,7 +13,7 @@ from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.outside import claimed_values, given_values
+from truename.analysis.audit.outside import claimed_values, followed_data, given_values
 from truename.analysis.audit.usage import Action, HiddenCaller, Use
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
@@ -97,7 +97,10 @@ class _Boundary:
             return use
         # Data holds no methods, so only a claim for their own type can be about one.
         sites = self._naming(self._owner.name) if self._found.main.kind == "method" else self._sites
-        return await claimed_values.first(self._found, sites, {kind.name for kind in self._types})
+        claimed = await claimed_values.first(self._found, sites, {kind.name for kind in self._types})
+        if claimed or self._found.main.kind != "field":
+            return claimed
+        return await followed_data.from_decoders(self._found, self._sites)
 
     def _beside_decoders(self) -> Iterator[Use]:
         """Yield such sites as the text alone shows."""
@@ -123,7 +126,15 @@ class _Boundary:
                 main.document, main.declaration, places.excerpt(use.document, use.site.offset)
             )
         ]
-        return await self._first_of_the_type(values)
+        typed, encoder = await self._first_of_the_type(values), self._formats.encoder_call
+        if typed or not (self._thorough and encoder):
+            return typed
+        calls = await asyncio.to_thread(
+            lambda: [one for one in self._calls(encoder) if not self._keeps_it_inside(*one)]
+        )
+        reached = await followed_data.to_encoders(self._found, self._sites, calls, values)
+        line = places.excerpt(reached.document, reached.site.offset) if reached else ""
+        return None if self._formats.has_key_for(main.document, main.declaration, line) else reached
 
     async def stored(self) -> Use | None:
         """Return such a value that is given to an encoder which records its class."""
@@ -151,7 +162,8 @@ class _Boundary:
             return any(kind in self._types for kind in types)
 
         with found.surviving():
-            return next(compress(values, await resolve.each(values, has_the_type)), None)
+            if typed := next(compress(values, await resolve.each(values, has_the_type)), None):
+                return typed
         return None
 
     def spread(self) -> Use | None:
@@ -250,13 +262,8 @@ class _Boundary:
 
     def _given_to(self, document: Document, call: re.Match[str]) -> Iterator[Use]:
         """Yield the names whose values a call gets whole, or by way of a conversion that keeps the keys."""
-        before = document.text[document.line_span(document.line_of(call.start()))[0] : call.start()]
         opening = document.text.find("(", call.end() - 1)
-        stays_inside = self._formats.stays_inside
-        if opening < 0 or (stays_inside and stays_inside.search(before)):
-            return
-        naming, message = self._formats.object_encoder, self._formats.message
-        if naming and message and naming.match(document.text, call.start()) and message.search(before):
+        if opening < 0 or self._keeps_it_inside(document, call):
             return
         # The bases of a class that is named like an encoder are no arguments.
         if places.declaration_at(document, opening - 1):
@@ -267,6 +274,20 @@ class _Boundary:
             is_given = site.role in ("use", "call") and not any(a <= site.offset < b for a, b in spared)
             if is_given and self._reaches(document, site.offset, start):
                 yield Use(document, site)
+
+    def _keeps_it_inside(self, document: Document, call: re.Match[str]) -> bool:
+        """Return whether an encoder's result only goes into a log, a copy or a message."""
+        before = document.text[document.line_span(document.line_of(call.start()))[0] : call.start()]
+        stays_inside, naming, message = (
+            self._formats.stays_inside,
+            self._formats.object_encoder,
+            self._formats.message,
+        )
+        if stays_inside and stays_inside.search(before):
+            return True
+        return bool(
+            naming and message and naming.match(document.text, call.start()) and message.search(before)
+        )
 
     def _spared_arguments(self, document: Document, call: re.Match[str]) -> list[tuple[int, int]]:
         """Return the spans of the arguments that a wrapper does not hand to its encoder."""

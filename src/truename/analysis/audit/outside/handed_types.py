@@ -8,7 +8,7 @@ from collections.abc import Callable
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.outside import takers
+from truename.analysis.audit.outside import takers, value_flow
 from truename.analysis.audit.usage import Action, HiddenCaller, Hit, Usage, Use
 from truename.analysis.libraries import LOOKED_UP, ON_ANOTHER, Libraries, pattern_for
 from truename.analysis.symbols.places import Place
@@ -19,6 +19,8 @@ from truename.languages.semantics.uses import Uses
 from truename.syntax import Declaration, readings, spelling
 from truename.text.document import Document
 
+# A pattern for a library's code, in which NAME lists the members of an object other than its own.
+_LISTING = r"\bNAME\((?!self\b|cls\b)\w"
 _STOPS: tuple[Action, ...] = ("rename", "delete")
 
 
@@ -55,10 +57,36 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
             return HiddenCaller(f"{handed}, which may use its members by name.", _STOPS)
         if library := await asyncio.to_thread(taker.library_spelling, found, main.name, pattern):
             return HiddenCaller(f"{handed}, and {library} looks up {main.name}.", _STOPS)
+    if is_idle and is_open and not is_enum and (taker := await _further_on(found, owner, pattern)):
+        message = f"An object of {owner.name} reaches {taker.described}, which may use its members by name."
+        return HiddenCaller(message, _STOPS)
     is_sought = is_open and (found.mode == "full" or usage.unused)
     if is_sought and (loaded := await asyncio.to_thread(_of_loaded, found, owner, pattern, is_idle=is_idle)):
         return loaded
     return await _of_a_namespace(found, owner) if is_idle and is_open and main.is_declarative else None
+
+
+async def _further_on(found: Findings, owner: Place, pattern: str) -> takers.Taker | None:
+    """Return a library's function that gets an object by way of the project's code, and looks members up.
+
+    Most objects reach some library in the end, so it must spell the name, or its module must list members.
+    """
+    listers, name = Uses.of(owner.document.kind).member_listers, found.main.name
+    made = await asyncio.to_thread(takers.naming, found, owner)
+    flow = await value_flow.follow(found, (use for use in made if use.site.role == "call"))
+
+    def looks_up(taker: takers.Taker) -> bool:
+        libraries = Libraries(found.call, owner.path)
+        modules = libraries.implementing([taker.place.path])
+        listing = (libraries.spelling(one, pattern_for(one, _LISTING), modules) for one in listers)
+        return any(listing) or bool(libraries.spelling(name, pattern, libraries.around(modules)))
+
+    for document, site in flow.takers:
+        taker = await takers.in_a_library(found, document, site.offset)
+        is_its_user = taker is not None and await asyncio.to_thread(looks_up, taker)
+        if is_its_user:
+            return taker
+    return None
 
 
 async def _owner(found: Findings, exposed: Exposure) -> Place | None:

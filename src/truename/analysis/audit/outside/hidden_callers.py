@@ -57,11 +57,12 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
     if usage.unused:
         callers += await asyncio.to_thread(_of_its_effect, found, main.declaration)
     if main.declaration.parent or main.is_member:
-        is_a_loose_hook = usage.unused_outside_tests and not exposed.owners
+        is_a_loose_hook = not exposed.owners and await asyncio.to_thread(literal_keys.is_idle, usage)
         further = (
             await encoders.of_field(found, exposed, thorough=found.mode == "full" or usage.unused)
             or await reading_bases.of_field(found, exposed)
             or reading_bases.filler_of(found, exposed)
+            or (reading_bases.lister_of(found, exposed) if usage.unused else None)
             or _of_unimplemented(found, exposed, usage)
             or await open_methods.of_method(found, exposed, usage)
             or await open_methods.of_interface(found, exposed, usage)

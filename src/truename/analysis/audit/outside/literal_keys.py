@@ -8,11 +8,13 @@ import re
 from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.outside import returned_literals
+from truename.analysis.audit.outside import value_flow
 from truename.analysis.audit.usage import HiddenCaller, Usage, Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
+from truename.languages.semantics.editing import Editing
 from truename.languages.semantics.formats import Formats
+from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import arguments
 
@@ -23,6 +25,15 @@ async def of_key(found: Findings, usage: Usage) -> HiddenCaller | None:
     return HiddenCaller(f"Its literal {cause} {found.main.name}.", ("rename", "delete")) if cause else None
 
 
+def is_idle(usage: Usage) -> bool:
+    """Return whether at most tests read a key, as they do a hook that a library calls. Blocks."""
+    own = (hit for hit in usage.hits if not Testing.of(hit.document.kind).is_test_code(hit.document.path))
+    return not any(
+        hit.reads or Editing.of(hit.document.kind).is_shorthand_pattern(hit.document, hit.site.offset)
+        for hit in own
+    )
+
+
 async def _cause(found: Findings, usage: Usage) -> str:
     main, formats = found.main, Formats.of(found.main.document.kind)
     spread = await asyncio.to_thread(formats.spread_of_literal, main.document, main.offset)
@@ -30,20 +41,29 @@ async def _cause(found: Findings, usage: Usage) -> str:
         return f"is spread into a tag at {main.path}:{main.document.line_of(spread)}, which gets"
     held = await asyncio.to_thread(_holding_it, found)
     own = Use(main.document, syntax.Site(main.name, main.offset, "keyword"))
-    results = await asyncio.to_thread(returned_literals.follow, found, [own, *held])
-    for use in (own, *held, *results.values):
-        callee = await _outside_callee(found, use)
-        # A library that gets a result whose key the project reads mostly hands it back, as a store does.
-        is_for_it = use not in results.values or usage.unused_outside_tests or _is_an_encoder(formats, callee)
-        if callee and is_for_it:
+    for use in (own, *held):
+        if callee := await _given_to(found, use):
             return f"is handed to {callee} at {use.where}, which may use the key"
-    if results.lost and usage.unused_outside_tests:
-        return f"is returned, and at {results.lost.where} goes to code that is not known and may use the key"
     for use in held if usage.unused and formats.key_listing else ():
         pattern = formats.key_listing.replace("OWNER", re.escape(use.site.word))
         if re.search(pattern, places.excerpt(use.document, use.site.offset)):
             return f"is gone through, or searched by a computed key, at {use.where}, which may find"
-    return ""
+    return await _further_on(found, usage, own)
+
+
+async def _further_on(found: Findings, usage: Usage, key: Use) -> str:
+    """Return such a cause for a literal that goes through other variables, through calls or as a result."""
+    unread, formats = await asyncio.to_thread(is_idle, usage), Formats.of(key.document.kind)
+    if not (unread or found.mode == "full"):
+        return ""
+    flow = await value_flow.follow(found, [key])
+    for taker in flow.takers:
+        callee = await _outside_callee(found, taker)
+        # A library that gets a key which the project reads mostly hands it back, as a store does.
+        if callee and (unread or _is_an_encoder(formats, callee)):
+            return f"is handed to {callee} at {taker.where}, which may use the key"
+    lost = flow.lost if unread else None
+    return f"goes on at {lost.where} to code that is not known, and may use the key" if lost else ""
 
 
 def _holding_it(found: Findings) -> list[Use]:
@@ -69,17 +89,21 @@ def _holding_it(found: Findings) -> list[Use]:
     ]
 
 
-async def _outside_callee(found: Findings, use: Use) -> str:
+async def _given_to(found: Findings, value: Use) -> str:
     """Return the name of the encoder, or of the function of a library, that gets a value, or ""."""
-    call, document = found.call, use.document
-    formats, plain = Formats.of(document.kind), Uses.of(document.kind).plain_modules
-    passed = await asyncio.to_thread(arguments.passing, document, use.site.offset)
+    document = value.document
+    passed = await asyncio.to_thread(arguments.passing, document, value.site.offset)
     site = await asyncio.to_thread(places.site_at, document, passed.callee) if passed else None
-    if not site:
-        return ""
+    return await _outside_callee(found, Use(document, site)) if site else ""
+
+
+async def _outside_callee(found: Findings, use: Use) -> str:
+    """Return the name of a callee if it is such a function, or else ""."""
+    call, (document, site) = found.call, use
+    formats, plain = Formats.of(document.kind), Uses.of(document.kind).plain_modules
     callee = ".".join(filter(None, (site.receiver, site.word)))
     if formats.gives_back_its_argument(callee):
-        return await _outside_callee(found, Use(document, site))
+        return await _given_to(found, use)
     # A logger's method only shows the value. A function of that name may make the logger from it.
     if site.receiver and formats.stays_inside and formats.stays_inside.match(f"{site.receiver}."):
         return ""

@@ -12,6 +12,7 @@ from truename.analysis.libraries import QUOTED, Libraries, pattern_for
 from truename.analysis.symbols import resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
+from truename.syntax import spelling
 
 
 async def of_field(found: Findings, exposed: Exposure) -> HiddenCaller | None:
@@ -47,6 +48,26 @@ def filler_of(found: Findings, exposed: Exposure) -> HiddenCaller | None:
             return HiddenCaller(
                 f"{where} sets members by the keys of data, which would keep {main.name}.", ("rename",)
             )
+    return None
+
+
+def lister_of(found: Findings, exposed: Exposure) -> HiddenCaller | None:
+    """Return why a member that no code names may be in use: its class, or a base, lists its own members."""
+    main, pattern = found.main, Formats.of(found.main.document.kind).lists_itself
+    assert main.declaration
+    if not (pattern and exposed.uses.is_public(main.document, main.declaration)):
+        return None
+    own = (
+        kind for kind in (*exposed.owners[:1], *found.ancestors) if found.call.snapshot.is_project(kind.path)
+    )
+    for kind in own:
+        text, methods = kind.document.text, kind.declaration.children if kind.declaration else []
+        for method in (one for one in methods if not one.implicit or one.kind == "constructor"):
+            listing = pattern.search(text, method.start, method.end)
+            wanted = [*spelling.templates(text, method.start, method.end)] if listing else []
+            if listing and (not wanted or any(one.hole(main.name) for one in wanted)):
+                where = f"{kind.path}:{kind.document.line_of(listing.start())}"
+                return HiddenCaller(f"{where} goes through the members of its class.", ("rename", "delete"))
     return None
 
 

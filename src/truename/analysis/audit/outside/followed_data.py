@@ -1,0 +1,74 @@
+"""The encoders and decoders that meet a type only by way of other variables, collections or functions."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections.abc import Iterator, Sequence
+
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.outside import value_flow
+from truename.analysis.audit.usage import Use
+from truename.analysis.symbols import places
+from truename.analysis.symbols.places import Key
+from truename.languages.semantics.formats import Formats
+from truename.syntax import destinations
+from truename.syntax.destinations import ALL, ELEMENT
+from truename.text.document import Document
+
+# A call whose result is the data itself, and no response that holds it.
+_PARSING_CALL = re.compile(r"\.(\w*(?:json|parse|loads?))\(")
+
+
+async def to_encoders(
+    found: Findings,
+    kind: Sequence[Use],
+    calls: Sequence[tuple[Document, re.Match[str]]],
+    values: Sequence[Use],
+) -> Use | None:
+    """Return one of some calls or values at which an object arrives. `kind` has the sites of its type."""
+    if not (calls or values):
+        return None
+    flow = await value_flow.follow(found, filter(_makes_one, kind), typed=kind)
+    for use in flow.takers:
+        if any(d == use.document and one.start() <= use.site.offset < one.end() for d, one in calls):
+            return use
+    return next((use for use in values if use.key in flow.values), None)
+
+
+def _makes_one(kind: Use) -> bool:
+    """Return whether a site of a type calls it, or starts a literal of it."""
+    document, site = kind
+    return site.role == "call" or document.text.startswith("{", site.offset + len(site.word))
+
+
+async def from_decoders(found: Findings, kind: Sequence[Use]) -> Use | None:
+    """Return the site of a type that annotates a variable or a function which gets what a decoder gave."""
+    decoding = await asyncio.to_thread(
+        lambda: [
+            use for document in dict.fromkeys(use.document for use in kind) for use in _decoding(document)
+        ]
+    )
+    if not decoding:
+        return None
+    flow = await value_flow.follow(found, decoding, path=(ALL,))
+    annotations = await asyncio.to_thread(_by_holder, kind)
+    # Under a key that the code spells, the data is only a part of a value.
+    whole = (key for key, path in flow.holders.items() if {*path} <= {ALL, ELEMENT})
+    return next((annotations[key] for key in whole if key in annotations), None)
+
+
+def _decoding(document: Document) -> Iterator[Use]:
+    """Yield the callees in a file that parse outside data. Blocks."""
+    decoder = Formats.of(document.kind).decoder_call
+    spans = [one.span() for one in decoder.finditer(document.text)] if decoder else []
+    for call in _PARSING_CALL.finditer(document.text):
+        site = places.site_at(document, call.start(1))
+        if site and any(start <= site.offset < end for start, end in spans):
+            yield Use(document, site)
+
+
+def _by_holder(kind: Sequence[Use]) -> dict[Key, Use]:
+    """Return the sites of a type under the variable or the function that each annotates. Blocks."""
+    goals = ((use, destinations.annotated(use.document, use.site.offset)) for use in kind)
+    return {(use.document.path, goal.name): use for use, goal in goals if goal}

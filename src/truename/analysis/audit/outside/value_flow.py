@@ -1,0 +1,193 @@
+"""Follows objects forwards through the project's variables, fields, arguments and results, outside its tests.
+
+What it finds may happen. It proves no absence, except where it reports that it has lost nothing.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from truename.analysis.audit import text_sites
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.usage import Use
+from truename.analysis.symbols import places, resolve
+from truename.analysis.symbols.places import Key, Place
+from truename.languages.semantics.formats import Formats
+from truename.languages.semantics.signatures import Signatures
+from truename.languages.semantics.uses import Uses
+from truename.syntax import destinations, spelling
+from truename.syntax.destinations import ELEMENT, Destination, Path
+from truename.syntax.dialect import words
+from truename.text.document import Document
+
+_MOST_VALUES = 400
+# The methods that put an argument into a collection, or else all that it holds.
+_ADDING = words("append insert add push unshift set setdefault")
+_MERGING = words("extend update")
+
+
+@dataclass
+class Flow:
+    # The sites that have an object, alone or within another value.
+    values: set[Key] = field(default_factory=set)
+    # The variables, parameters and functions that hold or return one, each with the path to it.
+    holders: dict[Key, Path] = field(default_factory=dict)
+    # The callees that are given one, and into which it could not be followed.
+    takers: list[Use] = field(default_factory=list)
+    # The first site from which one may go to code that was not seen.
+    lost: Use | None = None
+
+
+async def follow(found: Findings, made: Iterable[Use], *, typed: Iterable[Use] = (), path: Path = ()) -> Flow:
+    """Return where the objects go that some literals or calls make, or whose type some annotations name.
+
+    `path` leads from what is made to the object.
+    """
+    follower = _Follower(found)
+    if follower.formats.follows_values:
+        with found.surviving():
+            await follower.run([(use, path) for use in made], typed)
+    return follower.flow
+
+
+class _Follower:
+    """Its plain methods block."""
+
+    def __init__(self, found: Findings) -> None:
+        self.flow, self.formats = Flow(), Formats.of(found.main.document.kind)
+        self._found = found
+        self._pending: deque[tuple[Use, Path]] = deque()
+
+    async def run(self, made: list[tuple[Use, Path]], typed: Iterable[Use]) -> None:
+        for use, path in made:
+            self._add([use], path)
+        for document, site in typed:
+            if goal := await asyncio.to_thread(destinations.annotated, document, site.offset):
+                await asyncio.to_thread(self._hold, document, goal)
+        for _ in range(_MOST_VALUES):
+            if not self._pending:
+                return
+            value, path = self._pending.popleft()
+            where = value.document, value.site.offset
+            for goal in await asyncio.to_thread(destinations.of, *where, path, self.formats.conversions):
+                if not await self._reach(value, goal):
+                    self.flow.lost = self.flow.lost or value
+        self.flow.lost = self.flow.lost or next((value for value, _ in self._pending), None)
+
+    def _add(self, uses: list[Use], path: Path) -> bool:
+        """Note that some sites have the object. Return whether there are any."""
+        self._pending += ((use, path) for use in uses if use.key not in self.flow.values)
+        self.flow.values.update(use.key for use in uses)
+        return bool(uses)
+
+    async def _reach(self, value: Use, goal: Destination) -> bool:
+        """Follow a value to one of its destinations. Return whether all that becomes of it there is seen."""
+        if goal.kind != "argument":
+            return goal.kind != "unknown" and await asyncio.to_thread(self._hold, value.document, goal)
+        call, document = self._found.call, value.document
+        site = await asyncio.to_thread(places.site_at, document, goal.name)
+        if site is None:
+            return False
+        callee = Use(document, site)
+        if await asyncio.to_thread(self._passes_through, callee, goal.path):
+            return True
+        reached = await resolve.definitions(call, document, site.offset) if self._found.can_ask else []
+        targets = [one for one in reached if not resolve.is_dead_end(one)]
+        own = [one for one in targets if call.snapshot.is_project(one.path)]
+        parameter = await asyncio.to_thread(_parameter, own[-1], callee, value) if own else None
+        if parameter is not None:
+            taken = Destination("variable", parameter, goal.path)
+            await asyncio.to_thread(self._hold, own[-1].document, taken)
+            return True
+        if await asyncio.to_thread(self._is_collected, callee, goal.path):
+            return True
+        self.flow.takers.append(callee)
+        plain = Uses.of(document.kind).plain_modules
+        return bool(targets) and not own and not (plain and plain.search(targets[0].path))
+
+    def _passes_through(self, callee: Use, path: Path) -> bool:
+        """Follow a value to the result of a function that gives its argument's fields again, if it is one."""
+        document, site = callee
+        formats, name = self.formats, ".".join(filter(None, (site.receiver, site.word)))
+        first = places.word_at(document, site.offset + len(site.word) + 1) if name == "map" else site.word
+        is_one = first in formats.conversions or formats.gives_back_its_argument(name)
+        return is_one and self._add([callee], path)
+
+    def _is_collected(self, method: Use, path: Path) -> bool:
+        """Follow a value into a collection of the project's, if a method adds it to one."""
+        document, site = method
+        word = spelling.last_name(site.receiver) if site.word in _ADDING | _MERGING else ""
+        earlier = (one for one in places.sites(document, word) if one.offset < site.offset) if word else ()
+        made = [one for one in earlier if one.role in ("binding", "declaration") or one.write]
+        within = path if site.word in _MERGING else (ELEMENT, *path)
+        return bool(made) and self._hold(document, Destination("variable", made[-1].offset, within))
+
+    def _hold(self, document: Document, goal: Destination) -> bool:
+        """Follow a value to the reads of a variable or the calls of a function. Return whether there are any.
+
+        What the project never takes, or a function that it hands on, is there for other code.
+        """
+        self.flow.holders.setdefault((document.path, goal.name), goal.path)
+        site = places.site_at(document, goal.name)
+        if site is None:
+            return False
+        name = Use(document, site)
+        if goal.kind == "variable":
+            return self._add(self._reads(name), goal.path)
+        uses = self._named_like(name)
+        is_called = self._add([use for use in uses if use.site.role == "call"], goal.path)
+        return is_called and all(use.site.role != "use" for use in uses)
+
+    def _reads(self, target: Use) -> list[Use]:
+        """Return the reads of a variable, or of a field of the object that assigns it."""
+        document, site = target
+        place = Place.at(document, site.offset)
+        is_a_field = place.is_member or site.receiver in place.symbols.self_names
+        if site.receiver and not is_a_field:
+            return []
+        if not is_a_field and (scope := destinations.scope_around(document, site.offset)):
+            uses = [
+                Use(document, s) for s in places.sites(document, site.word) if scope[0] <= s.offset < scope[1]
+            ]
+        else:
+            uses = self._named_like(target)
+        reads = (use for use in uses if use.site.role == "use" and not use.site.write)
+        return [use for use in reads if self._may_mean(use, document, is_a_field=is_a_field)]
+
+    @staticmethod
+    def _may_mean(use: Use, declaring: Document, *, is_a_field: bool) -> bool:
+        """Return False for a member of a variable's name, and for a field's namesake on another object."""
+        if is_a_field:
+            return use.document == declaring and bool(use.site.receiver)
+        return not use.site.receiver or use.document != declaring
+
+    def _named_like(self, name: Use) -> list[Use]:
+        """Return the sites of a name in its own file, and in those that name its module or its class."""
+        call, place = self._found.call, Place.at(name.document, name.site.offset)
+        owners = {place.module_name, *(place.declaration.scope[:1] if place.declaration else ())}
+        knowing = {path for word in owners for path in call.snapshot.containing(word)}
+        paths = (one for one in text_sites.files_outside_tests(call, place, name.site.word) if one in knowing)
+        return text_sites.code_sites(call, dict.fromkeys((place.path, *paths)), name.site.word)
+
+
+def _parameter(function: Place, callee: Use, argument: Use) -> int | None:
+    """Return the offset of the parameter, of a function or a constructor, that takes a value. Blocks."""
+    document, declared = function.document, function.declaration
+    if declared and declared.kind == "class":
+        declared = next((one for one in declared.children if one.kind == "constructor"), None)
+    listed = declared and Signatures.of(document.kind).parameters(document, declared)
+    given = Signatures.of(callee.document.kind).arguments(*callee)
+    if not (listed and listed.has_body and given) or any(one.spread for one in given.arguments):
+        return None
+    names = [one.name for one in listed.parameters if one.has_position]
+    for position, one in enumerate(given.arguments[given.skipped :]):
+        if one.span[0] <= argument.site.offset < one.span[1]:
+            name = one.keyword or "".join(names[position : position + 1])
+            sites = places.sites(document, name) if name.isidentifier() else ()
+            return next(
+                (site.offset for site in sites if listed.span[0] <= site.offset <= listed.span[1]), None
+            )
+    return None

@@ -1,0 +1,249 @@
+"""Where the value of an expression goes next, in the grammars of Python, JavaScript and Go."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterator
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from truename.syntax import readings
+from truename.syntax.dialect import words
+from truename.syntax.trail import children
+from truename.text.document import Document
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+# The keys that lead from a value to the one within it that is followed, the outermost first.
+Path = tuple[str, ...]
+# As a key: any element of a collection; and, as the last, all that lies within, as for decoded data.
+ELEMENT, ALL = "*", "**"
+Kind = Literal["argument", "result", "variable", "unknown"]
+
+_CALLS = words("call call_expression new_expression")
+_ARGUMENTS = words("argument_list arguments")
+_MEMBERS = words("attribute member_expression selector_expression")
+_SUBSCRIPTS = words("subscript subscript_expression index_expression")
+_PAIRS = words("pair keyed_element")
+_COLLECTIONS = words("list tuple set array list_comprehension set_comprehension generator_expression")
+# The nodes that may have the value of an operand, or its keys.
+_CARRIERS = words("""
+    object dictionary dictionary_comprehension method_definition keyword_argument spread_element list_splat
+    dictionary_splat parenthesized_expression await await_expression non_null_expression as_expression
+    satisfies_expression ternary_expression conditional_expression binary_expression boolean_operator
+    expression_list composite_literal literal_value literal_element qualified_type slice_type map_type
+    pointer_type variadic_argument""")
+_LITERAL_FUNCTIONS = words("lambda arrow_function")
+_LOOPS = words("for_statement for_in_clause for_in_statement range_clause")
+_BINDINGS = words("""
+    assignment assignment_expression assignment_statement named_expression variable_declarator var_spec
+    short_var_declaration public_field_definition field_definition default_parameter typed_default_parameter
+    required_parameter assignment_pattern""")
+# The nodes that only test a value, name its type, or drop it.
+_ENDS = words("""
+    expression_statement if_statement if_clause elif_clause while_statement assert_statement
+    unary_expression not_operator comparison_operator type_query""")
+# The methods of a collection that give its elements again, that give one of them, and that call a function.
+_ALL_ELEMENTS = words("values items entries copy filter slice concat sort toSorted reverse toReversed flat")
+_ONE_ELEMENT = words("get pop shift at find findLast")
+_CALLING_BACK = words("map flatMap forEach")
+# The parts of a type around the name of its values' type, and those of them that make it a collection.
+_WRAPPERS = re.compile(r"(?:\b(?:Optional|Promise|Readonly|Partial|Union|Annotated|Awaitable|readonly)\b)")
+_CONTAINERS = re.compile(
+    r"\[\]|\b(?i:list|dict|set|tuple|map|record|sequence|iterable|iterator|mapping|(?:readonly)?array)[\[<]"
+)
+_GENERIC = re.compile(r"(\w+)[\[<(]|\b(?:keyof|typeof)\b|[{.\]]\[")
+
+
+class Destination(NamedTuple):
+    kind: Kind
+    # The last name of the callee, of the function that returns the value, or of what is assigned.
+    name: int = 0
+    path: Path = ()
+
+
+_UNKNOWN = Destination("unknown")
+
+
+def of(document: Document, offset: int, path: Path, conversions: Container[str]) -> list[Destination]:
+    """Return where the variable, the member or the result of the call at an offset goes. Often nowhere.
+
+    At a key of a literal, or at its type, it is that literal. `conversions` are the members that give their
+    object's fields again.
+    """
+    node = readings.trail_at(document, offset)[0]
+    if node.type == "shorthand_property_identifier":
+        path = (_text(document, node), *path)
+    if node.parent and node.parent.type in _MEMBERS and node.parent.named_children[0] != node:
+        node = node.parent
+    return [*_Walk(document, conversions).upwards(_call_of(node) or node, path)]
+
+
+def annotated(document: Document, offset: int) -> Destination | None:
+    """Return the variable or the function that is declared to hold or to return the type at an offset."""
+    for node in reversed(readings.trail_at(document, offset).nodes[1:]):
+        holder = node.parent
+        assert holder
+        is_a_result = node in (_field(holder, "return_type"), _field(holder, "result"))
+        if not (is_a_result or node == _field(holder, "type")):
+            continue
+        if holder.type == "parameter_declaration" and not _field(holder, "name"):
+            continue
+        if holder.type == "composite_literal":
+            return None
+        written = _text(document, node)
+        path = (ELEMENT,) * len(_CONTAINERS.findall(written))
+        if _GENERIC.search(_CONTAINERS.sub("", re.sub(rf"{_WRAPPERS.pattern}.", "", written))):
+            return None
+        name = _field(holder, "name", "left", "pattern") or holder.named_children[0]
+        found = _function(holder, path) if is_a_result else _named("variable", name, path)
+        return found if found.kind != "unknown" else None
+    return None
+
+
+def scope_around(document: Document, offset: int) -> tuple[int, int] | None:
+    """Return the span of the innermost function, function literal or comprehension around an offset."""
+    around = reversed(readings.trail_at(document, offset).nodes)
+    scopes = (node for node in around if _is_a_function(node) or children(node, "for_in_clause"))
+    return next((node.byte_range for node in scopes), None)
+
+
+def _is_a_function(node: Node) -> bool:
+    return node.type in _LITERAL_FUNCTIONS or _field(node, "parameters") is not None
+
+
+class _Walk:
+    def __init__(self, document: Document, conversions: Container[str]) -> None:
+        self._document = document
+        self._conversions = conversions
+
+    def upwards(self, node: Node, path: Path) -> Iterator[Destination]:
+        """Yield what the expressions around a value do with it."""
+        parent = node.parent
+        assert parent
+        kind, first = parent.type, parent.named_children[0]
+        if kind in _MEMBERS | _SUBSCRIPTS:
+            yield from self._taken_from(parent, path) if first == node else ()
+        elif kind in _PAIRS:
+            yield from self.upwards(parent, path if first == node else (self._key(first), *path))
+        elif kind in _COLLECTIONS:
+            yield from self.upwards(
+                parent, path if node.type in ("spread_element", "list_splat") else (ELEMENT, *path)
+            )
+        elif kind == "literal_value" and node.type == "literal_element":
+            yield from self.upwards(parent, (ELEMENT, *path))
+        elif kind in _CARRIERS or (kind == "unary_expression" and parent.children[0].type in "&*"):
+            yield from self.upwards(parent, path)
+        elif kind in _ARGUMENTS or (kind in _CALLS and node.type == "generator_expression"):
+            call = parent if kind in _CALLS else parent.parent
+            yield _named("argument", call and _field(call, "function", "constructor"), path)
+        elif kind in ("return_statement", "yield", "yield_expression") or kind in _LITERAL_FUNCTIONS:
+            yield from self._returned(parent, (ELEMENT, *path) if kind.startswith("yield") else path)
+        elif kind in _BINDINGS or kind in _LOOPS:
+            yield from self._assigned(parent, node, path)
+        elif kind not in _ENDS:
+            yield _UNKNOWN
+
+    def _taken_from(self, access: Node, path: Path) -> Iterator[Destination]:
+        """Yield where a member or an element goes, if it is the followed value or holds it."""
+        key, call = self._key(access.named_children[-1]), _call_of(access)
+        inner = path if path == (ALL,) else path[1:]
+        is_method = bool(path and call and access.type in _MEMBERS)
+        if key in self._conversions and path != (ALL,):
+            yield from self.upwards(call or access, path)
+        elif call and is_method and key in _ALL_ELEMENTS:
+            yield from self.upwards(call, path)
+        elif call and is_method and key in _ONE_ELEMENT:
+            yield from self.upwards(call, inner)
+        elif call and (key == "then" or (is_method and key in _CALLING_BACK)):
+            yield _first_parameter(call, path if key == "then" else inner)
+        elif (
+            path
+            and not call
+            and (path[0] in (key, ALL) or (ELEMENT in (key, path[0]) and access.type in _SUBSCRIPTS))
+        ):
+            yield from self.upwards(access, inner)
+        elif (key == ELEMENT and not path) or (is_method and path[0] == ELEMENT):
+            yield _UNKNOWN
+
+    def _returned(self, node: Node, path: Path) -> Iterator[Destination]:
+        """Yield the function at or around a node; for a callback, where its results go."""
+        function: Node | None = node
+        while function and not _is_a_function(function):
+            function = function.parent
+        call = (
+            function.parent.parent
+            if function and function.parent and function.parent.type in _ARGUMENTS
+            else None
+        )
+        callee = call and _field(call, "function")
+        method = self._key(callee.named_children[-1]) if callee and callee.type in _MEMBERS else ""
+        if call and method in ("map", "flatMap", "then"):
+            yield from self.upwards(call, (ELEMENT, *path) if method == "map" else path)
+        else:
+            yield _function(function, path) if function else _UNKNOWN
+
+    def _assigned(self, binding: Node, value: Node, path: Path) -> Iterator[Destination]:
+        target = _field(binding, "left", "name", "pattern", "property")
+        if target is None or target == value:
+            return
+        if binding.type in _LOOPS:
+            if not path:
+                yield _UNKNOWN
+                return
+            path = path if path == (ALL,) else path[1:]
+        if target.type in ("expression_list", "pattern_list"):
+            # A loop's first variable is an index or a key. Go's last one is an error.
+            target = target.named_children[-1 if binding.type in _LOOPS else 0]
+        if target.type == "object_pattern" and not (path or children(target, "rest_pattern")):
+            return
+        yield _named("variable", target, path) if target.type not in _SUBSCRIPTS else _UNKNOWN
+        if target.type in _MEMBERS | _SUBSCRIPTS and self._key(target.named_children[0]) not in (
+            "self",
+            "this",
+        ):
+            yield _named("variable", target.named_children[0], (self._key(target.named_children[-1]), *path))
+
+    def _key(self, node: Node) -> str:
+        """Return the name or the string that is a key, or `ELEMENT` for one that is computed."""
+        is_computed = (
+            node.parent is not None and node.parent.type in _SUBSCRIPTS and "string" not in node.type
+        )
+        return ELEMENT if is_computed else _text(self._document, node).strip("\"'")
+
+
+def _first_parameter(call: Node, path: Path) -> Destination:
+    """Return the variable in which the function literal that a call is given gets its first argument."""
+    function = next(iter(children(_field(call, "arguments"))), None)
+    listed = function and _field(function, "parameters")
+    first = next(iter(children(listed)), None) if listed else function and _field(function, "parameter")
+    return _named("variable", first and (_field(first, "pattern") or first), path)
+
+
+def _function(function: Node, path: Path) -> Destination:
+    """Return a function as a destination, by its own name or by that of what holds it."""
+    name, holder = _field(function, "name"), function.parent
+    if name is None and holder and holder.type in _BINDINGS | _PAIRS:
+        name = _field(holder, "left", "name", "key", "property")
+    return _named("result", name, path)
+
+
+def _named(kind: Kind, node: Node | None, path: Path) -> Destination:
+    last = node.named_children[-1] if node and node.type in _MEMBERS else node
+    return Destination(kind, last.start_byte, path) if last and last.type.endswith("identifier") else _UNKNOWN
+
+
+def _call_of(callee: Node) -> Node | None:
+    call = callee.parent
+    return (
+        call if call and call.type in _CALLS and _field(call, "function", "constructor") == callee else None
+    )
+
+
+def _field(node: Node, *names: str) -> Node | None:
+    """Return the first of some fields that a node has."""
+    return next(filter(None, map(node.child_by_field_name, names)), None)
+
+
+def _text(document: Document, node: Node) -> str:
+    return document.text[node.start_byte : node.end_byte]
