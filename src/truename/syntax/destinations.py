@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # The keys that lead from a value to the one within it that is followed, the outermost first.
 Path = tuple[str, ...]
-# As a key: any element of a collection; and, as the last, all that lies within, as for decoded data.
+# As keys: any element of a collection, and all that lies within decoded data. A tuple's keys are its indexes.
 ELEMENT, ALL = "*", "**"
 Kind = Literal["argument", "result", "variable", "unknown"]
 
@@ -25,6 +25,7 @@ _ARGUMENTS = words("argument_list arguments")
 _MEMBERS = words("attribute member_expression selector_expression")
 _SUBSCRIPTS = words("subscript subscript_expression index_expression")
 _PAIRS = words("pair keyed_element")
+_TUPLES = words("tuple expression_list pattern_list tuple_pattern array_pattern")
 _COLLECTIONS = words("list tuple set array list_comprehension set_comprehension generator_expression")
 # The nodes that may have the value of an operand, or its keys.
 _CARRIERS = words("""
@@ -126,6 +127,8 @@ class _Walk:
             yield from self._taken_from(parent, path) if first == node else ()
         elif kind in _PAIRS:
             yield from self.upwards(parent, path if first == node else (self._key(first), *path))
+        elif kind in _TUPLES and parent.named_child_count > 1:
+            yield from self.upwards(parent, (str(children(parent).index(node)), *path))
         elif kind in _COLLECTIONS:
             yield from self.upwards(
                 parent, path if node.type in ("spread_element", "list_splat") else (ELEMENT, *path)
@@ -136,7 +139,10 @@ class _Walk:
             yield from self.upwards(parent, path)
         elif kind in _ARGUMENTS or (kind in _CALLS and node.type == "generator_expression"):
             call = parent if kind in _CALLS else parent.parent
-            yield _named("argument", call and _field(call, "function", "constructor"), path)
+            # In `command()(run)` the value goes to what a call of `command` gives.
+            while call and call.type in _CALLS:
+                call = _field(call, "function", "constructor")
+            yield _named("argument", call, path)
         elif kind in ("return_statement", "yield", "yield_expression") or kind in _LITERAL_FUNCTIONS:
             yield from self._returned(parent, (ELEMENT, *path) if kind.startswith("yield") else path)
         elif kind in _BINDINGS or kind in _LOOPS:
@@ -152,7 +158,7 @@ class _Walk:
         if key in self._conversions and path != (ALL,):
             yield from self.upwards(call or access, path)
         elif call and is_method and key in _ALL_ELEMENTS:
-            yield from self.upwards(call, path)
+            yield from self.upwards(call, (ELEMENT, "1", *inner) if key in ("items", "entries") else path)
         elif call and is_method and key in _ONE_ELEMENT:
             yield from self.upwards(call, inner)
         elif call and (key == "then" or (is_method and key in _CALLING_BACK)):
@@ -192,9 +198,13 @@ class _Walk:
                 yield _UNKNOWN
                 return
             path = path if path == (ALL,) else path[1:]
-        if target.type in ("expression_list", "pattern_list"):
-            # A loop's first variable is an index or a key. Go's last one is an error.
-            target = target.named_children[-1 if binding.type in _LOOPS else 0]
+        if target.type in _TUPLES:
+            names = children(target)
+            if len(names) > 1 and path and path[0].isdigit() and int(path[0]) < len(names):
+                target, path = names[int(path[0])], path[1:]
+            elif target.type == "expression_list":
+                # In Go a loop's first variable is an index, and a call's last result an error.
+                target = names[-1 if binding.type in _LOOPS else 0]
         if target.type == "object_pattern" and not (path or children(target, "rest_pattern")):
             return
         yield _named("variable", target, path) if target.type not in _SUBSCRIPTS else _UNKNOWN

@@ -4,20 +4,28 @@ from __future__ import annotations
 
 import asyncio
 import re
+from collections.abc import Iterator
 from itertools import product
 
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.outside import takers
+from truename.analysis.audit.outside import takers, value_flow
 from truename.analysis.audit.outside.takers import Taker
+from truename.analysis.audit.outside.value_flow import Flow
 from truename.analysis.audit.usage import HiddenCaller, Usage, Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
+from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
+from truename.syntax import Declaration
+from truename.text.document import Document
 
 _OWN_LABEL = re.compile(r"""\(\s*["'][\w.-]+["']|\bname\s*=""")
+_BARE_DECORATOR = re.compile(r"@(?:\w+\.)*(\w+)\s")
+_IN_A_MESSAGE = re.compile(r"(?i:\b(?:raise [\w.]+|print|warn\w*|_?log\w*\.\w+))\((?:[^()]|\([^()]*\))*\Z")
+_REACH = 400
 _IN_AN_ERROR = re.compile(r"\b(?:raise|throw new) [\w.]+\((?:[^()]|\([^()]*\))*\Z")
 
 
@@ -45,13 +53,28 @@ async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
             return HiddenCaller(
                 f"It is marked @{mark}, which records it under its name.", ("rename", "delete")
             )
-    for taker, line in await _takers(found, usage) if main.kind == "function" else ():
+    if main.kind != "function":
+        return None
+    flow = await _flow(found, main, usage)
+    for taker, line in await _takers(found, usage, flow):
         # A class that is given a function, as a thread is, reads its name only to describe itself.
         may_record = taker.place.kind != "class" and not _OWN_LABEL.search(line)
         if may_record and await asyncio.to_thread(_records_name, found, taker.place.name, [taker.place]):
             message = f"It is handed to {taker.described}, which records it under its name."
             return HiddenCaller(message, ("rename",))
-    return None
+    where = await asyncio.to_thread(_where_its_name_is_taken, found, flow)
+    return HiddenCaller(f"It reaches {where}, which takes its name.", ("rename",)) if where else None
+
+
+def _where_its_name_is_taken(found: Findings, flow: Flow) -> str:
+    """Return where the project reads the name of a function that it has, other than for a message. Blocks."""
+    member = Formats.of(found.main.document.kind).name_member
+    for path, offset in (key for key, within in flow.values.items() if member and not within):
+        document = found.call.document(path)
+        is_taken = document.text.startswith(f".{member}", offset + len(places.word_at(document, offset)))
+        if is_taken and not _IN_A_MESSAGE.search(document.text, max(0, offset - _REACH), offset):
+            return f"{path}:{document.line_of(offset)}"
+    return ""
 
 
 async def of_parameter(found: Findings, function: Place, usage: Usage) -> HiddenCaller | None:
@@ -59,7 +82,8 @@ async def of_parameter(found: Findings, function: Place, usage: Usage) -> Hidden
     readers = Uses.of(function.document.kind).signature_readers
     if not (readers and found.can_ask):
         return None
-    given, owner = [taker for taker, _ in await _takers(found, usage)], None
+    flow = await _flow(found, function, usage)
+    given, owner = [taker for taker, _ in await _takers(found, usage, flow)], None
     if function.kind == "constructor" or (function.is_member and usage.unused):
         with found.surviving():
             owner = await found.lineage.owner(function)
@@ -101,15 +125,48 @@ def _filled(found: Findings, kind: Place) -> Use | None:
     return next((use for use in named if Formats.of(use.document.kind).takes_data(*use)), None)
 
 
-async def _takers(found: Findings, usage: Usage) -> list[tuple[Taker, str]]:
+def _as_values(usage: Usage) -> list[Use]:
+    """Return the sites outside the tests at which a function is not called, but handed on."""
+    values = (Use(hit.document, hit.site) for hit in usage.hits if hit.site.role == "use")
+    return [use for use in values if not Testing.of(use.document.kind).is_test_code(use.document.path)]
+
+
+async def _flow(found: Findings, function: Place, usage: Usage) -> Flow:
+    """Return where a function goes that nothing calls by its name, also by way of a decorator of ours."""
+    declared, document = function.declaration, function.document
+    if not declared or declared.kind != "function" or any(hit.site.role == "call" for hit in usage.hits):
+        return Flow()
+    return await value_flow.follow(
+        found, [*_as_values(usage), *await _in_decorators(found, document, declared)]
+    )
+
+
+async def _in_decorators(found: Findings, document: Document, declared: Declaration) -> list[Use]:
+    """Return the uses of a function in the project's own decorators that take it as their argument."""
+    decorators: list[Place] = []
+    for mark in _BARE_DECORATOR.finditer(document.text, declared.start, declared.signature[0]):
+        with found.surviving():
+            decorators += await resolve.definitions(found.call, document, mark.start(1))
+
+    def uses(decorator: Place) -> Iterator[Use]:
+        own, function = decorator.document, decorator.declaration
+        listed = function and Signatures.of(own.kind).parameters(own, function)
+        first = next((one.name for one in listed.parameters if one.has_position), "") if listed else ""
+        for site in places.sites(own, first) if first and found.call.snapshot.is_project(own.path) else ():
+            assert function
+            if site.role == "use" and not site.receiver and function.start < site.offset < function.end:
+                yield Use(own, site)
+
+    return await asyncio.to_thread(lambda: [use for one in decorators for use in uses(one)])
+
+
+async def _takers(found: Findings, usage: Usage, flow: Flow) -> list[tuple[Taker, str]]:
     """Return the takers of a function outside the tests, each with the line on which it is handed over."""
-    given = []
-    for hit in usage.hits:
-        document, offset = hit.document, hit.site.offset
-        is_value = hit.site.role == "use" and not Testing.of(document.kind).is_test_code(document.path)
-        if is_value and (taker := await takers.of_value(found, document, offset)):
-            given.append((taker, places.excerpt(document, offset)))
-    return given
+    direct = [(use, await takers.of_value(found, use.document, use.site.offset)) for use in _as_values(usage)]
+    further = [(use, await takers.in_a_library(found, use.document, use.site.offset)) for use in flow.takers]
+    return [
+        (taker, places.excerpt(use.document, use.site.offset)) for use, taker in direct + further if taker
+    ]
 
 
 def _records_name(found: Findings, word: str, targets: list[Place]) -> bool:
@@ -125,5 +182,5 @@ def _records_name(found: Findings, word: str, targets: list[Place]) -> bool:
         (d.text, read) for d, one in named for read in uses.reads_name.finditer(d.text, one.start, one.end)
     )
     return word in uses.naming_decorators or any(
-        not _IN_AN_ERROR.search(text, max(0, read.start() - 400), read.start()) for text, read in reads
+        not _IN_AN_ERROR.search(text, max(0, read.start() - _REACH), read.start()) for text, read in reads
     )

@@ -54,7 +54,8 @@ async def _cause(found: Findings, usage: Usage) -> str:
 async def _further_on(found: Findings, usage: Usage, key: Use) -> str:
     """Return such a cause for a literal that goes through other variables, through calls or as a result."""
     unread, formats = await asyncio.to_thread(is_idle, usage), Formats.of(key.document.kind)
-    if not (unread or found.mode == "full"):
+    is_of_a_type = await asyncio.to_thread(found.main.symbols.is_inline_member, key.document, key.site.offset)
+    if is_of_a_type or not (unread or found.mode == "full"):
         return ""
     flow = await value_flow.follow(found, [key])
     for taker in flow.takers:

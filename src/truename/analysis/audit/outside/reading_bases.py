@@ -14,6 +14,9 @@ from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
 from truename.syntax import spelling
 
+# A test by which a listing of members keeps only the methods.
+_FOR_METHODS = re.compile(r"(?<!not )\bcallable\(|\bis(?:method|function)\b")
+
 
 async def of_field(found: Findings, exposed: Exposure) -> HiddenCaller | None:
     """Return why a field's name may be a key, as a base or a metaclass lists the fields."""
@@ -65,6 +68,8 @@ def lister_of(found: Findings, exposed: Exposure) -> HiddenCaller | None:
         for method in (one for one in methods if not one.implicit or one.kind == "constructor"):
             listing = pattern.search(text, method.start, method.end)
             wanted = [*spelling.templates(text, method.start, method.end)] if listing else []
+            if main.kind == "field" and _FOR_METHODS.search(text, method.start, method.end):
+                continue
             if listing and (not wanted or any(one.hole(main.name) for one in wanted)):
                 where = f"{kind.path}:{kind.document.line_of(listing.start())}"
                 return HiddenCaller(f"{where} goes through the members of its class.", ("rename", "delete"))

@@ -31,8 +31,8 @@ _MERGING = words("extend update")
 
 @dataclass
 class Flow:
-    # The sites that have an object, alone or within another value.
-    values: set[Key] = field(default_factory=set)
+    # The sites that have an object, each with the path to it.
+    values: dict[Key, Path] = field(default_factory=dict)
     # The variables, parameters and functions that hold or return one, each with the path to it.
     holders: dict[Key, Path] = field(default_factory=dict)
     # The callees that are given one, and into which it could not be followed.
@@ -80,7 +80,7 @@ class _Follower:
     def _add(self, uses: list[Use], path: Path) -> bool:
         """Note that some sites have the object. Return whether there are any."""
         self._pending += ((use, path) for use in uses if use.key not in self.flow.values)
-        self.flow.values.update(use.key for use in uses)
+        self.flow.values |= {use.key: path for use in uses if use.key not in self.flow.values}
         return bool(uses)
 
     async def _reach(self, value: Use, goal: Destination) -> bool:
