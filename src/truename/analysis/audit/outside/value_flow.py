@@ -9,10 +9,13 @@ import asyncio
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import compress
 
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Use
+from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Key, Place
 from truename.languages.semantics.formats import Formats
@@ -66,7 +69,7 @@ class _Follower:
             self._add([use], path)
         for document, site in typed:
             if goal := await asyncio.to_thread(destinations.annotated, document, site.offset):
-                await asyncio.to_thread(self._hold, document, goal)
+                await self._hold(document, goal)
         for _ in range(_MOST_VALUES):
             if not self._pending:
                 return
@@ -86,7 +89,7 @@ class _Follower:
     async def _reach(self, value: Use, goal: Destination) -> bool:
         """Follow a value to one of its destinations. Return whether all that becomes of it there is seen."""
         if goal.kind != "argument":
-            return goal.kind != "unknown" and await asyncio.to_thread(self._hold, value.document, goal)
+            return goal.kind != "unknown" and await self._hold(value.document, goal)
         call, document = self._found.call, value.document
         site = await asyncio.to_thread(places.site_at, document, goal.name)
         if site is None:
@@ -100,9 +103,10 @@ class _Follower:
         parameter = await asyncio.to_thread(_parameter, own[-1], callee, value) if own else None
         if parameter is not None:
             taken = Destination("variable", parameter, goal.path)
-            await asyncio.to_thread(self._hold, own[-1].document, taken)
+            await self._hold(own[-1].document, taken)
             return True
-        if await asyncio.to_thread(self._is_collected, callee, goal.path):
+        collection = await asyncio.to_thread(_collection, callee, goal.path)
+        if collection and await self._hold(document, collection):
             return True
         self.flow.takers.append(callee)
         plain = Uses.of(document.kind).plain_modules
@@ -116,30 +120,35 @@ class _Follower:
         is_one = first in formats.conversions or formats.gives_back_its_argument(name)
         return is_one and self._add([callee], path)
 
-    def _is_collected(self, method: Use, path: Path) -> bool:
-        """Follow a value into a collection of the project's, if a method adds it to one."""
-        document, site = method
-        word = spelling.last_name(site.receiver) if site.word in _ADDING | _MERGING else ""
-        earlier = (one for one in places.sites(document, word) if one.offset < site.offset) if word else ()
-        made = [one for one in earlier if one.role in ("binding", "declaration") or one.write]
-        within = path if site.word in _MERGING else (ELEMENT, *path)
-        return bool(made) and self._hold(document, Destination("variable", made[-1].offset, within))
-
-    def _hold(self, document: Document, goal: Destination) -> bool:
+    async def _hold(self, document: Document, goal: Destination) -> bool:
         """Follow a value to the reads of a variable or the calls of a function. Return whether there are any.
 
         What the project never takes, or a function that it hands on, is there for other code.
         """
         self.flow.holders.setdefault((document.path, goal.name), goal.path)
-        site = places.site_at(document, goal.name)
+        site = await asyncio.to_thread(places.site_at, document, goal.name)
         if site is None:
             return False
         name = Use(document, site)
+        search = self._reads if goal.kind == "variable" else self._named_like
+        uses = [use for use in await asyncio.to_thread(search, name) if use.site.role in ("use", "call")]
+        uses = list(compress(uses, await resolve.each(uses, partial(self._may_mean, name))))
         if goal.kind == "variable":
-            return self._add(self._reads(name), goal.path)
-        uses = self._named_like(name)
+            return self._add(uses, goal.path)
         is_called = self._add([use for use in uses if use.site.role == "call"], goal.path)
-        return is_called and all(use.site.role != "use" for use in uses)
+        return is_called and all(use.site.role == "call" for use in uses)
+
+    async def _may_mean(self, name: Use, use: Use) -> bool:
+        """Return False for a member, or a name of another file, that is known to be a namesake."""
+        is_local = use.document == name.document and not use.site.receiver
+        if is_local or use.site.receiver == name.site.receiver != "" or not self._found.can_ask:
+            return True
+        reached = await resolve.definitions(self._found.call, use.document, use.site.offset)
+        targets = [one for one in reached if not resolve.is_dead_end(one)]
+        if targets:
+            return any(one.key == name.key or one.is_abstract for one in targets)
+        libraries = Libraries(self._found.call, use.document.path)
+        return not await asyncio.to_thread(libraries.provides, use.site.receiver.partition(".")[0])
 
     def _reads(self, target: Use) -> list[Use]:
         """Return the reads of a variable, or of a field of the object that assigns it."""
@@ -155,14 +164,9 @@ class _Follower:
         else:
             uses = self._named_like(target)
         reads = (use for use in uses if use.site.role == "use" and not use.site.write)
-        return [use for use in reads if self._may_mean(use, document, is_a_field=is_a_field)]
-
-    @staticmethod
-    def _may_mean(use: Use, declaring: Document, *, is_a_field: bool) -> bool:
-        """Return False for a member of a variable's name, and for a field's namesake on another object."""
         if is_a_field:
-            return use.document == declaring and bool(use.site.receiver)
-        return not use.site.receiver or use.document != declaring
+            return [use for use in reads if use.site.receiver and use.document == document]
+        return [use for use in reads if not use.site.receiver or use.document != document]
 
     def _named_like(self, name: Use) -> list[Use]:
         """Return the sites of a name in its own file, and in those that name its module or its class."""
@@ -171,6 +175,16 @@ class _Follower:
         knowing = {path for word in owners for path in call.snapshot.containing(word)}
         paths = (one for one in text_sites.files_outside_tests(call, place, name.site.word) if one in knowing)
         return text_sites.code_sites(call, dict.fromkeys((place.path, *paths)), name.site.word)
+
+
+def _collection(method: Use, path: Path) -> Destination | None:
+    """Return the variable or the field of its file into which a method puts its argument, if any. Blocks."""
+    document, site = method
+    word = spelling.last_name(site.receiver) if site.word in _ADDING | _MERGING else ""
+    earlier = (one for one in places.sites(document, word) if one.offset < site.offset) if word else ()
+    made = [one for one in earlier if one.role in ("binding", "declaration") or one.write]
+    within = path if site.word in _MERGING else (ELEMENT, *path)
+    return Destination("variable", made[-1].offset, within) if made else None
 
 
 def _parameter(function: Place, callee: Use, argument: Use) -> int | None:
