@@ -102,6 +102,14 @@ def annotated(document: Document, offset: int) -> Destination | None:
     return None
 
 
+def is_a_key(document: Document, offset: int) -> bool:
+    """Return whether the name at an offset is a key or a method of an object literal."""
+    trail = readings.trail_at(document, offset)
+    return trail.type(1) == "object" or (
+        trail.type(1) in ("pair", "method_definition") and trail.type(2) == "object"
+    )
+
+
 def scope_around(document: Document, offset: int) -> tuple[int, int] | None:
     """Return the span of the innermost function, function literal or comprehension around an offset."""
     around = reversed(readings.trail_at(document, offset).nodes)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 
 from truename.analysis.audit.findings import Findings
@@ -19,7 +19,7 @@ from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
-from truename.syntax import Declaration
+from truename.syntax import Declaration, arguments
 from truename.text.document import Document
 
 _OWN_LABEL = re.compile(r"""\(\s*["'][\w.-]+["']|\bname\s*=""")
@@ -55,7 +55,8 @@ async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
             )
     if main.kind != "function":
         return None
-    flow = await _flow(found, main, usage)
+    unlabelled = (use for use in _as_values(usage) if not _is_labelled(use))
+    flow = await _flow(found, main, usage, unlabelled)
     for taker, line in await _takers(found, usage, flow):
         # A class that is given a function, as a thread is, reads its name only to describe itself.
         may_record = taker.place.kind != "class" and not _OWN_LABEL.search(line)
@@ -82,7 +83,7 @@ async def of_parameter(found: Findings, function: Place, usage: Usage) -> Hidden
     readers = Uses.of(function.document.kind).signature_readers
     if not (readers and found.can_ask):
         return None
-    flow = await _flow(found, function, usage)
+    flow = await _flow(found, function, usage, _as_values(usage))
     given, owner = [taker for taker, _ in await _takers(found, usage, flow)], None
     if function.kind == "constructor" or (function.is_member and usage.unused):
         with found.surviving():
@@ -131,14 +132,18 @@ def _as_values(usage: Usage) -> list[Use]:
     return [use for use in values if not Testing.of(use.document.kind).is_test_code(use.document.path)]
 
 
-async def _flow(found: Findings, function: Place, usage: Usage) -> Flow:
+def _is_labelled(value: Use) -> bool:
+    """Return whether a function is an argument of a call that also gives it a name."""
+    line = places.excerpt(value.document, value.site.offset)
+    return bool(_OWN_LABEL.search(line) and arguments.passing(value.document, value.site.offset))
+
+
+async def _flow(found: Findings, function: Place, usage: Usage, values: Iterable[Use]) -> Flow:
     """Return where a function goes that nothing calls by its name, also by way of a decorator of ours."""
     declared, document = function.declaration, function.document
     if not declared or declared.kind != "function" or any(hit.site.role == "call" for hit in usage.hits):
         return Flow()
-    return await value_flow.follow(
-        found, [*_as_values(usage), *await _in_decorators(found, document, declared)]
-    )
+    return await value_flow.follow(found, [*values, *await _in_decorators(found, document, declared)])
 
 
 async def _in_decorators(found: Findings, document: Document, declared: Declaration) -> list[Use]:

@@ -16,7 +16,7 @@ from truename.languages.semantics.editing import Editing
 from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
-from truename.syntax import arguments
+from truename.syntax import arguments, destinations
 
 
 async def of_key(found: Findings, usage: Usage) -> HiddenCaller | None:
@@ -54,8 +54,10 @@ async def _cause(found: Findings, usage: Usage) -> str:
 async def _further_on(found: Findings, usage: Usage, key: Use) -> str:
     """Return such a cause for a literal that goes through other variables, through calls or as a result."""
     unread, formats = await asyncio.to_thread(is_idle, usage), Formats.of(key.document.kind)
-    is_of_a_type = await asyncio.to_thread(found.main.symbols.is_inline_member, key.document, key.site.offset)
-    if is_of_a_type or not (unread or found.mode == "full"):
+    is_in_a_literal = formats.follows_values and await asyncio.to_thread(
+        destinations.is_a_key, key.document, key.site.offset
+    )
+    if not (is_in_a_literal and (unread or found.mode == "full")):
         return ""
     flow = await value_flow.follow(found, [key])
     for taker in flow.takers:
