@@ -47,7 +47,9 @@ _ENDS = words("""
 # The methods of a collection that give its elements again, that give one of them, and that call a function.
 _ALL_ELEMENTS = words("values items entries copy filter slice concat sort toSorted reverse toReversed flat")
 _ONE_ELEMENT = words("get pop shift at find findLast")
-_CALLING_BACK = words("map flatMap forEach")
+_CALLING_BACK = words("map flatMap forEach some every")
+# Those of the first two that call one too.
+_TESTING = words("filter find findLast")
 # The parts of a type around the name of its values' type, and those of them that make it a collection.
 _WRAPPERS = re.compile(r"(?:\b(?:Optional|Promise|Readonly|Partial|Union|Annotated|Awaitable|readonly)\b)")
 _CONTAINERS = re.compile(
@@ -163,6 +165,8 @@ class _Walk:
         key, call = self._key(access.named_children[-1]), _call_of(access)
         inner = path if path == (ALL,) else path[1:]
         is_method = bool(path and call and access.type in _MEMBERS)
+        if call and is_method and key in _TESTING:
+            yield _first_parameter(call, inner)
         if key in self._conversions and path != (ALL,):
             yield from self.upwards(call or access, path)
         elif call and is_method and key in _ALL_ELEMENTS:

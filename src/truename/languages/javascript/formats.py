@@ -78,6 +78,7 @@ class JavaScriptFormats(Formats):
         r"(?:\.\.\.|\b(?:assign|\w*[mM]erge\w*|defu|defaults\w*|extend)\((?:[^()]*, )?)"
         r"(?:[\w$]+\.)*(?:OWNER)\s*[,)}]"
     )
+    name_member = "name"
     type_name = re.compile(r"(?:([\w$]+)\.constructor|(new)\.target)\.name\b")
     # Where the data has a type, its keys follow a rename.
     fills_itself = re.compile(

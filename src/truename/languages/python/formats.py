@@ -46,6 +46,7 @@ class PythonFormats(Formats):
         # A name that only fills a message is no data.
         r"|\b(\w+): (?:\w+\[)?OWNER\b(?!\.)[\s\S]*?\b\3\.(?P<site>name)\b(?![}!:])"
     )
+    enum_name = "name"
     enum_listing = r"(?<!class )\bOWNER\(|\b(?:in |(?:list|tuple|set|sorted|len|enumerate)\()OWNER\b(?!\.)"
     value_listings = tuple(
         re.compile(rf"\bfor (?P<key>\w+)(?:, \w+)? in {listed}")

@@ -43,6 +43,8 @@ class Formats(Facet):
     # Matches code that takes a member of the enum OWNER by a computed name, or reads its members' names. A
     # group `site` marks the place to show.
     enum_lookup = ""
+    # The member of an enum's member that holds its name.
+    enum_name = ""
     # Matches code that goes through the members of the enum OWNER, or takes one by its value.
     enum_listing = ""
     # Matches code that goes through the keys of the object OWNER, or takes a member by a computed one.
@@ -71,7 +73,7 @@ class Formats(Facet):
     fills_itself: re.Pattern[str] | None = None
     # Matches the code with which a method goes through the members of its own class.
     lists_itself: re.Pattern[str] | None = None
-    # The member that holds a class's name, and a pattern for a library's code that makes another name of it.
+    # The member that holds a class's or a function's name; a pattern for a library that makes another of it.
     name_member = ""
     derived_name = ""
     # A class that a library stores has a field for each column.

@@ -13,7 +13,8 @@ from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.outside import claimed_values, followed_data, given_values
+from truename.analysis.audit.outside import claimed_values, given_values
+from truename.analysis.audit.outside.flow import followed_data, followed_names
 from truename.analysis.audit.usage import Action, HiddenCaller, Use
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
@@ -100,7 +101,8 @@ class _Boundary:
         claimed = await claimed_values.first(self._found, sites, {kind.name for kind in self._types})
         if claimed or self._found.main.kind != "field":
             return claimed
-        return await followed_data.from_decoders(self._found, self._sites)
+        filled = await followed_names.filling(self._found, self._owner)
+        return filled or await followed_data.from_decoders(self._found, self._sites)
 
     def _beside_decoders(self) -> Iterator[Use]:
         """Yield such sites as the text alone shows."""

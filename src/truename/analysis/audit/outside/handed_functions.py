@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.outside import takers, value_flow
+from truename.analysis.audit.outside import takers
+from truename.analysis.audit.outside.flow import followed_names, value_flow
+from truename.analysis.audit.outside.flow.value_flow import Flow
 from truename.analysis.audit.outside.takers import Taker
-from truename.analysis.audit.outside.value_flow import Flow
 from truename.analysis.audit.usage import HiddenCaller, Usage, Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
@@ -24,22 +25,23 @@ from truename.text.document import Document
 
 _OWN_LABEL = re.compile(r"""\(\s*["'][\w.-]+["']|\bname\s*=""")
 _BARE_DECORATOR = re.compile(r"@(?:\w+\.)*(\w+)\s")
-_IN_A_MESSAGE = re.compile(r"(?i:\b(?:raise [\w.]+|print|warn\w*|_?log\w*\.\w+))\((?:[^()]|\([^()]*\))*\Z")
-_REACH = 400
 _IN_AN_ERROR = re.compile(r"\b(?:raise|throw new) [\w.]+\((?:[^()]|\([^()]*\))*\Z")
 
 
 async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
-    """Return why a library may have recorded a function, which nothing calls, under its name."""
+    """Return why a library or the project may have recorded a function, which nothing calls, by its name."""
     main, uses = found.main, Uses.of(found.main.document.kind)
     assert main.declaration
-    if not (uses.reads_name and found.can_ask) or any(hit.site.role == "call" for hit in usage.hits):
+    member = Formats.of(main.document.kind).name_member
+    if not ((uses.reads_name or member) and found.can_ask) or any(
+        hit.site.role == "call" for hit in usage.hits
+    ):
         return None
     # A template that is known to use it shows what the name is recorded for.
     if any(hit.exact and hit.site.form == "template" for hit in usage.possible):
         return None
     decorators = main.document.text[main.declaration.start : main.declaration.signature[0]]
-    for mark in uses.marks(main.declaration) if usage.unused else ():
+    for mark in uses.marks(main.declaration) if usage.unused and uses.reads_name else ():
         word, targets, start = mark.rpartition(".")[2], [], decorators.find(mark)
         # The label of an option or an argument, in another decorator, does not name a command.
         labelling = decorators[start:].partition("@")[0] if word in uses.naming_decorators else decorators
@@ -56,26 +58,14 @@ async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
     if main.kind != "function":
         return None
     unlabelled = (use for use in _as_values(usage) if not _is_labelled(use))
-    flow = await _flow(found, main, usage, unlabelled)
-    for taker, line in await _takers(found, usage, flow):
+    flow = await _flow(found, main, usage, unlabelled) if found.mode == "full" else Flow()
+    for taker, line in await _takers(found, usage, flow) if uses.reads_name else ():
         # A class that is given a function, as a thread is, reads its name only to describe itself.
         may_record = taker.place.kind != "class" and not _OWN_LABEL.search(line)
         if may_record and await asyncio.to_thread(_records_name, found, taker.place.name, [taker.place]):
             message = f"It is handed to {taker.described}, which records it under its name."
             return HiddenCaller(message, ("rename",))
-    where = await asyncio.to_thread(_where_its_name_is_taken, found, flow)
-    return HiddenCaller(f"It reaches {where}, which takes its name.", ("rename",)) if where else None
-
-
-def _where_its_name_is_taken(found: Findings, flow: Flow) -> str:
-    """Return where the project reads the name of a function that it has, other than for a message. Blocks."""
-    member = Formats.of(found.main.document.kind).name_member
-    for path, offset in (key for key, within in flow.values.items() if member and not within):
-        document = found.call.document(path)
-        is_taken = document.text.startswith(f".{member}", offset + len(places.word_at(document, offset)))
-        if is_taken and not _IN_A_MESSAGE.search(document.text, max(0, offset - _REACH), offset):
-            return f"{path}:{document.line_of(offset)}"
-    return ""
+    return await followed_names.of_value(found, flow, member)
 
 
 async def of_parameter(found: Findings, function: Place, usage: Usage) -> HiddenCaller | None:
@@ -88,7 +78,7 @@ async def of_parameter(found: Findings, function: Place, usage: Usage) -> Hidden
     if function.kind == "constructor" or (function.is_member and usage.unused):
         with found.surviving():
             owner = await found.lineage.owner(function)
-    if owner and function.kind == "constructor" and (use := await asyncio.to_thread(_filled, found, owner)):
+    if owner and function.kind == "constructor" and (use := await _filled(found, owner)):
         message = f"Outside data is taken for {owner.name} at {use.where}, and would keep the key"
         return HiddenCaller(f"{message} {found.main.name}.", ("rename",))
     if (
@@ -120,10 +110,11 @@ async def _extends_a_library(found: Findings, kind: Place) -> bool:
     return await asyncio.to_thread(is_installed)
 
 
-def _filled(found: Findings, kind: Place) -> Use | None:
-    """Return a site at which a framework makes an object of a class from outside data. Blocks."""
-    named = (use for use in takers.naming(found, kind) if use.site.role == "use")
-    return next((use for use in named if Formats.of(use.document.kind).takes_data(*use)), None)
+async def _filled(found: Findings, kind: Place) -> Use | None:
+    """Return a site at which a framework, or a loader of ours, makes an object of a class from data."""
+    named = (use for use in await asyncio.to_thread(takers.naming, found, kind) if use.site.role == "use")
+    filled = (use for use in named if Formats.of(use.document.kind).takes_data(*use))
+    return await asyncio.to_thread(next, filled, None) or await followed_names.filling(found, kind)
 
 
 def _as_values(usage: Usage) -> list[Use]:
@@ -187,5 +178,5 @@ def _records_name(found: Findings, word: str, targets: list[Place]) -> bool:
         (d.text, read) for d, one in named for read in uses.reads_name.finditer(d.text, one.start, one.end)
     )
     return word in uses.naming_decorators or any(
-        not _IN_AN_ERROR.search(text, max(0, read.start() - _REACH), read.start()) for text, read in reads
+        not _IN_AN_ERROR.search(text, max(0, read.start() - 400), read.start()) for text, read in reads
     )

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.outside import takers, value_flow
+from truename.analysis.audit.outside import takers
+from truename.analysis.audit.outside.flow import value_flow
 from truename.analysis.audit.usage import Action, HiddenCaller, Hit, Usage, Use
 from truename.analysis.libraries import LOOKED_UP, ON_ANOTHER, Libraries, pattern_for
 from truename.analysis.symbols.places import Place

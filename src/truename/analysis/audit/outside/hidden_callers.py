@@ -22,6 +22,7 @@ from truename.analysis.audit.outside import (
     scope_readers,
     subclass_registries,
 )
+from truename.analysis.audit.outside.flow import followed_names
 from truename.analysis.audit.sources import names_as_data
 from truename.analysis.audit.usage import BY_NAME, CALLED, HiddenCaller, Usage
 from truename.analysis.symbols import name_lookup, places
@@ -83,6 +84,10 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
         further = await reading_bases.of_class(found, exposed)
     if main.kind in ("class", "struct") and not further and found.mode == "full":
         further = await encoders.of_class(found)
+    if main.kind in ("class", "enum_member") and not further and found.mode == "full":
+        further = await (followed_names.of_class if main.kind == "class" else followed_names.of_enum_member)(
+            found
+        )
     if main.kind == "struct" and not further:
         further = await handed_types.of_type(found)
     return [*callers, further] if further else callers

@@ -8,7 +8,7 @@ import re
 from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.outside import value_flow
+from truename.analysis.audit.outside.flow import value_flow
 from truename.analysis.audit.usage import HiddenCaller, Usage, Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve

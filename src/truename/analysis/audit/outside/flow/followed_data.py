@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.outside import value_flow
+from truename.analysis.audit.outside.flow import value_flow
 from truename.analysis.audit.usage import Use
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Key

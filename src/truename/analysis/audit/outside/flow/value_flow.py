@@ -38,6 +38,8 @@ class Flow:
     values: dict[Key, Path] = field(default_factory=dict)
     # The variables, parameters and functions that hold or return one, each with the path to it.
     holders: dict[Key, Path] = field(default_factory=dict)
+    # The variables that have one, where they are called.
+    calls: list[Use] = field(default_factory=list)
     # The callees that are given one, and into which it could not be followed.
     takers: list[Use] = field(default_factory=list)
     # The first site from which one may go to code that was not seen.
@@ -134,7 +136,8 @@ class _Follower:
         uses = [use for use in await asyncio.to_thread(search, name) if use.site.role in ("use", "call")]
         uses = list(compress(uses, await resolve.each(uses, partial(self._may_mean, name))))
         if goal.kind == "variable":
-            return self._add(uses, goal.path)
+            self.flow.calls += (use for use in uses if use.site.role == "call" and not goal.path)
+            return self._add([use for use in uses if use.site.role == "use"], goal.path)
         is_called = self._add([use for use in uses if use.site.role == "call"], goal.path)
         return is_called and all(use.site.role == "call" for use in uses)
 
@@ -163,7 +166,7 @@ class _Follower:
             ]
         else:
             uses = self._named_like(target)
-        reads = (use for use in uses if use.site.role == "use" and not use.site.write)
+        reads = (use for use in uses if not use.site.write)
         if is_a_field:
             return [use for use in reads if use.site.receiver and use.document == document]
         return [use for use in reads if not use.site.receiver or use.document != document]

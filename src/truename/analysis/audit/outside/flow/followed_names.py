@@ -1,0 +1,108 @@
+"""The project's code that takes the name of a function, a class or an enum's member which it is handed."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.outside import takers
+from truename.analysis.audit.outside.flow import value_flow
+from truename.analysis.audit.outside.flow.value_flow import Flow
+from truename.analysis.audit.usage import HiddenCaller, Use
+from truename.analysis.symbols import places
+from truename.analysis.symbols.places import Place
+from truename.languages.semantics.formats import Formats
+from truename.languages.semantics.uses import Uses
+from truename.text.document import Document
+
+# What precedes a value that only fills a message, and what follows one.
+_BEFORE_A_MESSAGE = re.compile(
+    r"(?:(?i:\b(?:\w*(?:error|exception)|raise [\w.]+|print|warn\w*|(?:_?log\w*|console)\.\w+|format))\("
+    r"""|["'] % \(?)(?:[^()]|\([^()]*\))*\Z"""
+)
+_AFTER_A_MESSAGE = re.compile(r"""(?:![rs])?\}[^\n]*["'`]| \+ ["']""")
+_REACH = 400
+
+
+async def of_class(found: Findings) -> HiddenCaller | None:
+    """Return why a class's name may become data, as code takes it from the class or from an object of it."""
+    formats, named = (
+        Formats.of(found.main.document.kind),
+        await asyncio.to_thread(takers.naming, found, found.main),
+    )
+    classes = await value_flow.follow(found, (use for use in named if use.site.role == "use"))
+    if caller := await of_value(found, classes, formats.name_member):
+        return caller
+    objects = await value_flow.follow(found, (use for use in named if use.site.role == "call"))
+
+    def readings() -> Iterator[tuple[Document, int, int]]:
+        whole = {key for key, path in objects.values.items() if not path}
+        for document in map(found.call.document, sorted({path for path, _ in whole})):
+            for one in formats.type_name.finditer(document.text) if formats.type_name else ():
+                if (document.path, one.start(one.lastindex or 0)) in whole:
+                    yield document, *one.span()
+
+    return await asyncio.to_thread(_first_outside_a_message, readings())
+
+
+async def of_enum_member(found: Findings) -> HiddenCaller | None:
+    """Return why the name of an enum's member may become data, or be chosen by data."""
+    main, formats = found.main, Formats.of(found.main.document.kind)
+    enum = main.declaration and main.declaration.parent
+    named = await asyncio.to_thread(takers.naming, found, Place.of(main.document, enum)) if enum else []
+    enums = await value_flow.follow(found, named)
+
+    def lookups() -> Iterator[tuple[Document, int, int]]:
+        for document, start, end in _whole_values(found, enums):
+            word = re.escape(document.text[start:end])
+            if lookup := re.compile(formats.enum_lookup.replace("OWNER", word)).match(document.text, start):
+                yield document, start, lookup.end()
+
+    if formats.enum_lookup and (caller := await asyncio.to_thread(_first_outside_a_message, lookups())):
+        return caller
+    members = await value_flow.follow(found, named if formats.enum_name else (), path=(main.name,))
+    return await of_value(found, members, formats.enum_name)
+
+
+async def of_value(found: Findings, flow: Flow, member: str) -> HiddenCaller | None:
+    """Return why a value's name may become data, if code takes the member that holds the name from it."""
+    taking = re.compile(rf"(?:\(\))?\.{member}\b")
+    readings = (
+        (document, start, taken.end())
+        for document, start, end in _whole_values(found, flow)
+        if (taken := taking.match(document.text, end))
+    )
+    return await asyncio.to_thread(_first_outside_a_message, readings) if member else None
+
+
+async def filling(found: Findings, kind: Place) -> Use | None:
+    """Return a call that fills an object from a mapping, and has its class as a value: `cls(**data)`."""
+    named = await asyncio.to_thread(takers.naming, found, kind)
+    flow = await value_flow.follow(found, (use for use in named if use.site.role == "use"))
+    filled = (use for use in flow.calls if Formats.of(use.document.kind).takes_data(*use))
+    call = await asyncio.to_thread(next, filled, None)
+    return call and Use(call.document, replace(call.site, word=kind.name))
+
+
+def _whole_values(found: Findings, flow: Flow) -> Iterator[tuple[Document, int, int]]:
+    """Yield the spans of the names that stand for the followed value itself. Blocks."""
+    for path, offset in (key for key, within in flow.values.items() if not within):
+        document = found.call.document(path)
+        yield document, offset, offset + len(places.word_at(document, offset))
+
+
+def _first_outside_a_message(readings: Iterator[tuple[Document, int, int]]) -> HiddenCaller | None:
+    for document, start, end in readings:
+        text, function = document.text, places.enclosing_callable(document, start)
+        is_shown = function is not None and function.name in Uses.of(document.kind).describing_methods
+        if not (
+            is_shown
+            or _BEFORE_A_MESSAGE.search(text, max(0, start - _REACH), start)
+            or _AFTER_A_MESSAGE.match(text, end)
+        ):
+            where = f"{document.path}:{document.line_of(start)}"
+            return HiddenCaller(f"It reaches {where}, where its name meets data.", ("rename",))
+    return None
