@@ -20,6 +20,7 @@ Path = tuple[str, ...]
 ELEMENT, ALL = "*", "**"
 Kind = Literal["argument", "result", "variable", "unknown"]
 
+_DEEPEST = 200
 _CALLS = words("call call_expression new_expression")
 _ARGUMENTS = words("argument_list arguments")
 _MEMBERS = words("attribute member_expression selector_expression")
@@ -30,10 +31,19 @@ _COLLECTIONS = words("list tuple set array list_comprehension set_comprehension 
 # The nodes that may have the value of an operand, or its keys.
 _CARRIERS = words("""
     object dictionary dictionary_comprehension method_definition keyword_argument spread_element list_splat
-    dictionary_splat parenthesized_expression await await_expression non_null_expression as_expression
-    satisfies_expression ternary_expression conditional_expression binary_expression boolean_operator
-    expression_list composite_literal literal_value literal_element qualified_type slice_type map_type
-    pointer_type variadic_argument""")
+    dictionary_splat parenthesized_expression await await_expression non_null_expression expression_list
+    composite_literal literal_value literal_element qualified_type slice_type map_type pointer_type
+    variadic_argument""")
+_OPERATIONS = words("""
+    unary_expression binary_expression boolean_operator ternary_expression conditional_expression
+    as_expression satisfies_expression""")
+# For those with no operator, the position of the condition or the type.
+_TESTED_OPERAND = {
+    "ternary_expression": 0,
+    "conditional_expression": 1,
+    "as_expression": 1,
+    "satisfies_expression": 1,
+}
 _LITERAL_FUNCTIONS = words("lambda arrow_function")
 _LOOPS = words("for_statement for_in_clause for_in_statement range_clause")
 _BINDINGS = words("""
@@ -43,7 +53,7 @@ _BINDINGS = words("""
 # The nodes that only test a value, name its type, or drop it.
 _ENDS = words("""
     expression_statement if_statement if_clause elif_clause while_statement assert_statement
-    unary_expression not_operator comparison_operator type_query""")
+    not_operator comparison_operator type_query""")
 # The methods of a collection that give its elements again, that give one of them, and that call a function.
 _ALL_ELEMENTS = words("values items entries copy filter slice concat sort toSorted reverse toReversed flat")
 _ONE_ELEMENT = words("get pop shift at find findLast")
@@ -51,10 +61,11 @@ _CALLING_BACK = words("map flatMap forEach some every")
 # Those of the first two that call one too.
 _TESTING = words("filter find findLast")
 # The parts of a type around the name of its values' type, and those of them that make it a collection.
-_WRAPPERS = re.compile(r"(?:\b(?:Optional|Promise|Readonly|Partial|Union|Annotated|Awaitable|readonly)\b)")
+_WRAPPERS = re.compile(r"\b(?:Optional|Promise|Readonly|Partial|Union|Annotated|Awaitable)[\[<]")
 _CONTAINERS = re.compile(
     r"\[\]|\b(?i:list|dict|set|tuple|map|record|sequence|iterable|iterator|mapping|(?:readonly)?array)[\[<]"
 )
+# What makes a type another than that of its values.
 _GENERIC = re.compile(r"(\w+)[\[<(]|\b(?:keyof|typeof)\b|[{.\]]\[")
 
 
@@ -74,10 +85,13 @@ def of(document: Document, offset: int, path: Path, conversions: Container[str])
     At a key of a literal, or at its type, it is that literal. `conversions` are the members that give their
     object's fields again.
     """
-    node = readings.trail_at(document, offset)[0]
+    trail = readings.trail_at(document, offset)
+    node = trail[0]
+    if len(trail.nodes) > _DEEPEST or not (node.parent and node.is_named):
+        return [_UNKNOWN]
     if node.type == "shorthand_property_identifier":
         path = (_text(document, node), *path)
-    if node.parent and node.parent.type in _MEMBERS and node.parent.named_children[0] != node:
+    if node.parent.type in _MEMBERS and node.parent.named_children[0] != node:
         node = node.parent
     return [*_Walk(document, conversions).upwards(_call_of(node) or node, path)]
 
@@ -96,7 +110,7 @@ def annotated(document: Document, offset: int) -> Destination | None:
             return None
         written = _text(document, node)
         path = (ELEMENT,) * len(_CONTAINERS.findall(written))
-        if _GENERIC.search(_CONTAINERS.sub("", re.sub(rf"{_WRAPPERS.pattern}.", "", written))):
+        if _GENERIC.search(_CONTAINERS.sub("", _WRAPPERS.sub("", written))):
             return None
         name = _field(holder, "name", "left", "pattern") or holder.named_children[0]
         found = _function(holder, path) if is_a_result else _named("variable", name, path)
@@ -145,8 +159,8 @@ class _Walk:
             )
         elif kind == "literal_value" and node.type == "literal_element":
             yield from self.upwards(parent, (ELEMENT, *path))
-        elif kind in _CARRIERS or (kind == "unary_expression" and parent.children[0].type in "&*"):
-            yield from self.upwards(parent, path)
+        elif kind in _CARRIERS or kind in _OPERATIONS:
+            yield from self.upwards(parent, path) if kind in _CARRIERS or _may_give(parent, node) else ()
         elif kind in _ARGUMENTS or (kind in _CALLS and node.type == "generator_expression"):
             call = parent if kind in _CALLS else parent.parent
             # In `command()(run)` the value goes to what a call of `command` gives.
@@ -165,6 +179,7 @@ class _Walk:
         key, call = self._key(access.named_children[-1]), _call_of(access)
         inner = path if path == (ALL,) else path[1:]
         is_method = bool(path and call and access.type in _MEMBERS)
+        is_an_element = access.type in _SUBSCRIPTS and ELEMENT in (key, *path[:1])
         if call and is_method and key in _TESTING:
             yield _first_parameter(call, inner)
         if key in self._conversions and path != (ALL,):
@@ -175,11 +190,7 @@ class _Walk:
             yield from self.upwards(call, inner)
         elif call and (key == "then" or (is_method and key in _CALLING_BACK)):
             yield _first_parameter(call, path if key == "then" else inner)
-        elif (
-            path
-            and not call
-            and (path[0] in (key, ALL) or (ELEMENT in (key, path[0]) and access.type in _SUBSCRIPTS))
-        ):
+        elif path and not call and (path[0] in (key, ALL) or is_an_element):
             yield from self.upwards(access, inner)
         elif (key == ELEMENT and not path) or (is_method and path[0] == ELEMENT):
             yield _UNKNOWN
@@ -189,11 +200,8 @@ class _Walk:
         function: Node | None = node
         while function and not _is_a_function(function):
             function = function.parent
-        call = (
-            function.parent.parent
-            if function and function.parent and function.parent.type in _ARGUMENTS
-            else None
-        )
+        listed = function and function.parent
+        call = listed.parent if listed and listed.type in _ARGUMENTS else None
         callee = call and _field(call, "function")
         method = self._key(callee.named_children[-1]) if callee and callee.type in _MEMBERS else ""
         if call and method in ("map", "flatMap", "then"):
@@ -220,11 +228,10 @@ class _Walk:
         if target.type == "object_pattern" and not (path or children(target, "rest_pattern")):
             return
         yield _named("variable", target, path) if target.type not in _SUBSCRIPTS else _UNKNOWN
-        if target.type in _MEMBERS | _SUBSCRIPTS and self._key(target.named_children[0]) not in (
-            "self",
-            "this",
-        ):
-            yield _named("variable", target.named_children[0], (self._key(target.named_children[-1]), *path))
+        if target.type in _MEMBERS | _SUBSCRIPTS:
+            holder, key = target.named_children[0], self._key(target.named_children[-1])
+            if _text(self._document, holder) not in ("self", "this"):
+                yield _named("variable", holder, (key, *path))
 
     def _key(self, node: Node) -> str:
         """Return the name or the string that is a key, or `ELEMENT` for one that is computed."""
@@ -232,6 +239,19 @@ class _Walk:
             node.parent is not None and node.parent.type in _SUBSCRIPTS and "string" not in node.type
         )
         return ELEMENT if is_computed else _text(self._document, node).strip("\"'")
+
+
+def _may_give(operation: Node, operand: Node) -> bool:
+    """Return whether an operation's value may be that of an operand, which it may also just test."""
+    position, operator = children(operation).index(operand), _field(operation, "operator")
+    if operator is None:
+        return position != _TESTED_OPERAND.get(operation.type)
+    is_an_address = operation.type == "unary_expression" and operator.type in ("&", "*")
+    return (
+        is_an_address
+        or operator.type in ("||", "??", "or")
+        or (operator.type in ("&&", "and") and position > 0)
+    )
 
 
 def _first_parameter(call: Node, path: Path) -> Destination:

@@ -20,7 +20,7 @@ from truename.text.document import Document
 
 # What precedes a value that only fills a message, and what follows one.
 _BEFORE_A_MESSAGE = re.compile(
-    r"(?:(?i:\b(?:\w*(?:error|exception)|raise [\w.]+|print|warn\w*|(?:_?log\w*|console)\.\w+|format))\("
+    r"(?:(?i:\b(?:\w*(?:error|exception|logger)|raise [\w.]+|print|warn\w*|(?:_?log\w*|console)\.\w+|format))\("
     r"""|["'] % \(?)(?:[^()]|\([^()]*\))*\Z"""
 )
 _AFTER_A_MESSAGE = re.compile(r"""(?:![rs])?\}[^\n]*["'`]| \+ ["']""")
