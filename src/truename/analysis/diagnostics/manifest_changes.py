@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Collection
 from typing import Any
 
 from truename.analysis.diagnostics.versions import Sides
 from truename.languages.spec import Language
-from truename.text import jsonc
-from truename.text.document import Document
+from truename.text import tables
 from truename.text.paths import name_of
 
 
@@ -19,13 +17,10 @@ def may_matter(language: Language, path: str, sides: Sides) -> bool:
     if not (unread and sides.old and sides.new):
         return language.is_manifest(path)
     try:
-        return bool(_without(_parsed(sides.old), unread) != _without(_parsed(sides.new), unread))
+        old, new = (_without(tables.loads(path, one.text), unread) for one in (sides.old, sides.new))
+        return bool(old != new)
     except (ValueError, RecursionError):
         return True
-
-
-def _parsed(manifest: Document) -> Any:
-    return tomllib.loads(manifest.text) if manifest.path.endswith(".toml") else jsonc.loads(manifest.text)
 
 
 def _without(value: Any, unread: Collection[str], prefix: str = "") -> Any:

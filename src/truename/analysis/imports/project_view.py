@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -12,7 +11,7 @@ from truename.errors import InputError
 from truename.languages.resolver import mapping
 from truename.languages.semantics.modules import Modules
 from truename.syntax import Import
-from truename.text import jsonc
+from truename.text import tables
 from truename.text.cache import CacheKey
 from truename.workspace.files.snapshot import Snapshot
 
@@ -71,7 +70,7 @@ class SnapshotView:
     def manifest(self, path: str) -> dict[str, Any]:
         try:
             text = self.text(path)
-            return mapping(tomllib.loads(text) if path.endswith(".toml") else jsonc.loads(text))
+            return mapping(tables.loads(path, text))
         except (ValueError, RecursionError):
             return {}
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from truename.errors import InputError
 from truename.model import SEVERITIES, Note
-from truename.text import jsonc
+from truename.text import tables
 from truename.text.encoding import decode
 from truename.workspace.config.settings import Settings
 
@@ -61,7 +61,7 @@ class ConfigFile:
         if not self._text.strip():
             return {}
         try:
-            table = tomllib.loads(self._text) if self.path.suffix == ".toml" else jsonc.loads(self._text)
+            table = tables.loads(self.path.name, self._text)
         except json.JSONDecodeError as error:
             raise self._error(error.lineno, error.msg) from error
         except tomllib.TOMLDecodeError as error:

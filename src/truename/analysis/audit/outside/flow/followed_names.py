@@ -16,14 +16,16 @@ from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.uses import Uses
+from truename.syntax import arguments
 from truename.text.document import Document
 
 # What precedes a value that only fills a message, and what follows one.
 _BEFORE_A_MESSAGE = re.compile(
-    r"(?:(?i:\b(?:\w*(?:error|exception|logger)|raise [\w.]+|print|warn\w*|(?:_?log\w*|console)\.\w+|format))\("
-    r"""|["'] % \(?)(?:[^()]|\([^()]*\))*\Z"""
+    r"(?:(?i:\b(?:\w*(?:error|exception|logger)|raise [\w.]+|print|warn\w*|(?:_?log\w*|console)\.\w+))\("
+    r"""|\.format\(|["'] % \(?)(?:[^()]|\([^()]*\))*\Z"""
 )
 _AFTER_A_MESSAGE = re.compile(r"""(?:![rs])?\}[^\n]*["'`]| \+ ["']""")
+_SPREAD_LITERAL = re.compile(r"\b(\w+)(?:: [^=\n]+)? = (?:\{|dict\()[\s\S]*\*\*\1\b")
 _REACH = 400
 
 
@@ -82,9 +84,24 @@ async def filling(found: Findings, kind: Place) -> Use | None:
     """Return a call that fills an object from a mapping, and has its class as a value: `cls(**data)`."""
     named = await asyncio.to_thread(takers.naming, found, kind)
     flow = await value_flow.follow(found, (use for use in named if use.site.role == "use"))
-    filled = (use for use in flow.calls if Formats.of(use.document.kind).takes_data(*use))
+    filled = (
+        use
+        for use in flow.calls
+        if Formats.of(use.document.kind).takes_data(*use) and not _spells_its_keys(use)
+    )
     call = await asyncio.to_thread(next, filled, None)
     return call and Use(call.document, replace(call.site, word=kind.name))
+
+
+def _spells_its_keys(call: Use) -> bool:
+    """Return whether a call spreads a variable that its function has made from a literal. Blocks."""
+    document, site = call
+    function = places.enclosing_callable(document, site.offset)
+    start, end = (
+        function.start if function else 0,
+        arguments.span_after(document, site.offset + len(site.word))[1],
+    )
+    return bool(_SPREAD_LITERAL.search(document.text, start, end))
 
 
 def _whole_values(found: Findings, flow: Flow) -> Iterator[tuple[Document, int, int]]:
