@@ -10,19 +10,21 @@ from functools import cache, partial
 from truename.analysis.audit import exposure, text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.proofs import indirect_calls
-from truename.analysis.audit.usage import Hit
+from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.audit.verdict import Resolution
 from truename.analysis.symbols import calls
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
+from truename.syntax import readings
 
 _A_CLASS = re.compile(r"(?i)cls|[ck]lass|type|base|parent")
 # What precedes a type to which a value is cast.
 _CAST = re.compile(r"(?:\bas |[=(,] ?<)\Z")
 # What precedes a class that a container may give out for another: it is an argument, or an option's value.
 _PROVIDED = re.compile(r"(?:\buse[A-Z]\w*:[^,;]*|\w\((?:[^()\[\]{}:]*,)?\s*(?:new )?)\Z")
+_UNTYPED = re.compile(r"\bas (?:any|unknown|never)\b|<any>[\w(]")
 _REACH = 200
 
 
@@ -118,20 +120,35 @@ def _typed(found: Findings) -> list[Hit]:
 
 
 def _is_kept_apart(found: Findings, member: Place) -> bool:
-    """Return whether a member's class is never handed to a container, nor any value cast to our type."""
+    """Return whether a member's class is never given to a container, and no cast can put it in our place."""
     call, main, owner = found.call, found.main, member.declaration and member.declaration.parent
     ours = [main, *(one for one, relation in found.judge.relations.items() if relation == "base")]
     is_a_test = Testing.of(member.document.kind).is_test_code(member.path)
     if not (owner and owner.kind == "class" and main.symbols.checks_shapes) or is_a_test:
         return False
 
-    def written(name: str, pattern: re.Pattern[str]) -> bool:
-        uses = text_sites.code_sites(call, text_sites.files_outside_tests(call, main, name), name)
-        return any(pattern.search(d.text, max(0, site.offset - _REACH), site.offset) for d, site in uses)
+    def naming(name: str) -> list[Use]:
+        return text_sites.code_sites(call, text_sites.files_outside_tests(call, main, name), name)
 
     types = {name for one in ours if one.declaration for name in one.declaration.scope[-1:]}
-    is_claimed = any(written(name, _CAST) for name in types)
-    return all(map(_is_required, ours)) and not is_claimed and not written(owner.name, _PROVIDED)
+    is_claimed = any(_follows(_CAST, use) for name in types for use in naming(name))
+    sites = naming(owner.name)
+    may_lose_its_type = any(_UNTYPED.search(document.text) for document in {use.document for use in sites})
+    return all(map(_is_required, ours)) and not (
+        is_claimed or may_lose_its_type or any(map(_may_be_provided, sites))
+    )
+
+
+def _may_be_provided(use: Use) -> bool:
+    """Return whether a site hands a class on under a key or as an argument, or a new object of it."""
+    document, site = use
+    if _follows(_PROVIDED, use):
+        return True
+    return site.role == "use" and readings.trail_at(document, site.offset).type(1) in ("pair", "object")
+
+
+def _follows(pattern: re.Pattern[str], use: Use) -> bool:
+    return bool(pattern.search(use.document.text, max(0, use.site.offset - _REACH), use.site.offset))
 
 
 def _targets(found: Findings, hit: Hit) -> list[Place]:

@@ -13,9 +13,8 @@ from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.audit.verdict import Resolution
 from truename.analysis.symbols import module_uses
 from truename.analysis.symbols.places import Place
-from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.uses import Uses
-from truename.syntax import readings
+from truename.syntax import destinations, readings
 from truename.text.document import Document
 from truename.workspace.call import Call
 
@@ -45,10 +44,17 @@ def _keys_meant(found: Findings, hit: Hit) -> tuple[Place, ...]:
 async def _is_unshared(found: Findings, key: Place) -> bool:
     """Return whether a key is in the literal of a top-level variable, of which code only takes members."""
     call, document = found.call, key.document
-    holders = await asyncio.to_thread(Formats.of(document.kind).holders_of_key, document, key.offset)
-    outline = await asyncio.to_thread(syntax.outline, document) if holders else ()
-    variable = next((one for one in outline if one.start <= key.offset < one.end), None)
-    if not (variable and variable.name == holders[-1] and call.snapshot.is_project(key.path)):
+    if not (
+        call.snapshot.is_project(key.path)
+        and await asyncio.to_thread(destinations.is_a_key, document, key.offset)
+    ):
+        return False
+    goals = await asyncio.to_thread(destinations.of, document, key.offset, (), ())
+    if [goal.kind for goal in goals] != ["variable"] or destinations.ELEMENT in goals[0].path:
+        return False
+    outline = await asyncio.to_thread(syntax.outline, document)
+    variable = next((one for one in outline if one.offset == goals[0].name), None)
+    if variable is None:
         return False
     # Its own methods may hand it on, and a declared type may be made from ours.
     written = readings.without_comments(document, variable.offset + len(variable.name), variable.end)
@@ -60,7 +66,7 @@ async def _is_unshared(found: Findings, key: Place) -> bool:
     uses = await asyncio.to_thread(
         lambda: [use for path, name in known for use in text_sites.code_sites(call, [path], name)]
     )
-    return all(_keeps_it(use, key, holders[-2::-1]) for use in uses)
+    return all(_keeps_it(use, key, list(goals[0].path)) for use in uses)
 
 
 async def _known_as(call: Call, variable: Place) -> set[tuple[str, str]] | None:

@@ -13,13 +13,18 @@ from truename.workspace.call import Call
 
 def holding(call: Call, change: Change, text: str, *, within_words: bool = False) -> Iterator[Document]:
     """Yield those that have some text after a change, as whole words unless `within_words`. Blocks."""
+    return filter(is_one, texts_holding(call, change, text, within_words=within_words))
+
+
+def texts_holding(call: Call, change: Change, text: str, *, within_words: bool = False) -> Iterator[Document]:
+    """Yield the same among the project's files of any kind. Blocks."""
     word = max(re.findall(r"\w+", text), key=len, default="")
     if not word:
         return
     note_unsearched(call, word)
     search = call.snapshot.spelling if within_words else call.snapshot.mentioning
     paths = sorted({*filter(call.snapshot.is_project, search(word)), *change.versions})
-    yield from (one for one in map(change.new, paths) if one and text in one.text and is_one(one))
+    yield from (one for one in map(change.new, paths) if one and text in one.text)
 
 
 def is_one(document: Document) -> bool:

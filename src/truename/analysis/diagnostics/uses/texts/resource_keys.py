@@ -32,7 +32,7 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
             yield from _of_scoped_sheets(change, new, changed_spans(old, new))
         elif old and new and _SCOPED_SHEET.search(new.path):
             lost = _names_in_sheet(old) - _names_in_sheet(new)
-            for user in program_files.holding(call, change, name_of(new.path)) if lost else ():
+            for user in program_files.texts_holding(call, change, name_of(new.path)) if lost else ():
                 uses = _of_scoped_sheets(change, user, [(0, len(user.text))])
                 yield from (hit for hit in uses if _word(hit.site.word) in lost)
         elif old and new and new.kind.role == "template":
@@ -70,7 +70,7 @@ def _of_blocks(call: Call, change: Change, old: Document, new: Document) -> Iter
     lost = set(_BLOCK.findall(old.text)) - set(_BLOCK.findall(new.text))
     if not lost or re.search(r"\{%-? *extends\b", new.text):
         return
-    for heir in program_files.holding(call, change, name_of(new.path)):
+    for heir in program_files.texts_holding(call, change, name_of(new.path)):
         base = re.search(r"""\{%-? *extends +["']([\w./-]+)["']""", heir.text)
         if base and f"/{new.path}".endswith(f"/{base[1]}"):
             filling = (found for found in _BLOCK.finditer(heir.text) if found[1] in lost)
@@ -93,7 +93,7 @@ def _of_messages(call: Call, change: Change, old: Document, new: Document) -> It
         asking = re.compile(rf"""(?:\(\s*|=\{{?)["'`](?:[\w-]+:)?({re.escape(key)})["'`]""")
         for user in (
             one
-            for one in program_files.holding(call, change, key)
+            for one in program_files.texts_holding(call, change, key)
             if one.kind.family or one.kind.role == "template"
         ):
             sites = (Site(key, found.start(1), "string") for found in asking.finditer(user.text))
