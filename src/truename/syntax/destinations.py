@@ -87,7 +87,7 @@ def of(document: Document, offset: int, path: Path, conversions: Container[str])
     """
     trail = readings.trail_at(document, offset)
     node = trail[0]
-    if len(trail.nodes) > _DEEPEST or not (node.parent and node.is_named):
+    if len(trail.nodes) > _DEEPEST or node.is_extra or not (node.parent and node.is_named):
         return [_UNKNOWN]
     if node.type == "shorthand_property_identifier":
         path = (_text(document, node), *path)

@@ -10,6 +10,7 @@ from truename.languages.catalog import folder_names
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.syntax import spelling
 from truename.text import globs
+from truename.text.cache import CacheKey
 from truename.text.document import Document
 from truename.text.paths import folder_of, is_under, join, name_of
 from truename.workspace.context import Context
@@ -31,6 +32,9 @@ _CHECKERS_CONFIG = re.compile(
     r"\.\w*(?:lint|prettier|coverage|spell)|\w*(?:lint|prettier|spell)[\w-]*\.config\."
 )
 _LISTING = re.compile(r"(?i)(?:(?:read|list|scan|iter|walk)_?dir\w*|\bwalk|listFiles|require\.context)\(")
+_STARRED_LINE = re.compile(r"^[^*\n]*+\*.*", re.MULTILINE)
+_GLOBS = CacheKey[list[re.Match[str]]]()
+_MATCHES = CacheKey[list[re.Match[str]]]()
 
 
 class Patterns:
@@ -56,7 +60,7 @@ class Patterns:
 
     def _globs(self, document: Document) -> Iterator[tuple[int, str]]:
         """Yield the globs that lose a file, unless another of the same document gains it."""
-        words = (one for one in _WORD.finditer(document.text) if "*" in one[0] and one[0].strip("/*"))
+        words = document.cache.compute(_GLOBS, lambda: [*_glob_words(document)])
         fits = [(one, self._matches(document, one.start(), one[0])) for one in words]
         gained = {path for _, (before, after) in fits for path in after - before}
         for found in (one for one, (before, after) in fits if before - after - gained):
@@ -102,7 +106,7 @@ class Patterns:
     def _expressions(self, document: Document) -> Iterator[TextReference]:
         """Yield the regular expressions that ask for an infix which only the old name has."""
         old, new = name_of(self._move.source), name_of(self._move.target)
-        for found in _INFIXES.finditer(document.text):
+        for found in _found(_INFIXES, document):
             infixes = set(found[1].split("|"))
             if infixes.intersection(old.split(".")[1:-1]) and infixes.isdisjoint(new.split(".")):
                 yield TextReference(document, found.start(1), found[1], None, False, in_expression=True)
@@ -111,7 +115,7 @@ class Patterns:
         """Yield the prefixes and suffixes for which code tests a name, and that only the old name has."""
         old, new = name_of(self._move.source), name_of(self._move.target)
         stem, _, extension = old.rpartition(".")
-        for found in _AFFIX_TEST.finditer(document.text):
+        for found in _found(_AFFIX_TEST, document):
             affix = found[1]
             if affix in new or affix.lstrip(".") in (extension, stem, old):
                 continue
@@ -123,17 +127,30 @@ class Patterns:
     def _may_list_its_folder(self, document: Document) -> bool:
         folder = folder_of(self._move.source)
         is_near = folder_of(document.path) == folder or _quoted(folder).search(document.text)
-        return bool(is_near and _LISTING.search(document.text))
+        return bool(is_near and _found(_LISTING, document))
 
     def _listings(self, document: Document) -> Iterator[tuple[int, str]]:
         """Yield the name of the folder that the file leaves, on each line that lists that folder."""
         folder = folder_of(self._move.source)
         if not folder or is_under(self._move.target, folder) or document.path == self._move.source:
             return
-        for listing in _LISTING.finditer(document.text):
+        for listing in _found(_LISTING, document):
             line = document.line_span(document.line_of(listing.start()))
             if named := _quoted(folder).search(document.text, *line):
                 yield named.start(1), named[1]
+
+
+def _glob_words(document: Document) -> Iterator[re.Match[str]]:
+    """Yield the words of a file that have a wildcard and more."""
+    for line in _STARRED_LINE.finditer(document.text):
+        yield from (
+            one for one in _WORD.finditer(document.text, *line.span()) if "*" in one[0] and one[0].strip("/*")
+        )
+
+
+def _found(pattern: re.Pattern[str], document: Document) -> list[re.Match[str]]:
+    """Return a pattern's matches in a file. They are kept, as a change may move many files."""
+    return document.cache.compute(_MATCHES, lambda: [*pattern.finditer(document.text)], pattern)
 
 
 def _quoted(folder: str) -> re.Pattern[str]:

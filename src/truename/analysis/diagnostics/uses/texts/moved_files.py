@@ -61,7 +61,14 @@ def _lost_tests(old: Document, new: Document) -> Iterator[Hit]:
 
 def _patterns(call: Call, change: Change, move: PathMap) -> Iterator[Hit]:
     patterns = Patterns(call, move, PathReferences(call, move))
-    holding = (one for word in sorted(patterns.words) for one in program_files.holding(call, change, word))
+    folders = folder_of(move.source).split("/")
+    # A package's name stands in most of its files, but only in imports.
+    holding = (
+        one
+        for word in sorted(patterns.words)
+        for one in program_files.holding(call, change, word)
+        if word not in folders or any(word + end in one.text for end in "/\"'`")
+    )
     for document in {one.path: one for one in holding}.values():
         for found in patterns.find(document):
             if found.in_expression or Moves.of(document.kind).context(document, found.offset) == "string":
