@@ -31,10 +31,8 @@ _REACH = 400
 
 async def of_class(found: Findings) -> HiddenCaller | None:
     """Return why a class's name may become data, as code takes it from the class or from an object of it."""
-    formats, named = (
-        Formats.of(found.main.document.kind),
-        await asyncio.to_thread(takers.naming, found, found.main),
-    )
+    formats = Formats.of(found.main.document.kind)
+    named = await asyncio.to_thread(takers.naming, found, found.main)
     classes = await value_flow.follow(found, (use for use in named if use.site.role == "use"))
     if caller := await of_value(found, classes, formats.name_member):
         return caller
@@ -97,11 +95,8 @@ def _spells_its_keys(call: Use) -> bool:
     """Return whether a call spreads a variable that its function has made from a literal. Blocks."""
     document, site = call
     function = places.enclosing_callable(document, site.offset)
-    start, end = (
-        function.start if function else 0,
-        arguments.span_after(document, site.offset + len(site.word))[1],
-    )
-    return bool(_SPREAD_LITERAL.search(document.text, start, end))
+    _, end = arguments.span_after(document, site.offset + len(site.word))
+    return bool(_SPREAD_LITERAL.search(document.text, function.start if function else 0, end))
 
 
 def _whole_values(found: Findings, flow: Flow) -> Iterator[tuple[Document, int, int]]:
@@ -112,14 +107,12 @@ def _whole_values(found: Findings, flow: Flow) -> Iterator[tuple[Document, int, 
 
 
 def _first_outside_a_message(readings: Iterator[tuple[Document, int, int]]) -> HiddenCaller | None:
+    """Return the first of some readings of a name that does more than show it, as a reason. Blocks."""
     for document, start, end in readings:
         text, function = document.text, places.enclosing_callable(document, start)
         is_shown = function is not None and function.name in Uses.of(document.kind).describing_methods
-        if not (
-            is_shown
-            or _BEFORE_A_MESSAGE.search(text, max(0, start - _REACH), start)
-            or _AFTER_A_MESSAGE.match(text, end)
-        ):
+        is_a_message = _BEFORE_A_MESSAGE.search(text, max(0, start - _REACH), start)
+        if not (is_shown or is_a_message or _AFTER_A_MESSAGE.match(text, end)):
             where = f"{document.path}:{document.line_of(start)}"
             return HiddenCaller(f"It reaches {where}, where its name meets data.", ("rename",))
     return None

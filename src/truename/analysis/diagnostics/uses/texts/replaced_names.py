@@ -61,15 +61,24 @@ def _may_rename(call: Call, document: Document) -> bool:
 
 
 def _replacements(old: Document, new: Document) -> Iterator[tuple[Use, str]]:
-    """Yield the old sites of the names that are all that differs in a line, each with the new name."""
+    """Yield the old sites of the names that a file has replaced, each with the new name."""
+    pairs = [*_differing_names(old, new)]
+    # So many names change when a tool writes data anew, such as ids or hashes.
+    is_regenerated = not old.kind.family and len({lost[0] for lost, _ in pairs}) > _MOST_NAMES
+    for lost, gained in () if is_regenerated else pairs:
+        use = _site(old, lost[0], lost.start())
+        if use and _is_untied(use) and _is_a_name(use):
+            yield use, gained
+
+
+def _differing_names(old: Document, new: Document) -> Iterator[tuple[re.Match[str], str]]:
+    """Yield the names that are all that differs between an old line and a new one."""
     for each in line_map(old, new).differences:
         before = _names_by_line(old, range(each.old_start + 1, each.old_end + 1))
         after = _names_by_line(new, range(each.new_start + 1, each.new_end + 1)) if before else {}
         kept = {found[0] for found in before.values()} & {found[0] for found in after.values()}
-        for lost, gained in ((found, after[line]) for line, found in before.items() if line in after):
-            use = None if {lost[0], gained[0]} & kept else _site(old, lost[0], lost.start())
-            if use and _is_untied(use) and _is_a_name(use):
-                yield use, gained[0]
+        pairs = ((found, after[line][0]) for line, found in before.items() if line in after)
+        yield from ((lost, gained) for lost, gained in pairs if kept.isdisjoint((lost[0], gained)))
 
 
 def _names_by_line(document: Document, lines: range) -> dict[str, re.Match[str]]:
