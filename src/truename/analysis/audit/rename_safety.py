@@ -24,6 +24,9 @@ _A_CLASS = re.compile(r"(?i)cls|[ck]lass|type|base|parent")
 _CAST = re.compile(r"(?:\bas |[=(,] ?<)\Z")
 # What precedes a class that a container may give out for another: it is an argument, or an option's value.
 _PROVIDED = re.compile(r"(?:\buse[A-Z]\w*:[^,;]*|\w\((?:[^()\[\]{}:]*,)?\s*(?:new )?)\Z")
+# What precedes a class that its importers give names of their own.
+_DEFAULT = re.compile(r"\bdefault (?:abstract )?class \Z")
+_PLAIN_USES = ("import_specifier", "export_specifier", "array", "new_expression")
 _UNTYPED = re.compile(r"\bas (?:any|unknown|never)\b|<any>[\w(]")
 _REACH = 200
 
@@ -140,11 +143,12 @@ def _is_kept_apart(found: Findings, member: Place) -> bool:
 
 
 def _may_be_provided(use: Use) -> bool:
-    """Return whether a site hands a class on under a key or as an argument, or a new object of it."""
+    """Return False for a site that only declares, imports, lists or constructs a class, or names its type."""
     document, site = use
-    if _follows(_PROVIDED, use):
+    trail = readings.trail_at(document, site.offset)
+    if site.alias or _follows(_PROVIDED, use) or _follows(_DEFAULT, use):
         return True
-    return site.role == "use" and readings.trail_at(document, site.offset).type(1) in ("pair", "object")
+    return not (trail.type(0) == "type_identifier" or trail.type(1) in _PLAIN_USES)
 
 
 def _follows(pattern: re.Pattern[str], use: Use) -> bool:

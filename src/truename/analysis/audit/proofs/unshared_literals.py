@@ -19,6 +19,7 @@ from truename.text.document import Document
 from truename.workspace.call import Call
 
 _OPENING = re.compile(r"^\s*(import|export|const|let|var)\b", re.MULTILINE)
+_TYPED = re.compile(r"\A\s*:|\bas (?!const\b)|(?<!=)>\{")
 _MEMBERS = re.compile(r"(?:\s*\??\.\s*[\w$]+)*")
 
 
@@ -56,9 +57,9 @@ async def _is_unshared(found: Findings, key: Place) -> bool:
     variable = next((one for one in outline if one.offset == goals[0].name), None)
     if variable is None:
         return False
-    # Its own methods may hand it on, and a declared type may be made from ours.
+    # Its own methods may hand it on, and an annotation or a cast may give it our type.
     written = readings.without_comments(document, variable.offset + len(variable.name), variable.end)
-    if written.lstrip().startswith(":") or set(key.symbols.self_names) & set(re.findall(r"\w+", written)):
+    if _TYPED.search(written) or set(key.symbols.self_names) & set(re.findall(r"\w+", written)):
         return False
     known = await _known_as(call, Place.of(document, variable))
     if known is None:
