@@ -31,14 +31,16 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
         if old and new and old.path != new.path:
             yield from (hit for hit in _own_places(old.path, new, folders) if not is_edited(change, hit))
             yield from _lost_tests(old, new)
-    alike = {_kind_of_move(old, new): (old, new) for old, new in sorted(change.moves.items())}
+    alike: dict[tuple[str, ...], dict[str, str]] = {}
+    for source, target in sorted(change.moves.items()):
+        alike.setdefault(_kind_of_move(source, target), {})[source] = target
     what = "moved files were compared with the project's globs; check a smaller change."
-    for source, target in call.capped([*alike.values()], _MOST_MOVES, what):
-        yield from _patterns(call, change, PathMap(source, target, {source: target}))
+    for files in call.capped([*alike.values()], _MOST_MOVES, what):
+        yield from _patterns(call, change, PathMap(*max(files.items()), files))
 
 
 def _kind_of_move(old: str, new: str) -> tuple[str, ...]:
-    """Return what the moves that a glob takes alike have in common: their folders and extensions."""
+    """Return what the moves have in common that one search for globs serves: folders and extensions."""
     keeps_its_name = name_of(old) == name_of(new)
     return (folder_of(old), folder_of(new), name_of(old).partition(".")[2]) if keeps_its_name else (old,)
 
