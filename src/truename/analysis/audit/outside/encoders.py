@@ -120,23 +120,23 @@ class _Boundary:
     async def encoded(self) -> Use | None:
         """Return a value of the type, or of one that holds it, which is given to an encoder."""
         main = self._found.main
-        assert main.declaration
-        values = [
-            use
-            for use in await asyncio.to_thread(self._given_out)
-            if not self._formats.has_key_for(
-                main.document, main.declaration, places.excerpt(use.document, use.site.offset)
+
+        def takes_the_name(document: Document, offset: int) -> bool:
+            assert main.declaration
+            return not self._formats.has_key_for(
+                main.document, main.declaration, places.excerpt(document, offset)
             )
-        ]
+
+        given = await asyncio.to_thread(self._given_out)
+        values = [use for use in given if takes_the_name(use.document, use.site.offset)]
         typed, encoder = await self._first_of_the_type(values), self._formats.encoder_call
-        if typed or not (self._thorough and encoder):
+        if typed or not (self._thorough and encoder and self._formats.follows_values):
             return typed
+        outward = (one for one in self._calls(encoder) if not self._keeps_it_inside(*one))
         calls = await asyncio.to_thread(
-            lambda: [one for one in self._calls(encoder) if not self._keeps_it_inside(*one)]
+            lambda: [(d, one) for d, one in outward if takes_the_name(d, one.start())]
         )
-        reached = await followed_data.to_encoders(self._found, self._sites, calls, values)
-        line = places.excerpt(reached.document, reached.site.offset) if reached else ""
-        return None if self._formats.has_key_for(main.document, main.declaration, line) else reached
+        return await followed_data.to_encoders(self._found, self._sites, calls, values)
 
     async def stored(self) -> Use | None:
         """Return such a value that is given to an encoder which records its class."""
@@ -164,8 +164,7 @@ class _Boundary:
             return any(kind in self._types for kind in types)
 
         with found.surviving():
-            if typed := next(compress(values, await resolve.each(values, has_the_type)), None):
-                return typed
+            return next(compress(values, await resolve.each(values, has_the_type)), None)
         return None
 
     def spread(self) -> Use | None:
