@@ -80,7 +80,10 @@ class _Follower:
             for goal in await asyncio.to_thread(destinations.of, *where, path, self.formats.conversions):
                 if not await self._reach(value, goal):
                     self.flow.lost = self.flow.lost or value
-        self.flow.lost = self.flow.lost or next((value for value, _ in self._pending), None)
+        if self._pending:
+            self.flow.lost = self.flow.lost or self._pending[0][0]
+            what = f"sites were followed for {self._found.main.name}; others may make data of its name."
+            self._found.call.capped([*self.flow.values], _MOST_VALUES, what)
 
     def _add(self, uses: list[Use], path: Path) -> bool:
         """Note that some sites have the object. Return whether there are any."""
