@@ -54,18 +54,21 @@ _BINDINGS = words("""
 _ENDS = words("""
     expression_statement if_statement if_clause elif_clause while_statement assert_statement
     not_operator comparison_operator type_query""")
-# The methods of a collection that give its elements again, that give one of them, and that call a function.
+# The methods of a collection that return a collection of its elements.
 _ALL_ELEMENTS = words("values items entries copy filter slice concat sort toSorted reverse toReversed flat")
+# Those that return one element.
 _ONE_ELEMENT = words("get pop shift at find findLast")
+# Those that give each element to a function, and return none of them.
 _CALLING_BACK = words("map flatMap forEach some every")
-# Those of the first two that call one too.
+# Those that give each element to a function, and return the ones that pass its test.
 _TESTING = words("filter find findLast")
-# The parts of a type around the name of its values' type, and those of them that make it a collection.
+# The generic types whose value is one of their argument, as in `Optional[Row]`.
 _WRAPPERS = re.compile(r"\b(?:Optional|Promise|Readonly|Partial|Union|Annotated|Awaitable)[\[<]")
+# Those whose value is a collection of such.
 _CONTAINERS = re.compile(
     r"\[\]|\b(?i:list|dict|set|tuple|map|record|sequence|iterable|iterator|mapping|(?:readonly)?array)[\[<]"
 )
-# What makes a type another than that of its values.
+# Any other type that is made from one, as `Callable[[Row], int]` is. Its value holds no `Row`.
 _GENERIC = re.compile(r"(\w+)[\[<(]|\b(?:keyof|typeof)\b|[{.\]]\[")
 
 

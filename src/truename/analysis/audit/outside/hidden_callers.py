@@ -84,10 +84,10 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
         further = await reading_bases.of_class(found, exposed)
     if main.kind in ("class", "struct") and not further and found.mode == "full":
         further = await encoders.of_class(found)
-    if main.kind in ("class", "enum_member") and not further and found.mode == "full":
-        further = await (followed_names.of_class if main.kind == "class" else followed_names.of_enum_member)(
-            found
-        )
+    if main.kind == "class" and not further and found.mode == "full":
+        further = await followed_names.of_class(found)
+    if main.kind == "enum_member" and not further and found.mode == "full":
+        further = await followed_names.of_enum_member(found)
     if main.kind == "struct" and not further:
         further = await handed_types.of_type(found)
     return [*callers, further] if further else callers
