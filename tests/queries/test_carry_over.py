@@ -81,6 +81,18 @@ async def test_references_are_kept_unless_an_edited_function_has_the_name(projec
     assert (("job.py", 5) in results, "references" in asked) == (is_a_use, is_a_use)
 
 
+async def test_an_override_in_an_edited_function_is_found(project, warm):
+    workspace, asked = warm
+    project.replace("job.py", "pass", "print(default)")
+    await sites(workspace, "Mail.send")
+    assert "implementation" not in asked
+    local = "from shop import Mail\n\n    class Fax(Mail):\n        def send(self): ..."
+    project.replace("job.py", "print(default)", local)
+    results, _ = await sites(workspace, "Mail.send")
+    assert ("job.py", 8) in results
+    assert "implementation" in asked
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [

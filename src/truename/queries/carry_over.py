@@ -57,7 +57,7 @@ async def from_last_question(call: Call, member: Subject) -> None:
         return
     texts = [text for some in bodies for text in some or ()]
     untouched = [place.key for place in member.places if not _may_be_used_in(texts, place)]
-    resolve.carry_over(call, session, earlier, edits, partial(_moved, call, edits), untouched)
+    resolve.carry_over(call, session, earlier, edits, partial(_moved, edits), untouched)
 
 
 def _may_be_used_in(texts: Iterable[str], member: Place) -> bool:
@@ -66,10 +66,10 @@ def _may_be_used_in(texts: Iterable[str], member: Place) -> bool:
     return is_implicit or any(map(whole_word(member.name).search, texts))
 
 
-def _moved(call: Call, edits: Mapping[str, tuple[Document, Document]], spot: Spot) -> Spot | None:
-    """Return where a span is after the edits, or None if its line has changed."""
-    if spot.path not in edits:
-        return None if call.snapshot.real(spot.path) in edits else spot
+def _moved(edits: Mapping[str, tuple[Document, Document]], spot: Spot) -> Spot | None:
+    """Return where a span of an edited file is now, or None if its line has changed."""
+    if spot.path not in edits:  # It is another name of an edited file.
+        return None
     old, new = edits[spot.path]
     line = old.line_of(spot.start)
     if (now := line_map(old, new).forward(line)) is None or old.line_of(spot.end) != line:

@@ -55,7 +55,7 @@ class Findings:
     # The server has failed in a way that further requests would only repeat.
     stopped: bool = False
 
-    @property
+    @cached_property
     def main(self) -> Place:
         return self.subject.place
 

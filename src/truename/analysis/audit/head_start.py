@@ -8,7 +8,7 @@ from functools import partial
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Use
-from truename.analysis.symbols import resolve
+from truename.analysis.symbols import overrides, resolve
 from truename.analysis.symbols.places import Place
 from truename.errors import ServerError
 
@@ -27,6 +27,7 @@ async def sites_in_code(found: Findings, most: int) -> list[Use]:
     steps = [partial(_read_ancestors, found, use) for use in declarations]
     if main.symbols.mixins and len(declarations) > 1 and main.kind != "constructor":
         steps.insert(0, partial(_read_descendants, found))
+    steps.append(partial(_read_implementations, found))
     steps += (partial(_read_definition, found, use) for use in (alike if len(uses) <= most else ()))
     with contextlib.suppress(ServerError):
         await found.call.server(main.path)
@@ -36,6 +37,10 @@ async def sites_in_code(found: Findings, most: int) -> list[Use]:
 
 async def _read_definition(found: Findings, use: Use) -> None:
     await resolve.definitions(found.call, use.document, use.site.offset)
+
+
+async def _read_implementations(found: Findings) -> None:
+    await overrides.implementations(found.call, found.main)
 
 
 async def _read_ancestors(found: Findings, declaration: Use) -> None:

@@ -18,10 +18,13 @@ from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CODE_ROLES, FIELD_KINDS, markup, prose, readings, spelling
+from truename.text.cache import CacheKey
 from truename.text.document import Document
 from truename.text.paths import folders_above, name_of
 from truename.text.wording import listed
 from truename.workspace.call import Call
+
+_MENTIONING = CacheKey[list[Document]]()
 
 
 async def in_code(found: Findings) -> list[Use]:
@@ -116,9 +119,13 @@ def _may_reach(use: Use, place: Place) -> bool:
 
 def mentioning(call: Call, place: Place, word: str) -> list[Document]:
     """Return the files of any kind that hold a word, and may know of a place's file. Blocks."""
-    paths = call.snapshot.mentioning(word)
-    documents = (call.document(path) for path in paths if not folder_of_copy(call, path, place.path))
-    return [one for one in documents if not places.is_foreign_library(one, place.document, word)]
+
+    def search() -> list[Document]:
+        paths = call.snapshot.mentioning(word)
+        documents = (call.document(path) for path in paths if not folder_of_copy(call, path, place.path))
+        return [one for one in documents if not places.is_foreign_library(one, place.document, word)]
+
+    return [*call.cache.compute(_MENTIONING, search, place.document, word)]
 
 
 def files_of_family(call: Call, place: Place, word: str) -> list[str]:

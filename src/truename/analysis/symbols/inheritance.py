@@ -102,7 +102,7 @@ class Lineage:
     async def subtypes(self, kind: Place) -> Subtypes:
         """Return the project's types that name this one, or an alias of it, as a base."""
         if kind not in self._subtypes:
-            naming = await asyncio.to_thread(self._naming, kind)
+            [naming] = await self._naming_each([kind])
             result = Subtypes()
             for (child, base), bases in zip(
                 naming, await resolve.each(naming, lambda pair: self.bases(pair[0])), strict=True
@@ -156,7 +156,9 @@ class Lineage:
         found = {kind: None}
         level = [kind]
         while level and len(found) <= most:
-            below = await resolve.each([place for place in level if place.kind != "impl"], self.subtypes)
+            types = [place for place in level if place.kind != "impl"]
+            await self._naming_each(types)
+            below = await resolve.each(types, self.subtypes)
             level = [*{c: None for some in below for c in (*some.found, *some.unsure) if c not in found}]
             found |= dict.fromkeys(level)
         return list(found)[1:], not level
@@ -169,6 +171,12 @@ class Lineage:
 
     def _is_ours(self, place: Place) -> bool:
         return self._call.snapshot.is_project(place.path)
+
+    async def _naming_each(self, kinds: list[Place]) -> list[list[tuple[Place, Base]]]:
+        """Return what `_naming` does for each type. One thread reads all, as threads cost more than that."""
+        if unread := [kind for kind in kinds if kind not in self._named]:
+            await asyncio.to_thread(lambda: [*map(self._naming, unread)])
+        return [self._named[kind] for kind in kinds]
 
     def _naming(self, kind: Place) -> list[tuple[Place, Base]]:
         """Return the declarations with a base that is written as a type's name, or as an alias of it."""

@@ -45,6 +45,16 @@ async def shape_of(lineage: Lineage, kind: Place) -> Shape:
     return Shape(frozenset(child.name for _, child in members), frozenset(required))
 
 
+async def implementations(call: Call, member: Place) -> list[Place]:
+    """Return the members of the same name that the server relates to one. Raises `ServerError`."""
+    session = await call.server(member.path)
+    # Servers give an error, not an empty list, for a field.
+    if member.kind not in ("method", "property") or not session.offers("implementation"):
+        return []
+    found = await resolve.definitions(call, member.document, member.offset, "implementation")
+    return [place for place in found if place.name == member.name]
+
+
 class Relatives:
     """The relatives of one member. Methods raise `ServerError`."""
 
@@ -70,15 +80,7 @@ class Relatives:
             self.ancestors = await self._lineage.ancestors(self._owner)
             for ancestor in self.ancestors:
                 self.bases += filter(self._fits, members_of(ancestor, self._member.name))
-        session = await self._call.server(self._member.path)
-        # Servers give an error, not an empty list, for a field.
-        if self._member.kind in ("method", "property") and session.offers("implementation"):
-            found = await resolve.definitions(
-                self._call, self._member.document, self._member.offset, "implementation"
-            )
-            self.served = [
-                place for place in found if place not in self._own and place.name == self._member.name
-            ]
+        self.served = [one for one in await implementations(self._call, self._member) if one not in self._own]
         if not self._member.is_abstract:
             self.bases += [
                 place for place in self.served if place.is_abstract and not self._symbols.overrides

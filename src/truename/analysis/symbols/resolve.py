@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Hashable, Iterable
 from dataclasses import replace
-from functools import cache
 from typing import TypeVar
 
 from truename import syntax
@@ -26,7 +25,10 @@ _Spots = dict[tuple[Lookup, str, int, Hashable], list[Spot]]
 _SPOTS = CacheKey[_Spots]()
 _HOVERS = CacheKey[dict[tuple[str, int], str]]()
 _PLACES = CacheKey[list[Place]]()
+# The files whose outlines are most likely at hand, so that reading them needs no thread.
 _PARSED = CacheKey[set[str]]()
+# The answers to which code anywhere can add.
+_LISTS = ("references", "implementation")
 _AT_ONCE = 32
 _KEPT = 20_000
 
@@ -66,13 +68,16 @@ def carry_over(
     """Keep the definitions and hovers of an earlier generation, but for those asked in an edited file.
 
     The caller has shown that the edits change what no name means. `move` says where a span is now, if it can.
-    The symbols at the `untouched` positions have gained and lost no use, so their references are kept too.
+    The symbols at the `untouched` positions have gained and lost no use, so their lists are kept too.
     """
-    kept, move = _kept_spots(call.snapshot, session), cache(move)
-    for key, found in _kept_spots(earlier, session).items():
-        holds = key[0] == "definition" or (key[0] == "references" and key[1:3] in untouched)
-        if holds and key[1] not in edited and all(moved := [*map(move, found)]):
-            kept.setdefault(key, [*filter(None, moved)])
+    kept, before = _kept_spots(call.snapshot, session), _kept_spots(earlier, session)
+    paths = {spot.path for found in before.values() for spot in found}
+    shifted = {path for path in paths if call.snapshot.real(path) in edited or path in edited}
+    for key, found in before.items():
+        if key[1] not in edited and (key[0] not in _LISTS or key[1:3] in untouched):
+            moved = [move(spot) if spot.path in shifted else spot for spot in found]
+            if all(moved):
+                kept.setdefault(key, [*filter(None, moved)])
     hovers = earlier.cache.compute(_HOVERS, dict, session.key)
     unedited = {key: head for key, head in hovers.items() if key[0] not in edited}
     call.snapshot.cache.compute(_HOVERS, dict, session.key).update(unedited)
@@ -118,7 +123,7 @@ async def places_of(call: Call, found: list[Spot], word: str = "") -> list[Place
     def convert() -> list[Place]:
         return list(dict.fromkeys(place for spot in found if (place := _place(call, spot, word))))
 
-    parsed = call.snapshot.cache.compute(_PARSED, set)
+    parsed = call.snapshot.layout_cache.compute(_PARSED, set)
     paths = {spot.path for spot in found}
     if paths <= parsed:
         return convert()

@@ -194,13 +194,14 @@ def _imports_all(document: Document) -> bool:
 def _may_choose(main: Place, document: Document, lookup: re.Match[str], *, unused: bool) -> bool:
     """Return whether a lookup may be given the symbol's whole name."""
     function, span = places.enclosing_callable(document, lookup.start()), _span_around(document, lookup)
-    if any(Uses.of(document.kind).templates(document, *span)):
-        return False
+    uses = Uses.of(document.kind)
     if unused or function is None:
-        return unused and not Uses.of(document.kind).takes_spelled_names(document, lookup, span[0])
-    # A method that is looked up gets called, and a value does not.
-    fits = _is_called(document, lookup) == (main.kind == "method")
-    return fits and Uses.of(document.kind).takes_any_name(document, lookup, function)
+        is_open = unused and not uses.takes_spelled_names(document, lookup, span[0])
+    else:
+        # A method that is looked up gets called, and a value does not.
+        fits = _is_called(document, lookup) == (main.kind == "method")
+        is_open = fits and uses.takes_any_name(document, lookup, function)
+    return is_open and not any(uses.templates(document, *span))
 
 
 def _span_around(document: Document, lookup: re.Match[str]) -> tuple[int, int]:
