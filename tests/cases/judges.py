@@ -46,6 +46,7 @@ def clean(_, arguments):
 def stops(_, arguments):
     # A preview takes a fifth of the time, and the markers show that one with this note is not applied.
     if any(note["code"] == "needs_force" for note in _ask(*arguments).get("notes", [])):
+        _run(RESET).check_returncode()
         return
     answer = _edit("git status --porcelain --untracked-files=all && git diff", arguments)
     if answer.get("applied"):
