@@ -44,7 +44,7 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
     replaced: defaultdict[tuple[str, str], list[Use]] = defaultdict(list)
     for old, new in change.pairs():
         if old and new and _may_rename(call, old):
-            for use, name in _replacements(old, new):
+            for use, name in _replacements(call, old, new):
                 replaced[use.site.word, name].append(use)
     what = "names that strings and configs have replaced were searched for; check a smaller change."
     for (_, name), changed in call.capped([*replaced.items()], _MOST_NAMES, what):
@@ -60,12 +60,16 @@ def _may_rename(call: Call, document: Document) -> bool:
     return program_files.is_one(document) and not (is_data or text_sites.is_for_a_tool(call, path))
 
 
-def _replacements(old: Document, new: Document) -> Iterator[tuple[Use, str]]:
+def _replacements(call: Call, old: Document, new: Document) -> Iterator[tuple[Use, str]]:
     """Yield the old sites of the names that a file has replaced, each with the new name."""
     pairs = [*_differing_names(old, new)]
     # So many names change when a tool writes data anew, such as ids or hashes.
-    is_regenerated = not old.kind.family and len({lost[0] for lost, _ in pairs}) > _MOST_NAMES
-    for lost, gained in () if is_regenerated else pairs:
+    if not old.kind.family and len({lost[0] for lost, _ in pairs}) > _MOST_NAMES:
+        call.remark(
+            f"{new.path} replaces over {_MOST_NAMES} names, as generated data does; none was searched for."
+        )
+        return
+    for lost, gained in pairs:
         use = _site(old, lost[0], lost.start())
         if use and _is_untied(use) and _is_a_name(use):
             yield use, gained
