@@ -54,22 +54,32 @@ _BINDINGS = words("""
 _ENDS = words("""
     expression_statement if_statement if_clause elif_clause while_statement assert_statement
     not_operator comparison_operator type_query""")
-# The methods of a collection that return a collection of its elements.
-_ALL_ELEMENTS = words("values items entries copy filter slice concat sort toSorted reverse toReversed flat")
-# Those that return one element.
-_ONE_ELEMENT = words("get pop shift at find findLast")
-# Those that give each element to a function, and return none of them.
-_CALLING_BACK = words("map flatMap forEach some every")
-# Those that give each element to a function, and return the ones that pass its test.
-_TESTING = words("filter find findLast")
-# The generic types whose value is one of their argument, as in `Optional[Row]`.
-_WRAPPERS = re.compile(r"\b(?:Optional|Promise|Readonly|Partial|Union|Annotated|Awaitable)[\[<]")
-# Those whose value is a collection of such.
-_CONTAINERS = re.compile(
-    r"\[\]|\b(?i:list|dict|set|tuple|map|record|sequence|iterable|iterator|mapping|(?:readonly)?array)[\[<]"
-)
-# Any other type that is made from one, as `Callable[[Row], int]` is. Its value holds no `Row`.
+# A type that is made from another, as `Callable[[Row], int]` is. Its value need hold no `Row`.
 _GENERIC = re.compile(r"(\w+)[\[<(]|\b(?:keyof|typeof)\b|[{.\]]\[")
+
+
+class Library(NamedTuple):
+    """What a language's own collections and generic types do with the values that they hold."""
+
+    # Matches the start of a type whose value is a collection of its argument, as in `list[Row]`.
+    containers: re.Pattern[str]
+    # Matches the start of one whose value is its argument, as in `Optional[Row]`.
+    wrappers: re.Pattern[str] | None = None
+    # The names of a method's own object.
+    self_names: frozenset[str] = frozenset()
+    # The methods that return a collection of the same elements, one of keys and elements, or one element.
+    copying: frozenset[str] = frozenset()
+    pairing: frozenset[str] = frozenset()
+    picking: frozenset[str] = frozenset()
+    # Those that put an argument into the collection, and those that put in all that it holds.
+    adding: frozenset[str] = frozenset()
+    merging: frozenset[str] = frozenset()
+    # Those that give each element to a function, and those that give it a promise's value.
+    visiting: frozenset[str] = frozenset()
+    resolving: frozenset[str] = frozenset()
+    # Those that return a collection of what their function returns, and those that return just that.
+    mapping: frozenset[str] = frozenset()
+    chaining: frozenset[str] = frozenset()
 
 
 class Destination(NamedTuple):
@@ -82,7 +92,9 @@ class Destination(NamedTuple):
 _UNKNOWN = Destination("unknown")
 
 
-def of(document: Document, offset: int, path: Path, conversions: Container[str]) -> list[Destination]:
+def of(
+    document: Document, offset: int, path: Path, library: Library, conversions: Container[str] = ()
+) -> list[Destination]:
     """Return where the variable, the member or the result of the call at an offset goes. Often nowhere.
 
     At a key of a literal, or at its type, it is that literal. `conversions` are the members that give their
@@ -96,10 +108,10 @@ def of(document: Document, offset: int, path: Path, conversions: Container[str])
         path = (_text(document, node), *path)
     if node.parent.type in _MEMBERS and node.parent.named_children[0] != node:
         node = node.parent
-    return [*_Walk(document, conversions).upwards(_call_of(node) or node, path)]
+    return [*_Walk(document, library, conversions).upwards(_call_of(node) or node, path)]
 
 
-def annotated(document: Document, offset: int) -> Destination | None:
+def annotated(document: Document, offset: int, library: Library) -> Destination | None:
     """Return the variable or the function that is declared to hold or to return the type at an offset."""
     for node in reversed(readings.trail_at(document, offset).nodes[1:]):
         holder = node.parent
@@ -112,8 +124,9 @@ def annotated(document: Document, offset: int) -> Destination | None:
         if holder.type == "composite_literal":
             return None
         written = _text(document, node)
-        path = (ELEMENT,) * len(_CONTAINERS.findall(written))
-        if _GENERIC.search(_CONTAINERS.sub("", _WRAPPERS.sub("", written))):
+        path = (ELEMENT,) * len(library.containers.findall(written))
+        bare = library.wrappers.sub("", written) if library.wrappers else written
+        if _GENERIC.search(library.containers.sub("", bare)):
             return None
         name = _field(holder, "name", "left", "pattern") or holder.named_children[0]
         found = _function(holder, path) if is_a_result else _named("variable", name, path)
@@ -141,8 +154,9 @@ def _is_a_function(node: Node) -> bool:
 
 
 class _Walk:
-    def __init__(self, document: Document, conversions: Container[str]) -> None:
+    def __init__(self, document: Document, library: Library, conversions: Container[str]) -> None:
         self._document = document
+        self._library = library
         self._conversions = conversions
 
     def upwards(self, node: Node, path: Path) -> Iterator[Destination]:
@@ -183,16 +197,18 @@ class _Walk:
         inner = path if path == (ALL,) else path[1:]
         is_method = bool(path and call and access.type in _MEMBERS)
         is_an_element = access.type in _SUBSCRIPTS and ELEMENT in (key, *path[:1])
-        if call and is_method and key in _TESTING:
-            yield _first_parameter(call, inner)
+        library = self._library
+        is_visited = is_method and key in library.visiting
+        if call and (is_visited or key in library.resolving):
+            yield _first_parameter(call, inner if is_visited else path)
         if key in self._conversions and path != (ALL,):
             yield from self.upwards(call or access, path)
-        elif call and is_method and key in _ALL_ELEMENTS:
-            yield from self.upwards(call, (ELEMENT, "1", *inner) if key in ("items", "entries") else path)
-        elif call and is_method and key in _ONE_ELEMENT:
+        elif call and is_method and key in library.copying | library.pairing:
+            yield from self.upwards(call, (ELEMENT, "1", *inner) if key in library.pairing else path)
+        elif call and is_method and key in library.picking:
             yield from self.upwards(call, inner)
-        elif call and (key == "then" or (is_method and key in _CALLING_BACK)):
-            yield _first_parameter(call, path if key == "then" else inner)
+        elif call and (is_visited or key in library.resolving):
+            return
         elif path and not call and (path[0] in (key, ALL) or is_an_element):
             yield from self.upwards(access, inner)
         elif (key == ELEMENT and not path) or (is_method and path[0] == ELEMENT):
@@ -207,8 +223,8 @@ class _Walk:
         call = listed.parent if listed and listed.type in _ARGUMENTS else None
         callee = call and _field(call, "function")
         method = self._key(callee.named_children[-1]) if callee and callee.type in _MEMBERS else ""
-        if call and method in ("map", "flatMap", "then"):
-            yield from self.upwards(call, (ELEMENT, *path) if method == "map" else path)
+        if call and method in self._library.mapping | self._library.chaining:
+            yield from self.upwards(call, (ELEMENT, *path) if method in self._library.mapping else path)
         else:
             yield _function(function, path) if function else _UNKNOWN
 
@@ -233,7 +249,7 @@ class _Walk:
         yield _named("variable", target, path) if target.type not in _SUBSCRIPTS else _UNKNOWN
         if target.type in _MEMBERS | _SUBSCRIPTS:
             holder, key = target.named_children[0], self._key(target.named_children[-1])
-            if _text(self._document, holder) not in ("self", "this"):
+            if _text(self._document, holder) not in self._library.self_names:
                 yield _named("variable", holder, (key, *path))
 
     def _key(self, node: Node) -> str:

@@ -6,6 +6,7 @@ import re
 
 from truename.languages.semantics.formats import Formats
 from truename.syntax import Declaration
+from truename.syntax.destinations import Library
 from truename.text.document import Document
 
 # A mapper's tag holds options, of which one may be the name: `gorm:"size:20;column:title"`.
@@ -39,7 +40,7 @@ class GoFormats(Formats):
     message = re.compile(r"\b(?:Errorf|Fatal\w*|panic|s?log\.\w+)\(")
     remedy = "Give the field a tag first."
     needs_reflection = True
-    follows_values = True
+    library = Library(containers=re.compile(r"\[\]|\bmap\["))
 
     def gives_back_its_argument(self, callee: str) -> bool:
         return callee == "append"

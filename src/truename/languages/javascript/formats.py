@@ -9,6 +9,7 @@ from truename import syntax
 from truename.languages.javascript import claims
 from truename.languages.semantics.formats import Claim, Formats
 from truename.syntax import Declaration, Site, readings, textual
+from truename.syntax.destinations import Library
 from truename.syntax.dialect import words
 from truename.syntax.trail import field
 from truename.text.document import Document
@@ -52,7 +53,19 @@ class JavaScriptFormats(Formats):
         rf"""|(?:\b\$?o?fetch|{_CLIENT}\.(?:get|delete))(?:<[^()]*>)?\((?=\s*(?:["'`]|\w*[uU]rl\b))"""
     )
     needs_reflection = True
-    follows_values = True
+    library = Library(
+        containers=re.compile(r"\[\]|\b(?:Map|Set|Record|Iterable|Iterator|(?:Readonly)?Array)<"),
+        wrappers=re.compile(r"\b(?:Promise|Readonly|Partial)<"),
+        self_names=words("this"),
+        copying=words("values filter slice concat sort toSorted reverse toReversed flat"),
+        pairing=words("entries"),
+        picking=words("get pop shift at find findLast"),
+        adding=words("push unshift add set append insert"),
+        visiting=words("map flatMap forEach some every filter find findLast"),
+        resolving=words("then"),
+        mapping=words("map"),
+        chaining=words("flatMap then"),
+    )
     stays_inside = re.compile(r"\b(?:console|log|logger|debug|\w*Error|JSON\.parse)[.(]")
     decoder_call = re.compile(
         r"(?i:\b(?:json5?|ya?ml|toml|ini)\.(?:parse|load)\(|\breadJSON\w*[<(])|\.json(?:<.*>)?\(\)"

@@ -8,6 +8,7 @@ from truename import syntax
 from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.signatures import Signatures
 from truename.syntax import Declaration, Site, arguments, readings
+from truename.syntax.destinations import Library
 from truename.syntax.dialect import words
 from truename.text.document import Document
 
@@ -37,7 +38,16 @@ class PythonFormats(Formats):
     encoder_call = re.compile(f"{_ENCODING}|{object_encoder.pattern}")
     stays_inside = re.compile(r"(?i:\b_?log(?:ger|ging)?\.)|\b(?:\w*Error|(?:json|pickle)\.loads)\(")
     conversions = words("vars __dict__ asdict _asdict model_dump dict to_dict")
-    follows_values = True
+    library = Library(
+        containers=re.compile(r"\b(?i:list|dict|set|tuple|sequence|iterable|iterator|mapping)\["),
+        wrappers=re.compile(r"\b(?:Optional|Union|Annotated|Awaitable)\["),
+        self_names=words("self"),
+        copying=words("values copy filter"),
+        pairing=words("items"),
+        picking=words("get pop"),
+        adding=words("append insert add set setdefault"),
+        merging=words("extend update"),
+    )
     decoder_call = _DECODED
     enum_lookup = (
         r"""\bOWNER\[(?!["']\w+["']\])|\bOWNER\.(?:__members__|_member_names_|name)\b"""

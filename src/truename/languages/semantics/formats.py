@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from truename.languages.facet import Facet
 from truename.syntax import Declaration, Site
+from truename.syntax.destinations import Library
 from truename.syntax.spelling import Template
 from truename.text.document import Document
 
@@ -34,8 +35,8 @@ class Formats(Facet):
     stays_inside: re.Pattern[str] | None = None
     # The functions and members that turn an object into a mapping with the same keys.
     conversions: frozenset[str] = frozenset()
-    # Whether `syntax.destinations` reads the language, so that a value can be followed to an encoder.
-    follows_values = False
+    # With this, `syntax.destinations` reads the language, so that a value can be followed to an encoder.
+    library: Library | None = None
     # A sentence that says how a field keeps its key when it is renamed.
     remedy = ""
     # Code that gives data from outside whichever type is claimed for it, unchecked.

@@ -130,7 +130,7 @@ class _Boundary:
         given = await asyncio.to_thread(self._given_out)
         values = [use for use in given if takes_the_name(use.document, use.site.offset)]
         typed, encoder = await self._first_of_the_type(values), self._formats.encoder_call
-        if typed or not (self._thorough and encoder and self._formats.follows_values):
+        if typed or not (self._thorough and encoder and self._formats.library):
             return typed
         outward = (one for one in self._calls(encoder) if not self._keeps_it_inside(*one))
         calls = await asyncio.to_thread(

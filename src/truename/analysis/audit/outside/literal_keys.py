@@ -54,7 +54,7 @@ async def _cause(found: Findings, usage: Usage) -> str:
 async def _further_on(found: Findings, usage: Usage, key: Use) -> str:
     """Return such a cause for a literal that goes through other variables, through calls or as a result."""
     unread, formats = await asyncio.to_thread(is_idle, usage), Formats.of(key.document.kind)
-    is_in_a_literal = formats.follows_values and await asyncio.to_thread(
+    is_in_a_literal = formats.library is not None and await asyncio.to_thread(
         destinations.is_a_key, key.document, key.site.offset
     )
     if not (is_in_a_literal and (unread or found.mode == "full")):

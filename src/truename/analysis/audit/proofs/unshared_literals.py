@@ -13,6 +13,7 @@ from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.audit.verdict import Resolution
 from truename.analysis.symbols import module_uses
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.uses import Uses
 from truename.syntax import destinations, readings
 from truename.text.document import Document
@@ -44,13 +45,14 @@ def _keys_meant(found: Findings, hit: Hit) -> tuple[Place, ...]:
 
 async def _is_unshared(found: Findings, key: Place) -> bool:
     """Return whether a key is in the literal of a top-level variable, of which code only takes members."""
-    call, document = found.call, key.document
+    call, document, library = found.call, key.document, Formats.of(key.document.kind).library
     if not (
-        call.snapshot.is_project(key.path)
+        library
+        and call.snapshot.is_project(key.path)
         and await asyncio.to_thread(destinations.is_a_key, document, key.offset)
     ):
         return False
-    goals = await asyncio.to_thread(destinations.of, document, key.offset, (), ())
+    goals = await asyncio.to_thread(destinations.of, document, key.offset, (), library)
     if [goal.kind for goal in goals] != ["variable"] or destinations.ELEMENT in goals[0].path:
         return False
     outline = await asyncio.to_thread(syntax.outline, document)

@@ -70,5 +70,9 @@ def _decoding(document: Document) -> Iterator[Use]:
 
 def _by_holder(kind: Sequence[Use]) -> dict[Key, Use]:
     """Return the sites of a type under the variable or the function that each annotates. Blocks."""
-    goals = ((use, destinations.annotated(use.document, use.site.offset)) for use in kind)
+    typed = ((use, Formats.of(use.document.kind).library) for use in kind)
+    goals = (
+        (use, library and destinations.annotated(use.document, use.site.offset, library))
+        for use, library in typed
+    )
     return {(use.document.path, goal.name): use for use, goal in goals if goal}

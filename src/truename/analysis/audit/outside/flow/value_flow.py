@@ -22,14 +22,10 @@ from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.uses import Uses
 from truename.syntax import destinations, spelling
-from truename.syntax.destinations import ELEMENT, Destination, Path
-from truename.syntax.dialect import words
+from truename.syntax.destinations import ELEMENT, Destination, Library, Path
 from truename.text.document import Document
 
 _MOST_VALUES = 400
-# The methods that put an argument into a collection, or else all that it holds.
-_ADDING = words("append insert add push unshift set setdefault")
-_MERGING = words("extend update")
 
 
 @dataclass
@@ -51,18 +47,21 @@ async def follow(found: Findings, made: Iterable[Use], *, typed: Iterable[Use] =
 
     `path` leads from what is made to the object.
     """
-    follower = _Follower(found)
-    if follower.formats.follows_values:
-        with found.surviving():
-            await follower.run([(use, path) for use in made], typed)
+    library = Formats.of(found.main.document.kind).library
+    if library is None:
+        return Flow()
+    follower = _Follower(found, library)
+    with found.surviving():
+        await follower.run([(use, path) for use in made], typed)
     return follower.flow
 
 
 class _Follower:
     """Its plain methods block."""
 
-    def __init__(self, found: Findings) -> None:
-        self.flow, self.formats = Flow(), Formats.of(found.main.document.kind)
+    def __init__(self, found: Findings, library: Library) -> None:
+        self.flow = Flow()
+        self._formats, self._library = Formats.of(found.main.document.kind), library
         self._found = found
         self._pending: deque[tuple[Use, Path]] = deque()
 
@@ -70,14 +69,14 @@ class _Follower:
         for use, path in made:
             self._add([use], path)
         for document, site in typed:
-            if goal := await asyncio.to_thread(destinations.annotated, document, site.offset):
+            if goal := await asyncio.to_thread(destinations.annotated, document, site.offset, self._library):
                 await self._hold(document, goal)
         for _ in range(_MOST_VALUES):
             if not self._pending:
                 return
             value, path = self._pending.popleft()
-            where = value.document, value.site.offset
-            for goal in await asyncio.to_thread(destinations.of, *where, path, self.formats.conversions):
+            where = value.document, value.site.offset, path, self._library
+            for goal in await asyncio.to_thread(destinations.of, *where, self._formats.conversions):
                 if not await self._reach(value, goal):
                     self.flow.lost = self.flow.lost or value
         if self._pending:
@@ -110,7 +109,7 @@ class _Follower:
             taken = Destination("variable", parameter, goal.path)
             await self._hold(own[-1].document, taken)
             return True
-        collection = await asyncio.to_thread(_collection, callee, goal.path)
+        collection = await asyncio.to_thread(_collection, self._library, callee, goal.path)
         if collection and await self._hold(document, collection):
             return True
         self.flow.takers.append(callee)
@@ -120,7 +119,7 @@ class _Follower:
     def _passes_through(self, callee: Use, path: Path) -> bool:
         """Follow a value to the result of a function that gives its argument's fields again, if it is one."""
         document, site = callee
-        formats, name = self.formats, ".".join(filter(None, (site.receiver, site.word)))
+        formats, name = self._formats, ".".join(filter(None, (site.receiver, site.word)))
         first = places.word_at(document, site.offset + len(site.word) + 1) if name == "map" else site.word
         is_one = first in formats.conversions or formats.gives_back_its_argument(name)
         return is_one and self._add([callee], path)
@@ -183,13 +182,13 @@ class _Follower:
         return text_sites.code_sites(call, dict.fromkeys((place.path, *paths)), name.site.word)
 
 
-def _collection(method: Use, path: Path) -> Destination | None:
+def _collection(library: Library, method: Use, path: Path) -> Destination | None:
     """Return the variable or the field of its file into which a method puts its argument, if any. Blocks."""
     document, site = method
-    word = spelling.last_name(site.receiver) if site.word in _ADDING | _MERGING else ""
+    word = spelling.last_name(site.receiver) if site.word in library.adding | library.merging else ""
     earlier = (one for one in places.sites(document, word) if one.offset < site.offset) if word else ()
     made = [one for one in earlier if one.role in ("binding", "declaration") or one.write]
-    within = path if site.word in _MERGING else (ELEMENT, *path)
+    within = path if site.word in library.merging else (ELEMENT, *path)
     return Destination("variable", made[-1].offset, within) if made else None
 
 
