@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Path = tuple[str, ...]
 # As keys: any element of a collection, and all that lies within decoded data. A tuple's keys are its indexes.
 ELEMENT, ALL = "*", "**"
-Kind = Literal["argument", "result", "variable", "unknown"]
+Kind = Literal["argument", "callback", "result", "variable", "unknown"]
 
 _DEEPEST = 200
 _CALLS = words("call call_expression new_expression")
@@ -84,7 +84,8 @@ class Library(NamedTuple):
 
 class Destination(NamedTuple):
     kind: Kind
-    # The last name of the callee, of the function that returns the value, or of what is assigned.
+    # The last name of the callee, of the function that is called back or that returns the value, or of
+    # what is assigned.
     name: int = 0
     path: Path = ()
 
@@ -109,6 +110,17 @@ def of(
     if node.parent.type in _MEMBERS and node.parent.named_children[0] != node:
         node = node.parent
     return [*_Walk(document, library, conversions).upwards(_call_of(node) or node, path)]
+
+
+def caller_back(document: Document, offset: int) -> int | None:
+    """Return where the method's name stands that gets the function at an offset as its only argument."""
+    node = readings.trail_at(document, offset)[0]
+    if node.parent and node.parent.type in _MEMBERS and node.parent.named_children[0] != node:
+        node = node.parent
+    listed = node.parent
+    call = listed.parent if listed and listed.type in _ARGUMENTS and children(listed) == [node] else None
+    callee = call and _field(call, "function")
+    return callee.named_children[-1].start_byte if callee and callee.type in _MEMBERS else None
 
 
 def annotated(document: Document, offset: int, library: Library) -> Destination | None:
@@ -274,8 +286,10 @@ def _may_give(operation: Node, operand: Node) -> bool:
 
 
 def _first_parameter(call: Node, path: Path) -> Destination:
-    """Return the variable in which the function literal that a call is given gets its first argument."""
+    """Return the function that a call is given by name, or the first parameter of one that is a literal."""
     function = next(iter(children(_field(call, "arguments"))), None)
+    if function and not _is_a_function(function):
+        return _named("callback", function, path)
     listed = function and _field(function, "parameters")
     first = next(iter(children(listed)), None) if listed else function and _field(function, "parameter")
     return _named("variable", first and (_field(first, "pattern") or first), path)

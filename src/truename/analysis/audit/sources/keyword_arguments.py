@@ -8,6 +8,7 @@ import re
 from truename import frameworks
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import handed_functions, wrappers
+from truename.analysis.audit.outside.flow import followed_data
 from truename.analysis.audit.sources import mock_arguments, spread_settings
 from truename.analysis.audit.sources.indirect_keywords import IndirectKeywords
 from truename.analysis.audit.usage import HiddenCaller, Hit, Usage, Use
@@ -44,7 +45,7 @@ async def find(found: Findings) -> list[Use | Hit]:
         mock_arguments.find, found.call, found.main, function, usage, is_passed_by_name=spreads or bool(sites)
     )
     sites += await asyncio.to_thread(spread_settings.find, found.call, found.main, function, spreads=spreads)
-    found.hidden_callers += await asyncio.to_thread(_of_outside_data, found.main, usage) if spreads else []
+    found.hidden_callers += await _of_outside_data(found, usage) if spreads else []
     every = [*usage.hits, *usage.possible]
     # A path in a test only tells a mock what to replace.
     every = [
@@ -175,14 +176,16 @@ def _passing_libraries(found: Findings, function: Place, is_loaded: bool) -> lis
     return [HiddenCaller(message, ("rename", "delete"))] if library else []
 
 
-def _of_outside_data(parameter: Place, usage: Usage) -> list[HiddenCaller]:
-    """Return why data from outside the program may hold a parameter's name as a key. Blocks."""
-    calls = (hit for hit in usage.hits if hit.site.role == "call")
-    filled = (
-        hit for hit in calls if Formats.of(hit.document.kind).spreads_outside_data(hit.document, hit.site)
-    )
-    message = f"Outside data is spread into the call at {{}}, and would keep the key {parameter.name}."
-    return [HiddenCaller(message.format(hit.where), ("rename",)) for hit in filled][:1]
+async def _of_outside_data(found: Findings, usage: Usage) -> list[HiddenCaller]:
+    """Return why data from outside the program may hold a parameter's name as a key."""
+    calls = [Use(hit.document, hit.site) for hit in usage.hits if hit.site.role == "call"]
+    direct = (use for use in calls if Formats.of(use.document.kind).spreads_outside_data(*use))
+    filled = await asyncio.to_thread(next, direct, None)
+    if filled is None and found.mode == "full":
+        own = [use for use in calls if not Testing.of(use.document.kind).is_test_code(use.document.path)]
+        filled = await followed_data.spread_into(found, own)
+    message = f"Outside data is spread into the call at {{}}, and would keep the key {found.main.name}."
+    return [HiddenCaller(message.format(Hit(*filled).where), ("rename",))] if filled else []
 
 
 def _in_calls(parameter: Place, usage: Usage) -> tuple[list[Hit], bool]:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
+from truename import syntax
+from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside.flow import value_flow
 from truename.analysis.audit.usage import Use
 from truename.analysis.symbols import places
-from truename.analysis.symbols.places import Key
+from truename.analysis.symbols.places import Key, Place
 from truename.languages.semantics.formats import Formats
+from truename.languages.semantics.signatures import Signatures
 from truename.syntax import destinations
 from truename.syntax.destinations import ALL, ELEMENT
 from truename.text.document import Document
@@ -56,6 +59,44 @@ async def from_decoders(found: Findings, kind: Sequence[Use]) -> Use | None:
     # Under a key that the code spells, the data is only a part of a value.
     whole = (key for key, path in flow.holders.items() if {*path} <= {ALL, ELEMENT})
     return next((annotations[key] for key in whole if key in annotations), None)
+
+
+async def spread_into(found: Findings, calls: Sequence[Use]) -> Use | None:
+    """Return one of some calls that spreads what a decoder gave over its keywords.
+
+    The decoders are those of the calls' files, and of the files that are tied to them by a module's name.
+    """
+    spreads = await asyncio.to_thread(lambda: [(use, span) for use in calls for span in _spreads(use)])
+    near = await asyncio.to_thread(_files_near, found, {use.document for use, _ in spreads})
+    decoding = await asyncio.to_thread(lambda: [use for document in near for use in _decoding(document)])
+    flow = await value_flow.follow(found, decoding, path=(ALL,))
+    data = [key for key, path in flow.values.items() if path == (ALL,)]
+    for use, (start, end) in spreads:
+        if use in flow.takers and any(path == use.key[0] and start <= offset < end for path, offset in data):
+            return use
+    return None
+
+
+def _spreads(call: Use) -> list[tuple[int, int]]:
+    """Return the spans of the arguments of a call that spread a variable's or a result's keys. Blocks."""
+    given = Signatures.of(call.document.kind).arguments(*call)
+    spreading = (one.value for one in (given.arguments if given else ()) if one.spread == "keywords")
+    return [span for span in spreading if call.document.text[span[0]] != "{"]
+
+
+def _files_near(found: Findings, documents: Collection[Document]) -> list[Document]:
+    """Return some files, the files that name their modules, and those whose modules they name. Blocks."""
+    call, family = found.call, found.main.document.kind.family
+    paths = {one.path for one in documents}
+    for document in documents:
+        own = Place(document, 0, None)
+        paths.update(text_sites.files_outside_tests(call, own, own.module_name))
+        imported = {word for one in syntax.imports(document) for word in re.findall(r"\w+", one.module)}
+        imported.update(name for one in syntax.imports(document) for name, _ in one.names)
+        paths.update(
+            path for path in call.snapshot.sources() if own.symbols.stem(path).rpartition("/")[2] in imported
+        )
+    return [call.document(path) for path in sorted(paths) if call.kind(path).family == family]
 
 
 def _decoding(document: Document) -> Iterator[Use]:

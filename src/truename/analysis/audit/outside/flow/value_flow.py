@@ -25,7 +25,8 @@ from truename.syntax import destinations, spelling
 from truename.syntax.destinations import ELEMENT, Destination, Library, Path
 from truename.text.document import Document
 
-_MOST_VALUES = 400
+# Only the sites that pass a value on count. Most others take some member of it.
+_MOST_VALUES = 1000
 
 
 @dataclass
@@ -71,18 +72,26 @@ class _Follower:
         for document, site in typed:
             if goal := await asyncio.to_thread(destinations.annotated, document, site.offset, self._library):
                 await self._hold(document, goal)
-        for _ in range(_MOST_VALUES):
-            if not self._pending:
-                return
-            value, path = self._pending.popleft()
-            where = value.document, value.site.offset, path, self._library
-            for goal in await asyncio.to_thread(destinations.of, *where, self._formats.conversions):
+        passed = 0
+        while self._pending and passed < _MOST_VALUES:
+            value, goals = await asyncio.to_thread(self._next_passed_on)
+            passed += bool(goals)
+            for goal in goals:
                 if not await self._reach(value, goal):
                     self.flow.lost = self.flow.lost or value
         if self._pending:
             self.flow.lost = self.flow.lost or self._pending[0][0]
             what = f"sites were followed for {self._found.main.name}; others may make data of its name."
             self._found.call.capped([*self.flow.values], _MOST_VALUES, what)
+
+    def _next_passed_on(self) -> tuple[Use, list[Destination]]:
+        """Take pending sites until the value goes on from one. Return the last, with its destinations."""
+        while True:
+            value, path = self._pending.popleft()
+            where = value.document, value.site.offset, path
+            goals = destinations.of(*where, self._library, self._formats.conversions)
+            if goals or not self._pending:
+                return value, goals
 
     def _add(self, uses: list[Use], path: Path) -> bool:
         """Note that some sites have the object. Return whether there are any."""
@@ -92,23 +101,26 @@ class _Follower:
 
     async def _reach(self, value: Use, goal: Destination) -> bool:
         """Follow a value to one of its destinations. Return whether all that becomes of it there is seen."""
-        if goal.kind != "argument":
+        if goal.kind not in ("argument", "callback"):
             return goal.kind != "unknown" and await self._hold(value.document, goal)
         call, document = self._found.call, value.document
         site = await asyncio.to_thread(places.site_at, document, goal.name)
         if site is None:
             return False
         callee = Use(document, site)
-        if await asyncio.to_thread(self._passes_through, callee, goal.path):
+        if goal.kind == "argument" and await asyncio.to_thread(self._passes_through, callee, goal.path):
             return True
         reached = await resolve.definitions(call, document, site.offset) if self._found.can_ask else []
         targets = [one for one in reached if not resolve.is_dead_end(one)]
         own = [one for one in targets if call.snapshot.is_project(one.path)]
-        parameter = await asyncio.to_thread(_parameter, own[-1], callee, value) if own else None
+        given = None if goal.kind == "callback" else value
+        parameter = await asyncio.to_thread(_parameter, own[-1], callee, given) if own else None
         if parameter is not None:
             taken = Destination("variable", parameter, goal.path)
             await self._hold(own[-1].document, taken)
             return True
+        if goal.kind == "callback":
+            return False
         collection = await asyncio.to_thread(_collection, self._library, callee, goal.path)
         if collection and await self._hold(document, collection):
             return True
@@ -141,7 +153,18 @@ class _Follower:
             self.flow.calls += (use for use in uses if use.site.role == "call" and not goal.path)
             return self._add([use for use in uses if use.site.role == "use"], goal.path)
         is_called = self._add([use for use in uses if use.site.role == "call"], goal.path)
-        return is_called and all(use.site.role == "call" for use in uses)
+        handed = [use for use in uses if use.site.role == "use"]
+        for use in handed:
+            await asyncio.to_thread(self._add_results, use, goal.path)
+        return is_called and not handed
+
+    def _add_results(self, function: Use, path: Path) -> None:
+        """Follow a function's results out of a call such as `rows.map(function)`."""
+        document, library = function.document, self._library
+        offset = destinations.caller_back(document, function.site.offset)
+        method = None if offset is None else places.site_at(document, offset)
+        if method and method.word in library.mapping | library.chaining:
+            self._add([Use(document, method)], (ELEMENT, *path) if method.word in library.mapping else path)
 
     async def _may_mean(self, name: Use, use: Use) -> bool:
         """Return False for a member, or a name of another file, that is known to be a namesake."""
@@ -192,21 +215,29 @@ def _collection(library: Library, method: Use, path: Path) -> Destination | None
     return Destination("variable", made[-1].offset, within) if made else None
 
 
-def _parameter(function: Place, callee: Use, argument: Use) -> int | None:
-    """Return the offset of the parameter, of a function or a constructor, that takes a value. Blocks."""
+def _parameter(function: Place, callee: Use, argument: Use | None) -> int | None:
+    """Return the offset of the parameter, of a function or a constructor, that takes a value. Blocks.
+
+    With no `argument` the function is called back, and gets the value first.
+    """
     document, declared = function.document, function.declaration
     if declared and declared.kind == "class":
         declared = next((one for one in declared.children if one.kind == "constructor"), None)
     listed = declared and Signatures.of(document.kind).parameters(document, declared)
-    given = Signatures.of(callee.document.kind).arguments(*callee)
-    if not (listed and listed.has_body and given) or any(one.spread for one in given.arguments):
+    if not (listed and listed.has_body):
         return None
     names = [one.name for one in listed.parameters if one.has_position]
+    name = _name_for(argument, callee, names) if argument else "".join(names[:1])
+    sites = places.sites(document, name) if name.isidentifier() else ()
+    return next((site.offset for site in sites if listed.span[0] <= site.offset <= listed.span[1]), None)
+
+
+def _name_for(argument: Use, callee: Use, positional: list[str]) -> str:
+    """Return the name of the parameter that an argument fills, or "" if that is not known. Blocks."""
+    given = Signatures.of(callee.document.kind).arguments(*callee)
+    if not given or any(one.spread for one in given.arguments):
+        return ""
     for position, one in enumerate(given.arguments[given.skipped :]):
         if one.span[0] <= argument.site.offset < one.span[1]:
-            name = one.keyword or "".join(names[position : position + 1])
-            sites = places.sites(document, name) if name.isidentifier() else ()
-            return next(
-                (site.offset for site in sites if listed.span[0] <= site.offset <= listed.span[1]), None
-            )
-    return None
+            return one.keyword or "".join(positional[position : position + 1])
+    return ""
