@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from truename.frameworks.angular import Angular
 from truename.frameworks.base import Declared, Framework, Project
+from truename.frameworks.decorators import Click, Flask
 from truename.frameworks.django import Django
 from truename.frameworks.pytest import Pytest
 from truename.syntax import Site
 from truename.text.document import Document
 
-_BY_FAMILY: dict[str, tuple[Framework, ...]] = {"python": (Pytest(), Django()), "javascript": (Angular(),)}
+_BY_FAMILY: dict[str, tuple[Framework, ...]] = {
+    "python": (Pytest(), Django(), Flask(), Click()),
+    "javascript": (Angular(),),
+}
 
 
 def for_document(document: Document) -> tuple[Framework, ...]:

@@ -38,6 +38,18 @@ class Tie(NamedTuple):
     member: Declared | None = None
 
 
+class Mismatch(NamedTuple):
+    """How the parameters of a function differ from the names that a framework passes to it."""
+
+    # The parameters that get nothing, and the names that no parameter takes.
+    sites: list[Site]
+    # The function's other decorators, which may make up for some of these.
+    wrappers: frozenset[str]
+    # If libraries can add names: the framework's package, and a pattern for their code that adds NAME.
+    package: str = ""
+    declaring: str = ""
+
+
 class Framework:
     """Knowledge that makes answers more exact. Without it, the same sites are possible, and none is lost.
 
@@ -59,6 +71,10 @@ class Framework:
     def providers(self, project: Project, document: Document, parameter: Site) -> list[Declared]:
         """Return the functions whose result the framework passes for a parameter."""
         return []
+
+    def mismatch(self, project: Project, function: Declared) -> Mismatch | None:
+        """Return how a function's parameters miss what the framework passes, or None if it is not its own."""
+        return None
 
     def passes_by_position(self, function: Declared) -> bool:
         """Return whether the framework alone is given a function, and never names an argument for it."""

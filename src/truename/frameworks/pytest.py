@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from truename import syntax
-from truename.frameworks.base import Declared, Framework, Project, Tie
+from truename.frameworks import decorators
+from truename.frameworks.base import Declared, Framework, Mismatch, Project, Tie
 from truename.syntax import CALLABLE_KINDS, Declaration, Site
 from truename.text.document import Document
-from truename.text.paths import folder_of, folders_above, join
+from truename.text.paths import folder_of, folders_above, join, name_of
 
 _REQUESTED = re.compile(
     r"""\b(?:usefixtures|getfixturevalue|lazy_fixture)\((?:\s*["']\w+["']\s*,)*\s*["']\Z"""
@@ -19,6 +20,12 @@ _HOOK = re.compile(
     r"pytest_\w+|pytestmark|collect_ignore(?:_glob)?|(?:setup|teardown)_(?:module|function|class|method)"
     r"|(?:setUp|tearDown)Module|load_tests"
 )
+_TEST_MODULE = re.compile(r"test_\w*\.py|\w+_test\.py")
+# A plug-in's fixture, or the one that pytest has without declaring it.
+_IN_A_PLUGIN = r"""fixture\b[^@]*(?:def NAME\(|name=["']NAME["'])|argname == "NAME\""""
+# The words of code that makes fixtures, or fills parameters, under names that it need not spell.
+_MAKERS = ("pytest_generate_tests", "pytest_factoryboy", "pytest_bdd", "pytest_cases")
+_MARK = re.compile(r"\bmark\.(\w+)")
 
 
 class Pytest(Framework):
@@ -27,6 +34,29 @@ class Pytest(Framework):
         if function is None or not _is_injected(document, function, parameter):
             return []
         return _visible(project, document, function, parameter.word)[:1]
+
+    def mismatch(self, project: Project, function: Declared) -> Mismatch | None:
+        document, declared = function
+        is_a_test = declared.name.startswith("test") and _TEST_MODULE.fullmatch(name_of(document.path))
+        if (
+            declared.local
+            or not (is_a_test or _is_fixture(declared))
+            or any(map(project.containing, _MAKERS))
+        ):
+            return None
+        owners = [function, *([Declared(document, declared.parent)] if declared.parent else ())]
+        marks = [one for owner in owners for one in decorators.of(owner)]
+        tables = [one for one in marks if one.name == "parametrize" and one.strings]
+        given = [
+            Site(name[0], one.strings[0].offset + name.start(), "string")
+            for one in tables
+            for name in re.finditer(r"\w+", one.strings[0].word)
+        ]
+        plain = {"fixture", *_MARK.findall("".join(_decorators(*one) for one in owners))} - {"parametrize"}
+        untaken, empty = decorators.unmatched(function, given)
+        sites = [site for site in (*untaken, *empty) if not _may_be_provided(project, function, site)]
+        wrappers = frozenset(one.name for one in marks if one not in tables) - plain
+        return Mismatch(sites, wrappers, "_pytest", _IN_A_PLUGIN)
 
     def hidden_caller(self, project: Project, symbol: Declared) -> str | None:
         name = symbol.declaration.name
@@ -70,6 +100,48 @@ class Pytest(Framework):
             yield Tie(document, site, ours)
             if function and ours and not asked:
                 yield from (Tie(document, use, ours=True) for use in _uses_in(document, function, sites))
+
+
+def _may_be_provided(project: Project, function: Declared, site: Site) -> bool:
+    """Return whether the project gives a name a meaning for a test or a fixture, other than by its marks."""
+    own, declared = function
+    is_table = re.compile(rf"""\bparametrize\(\s*[(\[]?[\w\s,"']*\b{site.word}\b""").search
+    imported = {local for one in syntax.imports(own) for _, local in one.names}
+    if site.word in ("request", *imported) or ("pytestmark" in own.text and is_table(own.text)):
+        return True
+    for document in map(project.document, project.containing(site.word)):
+        # A test's table also fills the parameters of its fixtures, and of what its class inherits.
+        if (
+            (_is_fixture(declared) or declared.parent)
+            and site.role == "binding"
+            and _in_other_tables(function, document, is_table)
+        ):
+            return True
+        is_private = document.path != own.path and _TEST_MODULE.fullmatch(name_of(document.path))
+        fixtures = (one for one in syntax.declarations(document) if _is_fixture(one))
+        for one in (one for one in fixtures if one.scope or "*" in imported or not is_private):
+            asked = [each.name for each, _ in decorators.parameters(Declared(document, one))]
+            if _name_of(Declared(document, one)) == site.word or (
+                site.role == "string" and site.word in asked
+            ):
+                return True
+        if re.search(rf"(?m)^{site.word} ?=.*\(", document.text):
+            return True
+    return False
+
+
+def _in_other_tables(function: Declared, document: Document, is_table: Callable[[str], object]) -> bool:
+    """Return whether a file has a table that reaches a fixture, or a method of a class that others extend."""
+    if _is_fixture(function.declaration):
+        return bool(is_table(document.text))
+    heirs = (one for one in syntax.declarations(document) if one.bases)
+    return any(is_table(_decorators(document, one)) for one in heirs)
+
+
+def _name_of(fixture: Declared) -> str:
+    """Return the name by which a fixture is asked for."""
+    given = re.search(r"""\bname\s*=\s*["'](\w+)""", _decorators(*fixture))
+    return given[1] if given else fixture.declaration.name
 
 
 def _uses_in(document: Document, function: Declaration, sites: list[Site]) -> Iterator[Site]:

@@ -19,9 +19,12 @@ class JavaFormats(Formats):
         r"\.(?:writeValue\w*|readValue|convertValue|toJson|fromJson|loadAs|marshal|writeObject)\("
     )
     object_encoder = re.compile(r"\.writeObject\(")
+    column = re.compile(r"@Column\b")
     remedy = "Name its key in an annotation first."
     enum_lookup = (
         r"""\bOWNER\.valueOf\((?!"\w+"\))|\bvalueOf\(OWNER\.class|\bOWNER\.values\(\).*(?:\n.*)?\bname\b"""
+        # A name that only fills a message is no data.
+        r"|\bOWNER (\w+)[,);][\s\S]*?(?<!\+ )\b\1\.(?P<site>name)\(\)(?! \+)"
         r"|(?<![\w.])(?:OWNER\.)?name\(\)\.to(?:Lower|Upper)Case"
     )
     enum_listing = r"\bOWNER\.values\(\)|\ballOf\(OWNER\.class"

@@ -98,6 +98,7 @@ class JavaScriptFormats(Formats):
         r"(?:\(|, )(\w+)(?:\??: (?:any|unknown|object|Record<string[^)]*))?(?: = \{\})?\) \{"
         r"[^{}]*\bObject\.assign\(this, (?:\w+, )*\1\)"
     )
+    column = re.compile(r"@(?:\w+Date)?Column\(")
     option = r"""(?:[oO]ption|flag)\(\s*["'`](?:-\w,? )?--(?:no-)?(NAME)(?![\w-])"""
 
     def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:

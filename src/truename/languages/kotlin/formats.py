@@ -19,6 +19,8 @@ class KotlinFormats(Formats):
     remedy = "Name its key in an annotation first."
     enum_lookup = (
         r"""\bOWNER\.valueOf\((?!"\w+"\))|\benumValueOf<OWNER>|\bOWNER\.(?:\w+\.)?name\b"""
+        # A name that only fills a message is no data.
+        r"|\b(\w+): OWNER\b(?!\.)[\s\S]*?(?<!\+ )\b\1\.(?P<site>name)\b(?! \+|\})"
         r"|\bOWNER\.(?:values\(\)|entries).*(?:\n.*)?\bname\b"
     )
     enum_listing = r"\bOWNER\.(?:values\(\)|entries\b)|\benumValues<OWNER>"

@@ -15,6 +15,8 @@ class PhpFormats(Formats):
     stays_inside = re.compile(r"(?i)\b(?:log(?:ger)?(?:::|->)|error_log\(|\w*Exception\(|unserialize\()")
     enum_lookup = (
         r"\bOWNER::\{|\bconstant\([^()]*\bOWNER::|\bOWNER(?:::\w+(?:\(\w*\))?)?->name\b"
+        # A name that only fills a message is no data.
+        r"|\bOWNER (\$\w+)[\s\S]*?(?<![{\"])(?<!\. )\1->(?P<site>name)\b(?! ?\.)"
         r"|\bOWNER::cases\(\).*(?:\n.*)?\bname\b"
     )
     enum_listing = r"\bOWNER::(?:from|tryFrom|cases)\("

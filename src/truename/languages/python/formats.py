@@ -68,6 +68,7 @@ class PythonFormats(Formats):
     type_name = re.compile(r"\b(?:(\w+)\.__class__|type\((\w+)\)|(cls))\.__name__")
     keyed_by_name = re.compile(r"(?<![\w.])(\w+)\.__name__(?:\.\w+\([^()]*\))*(?:\] =|:) \1\b")
     option = r"""add_(?:argument|option)\(\s*(?:["']-\w["'],\s*)?["']--(NAME)["']"""
+    column = re.compile(r"= (?:models\.(?:\w+Field|ForeignKey)|(?:\w+\.)?(?:Column|mapped_column))\(")
     builder = re.compile(r"\bmetaclass=(?:\w+\.)*(\w+)")
     exchange = re.compile(
         rf"{_ENCODING}|{_DECODING}|{_ROUTE.pattern}"

@@ -79,6 +79,8 @@ class Formats(Facet):
     derived_name = ""
     # A class that a library stores has a field for each column.
     declares_columns = False
+    # Matches the declaration of a field that has a column of its own, or a table.
+    column: re.Pattern[str] | None = None
     # A keyword of a class's head by which a library may let a subclass ask to be stored, and a match for it.
     storing_keyword = ("", "")
 

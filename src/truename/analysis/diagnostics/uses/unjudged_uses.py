@@ -20,6 +20,7 @@ from truename.analysis.diagnostics.overlaid_call import overlaid
 from truename.analysis.diagnostics.uses import (
     dangling_imports,
     generated_constructors,
+    injected_parameters,
     lost_catches,
     lost_members,
     lost_overrides,
@@ -34,6 +35,7 @@ from truename.analysis.diagnostics.uses.broken_declarations import Checked, judg
 from truename.analysis.diagnostics.uses.changed_declarations import ChangedDeclaration, remains_of
 from truename.analysis.diagnostics.uses.texts import (
     dangling_strings,
+    dropped_names,
     lost_files,
     lost_imports,
     lost_labels,
@@ -42,6 +44,7 @@ from truename.analysis.diagnostics.uses.texts import (
     replaced_names,
     resource_keys,
     route_parameters,
+    unmigrated_fields,
 )
 from truename.analysis.diagnostics.uses.use_sites import carried, is_edited, reported_among, written
 from truename.analysis.diagnostics.versions import Change
@@ -66,6 +69,8 @@ _SURE_REASONS = (
     "uncaught",
     "rebound",
     "importer",
+    "unmatched",
+    "unmigrated",
 )
 
 
@@ -91,6 +96,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         (_of_reshaped, [one for one in named if one.reshaped]),
     )
     searches = (
+        dropped_names.find,
         replaced_names.find,
         moved_files.find,
         dangling_strings.find,
@@ -100,6 +106,8 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         lost_variables.find,
         resource_keys.find,
         route_parameters.find,
+        injected_parameters.find,
+        unmigrated_fields.find,
     )
     strings = await asyncio.to_thread(lambda: [hit for one in searches for hit in one(call, checked.change)])
     hits: dict[Key, Hit] = {hit.key: hit for hit in strings if checked.within(hit.document.path)}

@@ -10,6 +10,8 @@ from truename.analysis.symbols.subject import note_unsearched
 from truename.text.document import Document
 from truename.workspace.call import Call
 
+_MIGRATIONS = re.compile(r"(?:\A|/)(?:[mM]igrations|db/migration|db/migrate|alembic/versions)/")
+
 
 def holding(call: Call, change: Change, text: str, *, within_words: bool = False) -> Iterator[Document]:
     """Yield those that have some text after a change, as whole words unless `within_words`. Blocks."""
@@ -29,4 +31,9 @@ def texts_holding(call: Call, change: Change, text: str, *, within_words: bool =
 
 def is_one(document: Document) -> bool:
     """Return False for prose and data, and for a migration, which keeps the names of an earlier state."""
-    return document.kind.role not in ("prose", "data") and "/migrations/" not in f"/{document.path}"
+    return document.kind.role not in ("prose", "data") and not is_a_migration(document)
+
+
+def is_a_migration(document: Document) -> bool:
+    """Return whether a file is one of the steps that build a database's schema."""
+    return bool(_MIGRATIONS.search(document.path))

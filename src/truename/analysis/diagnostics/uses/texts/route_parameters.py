@@ -1,4 +1,4 @@
-"""The handlers that still take a route's parameter under the name that the route has given up."""
+"""The handlers that take a parameter which their route has given up, or lack one that it has gained."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from truename import syntax
 from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.versions import Change, changed_spans
 from truename.analysis.symbols import places
+from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Declaration, Site, arguments
 from truename.text.document import Document
@@ -16,35 +17,74 @@ from truename.text.paths import folder_of
 from truename.workspace.call import Call
 
 # A placeholder in a plain string with a slash: `<int:id>`, `(?P<id>`, `/{id}` or `/:id`.
-_ROUTE = re.compile(r"""(?<![f\w])r?(["'])(?=[^"'\s]*[/<])([^"'\s]+)\1""")
+_ROUTE = re.compile(r"""(?<![f\w])r?(["'])(?:[A-Z]+ )?(?=[^"'\s]*[/<])([^"'\s]+)\1""")
 _PLACEHOLDER = re.compile(r"<(?:\w+:)?(\w+)>|(?<=/)\{(\w+)(?::\w+)?\}|(?<=/):(\w+)")
 # What precedes a name that is taken from the parameters of a request.
 _OF_PARAMETERS = re.compile(
-    r"""(?i:params?|kwargs|vars(?:\(\w+\))?|PathValue)(?:\.|(?:\[|\.get\(|\((?:\w+, )?)["'])\Z"""
+    r"""(?i:params?|kwargs|vars(?:\(\w+\))?|PathValue|PathVariable)(?:\.|(?:\[|\.get\(|\((?:\w+, )?)["'])\Z"""
 )
 _REACH = 300
 
 
 def find(call: Call, change: Change) -> Iterator[Hit]:
-    """Yield the first site of the old name in each handler, in the texts after the change. Blocks."""
-    for old, new in change.pairs():
-        if not (old and new and new.kind.family):
+    """Yield a site for each such handler, in the texts after the change. Blocks."""
+    routes = [*_changed_routes(change)]
+    # A placeholder may have moved to the prefix under which its route is mounted.
+    moved = {name for _, route, earlier in routes for name in _names(route) - (earlier or set())}
+    for new, route, earlier in routes:
+        if earlier is None or earlier == _names(route):
             continue
-        earlier = {_shape(one): _names(one) for one in _routes(old, changed_spans(new, old))}
-        for route in _routes(new, changed_spans(old, new)):
-            for name in sorted(earlier.get(_shape(route), set()) - _names(route)):
-                for document, start, end in _handlers(call, change, new, route):
-                    sites = (site for site in places.sites(document, name) if start <= site.offset < end)
-                    taking = next((site for site in sites if _takes_it(document, site)), None)
-                    yield from [Hit(document, taking, reason="silent")] if taking else ()
+        lost, gained = earlier - _names(route), _names(route) - earlier
+        for document, start, end in _handlers(call, change, new, route):
+            for name in sorted(lost if gained else lost - moved):
+                sites = (site for site in places.sites(document, name) if start <= site.offset < end)
+                taking = next((site for site in sites if _takes_it(document, site)), None)
+                yield from [Hit(document, taking, reason="silent")] if taking else ()
+            if not lost and not (document is new and start <= route.start() < end):
+                yield from _untaken(new, route, gained, document, syntax.enclosing(document, end - 1))
+
+
+def _changed_routes(change: Change) -> Iterator[tuple[Document, re.Match[str], set[str] | None]]:
+    """Yield the routes on changed lines, each with the placeholders that it had, or None if it is new."""
+    for old, new in change.pairs():
+        if new and new.kind.family:
+            dropped = [*_routes(old, changed_spans(new, old))] if old else []
+            earlier = {key(one): _names(one) for key in (_line_without, _shape) for one in dropped}
+            for route in _routes(new, changed_spans(old, new)):
+                yield new, route, earlier.get(_shape(route), earlier.get(_line_without(route)))
+
+
+def _untaken(
+    routes: Document, route: re.Match[str], names: set[str], document: Document, handler: Declaration | None
+) -> Iterator[Hit]:
+    """Yield those placeholders in angle brackets, which are passed by keyword, that a function lacks."""
+    is_plain = (
+        handler
+        and handler.kind == "function"
+        and not handler.parent
+        and Uses.of(document.kind).names_arguments
+    )
+    listed = Signatures.of(document.kind).parameters(document, handler) if handler and is_plain else None
+    if listed and not any(one.is_variadic for one in listed.parameters):
+        untaken = names - {one.name for one in listed.parameters}
+        found = (one for one in _PLACEHOLDER.finditer(routes.text, *route.span()) if one[1] in untaken)
+        yield from (Hit(routes, Site(one[1], one.start(1), "string"), reason="unmatched") for one in found)
 
 
 def _routes(document: Document, spans: list[tuple[int, int]]) -> Iterator[re.Match[str]]:
-    return (one for span in spans for one in _ROUTE.finditer(document.text, *span) if _names(one))
+    return (one for span in spans for one in _ROUTE.finditer(document.text, *span))
 
 
 def _names(route: re.Match[str]) -> set[str]:
     return {"".join(groups) for groups in _PLACEHOLDER.findall(route[2])}
+
+
+def _line_without(route: re.Match[str]) -> str:
+    """Return the line of a route, less the route. Where that names no handler, the next line is added."""
+    text = route.string
+    before = text[text.rfind("\n", 0, route.start()) + 1 : route.start()].strip()
+    lines = text[route.end() : route.end() + _REACH].split("\n")
+    return before + (lines[0] if re.search(r"\w", lines[0]) and before[:1] != "@" else "".join(lines[:2]))
 
 
 def _shape(route: re.Match[str]) -> str:

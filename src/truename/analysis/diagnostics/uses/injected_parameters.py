@@ -1,0 +1,90 @@
+"""The functions whose parameters no longer match the names that a framework passes to them.
+
+A route, a command's option or a test's fixture fills a parameter by its name, and no checker sees that call.
+Only a mismatch that the change has made counts, so whatever else fills parameters in a project does no harm.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from truename import frameworks, syntax
+from truename.analysis.audit.usage import Hit
+from truename.analysis.diagnostics.overlaid_call import snapshot_with
+from truename.analysis.diagnostics.versions import Change, changed_spans
+from truename.analysis.libraries import Libraries, pattern_for
+from truename.frameworks.base import Declared, Mismatch, Project
+from truename.syntax import CALLABLE_KINDS, Declaration, Site
+from truename.text.document import Document
+from truename.workspace.call import Call
+
+# The option by which a decorator gives its function another name.
+_GIVEN_NAME = re.compile(r"""\bname ?= ?["'](\w+)["']""")
+
+
+def find(call: Call, change: Change) -> Iterator[Hit]:
+    """Yield the parameters that get nothing, and the names that no parameter takes. Blocks."""
+    functions = dict.fromkeys(_affected(call, change))
+    if not functions:
+        return
+    earlier, later = snapshot_with(call, change.before), snapshot_with(call, change.after)
+    origins = {new: old for old, new in change.moves.items()}
+    for document, declared in functions:
+        now = _mismatch(later, Declared(document, declared))
+        if not (now and now.sites):
+            continue
+        old = change.old(origins.get(document.path, document.path))
+        twins = (
+            (Declared(old, one) for one in _functions(old) if one.qualified == declared.qualified)
+            if old
+            else ()
+        )
+        before = next((_mismatch(earlier, twin) for twin in twins), None) or Mismatch([], frozenset())
+        # Another decorator may fill parameters, whatever their names are, or take what is passed.
+        if now.wrappers - before.wrappers or (now.wrappers and len(now.sites) <= len(before.sites)):
+            continue
+        known = {site.word for site in before.sites}
+        for site in now.sites:
+            if site.word not in known and not _may_be_a_librarys(call, document, now, site):
+                yield Hit(document, site, reason="unmatched")
+
+
+def _mismatch(project: Project, function: Declared) -> Mismatch | None:
+    found = (one.mismatch(project, function) for one in frameworks.for_document(function.document))
+    return next(filter(None, found), None)
+
+
+def _functions(document: Document) -> list[Declaration]:
+    return [one for one in syntax.declarations(document) if one.kind in CALLABLE_KINDS]
+
+
+def _affected(call: Call, change: Change) -> Iterator[Declared]:
+    """Yield the functions whose head or decorators have changed, or whose head has a name that has gone."""
+    for old, new in change.pairs():
+        if not (new and frameworks.for_document(new)):
+            continue
+        heads = {_head(old, one) for one in _functions(old)} if old else set()
+        yield from (Declared(new, one) for one in _functions(new) if _head(new, one) not in heads)
+        removed = " ".join(old.text[start:end] for start, end in changed_spans(new, old)) if old else ""
+        for name in dict.fromkeys(_GIVEN_NAME.findall(removed) if "@" in removed else ()):
+            users = filter(None, map(change.new, call.snapshot.containing(name)))
+            for user in (one for one in users if one.kind.family == new.kind.family):
+                yield from (Declared(user, one) for one in _functions(user) if name in _head(user, one))
+
+
+def _head(document: Document, function: Declaration) -> str:
+    """Return a function's head with its decorators, and those of its class."""
+    owner = _head(document, function.parent) if function.parent else ""
+    return owner + document.text[function.start : function.signature[1]]
+
+
+def _may_be_a_librarys(call: Call, document: Document, mismatch: Mismatch, site: Site) -> bool:
+    """Return whether a dependency gives a name its meaning, or may, as the framework is not installed."""
+    if not mismatch.package:
+        return False
+    libraries = Libraries(call, document.path)
+    installed = libraries.installed(standard=False)
+    if all(one.name != mismatch.package for one in installed):
+        return True
+    return bool(libraries.spelling(site.word, pattern_for(site.word, mismatch.declaring), installed))

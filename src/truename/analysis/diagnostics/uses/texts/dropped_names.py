@@ -1,0 +1,146 @@
+"""The code that still needs what a change has dropped: a config's key, a flag or a table's column."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from truename.analysis.audit.usage import Hit
+from truename.analysis.diagnostics.uses.texts import program_files
+from truename.analysis.diagnostics.versions import Change, changed_spans
+from truename.languages.semantics.moves import Moves
+from truename.languages.semantics.testing import Testing
+from truename.syntax import Site, readings, spelling
+from truename.text.document import Document
+from truename.text.paths import name_of
+from truename.workspace.call import Call
+
+_MOST_NAMES = 100
+# In each pattern, NAME stands for a name, or for any.
+_ANY = r"[A-Za-z][\w-]*"
+_SETTING = r"""(?m)(?:^[ \t-]*(?:export )?|[{,] ?)["']?(NAME)["']? *[:=]"""
+_FLAG = (
+    r"""(?:add_(?:argument|option)|[oO]ption)\(\s*["'`](?:-\w["'`]?,? ["'`]?)?--(NAME)(?![\w-])"""
+    r"""|\b[pP]?[fF]lags?(?:\(\))?\.[A-Z]\w+\((?:&[\w.]+, )?"(NAME)", """
+)
+_COLUMN = (
+    r"""(?i)[(,]\s*["`]?(NAME)["`]?\s+"""
+    r"(?:(?:big|small)?int|integer|text|(?:var)?char|bool|boolean|real|float|numeric|decimal|date|datetime"
+    r"|timestamp|timestamptz|blob|jsonb?|uuid)\b"
+)
+_TABLE = re.compile(r"""(?i)\bcreate table (?:if not exists )?["`]?([\w.]+)""")
+# A read that fails, or gives nothing, without the key.
+_NEEDS_KEY = r"""\[["'](NAME)["']\](?! ?=[^=]| \|\|| \?\?)"""
+# Code that does without a key, or gives it itself.
+_SPARES_KEY = (
+    r"""["']NAME["'](?::| (?:not )?in |\] ?=[^=])|(?:get|setdefault|pop)\(\s*["']NAME["']|\bNAME ?=[^=]"""
+)
+# The objects that have a member for each flag.
+_NEEDS_FLAG = r"\b(?:args|argv|opts|options|flags|namespace)\.(NAME)\b(?! ?=[^=]|\()"
+
+
+class _Dropped(NamedTuple):
+    name: str
+    # The file as it was, and where it declared the name.
+    document: Document
+    offset: int
+
+
+_Search = Callable[[Call, Change, _Dropped], Iterator[Hit]]
+
+
+def find(call: Call, change: Change) -> Iterator[Hit]:
+    """Yield those uses, in the texts after the change. Blocks."""
+    dropped: list[tuple[_Search, _Dropped]] = []
+    for old, new in change.pairs():
+        if not (old and new and program_files.is_one(old)) or Testing.of(old.kind).is_test_code(old.path):
+            continue
+        kinds: list[tuple[str, _Search]] = [(_FLAG, _of_flag) if old.kind.family else (_SETTING, _of_key)]
+        kinds += [(_COLUMN, _of_column)] if _TABLE.search(old.text) else []
+        for pattern, search in kinds:
+            kept = {site.word for site in _matches(new, pattern, _ANY)}
+            spans = changed_spans(new, old)
+            lost = (site for site in _matches(old, pattern, _ANY) if site.word not in kept)
+            named = {s.word: s.offset for s in lost if any(start <= s.offset < end for start, end in spans)}
+            # So many keys go when a tool writes data anew.
+            if len(named) <= _MOST_NAMES or old.kind.family:
+                dropped += ((search, _Dropped(name, old, offset)) for name, offset in named.items())
+    what = "keys, flags and columns that have gone were searched for uses; check a smaller change."
+    for search, one in call.capped(dropped, _MOST_NAMES, what):
+        yield from search(call, change, one)
+
+
+def _matches(document: Document, pattern: str, name: str) -> Iterator[Site]:
+    """Yield the sites of a name that a pattern finds, outside comments."""
+    for found in re.finditer(pattern.replace("NAME", name), document.text):
+        group = found.lastindex or 0
+        if (
+            not document.kind.family
+            or Moves.of(document.kind).context(document, found.start(group)) != "comment"
+        ):
+            yield Site(found[group], found.start(group), "string")
+
+
+def _hits(documents: list[Document], pattern: str, name: str) -> Iterator[Hit]:
+    return (Hit(one, site, reason="dropped") for one in documents for site in _matches(one, pattern, name))
+
+
+def _of_key(call: Call, change: Change, key: _Dropped) -> Iterator[Hit]:
+    """Yield the reads of a key that no config has any more, if no code gives it or does without it."""
+    word = re.findall(r"\w+", key.name)[-1]
+    if all(site.form != "setting" for site in readings.text_sites(key.document, word)):
+        return
+    holding = [*program_files.holding(call, change, key.name)]
+    code = [one for one in holding if one.kind.family and not Testing.of(one.kind).is_test_code(one.path)]
+    configs = [one for one in holding if not one.kind.family]
+    if any(_hits(configs, _SETTING, key.name)) or any(_hits(code, _SPARES_KEY, key.name)):
+        return
+    is_common = len(spelling.parts(key.name)) < 2
+    yield from _hits(
+        [one for one in code if not is_common or name_of(key.document.path) in one.text], _NEEDS_KEY, key.name
+    )
+
+
+def _of_flag(call: Call, change: Change, flag: _Dropped) -> Iterator[Hit]:
+    """Yield the members that held the value of a flag which nothing declares any more."""
+    holding = [*program_files.holding(call, change, flag.name)]
+    if any(_hits(holding, _FLAG, flag.name)):
+        return
+    for word in dict.fromkeys(spelling.conventions(flag.name)[:2]):
+        code = [
+            one
+            for one in program_files.holding(call, change, word)
+            if one.kind.family == flag.document.kind.family
+        ]
+        # An option such as `dest`, a default or a field gives the member too.
+        sites = (site for one in code for site in readings.text_sites(one, word))
+        if not any(
+            site.role in ("string", "declaration") or (site.write and site.receiver) for site in sites
+        ):
+            yield from _hits(code, _NEEDS_FLAG, word)
+    # Another program may have a flag of one common word.
+    if len(spelling.parts(flag.name)) > 1:
+        yield from _hits(
+            [one for one in holding if one.path != flag.document.path],
+            r"(?<=[\s\"'])--?(NAME)(?![\w-])",
+            flag.name,
+        )
+
+
+def _of_column(call: Call, change: Change, column: _Dropped) -> Iterator[Hit]:
+    """Yield the queries that name a table, and a column that no table has any more."""
+    tables = _TABLE.findall(column.document.text, 0, column.offset)
+    holding = [*program_files.holding(call, change, column.name)]
+    now = change.new(column.document.path)
+    # A whole table that goes has most likely moved to a migration.
+    if (
+        tables
+        and now
+        and tables[-1] in _TABLE.findall(now.text)
+        and not any(_hits(holding, _COLUMN, column.name))
+    ):
+        table = rf"""(?i:\b(?:from|into|update|join)\s+["`]?{re.escape(tables[-1])}\b)"""
+        within = r"""[^"'`;]*?"""
+        for pattern in (rf"\b(NAME)\b(?={within}{table})", rf"{table}{within}\b(NAME)\b"):
+            yield from _hits(holding, pattern, column.name)
