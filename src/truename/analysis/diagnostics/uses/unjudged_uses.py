@@ -27,6 +27,7 @@ from truename.analysis.diagnostics.uses import (
     rebound_uses,
     result_uses,
     unbound_uses,
+    unhandled_members,
     unimplemented,
     unknown_members,
     unseen_users,
@@ -43,6 +44,7 @@ from truename.analysis.diagnostics.uses.texts import (
     moved_files,
     replaced_names,
     resource_keys,
+    route_names,
     route_parameters,
     unmigrated_fields,
 )
@@ -51,6 +53,7 @@ from truename.analysis.diagnostics.versions import Change
 from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject
 from truename.errors import ServerError
+from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.testing import Testing
 from truename.syntax import CALLABLE_KINDS, Site
 from truename.text.wording import listed
@@ -105,11 +108,13 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         lost_labels.find,
         lost_variables.find,
         resource_keys.find,
+        route_names.find,
         route_parameters.find,
         injected_parameters.find,
         unmigrated_fields.find,
     )
     strings = await asyncio.to_thread(lambda: [hit for one in searches for hit in one(call, checked.change)])
+    strings += await asyncio.to_thread(list, unhandled_members.find(call, checked))
     hits: dict[Key, Hit] = {hit.key: hit for hit in strings if checked.within(hit.document.path)}
     try:
         for search in (
@@ -337,11 +342,20 @@ async def _of_reshaped(call: Call, checked: Checked, changed: list[ChangedDeclar
 
 def _is_settled(change: Change, old: Place, new: Place, hit: Hit) -> bool:
     """Return whether syntax shows that a new head has not broken a use."""
+    if hit.site.role == "use":
+        before, after = map(_parameter_names, (old, new))
+        return route_parameters.fills(hit.document, hit.site.offset, after - before, before - after)
     if hit.site.role != "call":
         # An override that the change has edited too has been looked at.
         return hit.site.role == "declaration" and is_edited(change, hit)
     edited = is_edited(change, hit)
     return compatibility.is_call_settled(old, new, hit.document, hit.site, edited=edited, sure=not hit.reason)
+
+
+def _parameter_names(function: Place) -> set[str]:
+    document, declared = function.document, function.declaration
+    listed = declared and Signatures.of(document.kind).parameters(document, declared)
+    return {one.name for one in listed.parameters} if listed else set()
 
 
 def _marked_if_misread(change: Change, old: Place, new: Place, hit: Hit) -> Hit:

@@ -12,6 +12,7 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.overlaid_call import overlaid
 from truename.analysis.diagnostics.uses.broken_declarations import Checked
 from truename.analysis.diagnostics.uses.changed_declarations import ChangedDeclaration
+from truename.analysis.diagnostics.uses.texts import route_parameters
 from truename.analysis.diagnostics.uses.use_sites import reported_among
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
@@ -41,6 +42,9 @@ async def of_parameters(call: Call, checked: Checked, functions: Sequence[Change
     renamed = await asyncio.to_thread(lambda: [(one, site) for one in functions for site in _renamed(one)])
     if not renamed:
         return []
+    # What a route passed under the old name, and no longer does, has been renamed on both sides.
+    given_up = await asyncio.to_thread(route_parameters.given_up, checked.change)
+    renamed = [(one, site) for one, site in renamed if site.word not in given_up]
     hits: list[Hit] = []
     async with overlaid(call, checked.change.before) as earlier:
         for one, site in renamed:

@@ -1,4 +1,4 @@
-"""The code that still needs what a change has dropped: a config's key, a flag or a table's column."""
+"""The code that still needs what a change has dropped: a key, a flag, a column or a route."""
 
 from __future__ import annotations
 
@@ -29,6 +29,20 @@ _COLUMN = (
     r"(?:(?:big|small)?int|integer|text|(?:var)?char|bool|boolean|real|float|numeric|decimal|date|datetime"
     r"|timestamp|timestamptz|blob|jsonb?|uuid)\b"
 )
+# The last segment of a route's path that is no placeholder, where a decorator or a router's call has it.
+_ROUTE = (
+    r"""(?:@[\w.]+\(\s*|\b(?:app|api|r|mux|\w*[rR]outer)\.(?i:get|post|put|patch|delete|handle(?:func)?)\()"""
+    r"""["'](?:[A-Z]+ )?(?=/)[^"'\s]*/(NAME)(?:/[<{:][^"'/]+)*/?["']"""
+)
+# A path that a decorator, an option or a call may serve. A client's call is no route.
+_MAY_BE_A_ROUTE = (
+    r"""(?:@[\w.]+\(|prefix ?= ?"""
+    r"""|(?<![\w.])(?!(?i:[\w.]*(?:axios|client|requests?|session)\.|fetch))[\w.]+\("""
+    r"""(?=\s*["'][^"']*["']\)?[,.]))\s*["'](?:[A-Z]+ )?[^"'\s]*\b(NAME)\b"""
+)
+# A key in a literal.
+_KEY = r"""["'](NAME)["']: """
+_SEGMENT = re.compile(r"/[^/]*[^\w/-][^/]*")
 _TABLE = re.compile(r"""(?i)\bcreate table (?:if not exists )?["`]?([\w.]+)""")
 # A read that fails, or gives nothing, without the key.
 _NEEDS_KEY = r"""\[["'](NAME)["']\](?! ?=[^=]| \|\|| \?\?)"""
@@ -56,7 +70,9 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
     for old, new in change.pairs():
         if not (old and new and program_files.is_one(old)) or Testing.of(old.kind).is_test_code(old.path):
             continue
-        kinds: list[tuple[str, _Search]] = [(_FLAG, _of_flag) if old.kind.family else (_SETTING, _of_key)]
+        kinds: list[tuple[str, _Search]] = [(_SETTING, _of_key)]
+        if old.kind.family:
+            kinds = [(_FLAG, _of_flag), (_ROUTE, _of_route), (_KEY, _of_entry)]
         kinds += [(_COLUMN, _of_column)] if _TABLE.search(old.text) else []
         for pattern, search in kinds:
             kept = {site.word for site in _matches(new, pattern, _ANY)}
@@ -100,6 +116,32 @@ def _of_key(call: Call, change: Change, key: _Dropped) -> Iterator[Hit]:
     yield from _hits(
         [one for one in code if not is_common or name_of(key.document.path) in one.text], _NEEDS_KEY, key.name
     )
+
+
+def _of_entry(call: Call, change: Change, key: _Dropped) -> Iterator[Hit]:
+    """Yield the reads of a literal's key, if they are all that is left of its name."""
+    holding = [*program_files.holding(call, change, key.name)] if len(spelling.parts(key.name)) > 1 else []
+    reads = [*_hits(holding, _NEEDS_KEY, key.name)]
+    if len(reads) == sum(one.text.count(key.name) for one in holding):
+        yield from reads
+
+
+def _of_route(call: Call, change: Change, segment: _Dropped) -> Iterator[Hit]:
+    """Yield the requests for a path whose route has gone, if no route has its last word any more."""
+    text, name = segment.document.text, segment.name
+    holding = [*program_files.holding(call, change, name)]
+    family = segment.document.kind.family
+    code = [
+        one
+        for one in holding
+        if one.kind.family == family and not Testing.of(one.kind).is_test_code(one.path)
+    ]
+    if any(_hits(code, _MAY_BE_A_ROUTE, name)):
+        return
+    before = re.split(r"""["' ]""", text[text.rfind("\n", 0, segment.offset) + 1 : segment.offset])[-1]
+    after = re.split(r"""["']""", text[segment.offset + len(name) :], maxsplit=1)[0].rstrip("/")
+    start, end = (_SEGMENT.sub(r"""/[^/"'`]+""", part) for part in (before, after))
+    yield from _hits(holding, rf"""["'`}}][\w/]*{start}(NAME){end}/?["'`?]""", name)
 
 
 def _of_flag(call: Call, change: Change, flag: _Dropped) -> Iterator[Hit]:

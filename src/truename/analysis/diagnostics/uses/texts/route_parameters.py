@@ -28,13 +28,13 @@ _REACH = 300
 
 def find(call: Call, change: Change) -> Iterator[Hit]:
     """Yield a site for each such handler, in the texts after the change. Blocks."""
-    routes = [*_changed_routes(change)]
+    routes = [*changed_routes(change)]
     # A placeholder may have moved to the prefix under which its route is mounted.
-    moved = {name for _, route, earlier in routes for name in _names(route) - (earlier or set())}
+    moved = {name for _, route, earlier in routes for name in placeholders(route) - (earlier or set())}
     for new, route, earlier in routes:
-        if earlier is None or earlier == _names(route):
+        if earlier is None or earlier == placeholders(route):
             continue
-        lost, gained = earlier - _names(route), _names(route) - earlier
+        lost, gained = earlier - placeholders(route), placeholders(route) - earlier
         for document, start, end in _handlers(call, change, new, route):
             for name in sorted(lost if gained else lost - moved):
                 sites = (site for site in places.sites(document, name) if start <= site.offset < end)
@@ -44,12 +44,12 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
                 yield from _untaken(new, route, gained, document, syntax.enclosing(document, end - 1))
 
 
-def _changed_routes(change: Change) -> Iterator[tuple[Document, re.Match[str], set[str] | None]]:
+def changed_routes(change: Change) -> Iterator[tuple[Document, re.Match[str], set[str] | None]]:
     """Yield the routes on changed lines, each with the placeholders that it had, or None if it is new."""
     for old, new in change.pairs():
         if new and new.kind.family:
             dropped = [*_routes(old, changed_spans(new, old))] if old else []
-            earlier = {key(one): _names(one) for key in (_line_without, _shape) for one in dropped}
+            earlier = {key(one): placeholders(one) for key in (_line_without, _shape) for one in dropped}
             for route in _routes(new, changed_spans(old, new)):
                 yield new, route, earlier.get(_shape(route), earlier.get(_line_without(route)))
 
@@ -71,11 +71,24 @@ def _untaken(
         yield from (Hit(routes, Site(one[1], one.start(1), "string"), reason="unmatched") for one in found)
 
 
+def given_up(change: Change) -> set[str]:
+    """Return the placeholders that the changed routes had, and have no more. Blocks."""
+    routes = changed_routes(change)
+    return {name for _, route, earlier in routes for name in (earlier or set()) - placeholders(route)}
+
+
+def fills(document: Document, offset: int, gained: set[str], lost: set[str]) -> bool:
+    """Return whether a route on the line of an offset gives a handler its new parameters, and no old one."""
+    routes = _routes(document, [document.line_span(document.line_of(offset))])
+    return any(gained and gained <= names and names.isdisjoint(lost) for names in map(placeholders, routes))
+
+
 def _routes(document: Document, spans: list[tuple[int, int]]) -> Iterator[re.Match[str]]:
     return (one for span in spans for one in _ROUTE.finditer(document.text, *span))
 
 
-def _names(route: re.Match[str]) -> set[str]:
+def placeholders(route: re.Match[str]) -> set[str]:
+    """Return the names of a route's parameters."""
     return {"".join(groups) for groups in _PLACEHOLDER.findall(route[2])}
 
 
