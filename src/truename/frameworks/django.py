@@ -8,6 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from truename import syntax
+from truename.frameworks import django_requests
 from truename.frameworks.base import Declared, Framework, Project, Tie
 from truename.syntax import Site, readings, spelling, textual
 from truename.syntax.dialect import words
@@ -58,6 +59,11 @@ class Django(Framework):
                 or site.word != symbol.declaration.name
                 or site.role == "declaration"
             ):
+                continue
+            if django_requests.takes_from_one(project, document, site) and not django_requests.may_be_one(
+                symbol
+            ):
+                ties.append(Tie(document, site, ours=False))
                 continue
             holder = (
                 models.in_code(document, site)

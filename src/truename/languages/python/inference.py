@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from truename.languages.python.dialect import matched_class
+from truename.languages.python.readers import queries
 from truename.languages.semantics.inference import (
     Argument,
     Choice,
@@ -143,6 +144,9 @@ class PythonInference(Inference):
         kind, parts = node.type, children(node)
         if kind == "identifier":
             return Name(_text(text, node), node.start_byte)
+        if kind in ("attribute", "call") and (rows := queries.model_of(text, node)):
+            row = Derived("instance", self.value(text, rows[0]))
+            return Derived("collection", row) if rows[1] else row
         if kind == "attribute" and (name := field(node, "attribute")):
             holder = self.value(text, field(node, "object"))
             word = _text(text, name)
