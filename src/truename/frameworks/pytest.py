@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from truename import syntax
 from truename.frameworks import decorators
@@ -52,7 +52,9 @@ class Pytest(Framework):
             for one in tables
             for name in re.finditer(r"\w+", one.strings[0].word)
         ]
-        plain = {"fixture", *_MARK.findall("".join(_decorators(*one) for one in owners))} - {"parametrize"}
+        plain = {"fixture", "yield_fixture", *_MARK.findall("".join(_decorators(*one) for one in owners))} - {
+            "parametrize"
+        }
         untaken, empty = decorators.unmatched(function, given)
         sites = [site for site in (*untaken, *empty) if not _may_be_provided(project, function, site)]
         wrappers = frozenset(one.name for one in marks if one not in tables) - plain
@@ -104,38 +106,46 @@ class Pytest(Framework):
 
 def _may_be_provided(project: Project, function: Declared, site: Site) -> bool:
     """Return whether the project gives a name a meaning for a test or a fixture, other than by its marks."""
-    own, declared = function
-    is_table = re.compile(rf"""\bparametrize\(\s*[(\[]?[\w\s,"']*\b{site.word}\b""").search
+    own, name = function.document, site.word
+    table = re.compile(rf"""\bparametrize\(\s*[(\[]?[\w\s,"']*\b{name}\b""")
     imported = {local for one in syntax.imports(own) for _, local in one.names}
-    if site.word in ("request", *imported) or ("pytestmark" in own.text and is_table(own.text)):
+    if name in ("request", *imported) or ("pytestmark" in own.text and table.search(own.text)):
         return True
-    for document in map(project.document, project.containing(site.word)):
-        # A test's table also fills the parameters of its fixtures, and of what its class inherits.
-        if (
-            (_is_fixture(declared) or declared.parent)
-            and site.role == "binding"
-            and _in_other_tables(function, document, is_table)
-        ):
-            return True
+    if _visible(project, own, function.declaration, name):
+        return True
+    paths = {*project.containing(name)} & {*project.containing("fixture"), *project.containing("parametrize")}
+    for document in map(project.document, sorted(paths)):
         is_private = document.path != own.path and _TEST_MODULE.fullmatch(name_of(document.path))
-        fixtures = (one for one in syntax.declarations(document) if _is_fixture(one))
-        for one in (one for one in fixtures if one.scope or "*" in imported or not is_private):
-            asked = [each.name for each, _ in decorators.parameters(Declared(document, one))]
-            if _name_of(Declared(document, one)) == site.word or (
-                site.role == "string" and site.word in asked
-            ):
-                return True
-        if re.search(rf"(?m)^{site.word} ?=.*\(", document.text):
+        # Any decorator may be one that makes a fixture.
+        marked = (
+            one
+            for one in syntax.declarations(document)
+            if _is_fixture(one) or (one.decorators and one.name == name)
+        )
+        fixtures = (Declared(document, one) for one in marked)
+        reachable = (one for one in fixtures if one.declaration.scope or "*" in imported or not is_private)
+        if (
+            any(_answers_to(fixture, site) for fixture in reachable)
+            or (site.role == "binding" and _is_in_a_table(function, document, table))
+            # A function of the project may make fixtures.
+            or re.search(rf"(?m)^{name} ?=.*\(", document.text)
+        ):
             return True
     return False
 
 
-def _in_other_tables(function: Declared, document: Document, is_table: Callable[[str], object]) -> bool:
-    """Return whether a file has a table that reaches a fixture, or a method of a class that others extend."""
+def _answers_to(fixture: Declared, site: Site) -> bool:
+    """Return whether a fixture has a name, or asks for one that a table gives."""
+    asked = (one.name for one, _ in decorators.parameters(fixture)) if site.role == "string" else ()
+    return site.word == _name_of(fixture) or site.word in asked
+
+
+def _is_in_a_table(function: Declared, document: Document, table: re.Pattern[str]) -> bool:
+    """Return whether a file has a table that reaches a fixture, or a test that other classes inherit."""
     if _is_fixture(function.declaration):
-        return bool(is_table(document.text))
-    heirs = (one for one in syntax.declarations(document) if one.bases)
-    return any(is_table(_decorators(document, one)) for one in heirs)
+        return bool(table.search(document.text))
+    heirs = (one for one in syntax.declarations(document) if one.bases and function.declaration.parent)
+    return any(table.search(_decorators(document, one)) for one in heirs)
 
 
 def _name_of(fixture: Declared) -> str:
@@ -233,7 +243,7 @@ def _is_injected(document: Document, function: Declaration, parameter: Site) -> 
 
 
 def _is_fixture(declaration: Declaration) -> bool:
-    return any(name.rpartition(".")[2] == "fixture" for name in declaration.decorators)
+    return any(name.rpartition(".")[2] in ("fixture", "yield_fixture") for name in declaration.decorators)
 
 
 def _has_own_name(fixture: Declared) -> bool:

@@ -15,7 +15,7 @@ from truename.analysis.diagnostics.overlaid_call import snapshot_with
 from truename.analysis.diagnostics.versions import Change, changed_spans
 from truename.analysis.libraries import Libraries, pattern_for
 from truename.frameworks.base import Declared, Mismatch, Project
-from truename.syntax import CALLABLE_KINDS, Declaration, Site
+from truename.syntax import CALLABLE_KINDS, Declaration, Site, spelling
 from truename.text.document import Document
 from truename.workspace.call import Call
 
@@ -29,25 +29,40 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
     if not functions:
         return
     earlier, later = snapshot_with(call, change.before), snapshot_with(call, change.after)
-    origins = {new: old for old, new in change.moves.items()}
-    for document, declared in functions:
-        now = _mismatch(later, Declared(document, declared))
+    for function in functions:
+        now = _mismatch(later, function)
         if not (now and now.sites):
             continue
-        old = change.old(origins.get(document.path, document.path))
-        twins = (
-            (Declared(old, one) for one in _functions(old) if one.qualified == declared.qualified)
-            if old
-            else ()
-        )
-        before = next((_mismatch(earlier, twin) for twin in twins), None) or Mismatch([], frozenset())
+        twin = _as_it_was(change, function)
+        before = (twin and _mismatch(earlier, twin)) or Mismatch([], frozenset())
         # Another decorator may fill parameters, whatever their names are, or take what is passed.
         if now.wrappers - before.wrappers or (now.wrappers and len(now.sites) <= len(before.sites)):
             continue
         known = {site.word for site in before.sites}
-        for site in now.sites:
-            if site.word not in known and not _may_be_a_librarys(call, document, now, site):
-                yield Hit(document, site, reason="unmatched")
+        for site in (site for site in now.sites if site.word not in known):
+            is_shared = now.wrappers and _is_added_elsewhere(change, function, site.word)
+            if not (is_shared or _may_be_a_librarys(call, function.document, now, site)):
+                yield Hit(function.document, site, reason="unmatched")
+
+
+def _as_it_was(change: Change, function: Declared) -> Declared | None:
+    path = function.document.path
+    old = change.old(next((source for source, target in change.moves.items() if target == path), path))
+    twins = (one for one in _functions(old) if one.qualified == function.declaration.qualified) if old else ()
+    return next((Declared(old, one) for one in twins if old), None)
+
+
+def _is_added_elsewhere(change: Change, function: Declared, name: str) -> bool:
+    """Return whether a new line outside a function spells a name, as one of a shared decorator would."""
+    spelled = re.compile(rf"(?<![^\W_]){'[-_]'.join(map(re.escape, spelling.parts(name)))}(?![^\W_])")
+    document, declared = function
+    return any(
+        new.path != document.path or not declared.start <= found.start() < declared.end
+        for old, new in change.pairs()
+        if new and new.kind.family == document.kind.family
+        for span in changed_spans(old, new)
+        for found in spelled.finditer(new.text, *span)
+    )
 
 
 def _mismatch(project: Project, function: Declared) -> Mismatch | None:

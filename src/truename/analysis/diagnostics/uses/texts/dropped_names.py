@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.uses.texts import program_files
-from truename.analysis.diagnostics.versions import Change, changed_spans
+from truename.analysis.diagnostics.versions import Change, changed_lines
 from truename.languages.semantics.moves import Moves
 from truename.languages.semantics.testing import Testing
 from truename.syntax import Site, readings, spelling
@@ -75,26 +75,37 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
             kinds = [(_FLAG, _of_flag), (_ROUTE, _of_route), (_KEY, _of_entry)]
         kinds += [(_COLUMN, _of_column)] if _TABLE.search(old.text) else []
         for pattern, search in kinds:
-            kept = {site.word for site in _matches(new, pattern, _ANY)}
-            spans = changed_spans(new, old)
-            lost = (site for site in _matches(old, pattern, _ANY) if site.word not in kept)
-            named = {s.word: s.offset for s in lost if any(start <= s.offset < end for start, end in spans)}
+            named = _lost(old, new, pattern)
             # So many keys go when a tool writes data anew.
-            if len(named) <= _MOST_NAMES or old.kind.family:
+            if len(named) <= _MOST_NAMES or search not in (_of_key, _of_entry):
                 dropped += ((search, _Dropped(name, old, offset)) for name, offset in named.items())
     what = "keys, flags and columns that have gone were searched for uses; check a smaller change."
     for search, one in call.capped(dropped, _MOST_NAMES, what):
         yield from search(call, change, one)
 
 
+def _lost(old: Document, new: Document, pattern: str) -> dict[str, int]:
+    """Return the names that a pattern finds on the changed lines of a file's old text, and not in its new."""
+    declaring = re.compile(pattern.replace("NAME", _ANY))
+    removed = {line for lines in changed_lines(new, old) for line in lines}
+    names = (found.span(found.lastindex or 0) for found in declaring.finditer(old.text))
+    lost = {old.text[start:end]: start for start, end in names if old.line_of(start) in removed}
+    for found in declaring.finditer(new.text) if lost else ():
+        group = found.lastindex or 0
+        if found[group] in lost and not _is_in_a_comment(new, found.start(group)):
+            del lost[found[group]]
+    return {name: offset for name, offset in lost.items() if not _is_in_a_comment(old, offset)}
+
+
+def _is_in_a_comment(document: Document, offset: int) -> bool:
+    return bool(document.kind.family) and Moves.of(document.kind).context(document, offset) == "comment"
+
+
 def _matches(document: Document, pattern: str, name: str) -> Iterator[Site]:
     """Yield the sites of a name that a pattern finds, outside comments."""
     for found in re.finditer(pattern.replace("NAME", name), document.text):
         group = found.lastindex or 0
-        if (
-            not document.kind.family
-            or Moves.of(document.kind).context(document, found.start(group)) != "comment"
-        ):
+        if not _is_in_a_comment(document, found.start(group)):
             yield Site(found[group], found.start(group), "string")
 
 
