@@ -85,6 +85,8 @@ class Checks(Facet):
     types_strings = False
     # Where some code must spell each member's name: matches those that libraries make up from other names.
     derived_member: re.Pattern[str] | None = None
+    # Its web frameworks make a URL from a route's name, as in `reverse("home")`.
+    names_routes = False
     # A file may offer its importers names that it has imported and never spells.
     passes_names_on = True
 

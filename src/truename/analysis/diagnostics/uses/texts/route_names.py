@@ -13,6 +13,7 @@ from truename.analysis.diagnostics.uses.texts import program_files, route_parame
 from truename.analysis.diagnostics.uses.use_sites import is_edited
 from truename.analysis.diagnostics.versions import Change, changed_spans
 from truename.analysis.libraries import QUOTED, Libraries, pattern_for
+from truename.languages.semantics.checks import Checks
 from truename.languages.semantics.moves import Moves
 from truename.syntax import Site, arguments, readings
 from truename.text.document import Document
@@ -72,7 +73,7 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
 
 def _reversals(documents: Iterable[Document]) -> Iterator[_Reversal]:
     for document in documents:
-        is_read = document.kind.family == "python" or document.kind.role == "template"
+        is_read = Checks.of(document.kind).names_routes or document.kind.role == "template"
         for found in _REVERSING.finditer(document.text) if is_read else ():
             if Moves.of(document.kind).context(document, found.start("name")) != "comment":
                 yield _Reversal(document, found)
@@ -87,7 +88,7 @@ def _if_unknown(call: Call, change: Change, name: str) -> Iterator[Hit]:
     users = [one for one in _reversals_of(call, change, name) if one.found["space"] != "admin:"]
     if not users or _DERIVED.search(name):
         return
-    code = [one for one in program_files.holding(call, change, name) if one.kind.family == "python"]
+    code = [one for one in program_files.holding(call, change, name) if Checks.of(one.kind).names_routes]
     asking = {one.hit.key for one in users}
     for document in code:
         given = (found.start(1) for found in re.finditer(rf"""["']({re.escape(name)})["']""", document.text))
