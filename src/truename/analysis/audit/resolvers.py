@@ -50,6 +50,8 @@ class ServerResolver:
         targets = tuple(await resolve.definitions(call, document, site.offset))
         if use.key in found.listed:
             return Resolution(targets)
+        if not targets and (private := _as_private(found, use)):
+            return private
         if not targets and await self._is_in_a_compiled_library(found, use):
             return Resolution(another=True)
         is_read = main.is_member and site.receiver and site.role == "use"
@@ -110,6 +112,22 @@ class ServerResolver:
             shown = await resolve.hover_head(found.call, document, receiver.start())
             return Resolution(targets, another=bool(inference.record_types.search(shown)))
         return Resolution(targets)
+
+
+def _as_private(found: Findings, use: Use) -> Resolution | None:
+    """Return what a name means that the language keeps to the class in which it is written."""
+    (document, site), main = use, found.main
+    declared = main.declaration
+    if not (declared and declared.parent and site.receiver and main.symbols.is_class_private(declared)):
+        return None
+    around = places.enclosing(document, site.offset) if site.word == main.name else None
+    while around and around.kind != "class":
+        around = around.parent
+    if around and Place.of(document, around) == Place.of(main.document, declared.parent):
+        return Resolution((main,), inferred=True)
+    # Python tells such members apart by the name of the class alone.
+    is_another = around and around.name.lstrip("_") != declared.parent.name.lstrip("_")
+    return Resolution(another=True) if is_another else None
 
 
 async def _in_imported_module(found: Findings, use: Use) -> tuple[Place, ...]:

@@ -5,9 +5,11 @@ Its functions block.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import asyncio
+from collections.abc import Callable, Iterator
 from itertools import islice
 
+from truename.analysis.inference.objects import Objects
 from truename.analysis.symbols import name_lookup
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference, Name
@@ -93,3 +95,8 @@ def _uses(document: Document, word: str, start: int, end: int) -> Iterator[Trail
         trail = readings.trail_at(document, start + offset)
         if "identifier" in trail.type(0):
             yield trail
+
+
+async def unless_it_does(held: Objects, is_escaping: Callable[[], bool]) -> Objects:
+    """Return what a variable holds, with no claim to know all the elements of a collection that escapes."""
+    return held.escaped() if held.may_grow and await asyncio.to_thread(is_escaping) else held

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from truename import syntax
 from truename.analysis.inference import escapes
-from truename.analysis.inference.duck_typing import DuckTyping, is_distinctive
+from truename.analysis.inference.duck_typing import DuckTyping
+from truename.analysis.inference.member_values import MOST_WRITES, MemberValues
 from truename.analysis.inference.members import Members
 from truename.analysis.inference.objects import FOREIGN, UNKNOWN, Object, Objects, holding, one, union
 from truename.analysis.inference.parameters import Parameters
@@ -36,12 +36,6 @@ from truename.syntax import FIELD_KINDS, TYPE_KINDS
 from truename.text.document import Document
 from truename.workspace.call import Call
 
-# No more assignments to a member are followed, nor more members of a name.
-_MOST_WRITES = 40
-_MOST_NAMESAKES = 24
-# More classes than this, found by a member's name alone, give way to those that they extend.
-_FEW_CLASSES = 4
-
 
 class Evaluator:
     """Evaluates one value at a time, and remembers what it has learnt. Its methods raise `ServerError`."""
@@ -51,8 +45,9 @@ class Evaluator:
         self._lineage = lineage
         self.members = Members(call, lineage, family)
         self.questions = questions = Questions()
-        self._duck_typing = DuckTyping(call, self.members, questions, self._evaluate)
-        self._parameters = Parameters(call, self.members, lineage, questions, self._evaluate)
+        self._duck_typing = DuckTyping(call, self.members, questions, self.evaluate)
+        self._values = MemberValues(call, lineage, self.members, questions, self._duck_typing, self)
+        self._parameters = Parameters(call, self.members, lineage, questions, self.evaluate)
 
     async def receivers(self, document: Document, member: Member) -> Objects:
         """Return the objects on which a site may look up its member."""
@@ -60,34 +55,36 @@ class Evaluator:
 
     async def objects(self, document: Document, value: Value) -> Objects:
         """Return the objects that an expression may give."""
-        return await self.questions.for_a_site(lambda: self._evaluate(document, value))
+        return await self.questions.for_a_site(lambda: self.evaluate(document, value))
 
     async def _holders(self, document: Document, member: Member) -> Objects:
         with self.questions.reserving():
-            found = await self._evaluate(document, member.holder)
+            found = await self.evaluate(document, member.holder)
         if self.questions.levels == SHALLOW:
             return found
+        found = await self._values.behind_proxies(found, member.word)
         return await self._duck_typing.narrowed(document, member, found)
 
-    async def _evaluate(self, document: Document, value: Value) -> Objects:
+    async def evaluate(self, document: Document, value: Value) -> Objects:
+        """Return what an expression may give, within the steps that are left to the site in hand."""
         if self.questions.exhausted:
             return UNKNOWN
         match value:
             case Choice(values):
-                return union([await self._evaluate(document, each) for each in values])
+                return union([await self.evaluate(document, each) for each in values])
             case Name():
                 return await self._name(document, value)
             case Member():
-                return await self._member(document, value, await self._holders(document, value))
+                return await self._values.of(document, value, await self._holders(document, value))
             case Derived("result", Member() as method):
                 return await self._called(document, method)
             case Derived():
-                return await self._derived(await self._evaluate(document, value.source), value)
+                return await self._derived(await self.evaluate(document, value.source), value)
             case Tuple(parts):
-                held = [await self._evaluate(document, part) for part in parts]
+                held = [await self.evaluate(document, part) for part in parts]
                 return holding("collection", union(held), held)
             case Part(source, index):
-                return await self._part(await self._evaluate(document, source), index)
+                return await self._part(await self.evaluate(document, source), index)
             case Argument():
                 return await self.questions.once(
                     (document.path, value), lambda: self._parameters.passed(document, value)
@@ -99,11 +96,11 @@ class Evaluator:
     async def _name(self, document: Document, name: Name) -> Objects:
         if local := Inference.of(document.kind).local_values(document, name):
             if name.word in Symbols.of(document.kind).self_names and len(local.values) == 1:
-                return await self._evaluate(document, local)
+                return await self.evaluate(document, local)
 
             async def given() -> Objects:
-                found = await self._evaluate(document, local)
-                return await _unless_it_escapes(found, partial(escapes.from_local, document, name))
+                found = await self.evaluate(document, local)
+                return await escapes.unless_it_does(found, partial(escapes.from_local, document, name))
 
             return await self.questions.once((document.path, local), given)
         # A word that no function or class of its file declares means the same all over the file.
@@ -111,10 +108,10 @@ class Evaluator:
             one for one in places.declarations(document) if one.name == name.word and (one.local or one.scope)
         ]
         return await self.questions.once(
-            (document.path, name if declared else name.word), lambda: self._defined(document, name)
+            (document.path, name if declared else name.word), lambda: self.defined(document, name)
         )
 
-    async def _defined(self, document: Document, name: Name | Member) -> Objects:
+    async def defined(self, document: Document, name: Name | Member) -> Objects:
         """Return what the declarations hold to which the server leads from a name."""
         reached = await resolve.definitions(self._call, document, name.offset)
         found = [place for place in reached if not resolve.is_dead_end(place)]
@@ -122,7 +119,7 @@ class Evaluator:
         # For a cached function, the server also names the method of the library's wrapper that runs it.
         found = [place for place in found if not _is_standard_method(place)] or found
         if found:
-            return union([await self._held_by(place) for place in found])
+            return union([await self.held_by(place) for place in found])
         ends = (document, *(place.document for place in reached))
         is_foreign = await asyncio.to_thread(any, (self._may_be_foreign(one, name.word) for one in ends))
         return FOREIGN if is_foreign else UNKNOWN
@@ -137,7 +134,8 @@ class Evaluator:
         is_imported = any(module.partition(".")[0] not in standard for module in giving)
         return is_imported or not self._duck_typing.sees_all_libraries(document)
 
-    async def _held_by(self, place: Place) -> Objects:
+    async def held_by(self, place: Place) -> Objects:
+        """Return what a declaration stands for: itself, or for a variable or a property its values."""
         declared, inference = place.declaration, Inference.of(place.document.kind)
         if place.is_module:
             return one(Object("module", place))
@@ -152,12 +150,12 @@ class Evaluator:
 
         async def initial() -> Objects:
             if place.is_member:
-                return await self._evaluate(
+                return await self.evaluate(
                     place.document, inference.initial_value(place.document, declared) or Choice()
                 )
-            own = await self._evaluate(place.document, inference.global_values(place.document, declared))
+            own = await self.evaluate(place.document, inference.global_values(place.document, declared))
             found = union((own, await self._set_from_outside(place)))
-            return await _unless_it_escapes(found, partial(escapes.from_global, self._call, place))
+            return await escapes.unless_it_does(found, partial(escapes.from_global, self._call, place))
 
         return await self.questions.once(("held", place), initial)
 
@@ -165,13 +163,13 @@ class Evaluator:
         """Return what other files assign to a variable of one of the project's modules."""
         if not self._call.snapshot.is_project(variable.path):
             return Objects()
-        writes, whole = await self.members.writes(variable.name, (), _MOST_WRITES)
+        writes, whole = await self.members.writes(variable.name, (), MOST_WRITES)
         found = [Objects(open=not whole or await self.members.is_written_by_name(variable.name))]
         for document, write in writes:
             with self.questions.following(SHALLOW):
-                targets = await self._evaluate(document, write.holder or "unknown")
+                targets = await self.evaluate(document, write.holder or "unknown")
             if not targets.known or any(each.kind == "module" for each in targets.known):
-                found.append(await self._evaluate(document, write.value))
+                found.append(await self.evaluate(document, write.value))
         return union(found)
 
     async def _result(self, function: Place) -> Objects:
@@ -179,7 +177,7 @@ class Evaluator:
         assert declared
 
         async def returned() -> Objects:
-            found = await self._evaluate(document, Inference.of(document.kind).result_of(document, declared))
+            found = await self.evaluate(document, Inference.of(document.kind).result_of(document, declared))
             body = document.text[declared.signature[1] : declared.end]
             wrapped = bool(Uses.of(document.kind).marks(declared)) or declared.abstract
             if Inference.of(document.kind).is_generator(body) and found.known:
@@ -281,128 +279,10 @@ class Evaluator:
                     else UNKNOWN
                 )
         others = replace(holders, known=tuple(each for each in holders.known if not each.elements))
-        callees = await self._member(document, method, others, called=True)
+        callees = await self._values.of(document, method, others, called=True)
         with self.questions.following(SHALLOW if len(callees.known) > 1 else self.questions.levels):
             return union((*found, await self._derived(callees, Derived("result", method))))
-
-    async def _member(
-        self, document: Document, member: Member, holders: Objects, *, called: bool = False
-    ) -> Objects:
-        found, word = [replace(holders, known=())], member.word
-        for holder in holders.known:
-            if holder.kind == "module":
-                found.append(await self._defined(document, member) if member.offset >= 0 else UNKNOWN)
-            elif holder.kind in ("instance", "class", "bases"):
-                found.append(
-                    await self.questions.once(
-                        (holder, word, called), partial(self._on, holder, word, called=called)
-                    )
-                )
-            elif holder.kind == "function":
-                found.append(await self.questions.once((holder, word), partial(self._kept_on, holder, word)))
-            else:
-                found.append(UNKNOWN)
-        escaping = partial(escapes.from_member, self._call, word, document.kind.family)
-        if not holders.open or holders.foreign:
-            return await _unless_it_escapes(union(found), escaping)
-        is_telling = is_distinctive(word) and word not in Inference.of(document.kind).builtin_members
-        is_telling = is_telling and await asyncio.to_thread(self._duck_typing.sees_all_libraries, document)
-        if is_telling and (named := await self._anywhere(word, called=called)).known and not named.open:
-            found = [named.presuming(word)]
-        elif not any(part.known for part in found):
-            found.append(await self._anywhere(word, called=called))
-        return await _unless_it_escapes(union(found), escaping)
-
-    async def _on(self, holder: Object, word: str, *, called: bool) -> Objects:
-        """Return what a member of an instance or a class holds."""
-        declared = (await self.members.look_up(holder, word)).declarations
-        if any(place.kind in ("method", "constructor") for place in declared):
-            below, whole = await self.members.overriding(holder, word, _MOST_NAMESAKES)
-            methods = union([await self._held_by(place) for place in (*declared, *below)])
-            if (await self.members.writes(word, (), _MOST_WRITES))[0]:
-                methods = union((methods, await self._written(holder, word)))
-            return methods if whole else methods.presuming(word)
-        own = Objects() if declared or called else await self._written(holder, word)
-        if own.known and not own.open:
-            return own.presuming(word)
-        if not declared and await self.members.is_made_by_the_project(holder):
-            # Only a metaclass, a proxy or the like of the project's own can have put it there.
-            if self.questions.levels == SHALLOW:
-                return own.opened(not own.known)
-            return replace(union((own, await self._anywhere(word, called=called))), by_name=True)
-        below, whole = await self.members.overriding(holder, word, _MOST_WRITES)
-        found = [await self._held_by(place) for place in (*declared, *below)]
-        if not (declared and all(place.kind == "property" for place in declared)):
-            found.append(await self._written(holder, word))
-        held = union(found).opened(not declared or not whole)
-        return union([*[await self._described(each) for each in held.known], replace(held, known=())])
-
-    async def _kept_on(self, function: Object, word: str) -> Objects:
-        """Return what the project's code stores on one of its functions, as it may a single instance."""
-        place = function.place
-        is_plain = place and place.kind == "function" and self._call.snapshot.is_project(place.path)
-        stored = await self._written(function._replace(exact=True), word) if is_plain else UNKNOWN
-        return stored.opened(not stored.known)
-
-    async def _written(self, holder: Object, word: str) -> Objects:
-        """Return what is assigned to a member of objects that may be this one."""
-        assert holder.place
-        near = {kind.path for kind in (holder.place, *await self._lineage.ancestors(holder.place))}
-        writes, whole = await self.members.writes(word, near, _MOST_WRITES)
-        # Of too many, those in the files of its own classes are taken for all, as a type checker takes them.
-        is_all = whole and not await self.members.takes_any_option(holder)
-        found = [Objects() if is_all else Objects().presuming(word)]
-        found.append(Objects(open=await self.members.is_written_by_name(word)))
-        for document, write in (each for each in writes if whole or each[0].path in near):
-            self.questions.step()
-            with self.questions.following(SHALLOW):
-                targets = await self._evaluate(document, write.holder or "unknown")
-            if any([t.place and await self.members.are_related(t.place, holder) for t in targets.known]):
-                found.append(await self._evaluate(document, write.value))
-            elif targets.open:
-                # It may be this object that is written to.
-                with self.questions.following(SHALLOW):
-                    value = await self._evaluate(document, write.value)
-                if given := tuple(each for each in value.known if each.kind != "builtin"):
-                    found.append(Objects(given).presuming(word))
-        return union(found)
-
-    async def _described(self, held: Object) -> Objects:
-        """Return a member's value, unless it is a descriptor, which gives something else when read."""
-        getter = (
-            held.kind == "instance"
-            and held.place
-            and Inference.of(held.place.document.kind).special_methods.get("get")
-        )
-        is_descriptor = (
-            getter and (await self.members.look_up(held._replace(exact=True), getter)).declarations
-        )
-        return UNKNOWN if is_descriptor else one(held)
-
-    async def _anywhere(self, word: str, *, called: bool) -> Objects:
-        """Return what any member of this name holds, in any class of the project."""
-        if self.questions.levels == SHALLOW:
-            return UNKNOWN
-        named = await self.members.named(word, _MOST_NAMESAKES)
-        if called and (methods := [place for place in named if place.kind == "method"]):
-            functions = tuple(Object("function", place) for place in methods[:_MOST_NAMESAKES])
-            return Objects(functions, open=len(named) > _MOST_NAMESAKES or methods != named)
-
-        async def gather() -> Objects:
-            found = [await self._held_by(place) for place in named[:_MOST_NAMESAKES]]
-            writes, whole = await self.members.writes(word, (), _MOST_NAMESAKES)
-            held = union([*found, *[await self._evaluate(d, write.value) for d, write in writes]])
-            known = await self.members.widened(held.known) if len(held.known) > _FEW_CLASSES else held.known
-            return Objects(known, held.open or not (whole and known) or len(named) > _MOST_NAMESAKES)
-
-        with self.questions.following(SHALLOW):
-            return await self.questions.once(("anywhere", word), gather)
 
 
 def _is_standard_method(place: Place) -> bool:
     return place.kind == "method" and Inference.of(place.document.kind).is_standard(place.path)
-
-
-async def _unless_it_escapes(held: Objects, is_escaping: Callable[[], bool]) -> Objects:
-    """Return what a variable holds, with no claim to know all the elements of a collection that escapes."""
-    return held.escaped() if held.may_grow and await asyncio.to_thread(is_escaping) else held

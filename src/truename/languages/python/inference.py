@@ -19,7 +19,7 @@ from truename.languages.semantics.inference import (
     Tuple,
     Value,
 )
-from truename.syntax import CALLABLE_KINDS, Declaration
+from truename.syntax import CALLABLE_KINDS, Declaration, readings
 from truename.syntax.dialect import words
 from truename.syntax.trail import Trail, children, field
 
@@ -38,6 +38,8 @@ _STANDARD_FOLDER = re.compile(r"/stdlib/|/(?:lib(?:64)?/python3\.\d+t?|Lib)/(?!(
 # What stands before the name in `setattr(cart, "total", 0)` or `patch("a.total")`, and in `vars()["total"]`.
 _IN_A_SETTER = re.compile(r"""(?:setattr_*|patch(?:\.object)?)\((?:[^,\n]+,)?\s*["'](?:[\w.]+\.)?\Z""")
 _IN_A_NAMESPACE = re.compile(r"""(?:__dict__|(?:vars|globals)\(\w*\))\[["']\Z""")
+# A method's last parameter, and the object on which its body looks that name up.
+_FORWARDING = re.compile(r"\(self, (\w+)[^()]*\)[\s\S]*?\bgetattr\(([\w.]+), \1\b")
 _SETTER_REACH = 120
 _YIELD_FROM = re.compile(r"yield\s+from\b")
 _ANNOTATED = re.compile(r"\w+: (?![\w.]*Any\b|object\b|Final =)")
@@ -66,6 +68,7 @@ class PythonInference(Inference):
         "element": "__iter__",
         "get": "__get__",
         "new": "__new__",
+        "missing": "__getattr__",
     }
     member_pattern = r"def NAME\((?:\s*self|\s*cls)\b|\bself\.NAME\s*=[^=]|\n    NAME\s*[:=]"
     declares_its_members = True
@@ -137,6 +140,13 @@ class PythonInference(Inference):
             if before.search(text, max(0, found.start() - _SETTER_REACH), found.start()):
                 return True
         return False
+
+    def forwarded_to(self, document: Document, method: Declaration) -> Value | None:
+        found = _FORWARDING.search(document.text, method.offset, method.end)
+        if found is None:
+            return None
+        nodes = readings.trail_at(document, found.start(2)).nodes
+        return self.value(document.text, next((n for n in nodes if n.byte_range == found.span(2)), None))
 
     def value(self, text: str, node: Node | None) -> Value:
         if node is None:

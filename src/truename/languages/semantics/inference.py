@@ -275,6 +275,10 @@ class Inference(Facet):
         trail = readings.trail_at(document, declaration.offset)
         return None if self.holder(document.text, trail) else self.bound(document.text, trail, 0) or "unknown"
 
+    def forwarded_to(self, document: Document, method: Declaration) -> Value | None:
+        """Return the object on which the method for missing members looks them up in turn, if any."""
+        return None
+
     def result_of(self, document: Document, declaration: Declaration) -> Value:
         """Return what a function gives its caller."""
         trail = readings.trail_at(document, max(declaration.offset, declaration.end - 2))
