@@ -79,7 +79,8 @@ _MESSAGE = re.compile(
 )
 _STORED = re.compile(r"(?:^\s*(?:self\.|this\.)?[\w\s:]*\s=|\breturn|\b(?:[pP]rint\w*!?|log)\()\s*[\"'`]\Z")
 _PRINTED = re.compile(
-    r"(?:(?<![\w.])print(?:ln!)?|\b(?:fmt\.P|out\.p)rint(?:ln)?|\bconsole\.log)\(\s*[\"'`]\Z"
+    r"(?:(?<![\w.])print(?:ln!)?|\b(?:fmt\.P|out\.p)rint(?:ln)?"
+    r"|\b(?:console|log|logger|logging)\.(?:log|trace|debug|info|warn|warning|error))\(\s*[\"'`]\Z"
 )
 
 

@@ -31,6 +31,9 @@ _KEY_OR_SHORTHAND = re.compile(r"\s*[:}]|,[\w\s,]*\}")
 _EXTENSIONS = words("log json txt csv html xml yaml yml toml ini db py js css md pdf png zip")
 # A key that is read, and neither given a value nor called.
 _SUBSCRIPT = re.compile(r"""\[["']\w+["']\](?!\s*=[^=]|\()""")
+# What precedes and follows an event's name in a call that gives the handler itself, as a function literal.
+_SUBSCRIBING = re.compile(r"""\.(?:on|once|addListener|addEventListener)\(\s*["']\Z""")
+_HANDLER = re.compile(r"""["'],\s*(?:async )?(?:function\b|lambda\b|(?:\w+|\([^()]*\)) ?=>)""")
 _ARROW_KEY = re.compile(r"""["'] *=>""")
 
 
@@ -143,6 +146,9 @@ class MemberNames:
         is_test = Testing.of(document.kind).is_test_code(document.path)
         if _ARROW_KEY.match(document.text, site.offset + len(site.word)):
             return is_test or lookups.computes_names(self._main, document)
+        is_an_event = _SUBSCRIBING.search(document.text, max(0, site.offset - 40), site.offset)
+        if is_an_event and _HANDLER.match(document.text, site.offset + len(site.word)):
+            return self._main.is_key or self._exposed.is_managed
         looking = map(self._found.call.snapshot.containing, self._uses.lookup_words)
         return self._uses.names_methods or is_test or any(looking)
 
