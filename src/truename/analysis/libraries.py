@@ -26,6 +26,7 @@ _FILES = CacheKey[list[str]]()
 _MATCHES = CacheKey[bool]()
 _HOLDING = CacheKey[list[str]]()
 _IMPORTS = CacheKey[bool]()
+_NAMING = CacheKey[list[str]]()
 _UNREADABLE = CacheKey[dict[str, str | None]]()
 _OWN_NAMES = CacheKey[list[str]]()
 # The package at the start of an import, without its scope. A path, an alias and `node:fs` have none.
@@ -152,6 +153,24 @@ class Libraries:
         return self.spelling(word, pattern, packages) or next(
             (o.stem for o in declaring if self._is_imported(o)), ""
         )
+
+    def files_naming(self, package: str) -> list[str]:
+        """Return the files of the installed libraries that seem to import a package, less its own copy.
+
+        If another package of that name is installed, they mean that one, and there are none.
+        """
+        installed = self.installed(standard=False)
+        if any(one.stem == package and not self._is_our_copy(one) for one in installed):
+            return []
+        importing = re.compile(rf"(?m)^[ \t]*(?:from|import) {re.escape(package)}\b")
+
+        def scan() -> list[str]:
+            holding = (
+                file for one in installed if one.stem != package for file in self._holding(one, package)
+            )
+            return [Path(file).as_posix() for file in holding if importing.search(self._read(file))]
+
+        return self._cache.compute(_NAMING, scan, package, *installed)
 
     def missing(self) -> list[str]:
         """Return the packages that the file imports, and that are neither installed nor the project's own."""

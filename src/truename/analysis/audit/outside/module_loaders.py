@@ -6,6 +6,7 @@ import asyncio
 import re
 from pathlib import Path
 
+from truename.analysis.audit.outside import dependents
 from truename.analysis.libraries import Libraries, pattern_for
 from truename.analysis.symbols import module_uses
 from truename.languages.semantics.symbols import Symbols
@@ -30,6 +31,8 @@ async def of(call: Call, path: str) -> list[str]:
     uses = Uses.of(kind)
     if not (kind.dialect and uses.modules_are_values) or uses.is_script(call.document(path)):
         return []
+    if reasons := await asyncio.to_thread(dependents.of_module, call, path):
+        return reasons
     module = await module_uses.of(call, path)
     *folders, name = Symbols.of(kind).module_parts(path)
 
