@@ -56,6 +56,7 @@ _ENDS = words("""
     not_operator comparison_operator type_query""")
 # A type that is made from another, as `Callable[[Row], int]` is. Its value need hold no `Row`.
 _GENERIC = re.compile(r"(\w+)[\[<(]|\b(?:keyof|typeof)\b|[{.\]]\[")
+_WRITTEN_OUT = re.compile(r"(?:struct ?)?\{[\s\S]*\}")
 
 
 class Library(NamedTuple):
@@ -102,7 +103,7 @@ def of(
     object's fields again.
     """
     trail = readings.trail_at(document, offset)
-    node = trail[0]
+    node = trail[1] if trail.type(1) == "struct_type" else trail[0]
     if len(trail.nodes) > _DEEPEST or node.is_extra or not (node.parent and node.is_named):
         return [_UNKNOWN]
     if node.type == "shorthand_property_identifier":
@@ -135,7 +136,8 @@ def annotated(document: Document, offset: int, library: Library) -> Destination 
             continue
         if holder.type == "composite_literal":
             return None
-        written = _text(document, node)
+        # What a type with no name holds says nothing of its own value.
+        written = _WRITTEN_OUT.sub("Type", _text(document, node))
         path = (ELEMENT,) * len(library.containers.findall(written))
         bare = library.wrappers.sub("", written) if library.wrappers else written
         if _GENERIC.search(library.containers.sub("", bare)):

@@ -41,26 +41,48 @@ async def of_field(found: Findings, exposed: Exposure, *, thorough: bool) -> Hid
     if not (owner and main.declaration):
         return None
     boundary = _Boundary(found, formats, Place.of(main.document, owner), thorough)
-    is_decoded = formats.is_decoded_by_name(main.document, main.declaration)
-    is_encoded = formats.is_encoded_by_name(main.document, main.declaration)
-    if is_decoded and (use := await boundary.decoded()):
-        message = f"Outside data is taken for {use.site.word} at {use.where}"
-        is_sent_too = thorough and is_encoded and await boundary.encoded()
-        stops: tuple[Action, ...] = ("rename", "delete") if is_sent_too else ("rename",)
-        return HiddenCaller(f"{message}, and would keep the key {main.name}.", stops)
-    if is_encoded and (use := await boundary.encoded()):
-        message = f"{owner.name} may be encoded at {use.where}, with a key that follows {main.name}."
-        return HiddenCaller(f"{message} {formats.remedy}".strip(), ("rename", "delete"))
+    if caller := await _crossing(found, boundary, thorough):
+        return caller
     if main.kind == "field" and (use := await asyncio.to_thread(boundary.spread)):
         message = (
             f"{owner.name} is spread into a tag at {use.where}, with an attribute that follows {main.name}."
         )
         return HiddenCaller(message, ("rename",))
-    is_key = is_decoded and exposed.uses.is_public(main.document, main.declaration)
+    is_key = formats.is_decoded_by_name(main.document, main.declaration) and exposed.uses.is_public(
+        main.document, main.declaration
+    )
     base = next((one for one in exposed.foreign_bases if _converts_itself(one, formats)), None)
     if is_key and base and (use := await asyncio.to_thread(boundary.traffic)):
         message = f"Its class extends {base.name}, which makes a key of each field, and data is exchanged at"
         return HiddenCaller(f"{message} {use.where}.", ("rename", "delete"))
+    return None
+
+
+async def of_unnamed(found: Findings, written: Use, *, thorough: bool) -> HiddenCaller | None:
+    """Return the same for a member whose type has no name, and is written out at a site."""
+    main = found.main
+    assert main.declaration and main.declaration.parent
+    owner = Place.of(main.document, main.declaration.parent)
+    return await _crossing(
+        found, _Boundary(found, Formats.of(main.document.kind), owner, thorough, written), thorough
+    )
+
+
+async def _crossing(found: Findings, boundary: _Boundary, thorough: bool) -> HiddenCaller | None:
+    """Return why a decoder or an encoder may take a member's name for a key."""
+    main, formats = found.main, Formats.of(found.main.document.kind)
+    assert main.declaration and main.declaration.parent
+    is_encoded = formats.is_encoded_by_name(main.document, main.declaration)
+    if formats.is_decoded_by_name(main.document, main.declaration) and (use := await boundary.decoded()):
+        kind = use.site.word if "{" not in use.site.word else "its type"
+        message = f"Outside data is taken for {kind} at {use.where}"
+        is_sent_too = thorough and is_encoded and await boundary.encoded()
+        stops: tuple[Action, ...] = ("rename", "delete") if is_sent_too else ("rename",)
+        return HiddenCaller(f"{message}, and would keep the key {main.name}.", stops)
+    if is_encoded and (use := await boundary.encoded()):
+        kind = main.declaration.parent.name or "Its type"
+        message = f"{kind} may be encoded at {use.where}, with a key that follows {main.name}."
+        return HiddenCaller(f"{message} {formats.remedy}".strip(), ("rename", "delete"))
     return None
 
 
@@ -81,8 +103,12 @@ def _converts_itself(base: Place, formats: Formats) -> bool:
 class _Boundary:
     """The places at which values of one type leave the program or enter it. Its plain methods block."""
 
-    def __init__(self, found: Findings, formats: Formats, owner: Place, thorough: bool) -> None:
+    def __init__(
+        self, found: Findings, formats: Formats, owner: Place, thorough: bool, written: Use | None = None
+    ) -> None:
+        """`written` is where a type that has no name is written out."""
         self._found = found
+        self._written = written
         self._formats = formats
         self._owner = owner
         self._thorough = thorough
@@ -98,10 +124,12 @@ class _Boundary:
             return use
         # Data holds no methods, so only a claim for their own type can be about one.
         sites = self._naming(self._owner.name) if self._found.main.kind == "method" else self._sites
-        claimed = await claimed_values.first(self._found, sites, {kind.name for kind in self._types})
+        claimed = await claimed_values.first(
+            self._found, sites, {kind.name or self._found.main.name for kind in self._types}
+        )
         if claimed or self._found.main.kind != "field":
             return claimed
-        filled = await followed_names.filling(self._found, self._owner)
+        filled = None if self._written else await followed_names.filling(self._found, self._owner)
         return filled or await followed_data.from_decoders(self._found, self._sites)
 
     def _beside_decoders(self) -> Iterator[Use]:
@@ -149,10 +177,10 @@ class _Boundary:
         return await self._first_of_the_type(await asyncio.to_thread(given))
 
     async def _first_of_the_type(self, values: list[Use]) -> Use | None:
-        found, names = self._found, {kind.name for kind in self._types} if values else set()
+        found, names = self._found, {kind.name for kind in self._types if kind.name} if values else set()
 
         async def has_the_type(use: Use) -> bool:
-            if use.site.word in names or _is_declared_beside(use, names):
+            if names and (use.site.word in names or _is_declared_beside(use, names)):
                 return True
             if not (self._thorough and found.can_ask):
                 return False
@@ -201,6 +229,8 @@ class _Boundary:
 
     def _search(self, name: str) -> list[Use]:
         call = self._found.call
+        if not name:
+            return [self._written] if self._written else []
         own = text_sites.files_outside_tests(call, self._owner, name)
         return [use for use in text_sites.code_sites(call, own, name) if use.site.role in ("use", "call")]
 

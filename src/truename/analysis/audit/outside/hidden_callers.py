@@ -10,6 +10,7 @@ from truename.analysis.audit import exposure
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import (
+    dependents,
     encoders,
     handed_functions,
     handed_types,
@@ -21,6 +22,7 @@ from truename.analysis.audit.outside import (
     reading_bases,
     scope_readers,
     subclass_registries,
+    unnamed_types,
 )
 from truename.analysis.audit.outside.flow import followed_names
 from truename.analysis.audit.sources import names_as_data
@@ -37,6 +39,9 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
     call, main = found.call, found.main
     if not call.snapshot.is_project(main.path):
         return []
+    thorough = found.mode == "full" or usage.unused
+    if caller := await unnamed_types.of_member(found, thorough=thorough):
+        return [caller]
     if main.declaration is None:
         if tested := open_methods.of_written_out(main):
             return [tested]
@@ -60,7 +65,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
     if main.declaration.parent or main.is_member:
         is_a_loose_hook = not exposed.owners and await asyncio.to_thread(literal_keys.is_idle, usage)
         further = (
-            await encoders.of_field(found, exposed, thorough=found.mode == "full" or usage.unused)
+            await encoders.of_field(found, exposed, thorough=thorough)
             or await reading_bases.of_field(found, exposed)
             or reading_bases.filler_of(found, exposed)
             or (reading_bases.lister_of(found, exposed) if usage.unused else None)
@@ -90,6 +95,8 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
         further = await followed_names.of_enum_member(found)
     if main.kind == "struct" and not further:
         further = await handed_types.of_type(found)
+    if not further and thorough:
+        further = await asyncio.to_thread(dependents.of_symbol, found, usage)
     return [*callers, further] if further else callers
 
 
