@@ -51,6 +51,8 @@ class Django(Framework):
         if not (possible and symbol.declaration.parent and project.containing("django")):
             return []
         models = _Models(project)
+        # Any other class may stand in for a request.
+        is_of_a_model = models.is_model(Declared(symbol.document, symbol.declaration.parent))
         ties = []
         for document, site in possible:
             # A migration names a field as it was at that time.
@@ -60,9 +62,7 @@ class Django(Framework):
                 or site.role == "declaration"
             ):
                 continue
-            if django_requests.takes_from_one(project, document, site) and not django_requests.may_be_one(
-                symbol
-            ):
+            if is_of_a_model and django_requests.takes_from_one(project, document, site):
                 ties.append(Tie(document, site, ours=False))
                 continue
             holder = (

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 
 from truename import syntax
-from truename.frameworks.base import Declared, Project
-from truename.languages.semantics.testing import Testing
+from truename.frameworks.base import Project
 from truename.syntax import CALLABLE_KINDS, Site
 from truename.syntax.dialect import words
 from truename.text.document import Document
@@ -37,11 +36,3 @@ def takes_from_one(project: Project, document: Document, site: Site) -> bool:
         return is_a_handler and any(_VIEW_CLASS.search(base.name) for base in view.parent.bases)
     routed = re.compile(rf"""\b(?:re_)?path\(\s*r?["'][^"']*["'],\s*(?:\w+\.)*{view.name}\b""")
     return any(routed.search(project.document(path).text) for path in project.containing("urlpatterns"))
-
-
-def may_be_one(member: Declared) -> bool:
-    """Return whether the class of a member may extend Django's request, or stand in for one."""
-    document, declared = member
-    names = [*declared.scope, *(base.name for base in (declared.parent.bases if declared.parent else ()))]
-    is_of_a_test = Testing.of(document.kind).is_test_code(document.path)
-    return is_of_a_test or any("req" in name.lower() for name in names)

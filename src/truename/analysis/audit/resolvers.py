@@ -125,8 +125,9 @@ def _as_private(found: Findings, use: Use) -> Resolution | None:
         around = around.parent
     if around and Place.of(document, around) == Place.of(main.document, declared.parent):
         return Resolution((main,), inferred=True)
-    # Python tells such members apart by the name of the class alone.
-    is_another = around and around.name.lstrip("_") != declared.parent.name.lstrip("_")
+    # Python tells such members apart by the name of the class alone. In JavaScript an inner class sees ours.
+    is_inside = document.path == main.path and declared.parent.start <= site.offset < declared.parent.end
+    is_another = around and not is_inside and around.name.lstrip("_") != declared.parent.name.lstrip("_")
     return Resolution(another=True) if is_another else None
 
 

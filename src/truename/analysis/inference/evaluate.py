@@ -22,6 +22,7 @@ from truename.languages.semantics.inference import (
     Choice,
     Derived,
     Inference,
+    Inherited,
     Member,
     Name,
     Part,
@@ -89,9 +90,22 @@ class Evaluator:
                 return await self.questions.once(
                     (document.path, value), lambda: self._parameters.passed(document, value)
                 )
+            case Inherited(kind, word, given, otherwise):
+                is_a_librarys = await self._inherit_from_a_library(await self.evaluate(document, kind), word)
+                return await self.evaluate(document, given if is_a_librarys else otherwise)
             case Receiver(offset):
                 return await self._receiver(document, offset)
         return one(Object("builtin")) if value == "builtin" else UNKNOWN
+
+    async def _inherit_from_a_library(self, classes: Objects, word: str) -> bool:
+        """Return whether some classes extend a library's, and the project gives none of them a member."""
+        for each in classes.known:
+            if each.kind != "class" or await self.members.is_made_by_the_project(each):
+                return False
+            declared = (await self.members.look_up(each, word)).declarations
+            if any(self._call.snapshot.is_project(place.path) for place in declared):
+                return False
+        return bool(classes.known)
 
     async def _name(self, document: Document, name: Name) -> Objects:
         if local := Inference.of(document.kind).local_values(document, name):

@@ -12,6 +12,7 @@ from truename.languages.semantics.inference import (
     Choice,
     Derived,
     Inference,
+    Inherited,
     Member,
     Name,
     Part,
@@ -151,12 +152,19 @@ class PythonInference(Inference):
     def value(self, text: str, node: Node | None) -> Value:
         if node is None:
             return "unknown"
+        rows = queries.model_of(text, node) if node.type in ("attribute", "call") else None
+        if rows is None:
+            return self._as_written(text, node)
+        model = self.value(text, rows[0])
+        row = Derived("instance", model)
+        return Inherited(
+            model, "query", Derived("collection", row) if rows[1] else row, self._as_written(text, node)
+        )
+
+    def _as_written(self, text: str, node: Node) -> Value:
         kind, parts = node.type, children(node)
         if kind == "identifier":
             return Name(_text(text, node), node.start_byte)
-        if kind in ("attribute", "call") and (rows := queries.model_of(text, node)):
-            row = Derived("instance", self.value(text, rows[0]))
-            return Derived("collection", row) if rows[1] else row
         if kind == "attribute" and (name := field(node, "attribute")):
             holder = self.value(text, field(node, "object"))
             word = _text(text, name)

@@ -94,8 +94,30 @@ class Choice:
     values: tuple[Value, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class Inherited:
+    """What a member gives that a class inherits from a library, as a model's `query` gives its rows."""
+
+    kind: Value
+    word: str
+    given: Value
+    # What the expression is if the member is the project's.
+    otherwise: Value
+
+
 # "builtin" is a number, a string or the like.
-Value = Name | Member | Derived | Tuple | Part | Argument | Receiver | Choice | Literal["unknown", "builtin"]
+Value = (
+    Name
+    | Member
+    | Derived
+    | Tuple
+    | Part
+    | Argument
+    | Receiver
+    | Choice
+    | Inherited
+    | Literal["unknown", "builtin"]
+)
 
 
 class Write(NamedTuple):

@@ -53,7 +53,6 @@ from truename.analysis.diagnostics.versions import Change
 from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject
 from truename.errors import ServerError
-from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.testing import Testing
 from truename.syntax import CALLABLE_KINDS, Site
 from truename.text.wording import listed
@@ -343,19 +342,13 @@ async def _of_reshaped(call: Call, checked: Checked, changed: list[ChangedDeclar
 def _is_settled(change: Change, old: Place, new: Place, hit: Hit) -> bool:
     """Return whether syntax shows that a new head has not broken a use."""
     if hit.site.role == "use":
-        before, after = map(_parameter_names, (old, new))
+        before, after = map(unseen_users.parameter_names, (old, new))
         return route_parameters.fills(hit.document, hit.site.offset, after - before, before - after)
     if hit.site.role != "call":
         # An override that the change has edited too has been looked at.
         return hit.site.role == "declaration" and is_edited(change, hit)
     edited = is_edited(change, hit)
     return compatibility.is_call_settled(old, new, hit.document, hit.site, edited=edited, sure=not hit.reason)
-
-
-def _parameter_names(function: Place) -> set[str]:
-    document, declared = function.document, function.declaration
-    listed = declared and Signatures.of(document.kind).parameters(document, declared)
-    return {one.name for one in listed.parameters} if listed else set()
 
 
 def _marked_if_misread(change: Change, old: Place, new: Place, hit: Hit) -> Hit:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from truename.analysis.audit.outside import module_loaders
@@ -39,12 +39,17 @@ def at(checked: Checked, place: Place | None, name: str) -> list[Hit]:
 
 async def of_parameters(call: Call, checked: Checked, functions: Sequence[ChangedDeclaration]) -> list[Hit]:
     """Return the functions that have renamed a parameter which a framework may pass by its old name."""
-    renamed = await asyncio.to_thread(lambda: [(one, site) for one in functions for site in _renamed(one)])
+
+    def alone() -> Iterator[tuple[ChangedDeclaration, Site]]:
+        """Yield the renamed parameters, but for those that a route has renamed too."""
+        for one in functions:
+            names = parameter_names(one.new) if one.new else set()
+            sites = (s for s in _renamed(one) if not route_parameters.renames(checked.change, s.word, names))
+            yield from ((one, site) for site in sites)
+
+    renamed = await asyncio.to_thread(list, alone())
     if not renamed:
         return []
-    # What a route passed under the old name, and no longer does, has been renamed on both sides.
-    given_up = await asyncio.to_thread(route_parameters.given_up, checked.change)
-    renamed = [(one, site) for one, site in renamed if site.word not in given_up]
     hits: list[Hit] = []
     async with overlaid(call, checked.change.before) as earlier:
         for one, site in renamed:
@@ -72,6 +77,13 @@ def _renamed(function: ChangedDeclaration) -> list[Site]:
         [site for site in places.sites(old.document, name) if start <= site.offset < end] for name in lost
     )
     return [sites[0] for sites in inside if sites]
+
+
+def parameter_names(function: Place) -> set[str]:
+    """Return the names of a function's parameters. Blocks."""
+    document, declared = function.document, function.declaration
+    listed = declared and Signatures.of(document.kind).parameters(document, declared)
+    return {one.name for one in listed.parameters} if listed else set()
 
 
 def _decorators(function: Place) -> str:

@@ -75,7 +75,9 @@ def _reversals(documents: Iterable[Document]) -> Iterator[_Reversal]:
     for document in documents:
         is_read = Checks.of(document.kind).names_routes or document.kind.role == "template"
         for found in _REVERSING.finditer(document.text) if is_read else ():
-            if Moves.of(document.kind).context(document, found.start("name")) != "comment":
+            # Only Django's `redirect` takes a name. Any other takes a URL, which may be relative.
+            is_a_url = "redirect(" in found[0] and "django" not in document.text
+            if not is_a_url and Moves.of(document.kind).context(document, found.start("name")) != "comment":
                 yield _Reversal(document, found)
 
 

@@ -71,10 +71,10 @@ def _untaken(
         yield from (Hit(routes, Site(one[1], one.start(1), "string"), reason="unmatched") for one in found)
 
 
-def given_up(change: Change) -> set[str]:
-    """Return the placeholders that the changed routes had, and have no more. Blocks."""
-    routes = changed_routes(change)
-    return {name for _, route, earlier in routes for name in (earlier or set()) - placeholders(route)}
+def renames(change: Change, old: str, parameters: set[str]) -> bool:
+    """Return whether a changed route has given up a name for some that a handler now has. Blocks."""
+    routes = ((earlier or set(), placeholders(route)) for _, route, earlier in changed_routes(change))
+    return any(old in before - after and after <= parameters for before, after in routes)
 
 
 def fills(document: Document, offset: int, gained: set[str], lost: set[str]) -> bool:
