@@ -48,6 +48,7 @@ async def drop_the_unreachable(found: Findings) -> None:
         component_properties.beyond_its_tags,
         indirect_calls.in_fields,
         indirect_calls.in_variables,
+        indirect_calls.of_held_classes,
         indirect_calls.of_local_closures,
     )
     for proof in proofs:

@@ -9,8 +9,9 @@ from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit
 from truename.analysis.audit.verdict import Resolution
-from truename.analysis.symbols import module_uses
+from truename.analysis.symbols import module_uses, resolve
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.inference import Inference, Member, Name
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CODE_ROLES, arguments
 
@@ -26,6 +27,31 @@ async def in_fields(found: Findings, hits: list[Hit]) -> list[Hit]:
     if not (calls and main.kind == "function") or _is_used_as_a_value(found):
         return []
     return [] if await is_found_by_name(found) else calls
+
+
+async def of_held_classes(found: Findings, hits: list[Hit]) -> list[Hit]:
+    """Return the calls of fields like `form = LoginForm`, if our method of that name is never stored."""
+
+    async def holds_a_class(field: Place) -> bool:
+        document, declared = field.document, field.declaration
+        inference = Inference.of(document.kind)
+        if not (declared and declared.kind == "field" and inference.reads_values):
+            return False
+        value = await asyncio.to_thread(inference.initial_value, document, declared)
+        if not isinstance(value, Name | Member) or value.offset < 0:
+            return False
+        held = await resolve.definitions(found.call, document, value.offset)
+        return bool(held) and all(one.kind == "class" for one in held)
+
+    calls = [hit for hit in hits if hit.reason == "indirect" and found.main.kind == "method"]
+    if not (calls and found.can_ask) or _is_used_as_a_value(found):
+        return []
+    with found.surviving():
+        fields = {place for hit in calls for place in found.resolutions[hit.key].targets}
+        holding = {place for place in fields if await holds_a_class(place)}
+        resolved = ((hit, found.resolutions[hit.key]) for hit in calls)
+        return [hit for hit, one in resolved if holding.issuperset(one.targets) and not one.partial]
+    return []
 
 
 async def is_found_by_name(found: Findings) -> bool:
