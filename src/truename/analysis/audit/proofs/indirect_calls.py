@@ -47,10 +47,14 @@ async def of_held_classes(found: Findings, hits: list[Hit]) -> list[Hit]:
     if not (calls and found.can_ask) or _is_used_as_a_value(found):
         return []
     with found.surviving():
-        fields = {place for hit in calls for place in found.resolutions[hit.key].targets}
-        holding = {place for place in fields if await holds_a_class(place)}
-        resolved = ((hit, found.resolutions[hit.key]) for hit in calls)
-        return [hit for hit, one in resolved if holding.issuperset(one.targets) and not one.partial]
+        # For a call, a server also names the constructor that it runs.
+        fields = {
+            hit.key: {p for p in found.resolutions[hit.key].targets if p.name == hit.site.word}
+            for hit in calls
+        }
+        holding = {place for place in set().union(*fields.values()) if await holds_a_class(place)}
+        whole = (hit for hit in calls if not found.resolutions[hit.key].partial)
+        return [hit for hit in whole if fields[hit.key] and fields[hit.key] <= holding]
     return []
 
 
