@@ -14,8 +14,9 @@ from truename.analysis.diagnostics.versions import Change, changed_spans, line_m
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.checks import Checks
+from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.symbols import Symbols
-from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS, Declaration, spelling
+from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS, Declaration, spelling, unnamed_types
 from truename.text.document import Document
 
 
@@ -64,6 +65,7 @@ def find(change: Change) -> list[ChangedDeclaration]:
             # What the parser has lost would count as gone, and the server reports the syntax error.
             continue
         changed += map(ChangedDeclaration, _lost_keys(old, new) if old and new else ())
+        changed += map(ChangedDeclaration, _lost_fields(old, new) if old and new else ())
         changed += _renamed_hooks(change, old, new) if old and new else ()
         before, after = _by_name(old), _by_name(new)
         moved = bool(old and new and old.path != new.path)
@@ -178,6 +180,15 @@ def _lost_keys(old: Document, new: Document) -> Iterator[Place]:
             if not (is_offered or symbols.is_inline_member(old, site.offset)):
                 continue
             if all(each.role not in ("keyword", "declaration") for each in syntax.sites(new, site.word)):
+                yield Place(old, site.offset, None)
+
+
+def _lost_fields(old: Document, new: Document) -> Iterator[Place]:
+    """Yield the lost fields of the structs with no name that functions write out, which no outline has."""
+    has_structs = Formats.of(old.kind).library and not Symbols.of(old.kind).checks_shapes
+    for span in changed_spans(new, old) if has_structs else ():
+        for site in (site for site in syntax.identifiers(old, *span) if site.role == "binding"):
+            if not syntax.sites(new, site.word) and unnamed_types.member_at(old, site.offset):
                 yield Place(old, site.offset, None)
 
 

@@ -54,7 +54,7 @@ from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject
 from truename.errors import ServerError
 from truename.languages.semantics.testing import Testing
-from truename.syntax import CALLABLE_KINDS, Site
+from truename.syntax import CALLABLE_KINDS, Site, unnamed_types
 from truename.text.wording import listed
 from truename.workspace.call import Call
 
@@ -162,9 +162,13 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
     A use that now means another symbol has lost nothing, unless its declaration has only been renamed.
     """
     change = checked.change
+    undeclared = [one.old for one in removed if one.old.declaration is None]
+    unnamed = await asyncio.to_thread(
+        lambda: {one for one in undeclared if unnamed_types.member_at(one.document, one.offset)}
+    )
     async with overlaid(call, change.before) as earlier:
         # What has only been renamed is searched as a rename would search it.
-        in_full = {one.old for one in removed if one.renamed}
+        in_full = {one.old for one in removed if one.renamed} | unnamed
         usages = await _audits(earlier, (one.old for one in removed), in_full)
 
     def silent() -> Iterator[Hit]:
@@ -204,7 +208,7 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
         cut_off = bool(one.renamed) if overrode else bool(usage.blockers("rename")) and not one.relocated
         if (
             cut_off
-            and one.old.declaration
+            and (one.old.declaration or one.old in unnamed)
             and not Testing.of(one.old.document.kind).is_test_code(one.old.path, one.old.declaration)
         ):
             unbound += unseen_users.at(checked, one.renamed or remains_of(change, one.old), one.old.name)
