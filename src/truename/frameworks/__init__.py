@@ -1,4 +1,4 @@
-"""What is known of single frameworks. It makes answers more exact, and safety never depends on it."""
+"""What is known of single frameworks. It makes the audit more exact, and shows a check more."""
 
 from __future__ import annotations
 
