@@ -16,7 +16,9 @@ from truename.text.document import Document
 from truename.text.paths import name_of
 from truename.workspace.call import Call
 
-_MOST_NAMES = 100
+_MOST_NAMES = 1000
+# More keys than this go from one file when a tool writes data anew.
+_MOST_KEYS = 100
 # In each pattern, NAME stands for a name, or for any.
 _ANY = r"[A-Za-z][\w-]*"
 _SETTING = r"""(?m)(?:^[ \t-]*(?:export )?|[{,] ?)["']?(NAME)["']? *[:=]"""
@@ -66,7 +68,7 @@ _Search = Callable[[Call, Change, _Dropped], Iterator[Hit]]
 
 def find(call: Call, change: Change) -> Iterator[Hit]:
     """Yield those uses, in the texts after the change. Blocks."""
-    dropped: list[tuple[_Search, _Dropped]] = []
+    dropped: dict[tuple[_Search, str, str], _Dropped] = {}
     for old, new in change.pairs():
         if not (old and new and program_files.is_one(old)) or Testing.of(old.kind).is_test_code(old.path):
             continue
@@ -76,11 +78,13 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
         kinds += [(_COLUMN, _of_column)] if _TABLE.search(old.text) else []
         for pattern, search in kinds:
             named = _lost(old, new, pattern)
-            # So many keys go when a tool writes data anew.
-            if len(named) <= _MOST_NAMES or search not in (_of_key, _of_entry):
-                dropped += ((search, _Dropped(name, old, offset)) for name, offset in named.items())
+            is_regenerated = len(named) > _MOST_KEYS and search in (_of_key, _of_entry)
+            for name, offset in () if is_regenerated else named.items():
+                # A key of several words is searched for once, though each language's catalog may drop it.
+                is_shared = search is _of_key and len(spelling.parts(name)) > 1
+                dropped[search, name, "" if is_shared else old.path] = _Dropped(name, old, offset)
     what = "keys, flags and columns that have gone were searched for uses; check a smaller change."
-    for search, one in call.capped(dropped, _MOST_NAMES, what):
+    for (search, *_), one in call.capped([*dropped.items()], _MOST_NAMES, what):
         yield from search(call, change, one)
 
 
@@ -123,10 +127,10 @@ def _of_key(call: Call, change: Change, key: _Dropped) -> Iterator[Hit]:
     configs = [one for one in holding if not one.kind.family]
     if any(_hits(configs, _SETTING, key.name)) or any(_hits(code, _SPARES_KEY, key.name)):
         return
+    # A common word is this key only in code that names its file.
     is_common = len(spelling.parts(key.name)) < 2
-    yield from _hits(
-        [one for one in code if not is_common or name_of(key.document.path) in one.text], _NEEDS_KEY, key.name
-    )
+    readers = [one for one in code if not is_common or name_of(key.document.path) in one.text]
+    yield from _hits(readers, _NEEDS_KEY, key.name)
 
 
 def _of_entry(call: Call, change: Change, key: _Dropped) -> Iterator[Hit]:

@@ -19,7 +19,7 @@ from truename.syntax import Site, arguments, readings
 from truename.text.document import Document
 from truename.workspace.call import Call
 
-_MOST_NAMES = 50
+_MOST_NAMES = 1000
 # A call or a template's tag that is given a route's name, perhaps after a namespace or a blueprint.
 _REVERSING = re.compile(
     r"""(?:(?<![\w.])(?:\w+\.)?(?:reverse|reverse_lazy|redirect|url_for)\(\s*|\{%-? *url +)"""
