@@ -21,8 +21,8 @@ _HOOK = re.compile(
     r"|(?:setUp|tearDown)Module|load_tests"
 )
 _TEST_MODULE = re.compile(r"test_\w*\.py|\w+_test\.py")
-# A plug-in's fixture, or the one that pytest has without declaring it.
-_IN_A_PLUGIN = r"""fixture\b[^@]*(?:def NAME\(|name=["']NAME["'])|argname == "NAME\""""
+# A fixture of pytest's own, or of a plug-in.
+_IN_A_PLUGIN = r"""fixture\b(?:(?!\bdef )[\s\S])*(?:def NAME\(|name=["']NAME["'])"""
 # The words of code that makes fixtures, or fills parameters, under names that it need not spell.
 _MAKERS = ("pytest_generate_tests", "pytest_factoryboy", "pytest_bdd", "pytest_cases")
 _MARK = re.compile(r"\bmark\.(\w+)")

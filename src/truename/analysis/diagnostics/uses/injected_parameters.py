@@ -40,8 +40,11 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
             continue
         known = {site.word for site in before.sites}
         for site in (site for site in now.sites if site.word not in known):
-            is_shared = now.wrappers and _is_added_elsewhere(change, function, site.word)
-            if not (is_shared or _may_be_a_librarys(call, function.document, now, site)):
+            if not (
+                (now.wrappers and _is_added_elsewhere(change, function, site.word))
+                or (now.package and _was_asked_for(change, earlier, function, site.word))
+                or _may_be_a_librarys(call, function.document, now, site)
+            ):
                 yield Hit(function.document, site, reason="unmatched")
 
 
@@ -50,6 +53,14 @@ def _as_it_was(change: Change, function: Declared) -> Declared | None:
     old = change.old(next((source for source, target in change.moves.items() if target == path), path))
     twins = (one for one in _functions(old) if one.qualified == function.declaration.qualified) if old else ()
     return next((Declared(old, one) for one in twins if old), None)
+
+
+def _was_asked_for(change: Change, earlier: Project, function: Declared, name: str) -> bool:
+    """Return whether a file already took a name that nothing is seen to provide, as a plug-in may."""
+    old = change.old(function.document.path)
+    asking = (Declared(old, one) for one in _functions(old) if name in _head(old, one)) if old else ()
+    mismatches = filter(None, (_mismatch(earlier, one) for one in asking))
+    return any(site.word == name for one in mismatches if not one.wrappers for site in one.sites)
 
 
 def _is_added_elsewhere(change: Change, function: Declared, name: str) -> bool:
