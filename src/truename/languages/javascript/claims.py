@@ -43,7 +43,9 @@ def at(document: Document, kind: Site) -> Iterator[Claim]:
         values.append(parent)
     is_asserted = parent.type not in ("variable_declarator", *_FUNCTIONS)
     for value in values:
-        if names := tuple(_names(document, value, trail)):
+        names = tuple(_names(document, value, trail))
+        # What Svelte gives a component comes from the project's own tags, which its server checks.
+        if names and not document.text.startswith("$props(", names[0]):
             yield Claim(names, is_asserted)
 
 
