@@ -170,7 +170,10 @@ class Libraries:
             )
             return [Path(file).as_posix() for file in holding if importing.search(self._read(file))]
 
-        return self._cache.compute(_NAMING, scan, package, *installed)
+        found = self._cache.compute(_NAMING, scan, package, *installed)
+        for library in installed:
+            self._note_unreadable(library)
+        return found
 
     def missing(self) -> list[str]:
         """Return the packages that the file imports, and that are neither installed nor the project's own."""

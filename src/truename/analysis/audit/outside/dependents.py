@@ -10,6 +10,7 @@ from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import CALLED, HiddenCaller, Usage
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places
+from truename.errors import InputError
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CODE_ROLES, Declaration, Site, spelling
@@ -73,7 +74,13 @@ def _importing(call: Call, path: str, word: str) -> Iterator[Document]:
     """Yield the dependencies' files that hold a word, and import the package that a file is in."""
     package = _top_package(call, path)
     for file in Libraries(call, path).files_naming(package) if package else ():
-        document = call.document(file)
+        try:
+            document = call.document(file)
+        except InputError as error:
+            call.gap(
+                "skipped_file", f"A dependency's file that imports the project was not read: {error.message}"
+            )
+            continue
         if word in document.text and any(
             one.module.partition(".")[0] == package for one in syntax.imports(document)
         ):

@@ -78,8 +78,12 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
         kinds += [(_COLUMN, _of_column)] if _TABLE.search(old.text) else []
         for pattern, search in kinds:
             named = _lost(old, new, pattern)
-            is_regenerated = len(named) > _MOST_KEYS and search in (_of_key, _of_entry)
-            for name, offset in () if is_regenerated else named.items():
+            if len(named) > _MOST_KEYS and search in (_of_key, _of_entry):
+                call.remark(
+                    f"{new.path} drops over {_MOST_KEYS} keys, as generated data does; none was searched for."
+                )
+                continue
+            for name, offset in named.items():
                 # A key of several words is searched for once, though each language's catalog may drop it.
                 is_shared = search is _of_key and len(spelling.parts(name)) > 1
                 dropped[search, name, "" if is_shared else old.path] = _Dropped(name, old, offset)
