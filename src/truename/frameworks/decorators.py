@@ -72,9 +72,11 @@ def unmatched(function: Declared, given: list[Site]) -> tuple[list[Site], list[S
 
 class Flask(Framework):
     def mismatch(self, project: Project, function: Declared) -> Mismatch | None:
-        marks = of(function) if function.declaration.kind == "function" else []
+        if function.declaration.kind != "function" or not _imports(function) & {"flask", "quart"}:
+            return None
+        marks = of(function)
         routes = [one for one in marks if one.name in _ROUTES and one.strings and not one.others.get("")]
-        if not (routes and _imports(function) & {"flask", "quart"}):
+        if not routes:
             return None
         pattern = re.compile(_PLACEHOLDER.replace("NAME", r"\w+"))
         given = [
@@ -96,9 +98,10 @@ class Flask(Framework):
 
 class Click(Framework):
     def mismatch(self, project: Project, function: Declared) -> Mismatch | None:
-        marks, modules = of(function), _imports(function)
+        modules = _imports(function)
         if not (modules & {"click", "rich_click"}) or "typer" in modules:
             return None
+        marks = of(function)
         options = [one for one in marks if one.name in _OPTIONS and one.strings and "" not in one.others]
         commands = [
             one for one in marks if one.name in _COMMANDS and {"cls", "params"}.isdisjoint(one.others)

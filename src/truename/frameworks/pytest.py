@@ -107,7 +107,7 @@ class Pytest(Framework):
 def _may_be_provided(project: Project, function: Declared, site: Site) -> bool:
     """Return whether the project gives a name a meaning for a test or a fixture, other than by its marks."""
     own, name = function.document, site.word
-    table = re.compile(rf"""\bparametrize\(\s*[(\[]?[\w\s,"']*\b{name}\b""")
+    table = _table_giving(name)
     imported = {local for one in syntax.imports(own) for _, local in one.names}
     if name in ("request", *imported) or ("pytestmark" in own.text and table.search(own.text)):
         return True
@@ -132,6 +132,11 @@ def _may_be_provided(project: Project, function: Declared, site: Site) -> bool:
         ):
             return True
     return False
+
+
+def _table_giving(name: str) -> re.Pattern[str]:
+    """Return a pattern for a call of `parametrize` that gives values to a name."""
+    return re.compile(rf"""parametrize\(\s*[(\[]?[\w\s,"']*\b{re.escape(name)}\b""")
 
 
 def _answers_to(fixture: Declared, site: Site) -> bool:
@@ -235,7 +240,7 @@ def _is_injected(document: Document, function: Declaration, parameter: Site) -> 
     marks = _decorators(document, function) + (
         _decorators(document, function.parent) if function.parent else ""
     )
-    given = re.search(rf"""parametrize\(\s*[(\[]?[\w\s,"']*\b{re.escape(parameter.word)}\b""", marks)
+    given = _table_giving(parameter.word).search(marks)
     has_default = re.match(
         r"\s*(?::[^,=()]*)?=", document.text[parameter.offset + len(parameter.word) : function.signature[1]]
     )

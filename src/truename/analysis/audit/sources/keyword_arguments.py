@@ -185,7 +185,7 @@ async def _of_outside_data(found: Findings, usage: Usage) -> list[HiddenCaller]:
         own = [use for use in calls if not Testing.of(use.document.kind).is_test_code(use.document.path)]
         filled = await followed_data.spread_into(found, own)
     message = f"Outside data is spread into the call at {{}}, and would keep the key {found.main.name}."
-    return [HiddenCaller(message.format(Hit(*filled).where), ("rename",))] if filled else []
+    return [HiddenCaller(message.format(filled.where), ("rename",))] if filled else []
 
 
 def _in_calls(parameter: Place, usage: Usage) -> tuple[list[Hit], bool]:

@@ -185,7 +185,8 @@ def _lost_keys(old: Document, new: Document) -> Iterator[Place]:
 
 def _lost_fields(old: Document, new: Document) -> Iterator[Place]:
     """Yield the lost fields of the structs with no name that functions write out, which no outline has."""
-    has_structs = Formats.of(old.kind).library and not Symbols.of(old.kind).checks_shapes
+    symbols = Symbols.of(old.kind)
+    has_structs = Formats.of(old.kind).library and not (symbols.duck_typed or symbols.checks_shapes)
     for span in changed_spans(new, old) if has_structs else ():
         for site in (site for site in syntax.identifiers(old, *span) if site.role == "binding"):
             if not syntax.sites(new, site.word) and unnamed_types.member_at(old, site.offset):

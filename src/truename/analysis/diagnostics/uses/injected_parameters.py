@@ -50,7 +50,7 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
 
 def _as_it_was(change: Change, function: Declared) -> Declared | None:
     path = function.document.path
-    old = change.old(next((source for source, target in change.moves.items() if target == path), path))
+    old = change.old(change.origins.get(path, path))
     twins = (one for one in _functions(old) if one.qualified == function.declaration.qualified) if old else ()
     return next((Declared(old, one) for one in twins if old), None)
 
