@@ -75,7 +75,7 @@ REASONS: dict[str, str] = {
     "unknown": "Nothing has this name: a member of an object with no type, or what a string should lead to.",
     "rebound": "The declaration that this meant has been renamed, and it now means another of the old name.",
     "replaced": "A string, a config or a template that shared this name has another now, which `via` gives.",
-    "dropped": "Nothing declares this key, flag, column, route or value of an enum any more.",
+    "dropped": "Nothing declares this key, flag, column or route any more.",
     "unmatched": "A framework passes this name and no parameter takes it, or passes nothing for this one.",
     "unhandled": "This code has a branch or an entry for each member of an enum, but the new one in `via`.",
     "unmigrated": "This field of a stored class is new, and no migration gives it a column.",

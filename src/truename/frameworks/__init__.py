@@ -1,4 +1,4 @@
-"""What is known of single frameworks. It makes the audit more exact, and shows a check more."""
+"""What is known of single frameworks. It makes the audit more exact, and lets a check find more."""
 
 from __future__ import annotations
 

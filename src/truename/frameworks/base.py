@@ -51,7 +51,7 @@ class Mismatch(NamedTuple):
 
 
 class Framework:
-    """Knowledge that makes answers more exact. Without it, the same sites are possible, and none is lost.
+    """Knowledge of one framework. Without it an audit loses no site, though a check finds fewer faults.
 
     Its methods block, and ask no server.
     """

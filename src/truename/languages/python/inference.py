@@ -39,7 +39,7 @@ _STANDARD_FOLDER = re.compile(r"/stdlib/|/(?:lib(?:64)?/python3\.\d+t?|Lib)/(?!(
 # What stands before the name in `setattr(cart, "total", 0)` or `patch("a.total")`, and in `vars()["total"]`.
 _IN_A_SETTER = re.compile(r"""(?:setattr_*|patch(?:\.object)?)\((?:[^,\n]+,)?\s*["'](?:[\w.]+\.)?\Z""")
 _IN_A_NAMESPACE = re.compile(r"""(?:__dict__|(?:vars|globals)\(\w*\))\[["']\Z""")
-# A method's last parameter, and the object on which its body looks that name up.
+# A method's first parameter after `self`, and the object on which its body looks that name up.
 _FORWARDING = re.compile(r"\(self, (\w+)[^()]*\)[\s\S]*?\bgetattr\(([\w.]+), \1\b")
 _SETTER_REACH = 120
 _YIELD_FROM = re.compile(r"yield\s+from\b")
