@@ -19,6 +19,7 @@ class JavaFormats(Formats):
         r"\.(?:writeValue\w*|readValue|convertValue|toJson|fromJson|loadAs|marshal|writeObject)\("
     )
     object_encoder = re.compile(r"\.writeObject\(")
+    stays_inside = re.compile(r"(?i:\blog(?:ger)?\.)|\b\w*(?:Exception|Error)\(")
     column = re.compile(r"@Column\b")
     remedy = "Name its key in an annotation first."
     enum_lookup = (

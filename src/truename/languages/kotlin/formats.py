@@ -16,6 +16,7 @@ class KotlinFormats(Formats):
         r"\.(?:writeValue\w*|readValue|convertValue|toJson|fromJson)[(<]|\bcall\.respond\("
     )
     decoder_call = re.compile(r"\.(?:readValue|fromJson|receive|body)[(<]")
+    stays_inside = re.compile(r"(?i:\blog(?:ger)?\.)|\b\w*(?:Exception|Error)\(")
     remedy = "Name its key in an annotation first."
     enum_lookup = (
         r"""\bOWNER\.valueOf\((?!"\w+"\))|\benumValueOf<OWNER>|\bOWNER\.(?:\w+\.)?name\b"""

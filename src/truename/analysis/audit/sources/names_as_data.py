@@ -17,6 +17,7 @@ from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Declaration, Site, readings, spelling, textual
+from truename.text.comma_list import line_start
 from truename.text.document import Document
 from truename.workspace.call import Call
 
@@ -26,6 +27,9 @@ _RESPELLING = re.compile(r"(?i:snake|underscore|kebab|slug)\w*\(\Z|\bsub\(.*, \Z
 
 # What follows a value that is stored, returned or passed whole, and is no part of a message.
 _ENDS_A_VALUE = re.compile(r"""\s*(?:[,;)\n]|\}(?![^\n]*["'`]))""")
+# A name that ends an argument, and the callee of the call that is still open before it.
+_WHOLE_NAME = re.compile(r"(?<=[.>])name(?=(?:\(\))?[,)])")
+_OPEN_CALL = re.compile(r"(?<![\w.])([\w.:>$-]+\()(?:[^()\[\]]|\([^()]*\))*\Z")
 
 
 async def find(found: Findings) -> list[Hit]:
@@ -144,11 +148,22 @@ def enum_uses(call: Call, member: Place, pattern: str) -> Iterator[Hit]:
     own = (name.removeprefix(member.symbols.sigil) for name in member.symbols.self_names or ["this"])
     inside = re.compile(pattern.replace("OWNER", f"(?:{'|'.join(own)})"))
     documents = map(call.document, text_sites.files_outside_tests(call, member, enum.name))
-    lookups = [(d, found) for d in documents for found in outside.finditer(d.text) if enum.name in found[0]]
-    lookups += (
-        (member.document, found) for found in inside.finditer(member.document.text, enum.start, enum.end)
-    )
+    named = ((one, found) for one in documents for found in outside.finditer(_without_logged_names(one)))
+    lookups = [(document, found) for document, found in named if enum.name in found[0]]
+    own_text = _without_logged_names(member.document)
+    lookups += ((member.document, found) for found in inside.finditer(own_text, enum.start, enum.end))
     for document, found in lookups:
         start = found.start("site") if found.groupdict().get("site") else found.start()
         if syntax.identifiers(document, start, found.end()):
             yield Hit(document, Site("", start, "string"), reason="computed")
+
+
+def _without_logged_names(document: Document) -> str:
+    """Return a file's text, with a blank for each `name` that is passed straight to a log or an error."""
+    text, message = document.text, Formats.of(document.kind).stays_inside
+
+    def blanked(name: re.Match[str]) -> str:
+        call = _OPEN_CALL.search(text, line_start(text, name.start()), name.start())
+        return "_" * len(name[0]) if call and message and message.search(call[1]) else name[0]
+
+    return _WHOLE_NAME.sub(blanked, text)
