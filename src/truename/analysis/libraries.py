@@ -130,12 +130,7 @@ class Libraries:
                 compiled.search(text, max(0, one.start() - _REACH), one.end() + _REACH) for text, one in near
             )
 
-        for library in libraries:
-            if not self._call.remaining:
-                self._call.gap(
-                    "timeout", f"Not all dependencies were searched for {word} in time; ask again."
-                )
-                break
+        for library in self._in_time(libraries, word):
             if self._cache.compute(_MATCHES, partial(matches, library), library, word, pattern):
                 return self._name(library)
             self._note_unreadable(library)
@@ -164,14 +159,13 @@ class Libraries:
             return []
         importing = re.compile(rf"(?m)^[ \t]*(?:from|import) {re.escape(package)}\b")
 
-        def scan() -> list[str]:
-            holding = (
-                file for one in installed if one.stem != package for file in self._holding(one, package)
-            )
+        def scan(library: Path) -> list[str]:
+            holding = self._holding(library, package)
             return [Path(file).as_posix() for file in holding if importing.search(self._read(file))]
 
-        found = self._cache.compute(_NAMING, scan, package, *installed)
-        for library in installed:
+        found: list[str] = []
+        for library in self._in_time((one for one in installed if one.stem != package), package):
+            found += self._cache.compute(_NAMING, partial(scan, library), package, library)
             self._note_unreadable(library)
         return found
 
@@ -246,10 +240,20 @@ class Libraries:
 
         return any(map(imports_it, call.snapshot.containing(name)))
 
+    def _in_time(self, libraries: Iterable[Path], word: str) -> Iterator[Path]:
+        """Yield libraries to search for a word while the call has time, and record a gap if some are left."""
+        for library in libraries:
+            if not self._call.remaining:
+                self._call.gap(
+                    "timeout", f"Not all dependencies were searched for {word} in time; ask again."
+                )
+                return
+            yield library
+
     def _is_our_copy(self, library: Path) -> bool:
         """Return whether a library is an installed copy of the package that holds our file."""
-        package, _, rest = self._path.removeprefix("src/").partition("/")
-        return package == library.name and (library / rest).is_file()
+        _, package, rest = f"/{self._path}".partition(f"/{library.name}/")
+        return bool(package) and (library / rest).is_file()
 
     def _name(self, library: Path) -> str:
         return self.around([library])[0].stem.partition("@")[0]

@@ -96,7 +96,8 @@ def _files_near(found: Findings, documents: Collection[Document]) -> list[Docume
         paths.update(
             path for path in call.snapshot.sources() if own.symbols.stem(path).rpartition("/")[2] in imported
         )
-    return [call.document(path) for path in sorted(paths) if call.kind(path).family == family]
+    readable = paths.difference(call.snapshot.unsearched(only_sources=True))
+    return [call.document(path) for path in sorted(readable) if call.kind(path).family == family]
 
 
 def _decoding(document: Document) -> Iterator[Use]:
