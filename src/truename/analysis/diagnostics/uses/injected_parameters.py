@@ -40,10 +40,11 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
             continue
         known = {site.word for site in before.sites}
         for site in (site for site in now.sites if site.word not in known):
+            was_provided = twin is not None and bool(re.search(rf"\b{site.word}\b", _head(*twin)))
             if not (
                 (now.wrappers and _is_added_elsewhere(change, function, site.word))
                 or (now.package and _was_asked_for(change, earlier, function, site.word))
-                or _may_be_a_librarys(call, function.document, now, site)
+                or _may_be_a_librarys(call, function.document, now, site, was_provided=was_provided)
             ):
                 yield Hit(function.document, site, reason="unmatched")
 
@@ -105,12 +106,17 @@ def _head(document: Document, function: Declaration) -> str:
     return owner + document.text[function.start : function.signature[1]]
 
 
-def _may_be_a_librarys(call: Call, document: Document, mismatch: Mismatch, site: Site) -> bool:
-    """Return whether a dependency gives a name its meaning, or may, as the framework is not installed."""
+def _may_be_a_librarys(
+    call: Call, document: Document, mismatch: Mismatch, site: Site, *, was_provided: bool
+) -> bool:
+    """Return whether a dependency gives a name its meaning.
+
+    If the framework is not installed, any name may be its own, but for one that the project used to provide.
+    """
     if not mismatch.package:
         return False
     libraries = Libraries(call, document.path)
     installed = libraries.installed(standard=False)
     if all(one.name != mismatch.package for one in installed):
-        return True
+        return not was_provided
     return bool(libraries.spelling(site.word, pattern_for(site.word, mismatch.declaring), installed))

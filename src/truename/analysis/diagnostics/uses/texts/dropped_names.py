@@ -9,7 +9,6 @@ from typing import NamedTuple
 from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.uses.texts import program_files
 from truename.analysis.diagnostics.versions import Change, changed_lines
-from truename.languages.semantics.moves import Moves
 from truename.languages.semantics.testing import Testing
 from truename.syntax import Site, readings, spelling
 from truename.text.document import Document
@@ -100,20 +99,16 @@ def _lost(old: Document, new: Document, pattern: str) -> dict[str, int]:
     lost = {old.text[start:end]: start for start, end in names if old.line_of(start) in removed}
     for found in declaring.finditer(new.text) if lost else ():
         group = found.lastindex or 0
-        if found[group] in lost and not _is_in_a_comment(new, found.start(group)):
+        if found[group] in lost and not program_files.is_in_a_comment(new, found.start(group)):
             del lost[found[group]]
-    return {name: offset for name, offset in lost.items() if not _is_in_a_comment(old, offset)}
-
-
-def _is_in_a_comment(document: Document, offset: int) -> bool:
-    return bool(document.kind.family) and Moves.of(document.kind).context(document, offset) == "comment"
+    return {name: offset for name, offset in lost.items() if not program_files.is_in_a_comment(old, offset)}
 
 
 def _matches(document: Document, pattern: str, name: str) -> Iterator[Site]:
     """Yield the sites of a name that a pattern finds, outside comments."""
     for found in re.finditer(pattern.replace("NAME", name), document.text):
         group = found.lastindex or 0
-        if not _is_in_a_comment(document, found.start(group)):
+        if not program_files.is_in_a_comment(document, found.start(group)):
             yield Site(found[group], found.start(group), "string")
 
 

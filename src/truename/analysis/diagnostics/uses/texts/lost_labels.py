@@ -13,7 +13,6 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.uses.texts import program_files
 from truename.analysis.diagnostics.versions import Change, changed_spans
 from truename.languages.semantics.inference import Inference
-from truename.languages.semantics.moves import Moves
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CODE_ROLES, Site, readings, spelling
@@ -79,7 +78,9 @@ def _dropped(change: Change) -> Iterator[tuple[str, str]]:
 def _labels(document: Document, start: int, end: int) -> Iterator[re.Match[str]]:
     """Yield the declarations of labels between two offsets."""
     for found in _DECLARATION.finditer(document.text, start, end):
-        if not (_NO_LABEL.fullmatch(found["key"] or "") or _is_in_a_comment(document, found.start())):
+        if not (
+            _NO_LABEL.fullmatch(found["key"] or "") or program_files.is_in_a_comment(document, found.start())
+        ):
             yield found
 
 
@@ -102,17 +103,13 @@ def _may_declare(document: Document) -> bool:
     return not is_aside and (bool(document.kind.family) or document.kind.role == "template")
 
 
-def _is_in_a_comment(document: Document, offset: int) -> bool:
-    return Moves.of(document.kind).context(document, offset) == "comment"
-
-
 def _in_strings(document: Document, label: str) -> Iterator[Hit]:
     """Yield the strings that are a label, and the attributes that listen to it or fill it."""
     patterns = (_IN_A_STRING, *([_AS_AN_ATTRIBUTE] if document.kind.host else ()))
     declaring = {at for one in _DECLARATION.finditer(document.text) for at in range(*one.span("label"))}
     for found in re.finditer("|".join(patterns).replace("LABEL", re.escape(label)), document.text):
         start = found.start(found.lastindex or 0)
-        if start not in declaring and not _is_in_a_comment(document, start):
+        if start not in declaring and not program_files.is_in_a_comment(document, start):
             reason = "string" if document.kind.family else "other_language"
             yield Hit(document, Site(label, start, "string"), reason=reason)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from truename.analysis.diagnostics.versions import Change
 from truename.analysis.symbols.subject import note_unsearched
+from truename.languages.semantics.moves import Moves
 from truename.text.document import Document
 from truename.workspace.call import Call
 
@@ -37,3 +38,8 @@ def is_one(document: Document) -> bool:
 def is_a_migration(document: Document) -> bool:
     """Return whether a file is one of the steps that build a database's schema."""
     return bool(_MIGRATIONS.search(document.path))
+
+
+def is_in_a_comment(document: Document, offset: int) -> bool:
+    """Return whether an offset is in a part of a file that the program does not read. Blocks."""
+    return Moves.of(document.kind).context(document, offset) == "comment"

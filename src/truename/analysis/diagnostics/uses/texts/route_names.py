@@ -14,7 +14,6 @@ from truename.analysis.diagnostics.uses.use_sites import is_edited
 from truename.analysis.diagnostics.versions import Change, changed_spans
 from truename.analysis.libraries import QUOTED, Libraries, pattern_for
 from truename.languages.semantics.checks import Checks
-from truename.languages.semantics.moves import Moves
 from truename.syntax import Site, arguments, readings
 from truename.text.document import Document
 from truename.workspace.call import Call
@@ -77,7 +76,7 @@ def _reversals(documents: Iterable[Document]) -> Iterator[_Reversal]:
         for found in _REVERSING.finditer(document.text) if is_read else ():
             # Only Django's `redirect` takes a name. Any other takes a URL, which may be relative.
             is_a_url = "redirect(" in found[0] and "django" not in document.text
-            if not is_a_url and Moves.of(document.kind).context(document, found.start("name")) != "comment":
+            if not is_a_url and not program_files.is_in_a_comment(document, found.start("name")):
                 yield _Reversal(document, found)
 
 
