@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from truename.analysis import imports
 from truename.languages.resolver import Resolver
 from truename.languages.semantics.moves import PathMap
+from truename.languages.semantics.uses import Uses
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.pending_project import PendingView, resolver_for, site_at
 from truename.refactor.proposal import Undecided
@@ -52,7 +53,10 @@ def find(call: Call, graph: imports.Graph, changes: ChangeSet, move: PathMap) ->
     # An import that could not be traced, as under a bundler's own alias, may mean what moves.
     stem = name_of(move.source).partition(".")[0]
     for path, found in graph.unresolved:
-        if stem and name_of(found.module).partition(".")[0] == stem:
+        name, _, rest = name_of(found.module).partition(".")
+        # What a dotted name leads through is a folder.
+        leads_through = bool(rest) and Uses.of(call.kind(path)).has_dotted_modules
+        if stem and name == stem and not (leads_through and move.source in move.files):
             yield site_at(call.document(path), found.offset, found.module, "importer")
 
 

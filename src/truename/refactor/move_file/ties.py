@@ -60,7 +60,8 @@ def bare_names(call: Call, graph: imports.Graph, move: PathMap, *, named: bool) 
     """Yield the strings, templates and configs that may load a moving module by its own name alone.
 
     If the module is imported, or a file has its whole path, only code that builds names in its folder counts.
-    With `named`, other code has that path, and a string counts only near a loader.
+    With `named`, other code has that path, and a string counts only near a loader. So does a word of a
+    config, if it is also the name of a folder above the module.
     """
     source = move.source
     if source not in move.files or not Moves.of(call.kind(source)).loaded_by_name:
@@ -71,6 +72,7 @@ def bare_names(call: Call, graph: imports.Graph, move: PathMap, *, named: bool) 
     package = re.escape(name_of(folder_of(source)))
     builds_names = re.compile(rf"\b{package}([./])(?:[\"']\s*\+|\$?\{{|%s)" if package else r"(?!)")
     renamed = folder_of(source) == folder_of(move.target)
+    is_a_folders = name in folder_of(source).split("/")
     for document in files_holding(call, name):
         is_reached = graph.importers[source] or (
             package and re.search(rf"\b{package}\.{name}\b", document.text)
@@ -97,7 +99,7 @@ def bare_names(call: Call, graph: imports.Graph, move: PathMap, *, named: bool) 
             if any(one.offset == found.start() for one in syntax.imports(document)):
                 continue
             line = document.line_text(document.line_of(found.start()))
-            if quoted and named and not (is_loader or builds or _LOADING.search(line)):
+            if named and (quoted or is_a_folders) and not (is_loader or builds or _LOADING.search(line)):
                 continue
             if role == "other" and prose.is_for_people(document.text, *found.span()):
                 continue

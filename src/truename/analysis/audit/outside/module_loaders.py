@@ -52,7 +52,9 @@ async def of(call: Call, path: str) -> list[str]:
         return [f"Only tests import {path}, and {listing} may load every module of its folder."]
     # A library looks for such a module in a package that it is given by name.
     is_given = (
-        bool(folders) and package in call.snapshot.files and await _is_named_or_has_named_parts(call, package)
+        bool(folders)
+        and package in call.snapshot.files
+        and await asyncio.to_thread(_is_given, call, package, name)
     )
     is_passed_on = package in module.paths - {path}
     library = await asyncio.to_thread(search, name, _LOADED) if is_given and not is_passed_on else ""
@@ -103,9 +105,14 @@ async def lister(call: Call, path: str) -> str:
     return found[0].path if is_given else ""
 
 
-async def _is_named_or_has_named_parts(call: Call, package: str) -> bool:
-    """Return whether a string is the path of a package, or starts with it."""
+def _is_given(call: Call, package: str, module: str) -> bool:
+    """Return whether a string may hand a package to a library, to look for one of its modules. Blocks.
+
+    That is the package's path, or one to something in it. The paths of its modules do not count if this
+    one's is among them, as they are then given one by one.
+    """
     name = Symbols.of(call.kind(package)).module_parts(package)[-1]
-    quoted = re.compile(rf"""["'](?:\w+\.)*{re.escape(name)}(?:\.\w+)*["']""")
-    paths = await asyncio.to_thread(call.snapshot.containing, name)
-    return await asyncio.to_thread(lambda: any(quoted.search(call.document(path).text) for path in paths))
+    quoted = re.compile(rf"""["'](?:\w+\.)*{re.escape(name)}((?:\.\w+)*)["']""")
+    texts = (call.document(path).text for path in call.snapshot.containing(name))
+    rests = {rest for text in texts for rest in quoted.findall(text)}
+    return any(rest.count(".") != 1 for rest in rests) if f".{module}" in rests else bool(rests)
