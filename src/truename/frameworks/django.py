@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _MANAGER = r"(?:objects|_default_manager|_base_manager)"
+_QUERYSET = re.compile(rf"queryset = (?:\w+\.)*(\w+)\.{_MANAGER}\b")
 _KEYWORD_METHODS = words("""
     filter exclude get create update get_or_create update_or_create aget acreate aupdate aget_or_create""")
 _STRING_METHODS = words("""
@@ -251,6 +252,8 @@ class _Models:
             return Declared(document, kind.parent)
         text = document.text[kind.start : kind.end]
         given = re.findall(r"(?:register\(|\bmodel = )(?:\w+\.)*(\w+)\s*[)\n]", text)
+        queried = (_QUERYSET.match(document.text, one.offset) for one in kind.children)
+        given += (found[1] for found in queried if found)
         given += re.findall(rf"register\((?:\w+\.)*(\w+),\s*{kind.name}\)", document.text)
         return self.named(given[0]) if len(set(given)) == 1 else None
 
