@@ -39,9 +39,9 @@ _PREFIXES = words("export_statement ambient_declaration")
 _CASTS = words("parenthesized_expression as_expression satisfies_expression")
 _TYPE_PARTS = words("object_type union_type intersection_type parenthesized_type")
 _PATTERNS = words("object_pattern array_pattern rest_pattern")
-_TEST_LOADER = r"(?:jest|vi)\.(?:require|import)(?:Actual|Mock)"
+_TEST_LOADER = r"(?:jest|vi|vitest)\.(?:require|import)(?:Actual|Mock)"
 _LOADERS = re.compile(
-    rf"import|require(\.resolve)?|(jest|vi)\.(mock|doMock|unstable_mockModule)|{_TEST_LOADER}"
+    rf"import|require(\.resolve)?|(jest|vi|vitest)\.(mock|doMock|unstable_mockModule)|{_TEST_LOADER}"
 )
 # The grammar misreads `vi.importActual<typeof import("./a")>("./a")`, so these two go by the text.
 _TYPED_LOAD = re.compile(rf"{_TEST_LOADER}<[^;\n]*>\(\s*.\Z")

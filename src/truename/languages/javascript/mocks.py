@@ -12,7 +12,7 @@ from truename.text.document import Document
 
 _PATH = r"""["'`]([^"'`\s]+)["'`]"""
 _MOCK = re.compile(
-    r"\b(?:(?:jest|vi)\s*\.\s*(?:mock|doMock|setMock|unstable_mockModule)|mock\.module|td\.replace(?:Esm)?|registerMock)"
+    r"\b(?:(?:jest|vi|vitest)\s*\.\s*(?:mock|doMock|setMock|unstable_mockModule)|mock\.module|td\.replace(?:Esm)?|registerMock)"
     rf"(?:<[^;\n]*?>)?\(\s*(?:import\()?{_PATH}"
 )
 _STUB = re.compile(r"""["'`]([.@~#][^"'`\s]*/[^"'`\s]+)["'`]\s*:\s*[{\w]""")

@@ -19,7 +19,7 @@ from truename.text.splice import Edit
 
 # Paths of modules that no statement imports, beyond those that the dialect reads.
 _OTHER_SPECIFIER = re.compile(
-    r"(?:\bdeclare\s+module\s*|\b(?:jest|vi)\s*\.\s*\w*(?:[mM]ock|Actual)\w*\s*(?:<[^()]*>)?\(\s*"
+    r"(?:\bdeclare\s+module\s*|\b(?:jest|vi|vitest)\s*\.\s*\w*(?:[mM]ock|Actual)\w*\s*(?:<[^()]*>)?\(\s*"
     r"|\b(?:mock\.module|import\.meta\.resolve|proxyquire|rewire)\(\s*|[{@]import\(|@import\s.*\bfrom\s*)[\"'`]([^\"'`$\n]+)"
 )
 _COMPUTED = re.compile(r"\b(?:import|require)\(\s*(?:`(\.[^`$]*)\$\{|[\"'](\.[^\"']*)[\"']\s*\+)")

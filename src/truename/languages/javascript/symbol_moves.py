@@ -45,7 +45,7 @@ _COMMONJS = re.compile(r"^(?:module\.)?exports\b", re.MULTILINE)
 _ONE_VALUE = re.compile(r"^module\.exports\s*=\s*[\w$]+;?\s*$", re.MULTILINE)
 _OWN_EXPORT = re.compile(r"(?:module\.)?exports\.([\w$]+)\s*=")
 _OWNED = re.compile(r"([\w$]+)(?:\.[\w$]+)+\s*=[^=]")
-_MOCK = re.compile(r"\b(?:jest|vi)\s*\.\s*\w*(?:[mM]ock|Actual)\w*\s*(?:<[^()]*>)?\(\s*[\"'`]\Z")
+_MOCK = re.compile(r"\b(?:jest|vi|vitest)\s*\.\s*\w*(?:[mM]ock|Actual)\w*\s*(?:<[^()]*>)?\(\s*[\"'`]\Z")
 _TAKEN = re.compile(r"[\"'`]\s*\)\)?\.(?:then\(\s*\(?\s*(?:\{([^}]*)\}|([\w$]+)\)?\s*=>([^\n]*))|([\w$]+))")
 
 
