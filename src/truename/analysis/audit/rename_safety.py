@@ -17,7 +17,7 @@ from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
-from truename.syntax import readings
+from truename.syntax import Site, readings
 
 _A_CLASS = re.compile(r"(?i)cls|[ck]lass|type|base|parent")
 # What precedes a type to which a value is cast.
@@ -94,7 +94,7 @@ def _failing(found: Findings) -> list[Hit]:
 
 
 def _typed(found: Findings) -> list[Hit]:
-    """Return the required members of inline types and of other classes, and static namesakes. Blocks.
+    """Return the required members of inline types, other classes and literals, and static namesakes. Blocks.
 
     Each meets ours only where the checker compares the two, as no cast and no container puts it in our place.
     """
@@ -106,20 +106,39 @@ def _typed(found: Findings) -> list[Hit]:
 
     is_kept_apart = cache(partial(_is_kept_apart, found))
 
+    interfaces = [one for one in found.judge.relations if one.is_abstract]
+
     def is_apart(hit: Hit) -> bool:
-        if hit.reason == "key":
-            return symbols.is_required_inline(hit.document, hit.site.offset)
         here = Place.at(hit.document, hit.site.offset)
+        if hit.reason == "key":
+            is_too_small = bool(interfaces) and all(_lacks_a_member(here, one) for one in interfaces)
+            return is_too_small or symbols.is_required_inline(hit.document, hit.site.offset)
         others = [here] if hit.site.role == "declaration" else _targets(found, hit)
         return bool(others) and all(
             found.call.snapshot.is_project(one.path)
             and _is_required(one)
-            and (_is_static(one) != _is_static(main) or is_kept_apart(one))
+            and (_is_static(one) != _is_static(main) or is_kept_apart(one) or _lacks_a_member(main, one))
             for one in others
         )
 
     shaped = (hit for hit in found.verdicts.values() if hit.reason in ("key", "protocol") and not hit.shared)
     return [hit for hit in shaped if is_apart(hit)]
+
+
+def _lacks_a_member(method: Place, required: Place) -> bool:
+    """Return whether a method is in a literal that lacks something else which a member's type requires.
+
+    The literals of tests do not count, as a fake often has only some members, and is cast.
+    """
+    document, kind = method.document, required.declaration and required.declaration.parent
+    keys = Uses.of(document.kind).keys_beside(document, Site(method.name, method.offset, "keyword"))
+    if not (kind and keys and _is_required(method) and _is_required(required)):
+        return False
+    if Testing.of(document.kind).is_test_code(method.path) or _UNTYPED.search(document.text):
+        return False
+    return any(
+        one.name not in keys and _is_required(Place.of(required.document, one)) for one in kind.children
+    )
 
 
 def _is_kept_apart(found: Findings, member: Place) -> bool:
