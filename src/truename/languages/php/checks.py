@@ -21,6 +21,7 @@ class PhpChecks(Checks):
     parameter = "$truename{}"
     comment = re.compile(r"//|#(?!\[)")
     harmless_modifiers = ("public",)
+    may_skip_base_constructor = True
     passes_names_on = False
     modules_are_values = False
 

@@ -36,6 +36,7 @@ class PythonChecks(Checks):
     parameter = "truename_{}"
     directive = re.compile(r"(?m)^#\s*(?:type:\s*ignore|ty:\s*ignore|pyright:).*")
     names_routes = True
+    may_skip_base_constructor = True
     derived_member = re.compile(r"__|_(?:id|set|display|ptr)\Z|\Aget_(?:next|previous)_by_")
     comment = re.compile("#")
     # A method's first parameter may have any name, so every assignment to a member counts.

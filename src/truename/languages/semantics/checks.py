@@ -42,6 +42,8 @@ class Checks(Facet):
     promise: re.Pattern[str] | None = None
     # Words of a head that can be added with no effect on any use.
     harmless_modifiers: Collection[str] = ()
+    # A constructor need not run its base's, and no checker says so.
+    may_skip_base_constructor = False
     # The methods that the language calls unnamed, and for which it has nothing to fall back on.
     needed_methods: Collection[str] = ()
     # The modifiers and decorators by which a call gives something else than what the body returns.

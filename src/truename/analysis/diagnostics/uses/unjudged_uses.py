@@ -26,6 +26,7 @@ from truename.analysis.diagnostics.uses import (
     lost_overrides,
     rebound_uses,
     result_uses,
+    skipped_constructors,
     unbound_uses,
     unhandled_members,
     unimplemented,
@@ -42,6 +43,7 @@ from truename.analysis.diagnostics.uses.texts import (
     lost_labels,
     lost_variables,
     moved_files,
+    placeholders,
     replaced_names,
     resource_keys,
     route_names,
@@ -73,6 +75,8 @@ _SURE_REASONS = (
     "importer",
     "unmatched",
     "unmigrated",
+    "unfilled",
+    "skipped",
 )
 
 
@@ -106,6 +110,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         lost_files.find,
         lost_labels.find,
         lost_variables.find,
+        placeholders.find,
         resource_keys.find,
         route_names.find,
         route_parameters.find,
@@ -118,6 +123,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
     try:
         for search in (
             dangling_imports.find,
+            skipped_constructors.find,
             unbound_uses.find,
             unknown_members.find,
             unseen_users.of_moved_modules,

@@ -1,4 +1,4 @@
-"""The code that still needs what a change has dropped: a key, a flag, a column or a route."""
+"""The code that still needs what a change has dropped: a key, a flag, a route or the like."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from truename import syntax
 from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.uses.texts import program_files
 from truename.analysis.diagnostics.versions import Change, changed_lines
@@ -20,6 +21,7 @@ _MOST_NAMES = 1000
 _MOST_KEYS = 100
 # In each pattern, NAME stands for a name, or for any.
 _ANY = r"[A-Za-z][\w-]*"
+_ANY_SCRIPT = r"[A-Za-z][\w-]*(?::[\w-]+)*"
 _SETTING = r"""(?m)(?:^[ \t-]*(?:export )?|[{,] ?)["']?(NAME)["']? *[:=]"""
 _FLAG = (
     r"""(?:add_(?:argument|option)|[oO]ption)\(\s*["'`](?:-\w["'`]?,? ["'`]?)?--(NAME)(?![\w-])"""
@@ -43,6 +45,15 @@ _MAY_BE_A_ROUTE = (
 )
 # A key in a literal.
 _KEY = r"""["'](NAME)["']: """
+# The value of a constant, and that of an enum's member, which may also be its argument.
+_CONSTANT = r"""\b[A-Z]\w*(?: \w+)? = \(?["'](NAME)["']"""
+_VALUE = rf"""{_CONSTANT}|\b[A-Z]\w*\(["'](NAME)["']"""
+# A script of a package or a target of make, and by the file that has them, the commands that run one.
+_SCRIPT = r"""(?m)^(?:\s*"(NAME)": ?"|(NAME) ?:(?!=))"""
+_RUNNERS = {
+    "package.json": r"\b(?:(?:npm|pnpm|yarn|bun) run|run-[sp]|(?:pnpm|yarn)(?= \w+:))",
+    "Makefile": r"(?m:(?:^[ \t@-]*|run: |RUN |&& |; )(?:make|\$\(MAKE\)))",
+}
 _SEGMENT = re.compile(r"/[^/]*[^\w/-][^/]*")
 _TABLE = re.compile(r"""(?i)\bcreate table (?:if not exists )?["`]?([\w.]+)""")
 # A read that fails, or gives nothing, without the key.
@@ -71,13 +82,9 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
     for old, new in change.pairs():
         if not (old and new and program_files.is_one(old)) or Testing.of(old.kind).is_test_code(old.path):
             continue
-        kinds: list[tuple[str, _Search]] = [(_SETTING, _of_key)]
-        if old.kind.family:
-            kinds = [(_FLAG, _of_flag), (_ROUTE, _of_route), (_KEY, _of_entry)]
-        kinds += [(_COLUMN, _of_column)] if _TABLE.search(old.text) else []
-        for pattern, search in kinds:
+        for pattern, search in _kinds_in(old):
             named = _lost(old, new, pattern)
-            if len(named) > _MOST_KEYS and search in (_of_key, _of_entry):
+            if len(named) > _MOST_KEYS and search in (_of_key, _of_entry, _of_value, _of_script):
                 call.remark(
                     f"{new.path} drops over {_MOST_KEYS} keys, as generated data does; none was searched for."
                 )
@@ -89,6 +96,20 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
     what = "keys, flags and columns that have gone were searched for uses; check a smaller change."
     for (search, *_), one in call.capped([*dropped.items()], _MOST_NAMES, what):
         yield from search(call, change, one)
+
+
+def _kinds_in(document: Document) -> Iterator[tuple[str, _Search]]:
+    """Yield the pattern of each kind of name that a file may declare, with the search for its uses."""
+    if document.kind.family:
+        yield from ((_FLAG, _of_flag), (_ROUTE, _of_route), (_KEY, _of_entry))
+        if any(one.kind == "enum_member" for one in syntax.declarations(document)):
+            yield _VALUE, _of_value
+    else:
+        yield _SETTING, _of_key
+    if _TABLE.search(document.text):
+        yield _COLUMN, _of_column
+    if name_of(document.path) in _RUNNERS:
+        yield _SCRIPT.replace("NAME", _ANY_SCRIPT), _of_script
 
 
 def _lost(old: Document, new: Document, pattern: str) -> dict[str, int]:
@@ -200,3 +221,30 @@ def _of_column(call: Call, change: Change, column: _Dropped) -> Iterator[Hit]:
         within = r"""[^"'`;]*?"""
         for pattern in (rf"\b(NAME)\b(?={within}{table})", rf"{table}{within}\b(NAME)\b"):
             yield from _hits(holding, pattern, column.name)
+
+
+def _of_value(call: Call, change: Change, value: _Dropped) -> Iterator[Hit]:
+    """Yield the strings that hold the value of an enum's member which has gone, if no constant has it now."""
+    member = syntax.enclosing(value.document, value.offset)
+    enum = member.parent if member and member.kind == "enum_member" else None
+    now = change.new(value.document.path)
+    kept = (
+        [one for one in syntax.declarations(now) if enum and one.qualified == enum.qualified] if now else []
+    )
+    # A member that stays has only been given another value, which is a replaced name.
+    if not (member and kept) or any(one.name == member.name for one in kept[0].children):
+        return
+    holding = [*program_files.holding(call, change, value.name)]
+    if any(_hits(holding, _CONSTANT, value.name)):
+        return
+    # A common word is this value only after a word of the enum's name.
+    noun = spelling.parts(kept[0].name)[-1]
+    before = "" if len(spelling.parts(value.name)) > 1 else rf"(?i:{noun})\W{{1,6}}"
+    yield from _hits(holding, rf"""{before}["'](NAME)["']""", value.name)
+
+
+def _of_script(call: Call, change: Change, script: _Dropped) -> Iterator[Hit]:
+    """Yield the commands that run a script or a target which no file of its kind has any more."""
+    file, holding = name_of(script.document.path), [*program_files.holding(call, change, script.name)]
+    if not any(_hits([one for one in holding if name_of(one.path) == file], _SCRIPT, script.name)):
+        yield from _hits(holding, rf"{_RUNNERS[file]}(?: -[\w-]+)* (NAME)(?![\w:-])", script.name)

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from truename import syntax
-from truename.analysis.audit.usage import Hit
-from truename.analysis.diagnostics.uses.texts import program_files
+from truename.analysis.audit.usage import Hit, Use
+from truename.analysis.diagnostics.uses.texts import placeholders, program_files
 from truename.analysis.diagnostics.versions import Change, changed_spans
 from truename.languages.catalog import folder_names
 from truename.syntax import Site, spelling
@@ -80,28 +80,32 @@ def _of_blocks(call: Call, change: Change, old: Document, new: Document) -> Iter
 
 
 def _of_messages(call: Call, change: Change, old: Document, new: Document) -> Iterator[Hit]:
-    """Yield the arguments that ask for a message which a catalog in JSON has lost."""
+    """Yield the arguments that ask for a message which a catalog in JSON has lost, or given a placeholder."""
     try:
-        before, after = (set(_keys(json.loads(one.text), "")) for one in (old, new))
+        before, after = (dict(_messages(json.loads(one.text), "")) for one in (old, new))
     except ValueError:
         return
-    what = "messages that a catalog has lost were searched for uses; check a smaller change."
     # A message with plural forms is asked for without their suffix.
-    for key in call.capped(
-        sorted(before - after - {one.rpartition("_")[0] for one in after}), _MOST_KEYS, what
-    ):
-        asking = re.compile(rf"""(?:\(\s*|=\{{?)["'`](?:[\w-]+:)?({re.escape(key)})["'`]""")
-        for user in (
-            one
-            for one in program_files.texts_holding(call, change, key)
-            if one.kind.family or one.kind.role == "template"
-        ):
-            sites = (Site(key, found.start(1), "string") for found in asking.finditer(user.text))
-            yield from (Hit(user, site, reason="string") for site in sites)
+    lost = sorted(before.keys() - after.keys() - {one.rpartition("_")[0] for one in after})
+    gained = {key: placeholders.new_in_message(before[key], after[key]) for key in after if key in before}
+    what = "messages that a catalog has lost or changed were searched for uses; check a smaller change."
+    for key in call.capped([*lost, *filter(gained.get, gained)], _MOST_KEYS, what):
+        for user, site in _asking_for(call, change, key):
+            if key not in gained:
+                yield Hit(user, site, reason="string")
+            elif lacking := placeholders.first_lacking(user, site.offset, gained[key]):
+                yield Hit(user, site, reason="unfilled", via=lacking)
 
 
-def _keys(messages: object, above: str) -> Iterable[str]:
-    """Yield the dotted path of each message, and of each group of them."""
-    for key, value in messages.items() if isinstance(messages, dict) else ():
-        yield above + key
-        yield from _keys(value, f"{above}{key}.")
+def _asking_for(call: Call, change: Change, key: str) -> Iterator[Use]:
+    asking = re.compile(rf"""(?:\(\s*|=\{{?)["'`](?:[\w-]+:)?({re.escape(key)})["'`]""")
+    for user in program_files.texts_holding(call, change, key):
+        matches = asking.finditer(user.text) if user.kind.family or user.kind.role == "template" else ()
+        yield from (Use(user, Site(key, found.start(1), "string")) for found in matches)
+
+
+def _messages(catalog: object, above: str) -> Iterable[tuple[str, str]]:
+    """Yield the dotted path and the text of each message. A group of them has no text."""
+    for key, value in catalog.items() if isinstance(catalog, dict) else ():
+        yield above + key, value if isinstance(value, str) else ""
+        yield from _messages(value, f"{above}{key}.")
