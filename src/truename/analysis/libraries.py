@@ -93,10 +93,16 @@ class Libraries:
         naming = {one: naming_code(one) for one in packages}
         for_tests = {one for one, paths in naming.items() if paths and all(map(is_test, paths))}
         needed = [one for one, paths in naming.items() if paths and one not in for_tests] if for_tests else []
+        needed = self.with_requirements(needed)
+        return [library for library in installed if library in needed or library not in for_tests]
+
+    def with_requirements(self, libraries: Iterable[Path]) -> list[Path]:
+        """Return some libraries, and the installed ones that they require at any depth."""
+        needed, packages = [*libraries], self.installed(standard=False)
         for library in needed:
             names = self._uses.requirements(library)
             needed += [one for one in packages if one.stem.lower() in names and one not in needed]
-        return [library for library in installed if library in needed or library not in for_tests]
+        return needed
 
     def file_of(self, module: str) -> str:
         """Return a file of the installed package that an import names, or "" if there is none."""

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit
-from truename.analysis.symbols import name_lookup, places
+from truename.analysis.symbols import name_lookup, places, resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.uses import Uses
 from truename.syntax import TYPE_KINDS, Declaration
@@ -36,6 +36,8 @@ class Exposure:
     foreign_bases: list[Place] = field(default_factory=list)
     # Their bases that the server cannot resolve.
     unknown_bases: list[str] = field(default_factory=list)
+    # For those of the nearest owner that a library builds while it runs, as `db.Model`: the variables there.
+    built_bases: dict[str, list[Place]] = field(default_factory=dict)
 
     @property
     def is_data(self) -> bool:
@@ -203,6 +205,12 @@ async def _find(found: Findings) -> Exposure:
             inherited = await found.lineage.inherited_bases(owner)
             unknown = (base.name for bases in inherited if not bases.computed for base in bases.unknown)
             exposure.unknown_bases += await asyncio.to_thread(_undeclared, found, owner, list(unknown))
+    nearest = exposure.owners[0].declaration if exposure.owners else None
+    for base in (base for base in nearest.bases if base.name in exposure.unknown_bases) if nearest else ():
+        with found.surviving():
+            holders = await resolve.definitions(found.call, main.document, base.offset)
+            if holders and not any(snapshot.is_project(one.path) for one in holders):
+                exposure.built_bases[base.name] = holders
     return exposure
 
 

@@ -44,9 +44,9 @@ def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller 
     if not (unused and public):
         return None
     is_called = any(hit.site.role == "call" for hit in usage.possible)
-    if exposed.unknown_bases and not is_called:
-        message = f"Its class extends {exposed.unknown_bases[0]}, which is not known and may use it."
-        return HiddenCaller(message, CALLED)
+    for base in exposed.unknown_bases if not is_called else ():
+        if how := _used_by_an_unknown_base(libraries, exposed.built_bases.get(base, []), main):
+            return HiddenCaller(f"Its class extends {base}, {how}.", CALLED)
     if exposed.owner_marks and main.is_declarative:
         return HiddenCaller(f"Its class is marked @{exposed.owner_marks[0]}, which may read it.", BY_NAME)
     if uses.is_library_method(main.document, main.declaration):
@@ -56,6 +56,21 @@ def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller 
         if library := libraries.spelling(name, pattern, libraries.serving()):
             return HiddenCaller(f"Nothing in the project uses it, and {library} looks up {name}.", CALLED)
     return None
+
+
+def _used_by_an_unknown_base(libraries: Libraries, holders: list[Place], main: Place) -> str:
+    """Return how a base that is no declared class may use an idle member, as a clause, or "".
+
+    If a library builds the base, its code is somewhere in that library or in those that it requires.
+    """
+    packages = libraries.around(libraries.implementing(one.path for one in holders))
+    if not packages or main.kind in FIELD_KINDS or (main.declaration and main.declaration.decorators):
+        return "which is not known and may use it"
+    packages = libraries.with_requirements(packages)
+    if library := libraries.spelling(main.name, pattern_for(main.name, _ON_ANYTHING, QUOTED), packages):
+        return f"and {library} spells {main.name}"
+    how = _built_from_a_piece(libraries, packages, main, unused=True)
+    return how and f"and {how}"
 
 
 def _spelled_for_subclasses(libraries: Libraries, modules: list[Path], main: Place, unused: bool) -> str:

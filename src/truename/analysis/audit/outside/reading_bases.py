@@ -85,10 +85,7 @@ async def of_class(found: Findings, exposed: Exposure) -> HiddenCaller | None:
     if not (formats.derived_name and is_stored) or formats.names_itself(main.document, declared):
         return None
     # A base that a library builds while it runs, as `db.Model`, has its code anywhere in that library.
-    built: list[Place] = []
-    for base in (base for base in declared.bases if base.name in exposed.unknown_bases):
-        with found.surviving():
-            built += await resolve.definitions(found.call, main.document, base.offset)
+    built = [one for holders in exposed.built_bases.values() for one in holders]
 
     def deriving() -> str:
         libraries = Libraries(found.call, main.path)
