@@ -114,6 +114,9 @@ class IndirectKeywords:
             return True
         if await self._is_consumed(keyword, callee, span):
             return False
+        first = _FIRST_ARGUMENT.match(document.text, callee, span[1])
+        if first and first["name"] and first["callee"] == "partial":
+            callee = first.start("name")
         return await self._may_forward(document, callee, _FORWARDERS)
 
     async def _is_consumed(self, keyword: Use, callee: int, span: tuple[int, int]) -> bool:
