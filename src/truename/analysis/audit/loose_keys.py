@@ -70,9 +70,7 @@ class LooseKeys:
 
     @cached_property
     def _is_inline(self) -> bool:
-        return self._main.is_key and self._main.symbols.is_inline_member(
-            self._main.document, self._main.offset
-        )
+        return self._main.is_inline_member
 
     @cached_property
     def _is_merged(self) -> bool:

@@ -120,6 +120,11 @@ class Place:
         return site is not None and site.role == "keyword"
 
     @property
+    def is_inline_member(self) -> bool:
+        """Whether it is a member of a type that is written out where it is used, and so has no name."""
+        return self.is_key and self.symbols.is_inline_member(self.document, self.offset)
+
+    @property
     def is_abstract(self) -> bool:
         return bool(self.declaration and self.declaration.abstract)
 

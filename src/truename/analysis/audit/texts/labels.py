@@ -23,7 +23,7 @@ from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.symbols import name_lookup, overrides, places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.signatures import Signatures
-from truename.syntax import CALLABLE_KINDS, arguments, spelling
+from truename.syntax import CALLABLE_KINDS, Site, arguments, spelling
 from truename.syntax.dialect import words
 from truename.text.document import Document
 
@@ -63,17 +63,26 @@ class _Variable(NamedTuple):
 
 async def settle(found: Findings, hits: list[Hit]) -> list[Hit]:
     """Return the verdicts on a symbol's strings, with the labels among them made harmless."""
-    main = found.main
     open_ = [hit for hit in hits if _is_a_whole_string(found, hit)]
-    is_a_field = main.kind == "field" and main.is_member and found.can_ask
-    if not (is_a_field and open_) or (found.mode != "full" and len(open_) > _QUICK_STRINGS):
+    if not (open_ and found.can_ask) or (found.mode != "full" and len(open_) > _QUICK_STRINGS):
         return hits
     exposed, labels = await exposure.of(found), set()
     with found.surviving():
-        if exposed.owners:
-            reader = _Labels(exposed, (await overrides.shape_of(found.lineage, exposed.owners[0])).members)
+        if members := await _members_beside(exposed):
+            reader = _Labels(exposed, members)
             labels = await asyncio.to_thread(lambda: {hit.key for hit in open_ if reader.is_one(hit)})
     return [replace(hit, harmless=True) if hit.key in labels else hit for hit in hits]
+
+
+async def _members_beside(exposed: Exposure) -> frozenset[str] | None:
+    """Return the members of a field's type, or None for any other symbol. Raises `ServerError`."""
+    main = exposed.found.main
+    if await asyncio.to_thread(lambda: main.is_inline_member):
+        key = Site(main.name, main.offset, "keyword")
+        return await asyncio.to_thread(exposed.uses.keys_beside, main.document, key)
+    if main.kind == "field" and exposed.owners:
+        return (await overrides.shape_of(exposed.found.lineage, exposed.owners[0])).members
+    return None
 
 
 def _is_a_whole_string(found: Findings, hit: Hit) -> bool:

@@ -28,9 +28,9 @@ async def settle(found: Findings, hits: list[Hit]) -> list[Hit]:
         and hit.site.form in ("name", "key")
         and hit.document.kind.family == family
     ]
-    if not (found.main.declaration and found.can_ask) or (
-        found.mode != "full" and len(open_) > _QUICK_STRINGS
-    ):
+    if not (open_ and found.can_ask) or (found.mode != "full" and len(open_) > _QUICK_STRINGS):
+        return hits
+    if found.main.declaration is None and not await asyncio.to_thread(lambda: found.main.is_inline_member):
         return hits
     settled: list[Hit] = []
     with found.surviving():
@@ -40,6 +40,8 @@ async def settle(found: Findings, hits: list[Hit]) -> list[Hit]:
 
 async def _settled(found: Findings, hit: Hit) -> Hit:
     call, document, site, uses = found.call, hit.document, hit.site, Uses.of(hit.document.kind)
+    if found.main.is_key:
+        return mention(document, site) if await _is_only_consumed(found, hit) else hit
     if not found.main.is_member:
         return await _of_a_module(found, hit)
     if document.text.endswith("[", 0, site.offset - 1) and site.form == "key":
@@ -60,9 +62,19 @@ async def _settled(found: Findings, hit: Hit) -> Hit:
     callee = places.word_at(document, passed.callee)
     if callee in uses.member_lookups and passed.previous is not None:
         return await _on_a_holder(found, hit, passed.previous)
+    return mention(document, site) if await _is_only_consumed(found, hit) else hit
+
+
+async def _is_only_consumed(found: Findings, hit: Hit) -> bool:
+    """Return whether a string goes to a standard function that neither looks up nor keeps a name."""
+    call, document, uses = found.call, hit.document, Uses.of(hit.document.kind)
+    passed = await asyncio.to_thread(arguments.passing, document, hit.site.offset)
+    if passed is None:
+        return False
+    callee = places.word_at(document, passed.callee)
     targets = await resolve.definitions(call, document, passed.callee)
-    is_inert = targets and all(uses.is_inert(target.path, callee) for target in targets)
-    return mention(document, site) if is_inert and not call.snapshot.is_project(targets[0].path) else hit
+    is_inert = all(uses.is_inert(target.path, callee) for target in targets)
+    return bool(targets) and is_inert and not call.snapshot.is_project(targets[0].path)
 
 
 async def _of_a_module(found: Findings, hit: Hit) -> Hit:
