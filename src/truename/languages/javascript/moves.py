@@ -11,6 +11,7 @@ from truename.languages.javascript.imports import JavaScript, names_output
 from truename.languages.semantics.import_edits import ImportChanges, ImportEdits
 from truename.languages.semantics.moves import Doubt, Moves, OwnPlace, Relocation
 from truename.syntax import Import
+from truename.syntax.dialect import words
 from truename.text.comma_list import line_start
 from truename.text.document import Document
 from truename.text.paths import folder_of, join, name_of
@@ -44,6 +45,11 @@ _SCRIPT = re.compile(r"(?<!\.d)\.([cm]?)js$")
 
 class JavaScriptMoves(Moves):
     rewrites = True
+    has_aliases = True
+    built_in_packages = words("""
+        assert async_hooks buffer child_process cluster console constants crypto dgram dns domain events fs
+        http http2 https inspector module net os path perf_hooks process punycode querystring readline repl
+        stream string_decoder timers tls tty url util v8 vm worker_threads zlib""")
     is_built = True
     loaded_by_name = True
 

@@ -103,6 +103,10 @@ class Moves(Facet):
     imports_by_path = False
     # Whether a file's own name is how others load it. If not, its folder's is.
     loaded_by_name = False
+    # A tool's own config may give a folder a name that looks like a package's.
+    has_aliases = False
+    # The packages that the runtime has, and that are therefore installed nowhere.
+    built_in_packages: frozenset[str] = frozenset()
     # Whether a bare word in its code may be the name of a file.
     words_are_paths = False
     # The names of the files that the language itself looks for.

@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator
 from truename.analysis import imports
 from truename.languages.resolver import Resolver
 from truename.languages.semantics.moves import PathMap
-from truename.languages.semantics.uses import Uses
+from truename.refactor import untraced_imports
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.pending_project import PendingView, resolver_for, site_at
 from truename.refactor.proposal import Undecided
-from truename.text.paths import name_of
 from truename.workspace.call import Call
 
 
@@ -50,14 +49,8 @@ def find(call: Call, graph: imports.Graph, changes: ChangeSet, move: PathMap) ->
                 if resolver and _passes_on(after, resolver, now or (), link, moved):
                     continue
                 yield site_at(call.document(path), link.source.offset, link.source.module, "importer")
-    # An import that could not be traced, as under a bundler's own alias, may mean what moves.
-    stem = name_of(move.source).partition(".")[0]
-    for path, found in graph.unresolved:
-        name, _, rest = name_of(found.module).partition(".")
-        # What a dotted name leads through is a folder.
-        leads_through = bool(rest) and Uses.of(call.kind(path)).has_dotted_modules
-        if stem and name == stem and not (leads_through and move.source in move.files):
-            yield site_at(call.document(path), found.offset, found.module, "importer")
+    for path, found in untraced_imports.find(call, graph, move):
+        yield site_at(call.document(path), found.offset, found.module, "importer")
 
 
 def _passes_on(

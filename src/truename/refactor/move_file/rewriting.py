@@ -98,7 +98,6 @@ class Rewriting:
         ):
             self._take(document, references)
         found = [*broken_imports.find(self.call, self.graph, self._changes, self.move)]
-        found += ties.imports_from_a_package(self.call, self.graph, self.move)
         for document in self._moving_texts() if not self.merging else ():
             found += ties.own_places(document, self.move, self._lines.get(document.path, ()))
         found += filter(

@@ -7,10 +7,8 @@ from collections.abc import Collection, Iterator
 
 from truename import syntax
 from truename.analysis import imports
-from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import module_uses
 from truename.languages.semantics.moves import Moves, PathMap
-from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.refactor.pending_project import files_holding, site_at
@@ -18,7 +16,7 @@ from truename.refactor.proposal import Undecided
 from truename.syntax import prose
 from truename.syntax.textual import is_in_a_loading_tag
 from truename.text.document import Document
-from truename.text.paths import folder_of, folders_above, join, name_of
+from truename.text.paths import folder_of, folders_above, name_of
 from truename.text.splice import Edit
 from truename.workspace.call import Call
 
@@ -56,42 +54,6 @@ def built_paths(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Und
             # A glob is listed among the paths in text, and only if it would no longer match.
             if not found[0].endswith("*"):
                 yield site_at(document, found.start(), "", "computed")
-
-
-def imports_from_a_package(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Undecided]:
-    """Yield the imports that seem to be of a library, and find a moving module if its package is searched.
-
-    That is so for a script in the package's folder, and for code that adds the folder to the search path.
-    """
-    kind = call.kind(next((path for path in move.files if call.kind(path).family), move.source))
-    if not Uses.of(kind).has_dotted_modules:
-        return
-    module_parts = Symbols.of(kind).module_parts
-    old = {"/".join(module_parts(path)): path for path in move.files if call.kind(path).family == kind.family}
-    outside = ((path, link.source) for path, links in graph.links.items() for link in links if link.outside)
-    for path, found in outside:
-        below = found.module.replace(".", "/")
-        names = (below, *(f"{below}/{name}" for name, _ in found.names))
-        fitting = ((one, name) for name in names for one in old if f"/{one}".endswith(f"/{name}"))
-        module, name = next(fitting, ("", ""))
-        if not module or path == old[module]:
-            continue
-        document, home = call.document(path), module.removesuffix(name).rstrip("/")
-        is_beside = folder_of(path) == home
-        stays_beside = join(folder_of(move.new(path)), name) == "/".join(module_parts(move.new(old[module])))
-        is_added = re.search(rf"""path\b.*["'/]{re.escape(name_of(home))}/?["']""", document.text)
-        if (not stays_beside if is_beside else is_added) and not _is_a_library(
-            call, path, below.partition("/")[0]
-        ):
-            yield site_at(document, found.offset, found.module, "importer")
-
-
-def _is_a_library(call: Call, importer: str, name: str) -> bool:
-    """Return whether a name is that of a standard module, of an installed package or of a dependency."""
-    installed = (one.stem for one in Libraries(call, importer).installed())
-    manifests = filter(call.catalog.is_manifest, call.snapshot.mentioning(name))
-    required = re.compile(rf"""(?im)(?:^|["']){name}(?:[ <>=~\["']|$)""")
-    return name in installed or any(required.search(call.document(path).text) for path in manifests)
 
 
 def bare_names(call: Call, graph: imports.Graph, move: PathMap, *, named: bool) -> Iterator[Undecided]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from truename import syntax
@@ -15,17 +15,18 @@ from truename.analysis.symbols import module_uses
 from truename.analysis.symbols.locate import Target, locate
 from truename.analysis.symbols.subject import Subject
 from truename.errors import InputError, Unavailable
-from truename.languages.semantics.moves import Moves
+from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.languages.semantics.uses import Uses
 from truename.model import Answer
-from truename.refactor import selection
+from truename.refactor import selection, untraced_imports
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.move_symbol import between_files, cycles, dormant_target
 from truename.refactor.move_symbol.between_packages import PackageMove
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.pending_project import PendingView, resolver_for
 from truename.refactor.proposal import Proposal, Undecided, finish
+from truename.syntax import CODE_ROLES
 from truename.text.document import Document
 from truename.text.paths import name_of
 from truename.text.wording import listed
@@ -191,17 +192,28 @@ async def _add_audit(call: Call, transfer: Transfer, subject: Subject) -> None:
     proposal.blockers += usage.blockers("move")
     module = facet.module_word(subject.document.path)
     unknown = (hit for hit in usage.possible if hit.key not in known)
-    is_loaded = await asyncio.to_thread(_leaves_a_loaded_module, transfer, subject)
-    doubtful = (hit for hit in unknown if is_loaded or _is_beside(hit, module) or _is_an_entry(hit, subject))
+    may_take_it = await asyncio.to_thread(_untraced_users, transfer, subject)
+    doubtful = (
+        hit for hit in unknown if may_take_it(hit) or _is_beside(hit, module) or _is_an_entry(hit, subject)
+    )
     proposal.undecided += map(Undecided, doubtful)
 
 
-def _leaves_a_loaded_module(transfer: Transfer, subject: Subject) -> bool:
-    """Return whether a symbol's name goes from a module that code loads by a path which it builds. Blocks."""
-    path = subject.document.path
+def _untraced_users(transfer: Transfer, subject: Subject) -> Callable[[Hit], bool]:
+    """Return a test for the sites that may take a symbol from its old module, which no longer has it. Blocks.
+
+    That is any site if code loads the module by a path which it builds. Else it is the code of a file with an
+    import of the module that could not be traced.
+    """
+    call, path = transfer.call, subject.document.path
     is_imported_back = any(one.staying_uses([subject.name]) for one in transfer.sources if one.path == path)
-    is_kept = is_imported_back and transfer.facet.exports_everything
-    return not is_kept and any(module_uses.built_paths(transfer.call, path))
+    if is_imported_back and transfer.facet.exports_everything:
+        return lambda _: False
+    if any(module_uses.built_paths(call, path)):
+        return lambda _: True
+    move = PathMap(path, transfer.target.path, {path: transfer.target.path})
+    importers = {importer for importer, _ in untraced_imports.find(call, transfer.graph, move)}
+    return lambda hit: hit.document.path in importers and hit.site.role in CODE_ROLES
 
 
 def _is_an_entry(hit: Hit, subject: Subject) -> bool:

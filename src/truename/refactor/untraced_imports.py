@@ -1,0 +1,97 @@
+"""The imports that no resolver can trace, and that may mean a file which moves or which code moves out of.
+
+A bundler's own alias makes such an import, and so does a Python package whose folder is on the search path.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from truename.analysis import imports
+from truename.analysis.libraries import Libraries
+from truename.languages.catalog import folder_names
+from truename.languages.semantics.moves import Moves, PathMap
+from truename.languages.semantics.symbols import Symbols
+from truename.languages.semantics.uses import Uses
+from truename.syntax import Import
+from truename.text.paths import folder_of, folders_above, join, name_of
+from truename.workspace.call import Call
+
+# The package at the start of a specifier, with its scope.
+_PACKAGE = re.compile(r"@[^/]+/[^/]+|[^/]*")
+
+
+def find(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[tuple[str, Import]]:
+    """Yield each such import that a move would break, with the path of its file. Blocks."""
+    yield from ((path, found) for path, found in graph.unresolved if _names(call, path, found, move))
+    families = {call.kind(path).family for path in move.files}
+    for path, links in graph.links.items():
+        kind = call.kind(path)
+        # A style sheet or a picture is of no family.
+        outside = (link.source for link in links if link.outside) if families & {kind.family, ""} else ()
+        if Moves.of(kind).has_aliases:
+            yield from (
+                (path, one)
+                for one in outside
+                if _names(call, path, one, move) and _is_an_alias(call, path, one)
+            )
+        elif Uses.of(kind).has_dotted_modules:
+            yield from ((path, one) for one in outside if _is_from_a_package(call, path, one, move))
+
+
+def _names(call: Call, importer: str, found: Import, move: PathMap) -> bool:
+    """Return whether an import leads through a folder that moves, or ends in the name of such a file."""
+    separator = "." if Uses.of(call.kind(importer)).has_dotted_modules else "/"
+    segments = found.module.partition("?")[0].split(separator)
+    if move.source not in move.files:
+        return name_of(move.source) in segments
+    module = Symbols.of(call.kind(move.source)).module_parts(move.source)[-1]
+    own = {name.partition(".")[0] for name in (module, name_of(move.source))} - {""}
+    return segments[-1].lstrip("@~#$").partition(".")[0] in own and (separator == "/" or len(segments) == 1)
+
+
+def _is_from_a_package(call: Call, importer: str, found: Import, move: PathMap) -> bool:
+    """Return whether an import finds a moving module, as its file is beside that or adds the folder."""
+    kind, below = call.kind(importer), found.module.replace(".", "/")
+    module_parts, names = (
+        Symbols.of(kind).module_parts,
+        (below, *(f"{below}/{one}" for one, _ in found.names)),
+    )
+    for path in (one for one in move.files if one != importer and found.module.rpartition(".")[2] in one):
+        module = "/".join(module_parts(path))
+        name = next((one for one in names if f"/{module}".endswith(f"/{one}")), "")
+        if not name or call.kind(path).family != kind.family:
+            continue
+        home = module.removesuffix(name).rstrip("/")
+        if folder_of(importer) == home:
+            breaks = join(folder_of(move.new(importer)), name) != "/".join(module_parts(move.new(path)))
+        else:
+            adding = rf"""path\b.*["'/]{re.escape(name_of(home))}/?["']"""
+            breaks = bool(re.search(adding, call.document(importer).text))
+        package = below.partition("/")[0]
+        is_installed = breaks and any(one.stem == package for one in Libraries(call, importer).installed())
+        return breaks and not (is_installed or _is_required(call, package))
+    return False
+
+
+def _is_an_alias(call: Call, importer: str, found: Import) -> bool:
+    """Return whether a project with a manifest imports a package that nothing is seen to provide."""
+    kind, package = call.kind(importer), _PACKAGE.findall(found.module)[0]
+    folders, facet = [call.root / folder for folder in folders_above(importer)], Moves.of(kind)
+    if ":" in package or package in facet.built_in_packages or _is_required(call, package):
+        return False
+    is_installed = any(
+        (one / name / package).exists() for one in folders for name in folder_names("dependency")
+    )
+    return not is_installed and any((one / Symbols.of(kind).stub_manifest).is_file() for one in folders)
+
+
+def _is_required(call: Call, package: str) -> bool:
+    """Return whether some manifest lists a package, or its types, as a dependency."""
+    word = max(re.findall(r"\w+", package), key=len, default="")
+    manifests = filter(call.catalog.is_manifest, call.snapshot.mentioning(word) if word else ())
+    required = re.compile(
+        rf"""(?im)(?:^|["']|@types/){re.escape(package)}(?:[ <>=~\[]|["'](?:,|\]|: *"[^./])|$)"""
+    )
+    return any(required.search(call.document(path).text) for path in manifests)
