@@ -121,6 +121,20 @@ async def all_importers_of(call: Call, path: str) -> list[tuple[str, int]] | Non
     return None if found.unreadable or found.pending else _importers(found, path)
 
 
+async def holding(call: Call, name: str) -> Graph:
+    """Return the links of the files that spell a module's name."""
+
+    def trace() -> Graph:
+        paths = set(call.snapshot.mentioning(longest_word(name) or name))
+        return _tracer(call.snapshot).trace(
+            [one for one in _sources(call.snapshot) if one in paths], call.deadline
+        )
+
+    found = await asyncio.to_thread(trace)
+    _note_gaps(call, found)
+    return found
+
+
 def _importers(found: Graph, path: str) -> list[tuple[str, int]]:
     links = ((importer, link) for importer, links in found.links.items() for link in links)
     return sorted({(at, link.source.offset) for at, link in links if at != path and path in link.targets})

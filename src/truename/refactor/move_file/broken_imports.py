@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from truename.analysis import imports
+from truename.analysis.imports import untraced
 from truename.languages.resolver import Resolver
 from truename.languages.semantics.moves import PathMap
-from truename.refactor import untraced_imports
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.pending_project import PendingView, resolver_for, site_at
 from truename.refactor.proposal import Undecided
@@ -49,7 +49,7 @@ def find(call: Call, graph: imports.Graph, changes: ChangeSet, move: PathMap) ->
                 if resolver and _passes_on(after, resolver, now or (), link, moved):
                     continue
                 yield site_at(call.document(path), link.source.offset, link.source.module, "importer")
-    for path, found in untraced_imports.find(call, graph, move):
+    for path, found in untraced.broken_by(call, graph, move):
         yield site_at(call.document(path), found.offset, found.module, "importer")
 
 

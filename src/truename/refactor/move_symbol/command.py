@@ -10,6 +10,7 @@ from truename import syntax
 from truename.analysis import imports
 from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit
+from truename.analysis.imports import untraced
 from truename.analysis.imports.project_view import SnapshotView
 from truename.analysis.symbols import module_uses
 from truename.analysis.symbols.locate import Target, locate
@@ -19,7 +20,7 @@ from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.languages.semantics.uses import Uses
 from truename.model import Answer
-from truename.refactor import selection, untraced_imports
+from truename.refactor import selection
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.move_symbol import between_files, cycles, dormant_target
 from truename.refactor.move_symbol.between_packages import PackageMove
@@ -212,7 +213,7 @@ def _untraced_users(transfer: Transfer, subject: Subject) -> Callable[[Hit], boo
     if any(module_uses.built_paths(call, path)):
         return lambda _: True
     move = PathMap(path, transfer.target.path, {path: transfer.target.path})
-    importers = {importer for importer, _ in untraced_imports.find(call, transfer.graph, move)}
+    importers = {importer for importer, _ in untraced.broken_by(call, transfer.graph, move)}
     return lambda hit: hit.document.path in importers and hit.site.role in CODE_ROLES
 
 

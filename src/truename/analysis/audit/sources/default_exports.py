@@ -9,8 +9,9 @@ from truename.analysis import imports
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit, Use
+from truename.analysis.imports import untraced
 from truename.languages.semantics.uses import Uses
-from truename.syntax import Site
+from truename.syntax import Import, Site
 from truename.workspace.call import Call
 
 
@@ -18,7 +19,7 @@ class DefaultExports:
     def __init__(self, *, followed: bool) -> None:
         self._is_wanted = followed
         self._followed: set[str] = set()
-        # The imports that surely take the export: under a name, and under none.
+        # The imports that surely take the export under a name; and those that take it under none, or may.
         self._takers: list[Hit] = []
         self._nameless: list[Hit] = []
 
@@ -32,6 +33,7 @@ class DefaultExports:
                 self._followed.add(path)
                 importers = await imports.importers_of(found.call, path)
                 uses, passing_on = await asyncio.to_thread(self._read, found.call, path, importers)
+                self._nameless += await _of_untraced(found.call, path)
                 sites += uses
                 exporting += passing_on
         return sites
@@ -62,6 +64,20 @@ class DefaultExports:
                 site = Site("", offset, "call" if use == "call" else "import")
                 self._nameless.append(Hit(document, site, "alias", taking[0], alone=False))
         return uses, passing_on
+
+
+async def _of_untraced(call: Call, path: str) -> list[Hit]:
+    """Return the imports that may take a file's default export through an alias which only a tool knows."""
+
+    def taking(importer: str, statement: Import) -> Hit | None:
+        document = call.document(importer)
+        names = Uses.of(call.kind(path)).default_names(call.document(path))
+        use = Uses.of(document.kind).use_of_default(document, statement, whole="*" in names)
+        is_taken = use or any(name in names for name, _ in statement.names)
+        return Hit(document, Site("", statement.offset, "import"), reason="untyped") if is_taken else None
+
+    importers = await untraced.importers_of(call, path)
+    return await asyncio.to_thread(lambda: [hit for one in importers if (hit := taking(*one))])
 
 
 def _is_default(hit: Hit) -> bool:

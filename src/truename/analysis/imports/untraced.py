@@ -1,14 +1,15 @@
-"""The imports that no resolver can trace, and that may mean a file which moves or which code moves out of.
+"""The imports that no resolver can trace, and that may yet mean one of the project's files.
 
 A bundler's own alias makes such an import, and so does a Python package whose folder is on the search path.
 """
 
 from __future__ import annotations
 
+import asyncio
 import re
 from collections.abc import Iterator
 
-from truename.analysis import imports
+from truename.analysis.imports import graphs
 from truename.analysis.libraries import Libraries
 from truename.languages.catalog import folder_names
 from truename.languages.semantics.moves import Moves, PathMap
@@ -22,11 +23,19 @@ from truename.workspace.call import Call
 _PACKAGE = re.compile(r"@[^/]+/[^/]+|[^/]*")
 
 
-def find(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[tuple[str, Import]]:
+async def importers_of(call: Call, path: str) -> list[tuple[str, Import]]:
+    """Return each such import that may mean a file, with the path of its importer."""
+    near = await graphs.holding(call, Symbols.of(call.kind(path)).module_parts(path)[-1])
+    return await asyncio.to_thread(list, broken_by(call, near, PathMap(path, "", {path: ""})))
+
+
+def broken_by(call: Call, graph: graphs.Graph, move: PathMap) -> Iterator[tuple[str, Import]]:
     """Yield each such import that a move would break, with the path of its file. Blocks."""
-    yield from ((path, found) for path, found in graph.unresolved if _names(call, path, found, move))
     families = {call.kind(path).family for path in move.files}
     for path, links in graph.links.items():
+        yield from (
+            (path, one.source) for one in links if one.broken and _names(call, path, one.source, move)
+        )
         kind = call.kind(path)
         # A style sheet or a picture is of no family.
         outside = (link.source for link in links if link.outside) if families & {kind.family, ""} else ()
@@ -52,7 +61,7 @@ def _names(call: Call, importer: str, found: Import, move: PathMap) -> bool:
 
 
 def _is_from_a_package(call: Call, importer: str, found: Import, move: PathMap) -> bool:
-    """Return whether an import finds a moving module, as its file is beside that or adds the folder."""
+    """Return whether an import may name a moving module without its outer packages, and would lose it."""
     kind, below = call.kind(importer), found.module.replace(".", "/")
     module_parts, names = (
         Symbols.of(kind).module_parts,
@@ -64,15 +73,22 @@ def _is_from_a_package(call: Call, importer: str, found: Import, move: PathMap) 
         if not name or call.kind(path).family != kind.family:
             continue
         home = module.removesuffix(name).rstrip("/")
-        if folder_of(importer) == home:
-            breaks = join(folder_of(move.new(importer)), name) != "/".join(module_parts(move.new(path)))
-        else:
-            adding = rf"""path\b.*["'/]{re.escape(name_of(home))}/?["']"""
-            breaks = bool(re.search(adding, call.document(importer).text))
-        package = below.partition("/")[0]
-        is_installed = breaks and any(one.stem == package for one in Libraries(call, importer).installed())
-        return breaks and not (is_installed or _is_required(call, package))
+        is_beside, package = folder_of(importer) == home, below.partition("/")[0]
+        new_home = folder_of(move.new(importer)) if is_beside else move.new(home)
+        if join(new_home, name) == "/".join(module_parts(move.new(path))):
+            continue
+        if is_beside or "/" in name or _is_on_the_search_path(call, home):
+            is_installed = any(one.stem == package for one in Libraries(call, importer).installed())
+            return not (is_installed or _is_required(call, package))
     return False
+
+
+def _is_on_the_search_path(call: Call, folder: str) -> bool:
+    """Return whether some code or config names a folder on a line about a path."""
+    name = name_of(folder)
+    adding = re.compile(rf"""(?im)path\b.*["'/=: ]{re.escape(name)}/?(?:["':\s]|$)""")
+    paths = call.snapshot.mentioning(name) if name.isidentifier() else []
+    return any(adding.search(call.document(path).text) for path in paths)
 
 
 def _is_an_alias(call: Call, importer: str, found: Import) -> bool:
