@@ -121,14 +121,17 @@ async def all_importers_of(call: Call, path: str) -> list[tuple[str, int]] | Non
     return None if found.unreadable or found.pending else _importers(found, path)
 
 
-async def holding(call: Call, name: str) -> Graph:
-    """Return the links of the files that spell a module's name."""
+async def holding(call: Call, name: str, family: str) -> Graph:
+    """Return the links of those files of a family that spell a module's name."""
 
     def trace() -> Graph:
-        paths = set(call.snapshot.mentioning(longest_word(name) or name))
-        return _tracer(call.snapshot).trace(
-            [one for one in _sources(call.snapshot) if one in paths], call.deadline
-        )
+        snapshot = call.snapshot
+        paths = {
+            one
+            for one in snapshot.mentioning(longest_word(name) or name)
+            if snapshot.kind(one).family == family
+        }
+        return _tracer(snapshot).trace(filter(paths.__contains__, _sources(snapshot)), call.deadline)
 
     found = await asyncio.to_thread(trace)
     _note_gaps(call, found)

@@ -25,7 +25,8 @@ _PACKAGE = re.compile(r"@[^/]+/[^/]+|[^/]*")
 
 async def importers_of(call: Call, path: str) -> list[tuple[str, Import]]:
     """Return each such import that may mean a file, with the path of its importer."""
-    near = await graphs.holding(call, Symbols.of(call.kind(path)).module_parts(path)[-1])
+    kind = call.kind(path)
+    near = await graphs.holding(call, Symbols.of(kind).module_parts(path)[-1], kind.family)
     return await asyncio.to_thread(list, broken_by(call, near, PathMap(path, "", {path: ""})))
 
 
