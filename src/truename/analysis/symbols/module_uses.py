@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from truename import syntax
 from truename.analysis import imports
+from truename.analysis.symbols import lazy_imports
 from truename.errors import InputError
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
@@ -93,7 +94,7 @@ async def of(call: Call, path: str, *, quick: bool = False, is_barrel: bool = Fa
                 is_value |= Uses.of(document.kind).loads_a_value(document, offset)
 
     def read() -> ModuleUses:
-        named = any(_is_named(call, module) for module in paths)
+        named = any(_is_named(call, one) or any(lazy_imports.of_file(call, one)) for one in paths)
         handed_on = is_value or any(_is_handed_on(call.document(importer), word) for importer, word in whole)
         handed_on = handed_on or any(any(built_paths(call, module)) for module in paths)
         aliases = [

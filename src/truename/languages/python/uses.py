@@ -92,9 +92,8 @@ class PythonUses(Uses):
     field_joiner = "__"
     library_suffixes = (".py",)
     listing_words = words("listdir scandir iterdir glob rglob walk iter_modules walk_packages")
-    computed_import = re.compile(
-        r"\b(?:import_module|__import__|spec_from_file_location|load_module|run_path)\("
-    )
+    importing_words = words("import_module __import__ spec_from_file_location load_module run_path")
+    computed_import = re.compile(rf"\b(?:{'|'.join(sorted(importing_words))})\(")
     callers_scope = re.compile(r"(?:(\w+) = [\w.()]*)?\.f_globals\b")
     own_scope = re.compile(r"\bglobals\(\)(?:\[|\.get\()|\bsys\.modules\[__name__")
     local_lookup = re.compile(r"(?<![\w.])(?:(?:locals|vars)\(\)|(?:eval|exec)\()")

@@ -105,6 +105,8 @@ class Uses(Facet):
     handed_scope: re.Pattern[str] | None = None
     # A string names a module by its folders and its stem, with dots between them.
     has_dotted_modules = False
+    # The functions that import such a module by its name.
+    importing_words: frozenset[str] = frozenset()
     # A call can pass an argument under its parameter's name.
     names_arguments = True
     # Matches code that makes a document part of the docs whose examples are run. Group 1 is its path.

@@ -100,6 +100,7 @@ class Rewriting:
         found = [*broken_imports.find(self.call, self.graph, self._changes, self.move)]
         for document in self._moving_texts() if not self.merging else ():
             found += ties.own_places(document, self.move, self._lines.get(document.path, ()))
+        found += filter(self._is_new, ties.relative_names(self.call, self.move))
         found += filter(
             self._is_new, ties.bare_names(self.call, self.graph, self.move, named=self._is_loaded)
         )

@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterator
 
 from truename import syntax
 from truename.analysis import imports
-from truename.analysis.symbols import module_uses
+from truename.analysis.symbols import lazy_imports, module_uses
 from truename.languages.semantics.moves import Moves, PathMap
+from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.refactor.pending_project import files_holding, site_at
@@ -54,6 +55,19 @@ def built_paths(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Und
             # A glob is listed among the paths in text, and only if it would no longer match.
             if not found[0].endswith("*"):
                 yield site_at(document, found.start(), "", "computed")
+
+
+def relative_names(call: Call, move: PathMap) -> Iterator[Undecided]:
+    """Yield the strings that import a moving module or package by its place from their own."""
+    for kind in {call.kind(path).family: call.kind(path) for path in move.files}.values():
+        old, new = move.source, move.target
+        if move.source in move.files:
+            old, new = map(Symbols.of(kind).stem, (old, new))
+        for document, offset, is_absolute in lazy_imports.of(call, old, kind):
+            if not is_absolute:
+                renamed = [Edit(offset, offset + len(name_of(old)), name_of(new))]
+                edits = renamed if folder_of(old) == folder_of(new) else None
+                yield site_at(document, offset, name_of(old), "string", edits)
 
 
 def bare_names(call: Call, graph: imports.Graph, move: PathMap, *, named: bool) -> Iterator[Undecided]:

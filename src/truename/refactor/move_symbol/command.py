@@ -12,7 +12,7 @@ from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit
 from truename.analysis.imports import untraced
 from truename.analysis.imports.project_view import SnapshotView
-from truename.analysis.symbols import module_uses
+from truename.analysis.symbols import lazy_imports, module_uses
 from truename.analysis.symbols.locate import Target, locate
 from truename.analysis.symbols.subject import Subject
 from truename.errors import InputError, Unavailable
@@ -203,8 +203,8 @@ async def _add_audit(call: Call, transfer: Transfer, subject: Subject) -> None:
 def _untraced_users(transfer: Transfer, subject: Subject) -> Callable[[Hit], bool]:
     """Return a test for the sites that may take a symbol from its old module, which no longer has it. Blocks.
 
-    That is any site if code loads the module by a path which it builds. Else it is the code of a file with an
-    import of the module that could not be traced.
+    That is any site if code loads the module by a path which it builds. Else it is any in a file that imports
+    the module by a string, and the code of a file with an import of it that could not be traced.
     """
     call, path = transfer.call, subject.document.path
     is_imported_back = any(one.staying_uses([subject.name]) for one in transfer.sources if one.path == path)
@@ -214,7 +214,8 @@ def _untraced_users(transfer: Transfer, subject: Subject) -> Callable[[Hit], boo
         return lambda _: True
     move = PathMap(path, transfer.target.path, {path: transfer.target.path})
     importers = {importer for importer, _ in untraced.broken_by(call, transfer.graph, move)}
-    return lambda hit: hit.document.path in importers and hit.site.role in CODE_ROLES
+    loaders = {one.document.path for one in lazy_imports.of_file(call, path)}
+    return lambda hit: hit.key[0] in loaders or (hit.key[0] in importers and hit.site.role in CODE_ROLES)
 
 
 def _is_an_entry(hit: Hit, subject: Subject) -> bool:

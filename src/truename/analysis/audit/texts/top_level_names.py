@@ -13,7 +13,7 @@ from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.texts import exact_paths, lookups
 from truename.analysis.audit.texts.page_names import PageNames
 from truename.analysis.audit.usage import Use
-from truename.analysis.symbols import module_uses, places
+from truename.analysis.symbols import lazy_imports, module_uses, places
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
@@ -77,6 +77,8 @@ class TopLevelNames:
             if site.form in ("template", "field"):
                 return through_module or self.is_searched
             return through_module or exposed.is_registered or (main.kind in TYPE_KINDS and self.is_searched)
+        if site.form in ("name", "key", "stored") and document.path in self._importing_by_name:
+            return True
         if self._markup.may_name_global(use) or self._is_named_as_an_entry(use):
             return True
         if site.word in _BRANCHES and not document.kind.family and self._is_for_a_tool(use):
@@ -169,6 +171,17 @@ class TopLevelNames:
         """The files that have a hit."""
         return {hit.document.path for hit in self._found.verdicts.values() if not hit.reason} | {
             self._main.path
+        }
+
+    @cached_property
+    def _importing_by_name(self) -> set[str]:
+        """The files that import by a string the symbol's module, or a package that passes the symbol on."""
+        call, main = self._found.call, self._main
+        packages = (
+            one for one in self.reaching if name_of(main.symbols.stem(one)) in main.symbols.index_names
+        )
+        return {
+            one.document.path for path in {main.path, *packages} for one in lazy_imports.of_file(call, path)
         }
 
     @cached_property

@@ -26,6 +26,7 @@ _MOST_FILES = 1000
 _PATH = r"(?<![\w.*/@-])(?:[\w.@/-]*/)?NAME(?![\w/-]|\.\w)"
 # A module's dotted name, or its bare one where it is loaded. What follows one is a declaration's use.
 _MODULE = r"""(?:(?<![\w./-])(?:\w+\.)+|(?<=module\(["'])|(?<=-m ))NAME(?![\w/:-]|\.\w)"""
+_RELATIVE = r"""(?<=["'])\.+(?:\w+\.)*NAME(?=["':])"""
 _BARE = r"""(?<=["' ])NAME(?=["' %])"""
 
 
@@ -64,6 +65,7 @@ class _LostFile:
         is_dotted = Uses.of(self._kind).has_dotted_modules
         self._modules = re.compile(_MODULE.replace("NAME", re.escape(module))) if is_dotted else None
         self._bare = re.compile(_BARE.replace("NAME", re.escape(module))) if is_dotted else None
+        self._relative = re.compile(_RELATIVE.replace("NAME", re.escape(module))) if is_dotted else None
         # Any text that leads to it holds this word.
         self.word: str = max(re.findall(r"\w+", module), key=len, default="")
 
@@ -73,9 +75,11 @@ class _LostFile:
         imported = {one.offset for one in syntax.imports(document)} if self._kind.family else set()
         modules = self._modules.finditer(document.text) if self._modules else ()
         bare = filter(_may_load, self._bare.finditer(document.text) if self._bare else ())
+        is_a_loader = any(word in document.text for word in Uses.of(document.kind).importing_words)
+        relative = self._relative.finditer(document.text) if self._relative and is_a_loader else ()
         for matches, fits in (
             (self._paths.finditer(document.text), self._is_path_to),
-            ((*modules, *bare), self._is_name_of),
+            ((*modules, *bare, *relative), self._is_name_of),
         ):
             for found in matches:
                 written, start = found[0], found.start()
@@ -95,6 +99,8 @@ class _LostFile:
         return f"/{path}".endswith("/" + written.removeprefix("./").removeprefix("@").lstrip("/"))
 
     def _is_name_of(self, document: Document, written: str, path: str) -> bool:
-        parts = written.split(".")
+        parts = written.lstrip(".").split(".")
+        if dots := len(written) - len(written.lstrip(".")):
+            parts = join(folder_of(document.path), *[".."] * (dots - 1), *parts).split("/")
         is_alike = name_of(path).rpartition(".")[2] == name_of(self._path).rpartition(".")[2]
         return is_alike and Symbols.of(self._kind).module_parts(path)[-len(parts) :] == parts
