@@ -3,39 +3,29 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from truename import syntax
 from truename.analysis import imports
 from truename.analysis.audit.run import audit
-from truename.analysis.audit.usage import Hit
-from truename.analysis.imports import untraced
 from truename.analysis.imports.project_view import SnapshotView
-from truename.analysis.symbols import lazy_imports, module_uses
 from truename.analysis.symbols.locate import Target, locate
 from truename.analysis.symbols.subject import Subject
 from truename.errors import InputError, Unavailable
-from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbol_moves import SymbolMoves
-from truename.languages.semantics.uses import Uses
 from truename.model import Answer
 from truename.refactor import selection
 from truename.refactor.changeset import ChangeSet
-from truename.refactor.move_symbol import between_files, cycles, dormant_target
+from truename.refactor.move_symbol import between_files, cycles, dormant_target, unsure_users
 from truename.refactor.move_symbol.between_packages import PackageMove
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.pending_project import PendingView, resolver_for
 from truename.refactor.proposal import Proposal, Undecided, finish
-from truename.syntax import CODE_ROLES
 from truename.text.document import Document
 from truename.text.paths import name_of
 from truename.text.wording import listed
 from truename.workspace.call import Call
 from truename.workspace.edits.preview import writable
-
-# How many lines apart a config or a call may name a module and a member of it.
-_NEAR_LINES = 1
 
 
 async def preview(
@@ -191,53 +181,5 @@ async def _add_audit(call: Call, transfer: Transfer, subject: Subject) -> None:
     if transfer.keep_export or facet.packages:
         return
     proposal.blockers += usage.blockers("move")
-    module = facet.module_word(subject.document.path)
-    unknown = (hit for hit in usage.possible if hit.key not in known)
-    may_take_it = await asyncio.to_thread(_untraced_users, transfer, subject)
-    doubtful = (
-        hit for hit in unknown if may_take_it(hit) or _is_beside(hit, module) or _is_an_entry(hit, subject)
-    )
-    proposal.undecided += map(Undecided, doubtful)
-
-
-def _untraced_users(transfer: Transfer, subject: Subject) -> Callable[[Hit], bool]:
-    """Return a test for the sites that may take a symbol from its old module, which no longer has it. Blocks.
-
-    That is any site if code loads the module by a path which it builds. Else it is any in a file that imports
-    the module by a string, and the code of a file with an import of it that could not be traced.
-    """
-    call, path = transfer.call, subject.document.path
-    is_imported_back = any(one.staying_uses([subject.name]) for one in transfer.sources if one.path == path)
-    if is_imported_back and transfer.facet.exports_everything:
-        return lambda _: False
-    if any(module_uses.built_paths(call, path)):
-        return lambda _: True
-    move = PathMap(path, transfer.target.path, {path: transfer.target.path})
-    importers = {importer for importer, _ in untraced.broken_by(call, transfer.graph, move)}
-    loaders = {one.document.path for one in lazy_imports.of_file(call, path)}
-    return lambda hit: hit.key[0] in loaders or (hit.key[0] in importers and hit.site.role in CODE_ROLES)
-
-
-def _is_an_entry(hit: Hit, subject: Subject) -> bool:
-    """Return whether a config or a command has the bare name of a symbol that no decorator registers.
-
-    Whatever reads that must take the symbol from some module.
-    """
-    assert subject.declaration
-    kind, site = hit.document.kind, hit.site
-    is_outside = site.form == "argument" or (not kind.family and kind.role in ("config", "other"))
-    is_registered = Uses.of(subject.document.kind).marks(subject.declaration)
-    return is_outside and site.form != "setting" and not (site.receiver or is_registered)
-
-
-def _is_beside(hit: Hit, module: str) -> bool:
-    """Return whether a string or a config names a symbol, and another near it names the symbol's module."""
-    document, line = hit.document, hit.document.line_of(hit.site.offset)
-    start, end = document.line_span(max(line - _NEAR_LINES, 1))[0], document.line_span(line + _NEAR_LINES)[1]
-    near = [site.offset for site in syntax.sites(document, module) if start <= site.offset < end]
-    imports = [(each.offset, each.offset + len(each.module)) for each in syntax.imports(document)]
-    context = Moves.of(document.kind).context
-    texts = [
-        at for at in near if context(document, at) == "string" and not any(a <= at < b for a, b in imports)
-    ]
-    return bool(texts) and context(document, hit.site.offset) == "string"
+    unknown = [hit for hit in usage.possible if hit.key not in known]
+    proposal.undecided += map(Undecided, await unsure_users.among(transfer, subject, unknown))
