@@ -63,7 +63,9 @@ class _Variable(NamedTuple):
 
 async def settle(found: Findings, hits: list[Hit]) -> list[Hit]:
     """Return the verdicts on a symbol's strings, with the labels among them made harmless."""
-    open_ = [hit for hit in hits if _is_a_whole_string(found, hit)]
+    if not (found.main.kind == "field" or found.main.declaration is None):
+        return hits
+    open_ = [hit for hit in hits if hit.reason and _is_a_whole_string(found, hit)]
     if not (open_ and found.can_ask) or (found.mode != "full" and len(open_) > _QUICK_STRINGS):
         return hits
     exposed, labels = await exposure.of(found), set()
@@ -88,8 +90,8 @@ async def _members_beside(exposed: Exposure) -> frozenset[str] | None:
 def _is_a_whole_string(found: Findings, hit: Hit) -> bool:
     document, site = hit.document, hit.site
     is_quoted = re.fullmatch(_LABEL, document.text[site.offset - 1 : site.offset + len(site.word) + 1])
-    is_open = hit.reason and not hit.exact and site.form in ("name", "stored", "key")
-    return bool(is_open and is_quoted) and document.kind.family == found.main.document.kind.family
+    is_open = not hit.exact and site.form in ("name", "stored", "key")
+    return is_open and bool(is_quoted) and document.kind.family == found.main.document.kind.family
 
 
 class _Labels:
