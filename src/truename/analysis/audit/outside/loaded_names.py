@@ -13,7 +13,7 @@ from truename.analysis.libraries import QUOTED, Libraries, pattern_for
 from truename.analysis.symbols import module_uses, places
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
-from truename.syntax import FIELD_KINDS, spelling
+from truename.syntax import FIELD_KINDS, Declaration, spelling
 
 # So many of a module's unread values are searched for in the libraries.
 _SETTINGS_TRIED = 5
@@ -41,7 +41,7 @@ async def of_top_level(found: Findings, uses: Uses, usage: Usage) -> HiddenCalle
         return HiddenCaller(message, CALLED, conjectured=True) if is_idle else None
     module = await module_uses.of(call, main.path)
     if not (module.named or module.is_imported_by_tests_alone(call)):
-        return None
+        return await _of_a_route(found, uses) if usage.unused and found.mode == "full" else None
     is_test = Testing.of(main.document.kind).is_test_code(main.path)
     is_run = uses.is_script(main.document) and not module.named
     exports = await asyncio.to_thread(uses.public_names, main.document, main.declaration)
@@ -79,6 +79,32 @@ async def of_top_level(found: Findings, uses: Uses, usage: Usage) -> HiddenCalle
     has_manifest = any(map(call.catalog.is_manifest, call.snapshot.files))
     stops = ("move", "delete", "signature") if is_aliased else CALLED
     return HiddenCaller(message, stops, conjectured=not (has_manifest or module.named))
+
+
+async def _of_a_route(found: Findings, uses: Uses) -> HiddenCaller | None:
+    """Return why a library may use an idle name of a module that is imported, but not for its default export.
+
+    Such a module is also loaded by its place, as a route is whose types another route imports.
+    """
+    call, main = found.call, found.main
+
+    def default() -> Declaration | None:
+        outline = syntax.outline(main.document)
+        return next((one for one in outline if uses.public_names(main.document, one) == {"default"}), None)
+
+    def library(importers: list[tuple[str, int]]) -> str:
+        for path, offset in importers:
+            statement = next(one for one in syntax.imports(call.document(path)) if one.offset == offset)
+            is_taken = not statement.names or any(name in ("default", "*") for name, _ in statement.names)
+            if is_taken and not Testing.of(call.kind(path)).is_test_code(path):
+                return ""
+        return _library_that_loads(found, has_other_uses=True)
+
+    if "default" not in main.document.text or await asyncio.to_thread(default) is None:
+        return None
+    name = await asyncio.to_thread(library, await imports.importers_of(call, main.path))
+    message = f"Nothing imports the default export of {main.path}, and {name} looks up {main.name}."
+    return HiddenCaller(message, CALLED) if name else None
 
 
 def _is_for_an_unseen_tool(found: Findings) -> bool:
