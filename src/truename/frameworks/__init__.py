@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from truename.frameworks.angular import Angular
-from truename.frameworks.base import Declared, Framework, Project
+from truename.frameworks.base import Declared, Framework, Project, Supply
 from truename.frameworks.decorators import Click, Flask
 from truename.frameworks.django import Django
 from truename.frameworks.pytest import Pytest
@@ -28,3 +28,8 @@ def providers(project: Project, document: Document, parameter: Site) -> list[Dec
         for framework in for_document(document)
         for one in framework.providers(project, document, parameter)
     ]
+
+
+def supply(symbol: Declared) -> Supply:
+    """Return how some test runner gives a declaration to the tests that can see its file, if one does."""
+    return next(filter(None, (one.supply(symbol) for one in for_document(symbol.document))), "")

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from truename.syntax import Declaration, Site
 from truename.text.document import Document
+
+# A test gets a declaration if it asks by that one's name, or by a label that it is given, or in any case.
+Supply = Literal["", "asked", "labelled", "unasked"]
 
 
 class Project(Protocol):
@@ -71,6 +74,10 @@ class Framework:
     def providers(self, project: Project, document: Document, parameter: Site) -> list[Declared]:
         """Return the functions whose result the framework passes for a parameter."""
         return []
+
+    def supply(self, symbol: Declared) -> Supply:
+        """Return how a test runner gives a declaration to the tests that can see its file, if it does."""
+        return ""
 
     def mismatch(self, project: Project, function: Declared) -> Mismatch | None:
         """Return how a function's parameters miss what the framework passes, or None if it is not its own."""

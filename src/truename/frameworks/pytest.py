@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from truename import syntax
 from truename.frameworks import decorators
-from truename.frameworks.base import Declared, Framework, Mismatch, Project, Tie
+from truename.frameworks.base import Declared, Framework, Mismatch, Project, Supply, Tie
 from truename.syntax import CALLABLE_KINDS, Declaration, Site
 from truename.text.document import Document
 from truename.text.paths import folder_of, folders_above, join, name_of
@@ -25,6 +25,8 @@ _TEST_MODULE = re.compile(r"test_\w*\.py|\w+_test\.py")
 _IN_A_PLUGIN = r"""fixture\b(?:(?!\bdef )[\s\S])*(?:def NAME\(|name=["']NAME["'])"""
 # The words of code that makes fixtures, or fills parameters, under names that it need not spell.
 _MAKERS = ("pytest_generate_tests", "pytest_factoryboy", "pytest_bdd", "pytest_cases")
+# What applies to each test of its module.
+_FOR_A_MODULE = re.compile(r"pytestmark|(?:setup|teardown)_(?:module|function)|(?:setUp|tearDown)Module")
 _MARK = re.compile(r"\bmark\.(\w+)")
 
 
@@ -34,6 +36,13 @@ class Pytest(Framework):
         if function is None or not _is_injected(document, function, parameter):
             return []
         return _visible(project, document, function, parameter.word)[:1]
+
+    def supply(self, symbol: Declared) -> Supply:
+        if not _is_fixture(symbol.declaration):
+            return "unasked" if _FOR_A_MODULE.fullmatch(symbol.declaration.name) else ""
+        if "autouse" in _decorators(*symbol):
+            return "unasked"
+        return "labelled" if _has_own_name(symbol) else "asked"
 
     def mismatch(self, project: Project, function: Declared) -> Mismatch | None:
         document, declared = function

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from truename.analysis import imports
@@ -12,11 +13,12 @@ from truename.analysis.imports.project_view import SnapshotView
 from truename.analysis.symbols.locate import Target, locate
 from truename.analysis.symbols.subject import Subject
 from truename.errors import InputError, Unavailable
+from truename.frameworks.base import Declared
 from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.model import Answer
 from truename.refactor import selection
 from truename.refactor.changeset import ChangeSet
-from truename.refactor.move_symbol import between_files, cycles, dormant_target, unsure_users
+from truename.refactor.move_symbol import between_files, cycles, dormant_target, runners, unsure_users
 from truename.refactor.move_symbol.between_packages import PackageMove
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.pending_project import PendingView, resolver_for
@@ -178,8 +180,13 @@ async def _add_audit(call: Call, transfer: Transfer, subject: Subject) -> None:
         if hit.document.path != subject.document.path or not start <= hit.site.offset < declaration.end
     )
     proposal.mentions += (Undecided(hit, []) for hit in mentions if hit.key not in known)
-    if transfer.keep_export or facet.packages:
+    if transfer.keep_export:
         return
-    proposal.blockers += usage.blockers("move")
+    proposal.blockers += () if facet.packages else usage.blockers("move")
     unknown = [hit for hit in usage.possible if hit.key not in known]
-    proposal.undecided += map(Undecided, await unsure_users.among(transfer, subject, unknown))
+    doubtful = await unsure_users.among(transfer, subject, unknown)
+    source = next(one for one in transfer.sources if one.path == subject.document.path)
+    symbol = Declared(subject.document, declaration)
+    unserved = await asyncio.to_thread(runners.unserved, transfer, source, symbol, usage)
+    doubtful += (replace(hit, reason="unmatched") for hit in unserved if hit not in doubtful)
+    proposal.undecided += map(Undecided, doubtful)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from truename import syntax
 from truename.analysis.audit.outside import subclass_registries
 from truename.languages.semantics.testing import Testing
+from truename.refactor.move_symbol import runners
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.move_symbol.users import Users
 
@@ -14,6 +15,7 @@ def check(transfer: Transfer, source: Source, users: Users) -> None:
     _check_variables(transfer, source)
     _check_registration(transfer, source, users)
     _check_loading(transfer, source, users)
+    transfer.proposal.blockers += runners.blockers(transfer, source)
 
 
 def _check_variables(transfer: Transfer, source: Source) -> None:
@@ -41,7 +43,7 @@ def _check_variables(transfer: Transfer, source: Source) -> None:
 def _check_registration(transfer: Transfer, source: Source, users: Users) -> None:
     """What a decorator registers, or a test runner finds, must still be in a file that is loaded."""
     testing, target = Testing.of(source.document.kind), transfer.target.path
-    importers = users.importers(source, source.names) | {each.path for each in users.qualifying(source)}
+    importers = users.importers(source, source.names) | users.taking_members(source)
     uses = source.staying_uses(source.names)
     if testing.is_test_code(source.path) and not (testing.is_test_code(target) or importers or uses):
         transfer.proposal.blockers.append(

@@ -14,6 +14,7 @@ from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.uses import Uses
 from truename.refactor.move_symbol.transfer import Transfer
 from truename.syntax import CODE_ROLES
+from truename.text.paths import folder_of
 
 # How many lines apart a config or a call may name a module and a member of it.
 _NEAR_LINES = 1
@@ -22,6 +23,12 @@ _NEAR_LINES = 1
 async def among(transfer: Transfer, subject: Subject, possible: list[Hit]) -> list[Hit]:
     """Return those sites. Any other finds the symbol wherever it is, as through a registry."""
     call, path = transfer.call, subject.document.path
+    if transfer.facet.packages:
+        package = await asyncio.to_thread(syntax.package, subject.document)
+        is_left = folder_of(path) != folder_of(transfer.target.path)
+        return [
+            hit for hit in possible if is_left and hit.site.role == "string" and hit.site.receiver == package
+        ]
     module = transfer.facet.module_word(path)
     is_named = bool(possible) and (await module_uses.of(call, path)).named
 

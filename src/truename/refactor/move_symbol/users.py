@@ -93,6 +93,15 @@ class Users:
             if found.deferred >= late and any(name in names for name, _ in found.names)
         }
 
+    def taking_members(self, source: Source) -> set[str]:
+        """Return the files that take a moving name from a source's module, or may, through `*`."""
+        return {
+            document.path
+            for document in self.qualifying(source)
+            if any(use.member in source.names for _, use in self.member_uses(document, source.path))
+            or any(each.name == each.local == "*" for each in self._editor.bindings(document))
+        }
+
     def _imports(self, source: Source) -> Iterator[tuple[str, Import]]:
         graph = self._transfer.graph
         for path in graph.importers[source.path] - {source.path}:
