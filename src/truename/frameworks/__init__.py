@@ -33,3 +33,11 @@ def providers(project: Project, document: Document, parameter: Site) -> list[Dec
 def supply(symbol: Declared) -> Supply:
     """Return how some test runner gives a declaration to the tests that can see its file, if one does."""
     return next(filter(None, (one.supply(symbol) for one in for_document(symbol.document))), "")
+
+
+def misplaced(project: Project, symbol: Declared, path: str, *, stays_loaded: bool) -> str:
+    """Return why some framework would take a declaration for another in the file at a path, or "". Blocks."""
+    known = for_document(symbol.document)
+    return next(
+        filter(None, (one.misplaced(project, symbol, path, stays_loaded=stays_loaded) for one in known)), ""
+    )

@@ -83,6 +83,13 @@ class Framework:
         """Return how a function's parameters miss what the framework passes, or None if it is not its own."""
         return None
 
+    def misplaced(self, project: Project, symbol: Declared, path: str, *, stays_loaded: bool) -> str:
+        """Return why the framework would take a declaration for another in the file at a path, or "".
+
+        `stays_loaded`: what loads its old file would load the new one.
+        """
+        return ""
+
     def passes_by_position(self, function: Declared) -> bool:
         """Return whether the framework alone is given a function, and never names an argument for it."""
         return False

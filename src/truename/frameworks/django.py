@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from truename import syntax
-from truename.frameworks import django_requests
+from truename.frameworks import django_apps, django_requests
 from truename.frameworks.base import Declared, Framework, Project, Tie
 from truename.syntax import Site, readings, spelling, textual
 from truename.syntax.dialect import words
@@ -94,6 +94,14 @@ class Django(Framework):
             and (model := models.in_code(document, site))
             and models.surely_lacks(model, site.word, document)
         ]
+
+    def misplaced(self, project: Project, symbol: Declared, path: str, *, stays_loaded: bool) -> str:
+        is_a_model = (
+            symbol.declaration.bases
+            and "django" in symbol.document.text
+            and _Models(project).is_model(symbol)
+        )
+        return django_apps.misplaced(project, symbol, path, stays_loaded=stays_loaded) if is_a_model else ""
 
     def passes_by_position(self, function: Declared) -> bool:
         document, declared = function

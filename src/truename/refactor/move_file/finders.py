@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import stat
+from itertools import islice
 
-from truename import syntax
+from truename import frameworks, syntax
 from truename.analysis import imports
 from truename.analysis.audit.outside import module_loaders
 from truename.analysis.libraries import QUOTED, Libraries, pattern_for
 from truename.analysis.paths.text_references import from_folder
+from truename.frameworks.base import Declared
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
@@ -27,7 +29,7 @@ async def lost(call: Call, graph: imports.Graph, move: PathMap, *, named: bool) 
     modules = [
         path for path in move.files if path in graph.links and Moves.of(call.kind(path)).loaded_by_name
     ]
-    found = await asyncio.to_thread(_lost_tests, call, move)
+    found = await asyncio.to_thread(lambda: _lost_tests(call, move) + _misplaced(call, move, modules))
     is_special = (
         call.catalog.is_manifest(source) or name_of(source) in Moves.of(call.kind(source)).special_names
     )
@@ -125,6 +127,20 @@ def _is_command(call: Call, path: str) -> bool:
     return call.document(path).text.startswith("#!") and bool(
         (call.root / path).stat().st_mode & stat.S_IXUSR
     )
+
+
+def _misplaced(call: Call, move: PathMap, modules: list[str]) -> list[str]:
+    """Return the first reason why a framework would take a moved declaration for another."""
+    symbols = (
+        Declared(document, one)
+        for document in map(call.document, modules)
+        for one in syntax.outline(document)
+    )
+    reasons = (
+        frameworks.misplaced(call.snapshot, one, move.new(one.document.path), stays_loaded=True)
+        for one in symbols
+    )
+    return [*islice(filter(None, reasons), 1)]
 
 
 def _lost_tests(call: Call, move: PathMap) -> list[str]:

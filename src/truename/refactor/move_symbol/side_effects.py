@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from truename import syntax
+from truename import frameworks, syntax
 from truename.analysis.audit.outside import subclass_registries
+from truename.frameworks.base import Declared
 from truename.languages.semantics.testing import Testing
 from truename.refactor.move_symbol import runners
 from truename.refactor.move_symbol.transfer import Source, Transfer
@@ -50,7 +51,15 @@ def _check_registration(transfer: Transfer, source: Source, users: Users) -> Non
             f"A test runner finds what is in {source.path}, and may not in {target}."
         )
     loads = transfer.keep_export or any(not use.types_only for use in uses)
-    if loads or testing.is_test_code(source.path) or target in transfer.graph.dependencies([source.path]):
+    loads = loads or target in transfer.graph.dependencies([source.path])
+    moving = (
+        Declared(source.document, one) for one in syntax.outline(source.document) if source.moves(one.offset)
+    )
+    reasons = (
+        frameworks.misplaced(transfer.call.snapshot, one, target, stays_loaded=loads) for one in moving
+    )
+    transfer.proposal.blockers += filter(None, reasons)
+    if loads or testing.is_test_code(source.path):
         return
     variables = {
         name for unit in transfer.facet.units(source.document) if unit.is_variable for name in unit.names
