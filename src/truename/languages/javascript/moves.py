@@ -26,7 +26,12 @@ _OTHER_SPECIFIER = re.compile(
 _COMPUTED = re.compile(r"\b(?:import|require)\(\s*(?:`(\.[^`$]*)\$\{|[\"'](\.[^\"']*)[\"']\s*\+)")
 # The rest of such a path, if that ends in the extension of something other than a script.
 _DATA_EXTENSION = re.compile(r"""[^()\n]*?(\.(?![cm]?[jt]sx?["'`])\w+)["'`]\s*[,)]""")
-_OWN_PLACE = re.compile(r"\b__(?:dirname|filename)\b|\bimport\.meta\.(?:url|dirname|filename)\b")
+_OWN_PLACE = re.compile(
+    r"\b__(?:dirname|filename)\b|\bimport\.meta\.(?:url|dirname|filename)\b"
+    # An import of whatever fits a relative path.
+    r"""|\b(?:import\.meta\.glob\w*|require\.context)(?=(?:<.*>)?\(\s*\[?["'`]\.)"""
+    r"""|\b(?:import|require)(?=\(\s*(?:`\.[^`]*\$\{|["']\.[^"']*["']\s*\+))"""
+)
 _HARMLESS = re.compile(r"createRequire|===|(?:const|let|var) __(?:dir|file)name\b")
 _BEFORE_OWN_PATH = re.compile(
     r"(?:(?:\b__dirname|import\.meta\.dirname)\s*,|\b(?:templateUrl|styleUrls?)\s*:[^:;]*|\bimport\.meta\.glob\w*[^;]*"

@@ -103,10 +103,8 @@ class PythonMoves(Moves):
 
     def own_places(self, document: Document) -> Iterator[OwnPlace]:
         for found in _OWN_PLACE.finditer(document.text):
-            if (
-                document.text[found.start() - 1 : found.start()] == "."
-                or self.context(document, found.start()) != "code"
-            ):
+            is_anothers = found[0].startswith("__") and document.text.endswith(".", 0, found.start())
+            if is_anothers or self.context(document, found.start()) != "code":
                 continue
             spans = syntax.ranges(document, found.start())
             start, end = next((span for kind, *span in spans if kind.endswith("statement")), found.span())

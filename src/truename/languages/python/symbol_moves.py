@@ -119,13 +119,7 @@ class PythonSymbolMoves(SymbolMoves):
     ) -> Iterator[str]:
         if f"{source.path}i" in paths:
             yield f"{source.path}i declares the module's types, and is not changed."
-        text = "".join(source.text[unit.start : unit.end] for unit in units)
         staying = [unit for unit in self.units(source) if unit not in units]
-        for name in (
-            name for unit in staying if "fixture" in "".join(unit.registrars) for name in unit.names
-        ):
-            if re.search(rf"\bdef \w+\([^)]*\b{name}\b", text):
-                yield f"The fixture {name} would stay in {source.path}; move it too."
         left = {word for unit in staying for word in re.findall(r"\w+", source.text[unit.head : unit.end])}
         for unit in units:
             named_after_module = _OWN_NAME.match(source.text, unit.head, unit.end)
