@@ -34,14 +34,20 @@ async def of(call: Call, path: str) -> list[str]:
     if reasons := await asyncio.to_thread(dependents.of_module, call, path):
         return reasons
     module = await module_uses.of(call, path)
+    if not (module.importers or module.named or Testing.of(kind).is_test_code(path) or len(module.paths) > 1):
+        return [f"Nothing imports {path}, so a framework or a tool may load it by its place."]
+    return await by_its_place(call, path, module)
+
+
+async def by_its_place(call: Call, path: str, module: module_uses.ModuleUses) -> list[str]:
+    """Return how a library, or the program's own search, is seen to find a module, if one is."""
+    kind = call.kind(path)
     *folders, name = Symbols.of(kind).module_parts(path)
 
     def search(word: str, pattern: str) -> str:
         return Libraries(call, path).spelling(word, pattern_for(word, pattern), libraries_in_use(call, path))
 
-    if not (module.importers or module.named or Testing.of(kind).is_test_code(path) or len(module.paths) > 1):
-        return [f"Nothing imports {path}, so a framework or a tool may load it by its place."]
-    package = _package_of(call, path)
+    package = package_of(call, path)
     # A test's import does not show how the program itself gets hold of the module.
     only_tested = module.is_imported_by_tests_alone(call) and not Testing.of(kind).is_test_code(path)
     # Where the package imports the module, a library that loads the package gets it in any place.
@@ -67,7 +73,7 @@ def libraries_in_use(call: Call, path: str) -> list[Path]:
     return [library for library in Libraries(call, path).serving(standard=False) if library.stem in words]
 
 
-def _package_of(call: Call, path: str) -> str:
+def package_of(call: Call, path: str) -> str:
     """Return the path that the index of a module's folder has, if there is one."""
     indexes = Symbols.of(call.kind(path)).index_names[:1]
     return join(folder_of(path), *(f"{index}.{path.rpartition('.')[2]}" for index in indexes))
@@ -75,7 +81,7 @@ def _package_of(call: Call, path: str) -> str:
 
 async def lister(call: Call, path: str) -> str:
     """Return a file of the program that loads what it finds in a folder, if that may be a module's own."""
-    kind, folder, package = call.kind(path), folder_of(path), _package_of(call, path)
+    kind, folder, package = call.kind(path), folder_of(path), package_of(call, path)
     uses, is_test = Uses.of(kind), Testing.of(kind).is_test_code
     named = re.compile(rf"""["'`][\w./]*\b{re.escape(name_of(folder))}(?:[./][\w./*{{}}$%]*)?["'`]""")
 

@@ -24,6 +24,7 @@ from truename.analysis.diagnostics.uses import (
     lost_catches,
     lost_members,
     lost_overrides,
+    misplaced,
     rebound_uses,
     result_uses,
     skipped_constructors,
@@ -31,6 +32,7 @@ from truename.analysis.diagnostics.uses import (
     unhandled_members,
     unimplemented,
     unknown_members,
+    unloaded_modules,
     unseen_users,
 )
 from truename.analysis.diagnostics.uses.broken_declarations import Checked, judged_uses
@@ -77,6 +79,7 @@ _SURE_REASONS = (
     "unmigrated",
     "unfilled",
     "skipped",
+    "unloaded",
 )
 
 
@@ -88,6 +91,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
     what = "changed declarations were searched for uses that no server checks; check a smaller change."
     named = list(call.capped(named, _MOST_DECLARATIONS, what))
     steps = (
+        (misplaced.find, [one for one in served if one.relocated]),
         (_of_removed, [one for one in named if not one.new]),
         (_of_kept, [one for one in named if one.has_new_head]),
         (unseen_users.of_parameters, [one for one in named if one.has_new_head]),
@@ -126,6 +130,7 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
             skipped_constructors.find,
             unbound_uses.find,
             unknown_members.find,
+            unloaded_modules.find,
             unseen_users.of_moved_modules,
         ):
             hits |= {hit.key: hit for hit in await search(call, checked)}
