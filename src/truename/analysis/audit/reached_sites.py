@@ -13,6 +13,7 @@ from truename.analysis.audit.verdict import Resolution
 from truename.analysis.inference.members import Members
 from truename.analysis.inference.objects import Object
 from truename.analysis.symbols import places
+from truename.analysis.symbols.overrides import Relatives
 from truename.analysis.symbols.places import Place
 
 
@@ -31,25 +32,41 @@ async def _is_reached(found: Findings, members: Members, hit: Hit) -> bool:
     judge, resolution = found.judge, found.resolutions.get(hit.key, Resolution())
     if hit.key in judge.crossing:
         return await _is_next_in_an_heir(found, members, hit)
-    if hit.site.receiver in found.main.symbols.self_names and not resolution.inferred:
+    is_on_itself = hit.site.receiver in found.main.symbols.self_names
+    if is_on_itself and not resolution.inferred:
         is_mixed = any(judge.relations.get(place) == "mixin" for place in resolution.targets)
         return is_mixed and await _is_first_in_an_heir(found, members, hit)
     attested = resolution.attested
     # An object of a class that is only mixed with ours somewhere need not have our member.
     ours = (place for place in attested if found.is_tied(place) and judge.relations.get(place) != "mixin")
-    return any(ours) and all(found.is_tied(place) or place in found.siblings for place in attested)
+    if not (any(ours) and all(found.is_tied(place) or place in found.siblings for place in attested)):
+        return False
+    method = places.enclosing_callable(hit.document, hit.site.offset) if is_on_itself else None
+    relatives = Relatives(found.call, found.lineage, [found.main])
+    return method is None or await relatives.shares_instances_with(Place.of(hit.document, method))
 
 
 async def _is_first_in_an_heir(found: Findings, members: Members, hit: Hit) -> bool:
-    """Return whether a class takes the member from ours, and also inherits the method around a site."""
+    """Return whether a class takes the member from ours, and also runs the method around a site."""
     around, owner = await _class_around(found, hit), await found.lineage.owner(found.main)
-    for heir in await members.few_heirs(owner) if owner else ():
-        lookup = await members.look_up(Object("instance", heir, exact=True), hit.site.word)
-        if any(map(found.judge.is_own, lookup.declarations)) and around in await found.lineage.ancestors(
-            heir
-        ):
-            return True
+    declared = places.enclosing_callable(hit.document, hit.site.offset)
+    if not (owner and declared):
+        return False
+    method = Place.of(hit.document, declared)
+    for heir in await members.few_heirs(owner):
+        exact = Object("instance", heir, exact=True)
+        takes_ours = any(map(found.judge.is_own, (await members.look_up(exact, hit.site.word)).declarations))
+        if takes_ours and around in await found.lineage.ancestors(heir):
+            first = (await members.look_up(exact, method.name)).declarations
+            if not first or method in first or any(map(_calls_a_namesake, first)):
+                return True
     return False
+
+
+def _calls_a_namesake(override: Place) -> bool:
+    """Return whether a method's body has its own name, as one does that runs what it overrides."""
+    declared = override.declaration
+    return declared is None or override.name in override.document.text[declared.signature[1] : declared.end]
 
 
 async def _is_next_in_an_heir(found: Findings, members: Members, hit: Hit) -> bool:
