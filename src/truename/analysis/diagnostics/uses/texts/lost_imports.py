@@ -1,6 +1,7 @@
-"""The strings that still name something through a module which no longer imports it.
+"""The strings that still name something through a module which no longer imports it, or uses it.
 
 `patch("shop.cart.send")` fails once `cart.py` has dropped its import of `send`, and no checker reads it.
+It does nothing once the code that calls `send` has moved to another module.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from truename import syntax
 from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics.versions import Change
 from truename.languages.semantics.symbols import Symbols
+from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Site, readings
 from truename.text.document import Document
@@ -24,15 +26,32 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
         if not (old and new and old.path == new.path and Uses.of(new.kind).has_dotted_modules):
             continue
         kept = _imported(new)
-        lost = _imported(old) - kept - {"*"}
-        if not lost or "*" in kept or syntax.has_errors(new):
+        if "*" in kept or syntax.has_errors(new):
             continue
+        lost = _imported(old) - kept - {"*", *(one.name for one in syntax.outline(new))}
+        idle = {name for name in kept if _is_used_elsewhere_now(change, old, new, name)}
         module = Symbols.of(new.kind).module_parts(new.path)
-        near = {*call.snapshot.mentioning(module[-1]), *change.versions}
-        for name in sorted(lost - {one.name for one in syntax.outline(new)}):
+        near = {*call.snapshot.mentioning(module[-1]), *change.versions} if lost or idle else set()
+        for name in sorted(lost | idle):
             paths = near.intersection((*call.snapshot.mentioning(name), *change.versions))
             for document in filter(None, map(change.new, sorted(paths))):
-                yield from (Hit(document, site, reason="string") for site in _naming(document, module, name))
+                for site in _naming(document, module, name):
+                    # A member of what is still imported is the same object in any module.
+                    is_whole = not document.text.startswith(".", site.offset + len(name))
+                    if name in lost or (is_whole and Testing.of(document.kind).is_test_code(document.path)):
+                        yield Hit(document, site, reason="string")
+
+
+def _is_used_elsewhere_now(change: Change, old: Document, new: Document, name: str) -> bool:
+    """Return whether the code that used a name has left a module, which still imports it, for another file."""
+
+    def uses(document: Document | None) -> int:
+        sites = syntax.sites(document, name) if document and name in document.text else ()
+        return sum(site.role in ("use", "call") and not site.receiver for site in sites)
+
+    if new.text.count(name) >= old.text.count(name) or uses(new) or not uses(old):
+        return False
+    return any(uses(after) > uses(before) for before, after in change.pairs())
 
 
 def _imported(document: Document) -> set[str]:
