@@ -43,7 +43,7 @@ def find(call: Call, change: Change) -> Iterator[Hit]:
 
 
 def _is_used_elsewhere_now(change: Change, old: Document, new: Document, name: str) -> bool:
-    """Return whether the code that used a name has left a module, which still imports it, for another file."""
+    """Return whether the code that used a name has gone to another file, while its import stays."""
 
     def uses(document: Document | None) -> int:
         sites = syntax.sites(document, name) if document and name in document.text else ()
