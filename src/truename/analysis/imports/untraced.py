@@ -32,42 +32,47 @@ async def importers_of(call: Call, path: str) -> list[tuple[str, Import]]:
 
 def broken_by(call: Call, graph: graphs.Graph, move: PathMap) -> Iterator[tuple[str, Import]]:
     """Yield each such import that a move would break, with the path of its file. Blocks."""
+    # A style sheet or a picture is of no family.
     families = {call.kind(path).family for path in move.files}
     for path, links in graph.links.items():
-        yield from (
-            (path, one.source) for one in links if one.broken and _names(call, path, one.source, move)
-        )
-        kind = call.kind(path)
-        # A style sheet or a picture is of no family.
-        outside = (link.source for link in links if link.outside) if families & {kind.family, ""} else ()
-        if Moves.of(kind).has_aliases:
-            yield from (
-                (path, one)
-                for one in outside
-                if _names(call, path, one, move) and _is_an_alias(call, path, one)
-            )
-        elif Uses.of(kind).has_dotted_modules:
-            yield from ((path, one) for one in outside if _is_from_a_package(call, path, one, move))
+        is_related = not families.isdisjoint((call.kind(path).family, ""))
+        untraced = (link for link in links if link.broken or (link.outside and is_related))
+        yield from ((path, link.source) for link in untraced if _may_mean(call, path, link, move))
+
+
+def _may_mean(call: Call, importer: str, link: graphs.Link, move: PathMap) -> bool:
+    kind, found = call.kind(importer), link.source
+    if link.broken:
+        return _names(call, importer, found, move)
+    if Moves.of(kind).has_aliases:
+        return _names(call, importer, found, move) and _is_an_alias(call, importer, found)
+    return Uses.of(kind).has_dotted_modules and _is_from_a_package(call, importer, found, move)
 
 
 def _names(call: Call, importer: str, found: Import, move: PathMap) -> bool:
     """Return whether an import leads through a folder that moves, or ends in the name of such a file."""
-    separator = "." if Uses.of(call.kind(importer)).has_dotted_modules else "/"
-    segments = found.module.partition("?")[0].split(separator)
+    is_dotted = Uses.of(call.kind(importer)).has_dotted_modules
+    *way, last = found.module.partition("?")[0].split("." if is_dotted else "/")
     if move.source not in move.files:
-        return name_of(move.source) in segments
-    module = Symbols.of(call.kind(move.source)).module_parts(move.source)[-1]
-    own = {name.partition(".")[0] for name in (module, name_of(move.source))} - {""}
-    return segments[-1].lstrip("@~#$").partition(".")[0] in own and (separator == "/" or len(segments) == 1)
+        return name_of(move.source) in (*way, last)
+    symbols = Symbols.of(call.kind(move.source))
+    *folders, name = symbols.module_parts(move.source)
+    if last.partition(".")[0] in symbols.index_names:
+        if not "".join(way).strip("@~#$."):
+            return name_of(symbols.stem(move.source)) in symbols.index_names
+        *way, last = way
+    # An alias for the root of the sources leaves none of the folders out.
+    if way[:1] in (["@"], ["~"]) and folders[len(folders) - len(way) + 1 :] != way[1:]:
+        return False
+    stem = name.partition(".")[0]
+    return bool(stem) and last.lstrip("@~#$").partition(".")[0] == stem and not (is_dotted and way)
 
 
 def _is_from_a_package(call: Call, importer: str, found: Import, move: PathMap) -> bool:
     """Return whether an import may name a moving module without its outer packages, and would lose it."""
     kind, below = call.kind(importer), found.module.replace(".", "/")
-    module_parts, names = (
-        Symbols.of(kind).module_parts,
-        (below, *(f"{below}/{one}" for one, _ in found.names)),
-    )
+    module_parts = Symbols.of(kind).module_parts
+    names = below, *(f"{below}/{one}" for one, _ in found.names)
     for path in (one for one in move.files if one != importer and found.module.rpartition(".")[2] in one):
         module = "/".join(module_parts(path))
         name = next((one for one in names if f"/{module}".endswith(f"/{one}")), "")
