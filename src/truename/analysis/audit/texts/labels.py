@@ -63,7 +63,9 @@ class _Variable(NamedTuple):
 
 async def settle(found: Findings, hits: list[Hit]) -> list[Hit]:
     """Return the verdicts on a symbol's strings, with the labels among them made harmless."""
-    if not (found.main.kind == "field" or found.main.declaration is None):
+    main = found.main
+    # A string seldom spells a name of several words by chance.
+    if not (main.kind == "field" or main.declaration is None) or len(spelling.parts(main.name)) > 1:
         return hits
     open_ = [hit for hit in hits if hit.reason and _is_a_whole_string(found, hit)]
     if not (open_ and found.can_ask) or (found.mode != "full" and len(open_) > _QUICK_STRINGS):
@@ -113,7 +115,10 @@ class _Labels:
         before = document.text[max(0, start - _REACH) : start]
         if function and re.search(rf"{_RETURNED}\Z", before):
             written = self._of_type(document.text[function.offset : function.signature[1]].rpartition(")")[2])
-            return not _is_for_names(function.name) and self._are_apart({*written, *_after(_RETURNED, body)})
+            callers = "\n".join(self._anywhere(function.name).texts)
+            return not _holds_names(function.name, callers) and self._are_apart(
+                {*written, *_after(_RETURNED, body)}
+            )
         variables = [*self._variables(before, body, document.text[:start])] or self._parameters(
             document, start
         )
@@ -127,14 +132,9 @@ class _Labels:
             patterns = (one.replace("NAME", r"(\w+)") for one in (_TESTED, _ASSERTED, _DECLARED, _GIVEN))
             taken = [*filter(None, (re.search(rf"(?:{one})\Z", before) for one in patterns))][:1]
         for found in taken:
-            is_a_member = found.string.endswith(".", 0, found.start(1)) or _SETTING.match(
-                found.string, found.end(1)
-            )
-            yield (
-                self._anywhere(found[1])
-                if is_a_member or found[1][0].isupper()
-                else _Variable(found[1], (body,))
-            )
+            name, text = found[1], found.string
+            is_a_member = text.endswith(".", 0, found.start(1)) or _SETTING.match(text, found.end(1))
+            yield self._anywhere(name) if is_a_member or name[0].isupper() else _Variable(name, (body,))
 
     def _parameters(self, document: Document, start: int) -> list[_Variable]:
         """Return the parameter that gets a string, in each function of the project that is so named."""
@@ -156,8 +156,8 @@ class _Labels:
     def _judge(self, variable: _Variable) -> bool:
         """Return whether a variable, or a type, holds labels that nothing is seen to take a member by."""
         name, text = variable.name, "\n".join(variable.texts)
-        holders = {name, *re.findall(rf"(\w+)\??: {name}\b", text)}
-        if any(_is_for_names(one) or re.search(_AS_A_KEY.replace("NAME", one), text) for one in holders):
+        holders = {name, *re.findall(rf"\b(\w+)\??: {name}\b", text)}
+        if any(_holds_names(one, text) for one in holders):
             return False
         tested = {*_after(f"(?:{_TESTED}|{_ASSERTED})".replace("NAME", name), text)}
         for declared in re.finditer(rf"\b{name}(?:\??:|(?:: TypeAlias)? =)\s*({_CLOSED}|[A-Z]\w*)", text):
@@ -201,8 +201,10 @@ def _parameter_of(function: Place, index: int) -> _Variable | None:
     return _Variable(name, (document.text[declared.start : declared.end],)) if name else None
 
 
-def _is_for_names(name: str) -> bool:
-    return any(part.removesuffix("s") in _FOR_NAMES for part in spelling.parts(name))
+def _holds_names(name: str, code: str) -> bool:
+    """Return whether a variable or a function is named like a key, or some code uses it as one."""
+    is_named_so = any(part.removesuffix("s") in _FOR_NAMES for part in spelling.parts(name))
+    return is_named_so or bool(re.search(_AS_A_KEY.replace("NAME", re.escape(name)), code))
 
 
 def _after(pattern: str, text: str) -> Iterator[str]:
