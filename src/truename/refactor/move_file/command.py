@@ -45,6 +45,10 @@ def _paths(call: Call, file_path: str, new_path: str, merge: bool) -> tuple[str,
         raise InputError(
             "refused", f"{file_path} is a link; move it by hand, or give the file that it leads to."
         )
+    if "::" in file_path and not (call.root / file_path).exists():
+        raise InputError(
+            "bad_argument", f"{file_path} names a symbol; use move_symbol, or give a file alone."
+        )
     source, target = call.resolve(file_path), call.resolve(new_path, must_exist=False)
     if not source:
         raise InputError("bad_argument", "The root itself cannot be moved; give a file or a folder in it.")
