@@ -69,6 +69,12 @@ _KEY_BEFORE = re.compile(
 )
 _KEY_AFTER = re.compile(r"[\"'`]\s*(?:[=!]=|(?:not )?in\b)")
 _SHOWN_ATTRIBUTE = re.compile(r"""\s(?:className|htmlFor|aria-\w+|data-test\w*)=["']\Z""")
+# A tag's attribute whose value only a browser reads, and a class of a style sheet in an expression.
+_FOR_A_BROWSER = re.compile(
+    r"""(?:<\w(?:[^<>]|=>)*\s(?:role|autoComplete|inputMode|rel|placeholder|alt)="""
+    r"""|<(?:[iI]nput|[bB]utton)\b(?:[^<>]|=>)*\stype="""
+    r"""|(?:\bclassName=\{|\b(?:cn|clsx|class[nN]ames|twMerge)\()(?:[^(){}\[\]]|\([^()]*\))*)["']\Z"""
+)
 _PAIR_BEFORE = re.compile(r"[{,]\s*[\"'`]\Z")
 _JSON_BEFORE = re.compile(r"""[{,]\s*\\?"\Z""")
 _JSON_AFTER = re.compile(r"""\\?"\s*:""")
@@ -91,7 +97,8 @@ def use_of_string(text: str, start: int, end: int) -> Form:
     pair = text.startswith(":", end + 1) and _PAIR_BEFORE.search(wide)
     if pair or _KEY_BEFORE.search(before) or _KEY_AFTER.match(text, end):
         return "key"
-    if _SHOWN_ATTRIBUTE.search(before) or is_translated(before) or _PRINTED.search(before):
+    is_shown = _SHOWN_ATTRIBUTE.search(before) or is_translated(before) or _PRINTED.search(before)
+    if is_shown or _FOR_A_BROWSER.search(wide):
         return "prose"
     return "stored" if _STORED.search(before) else "name"
 
