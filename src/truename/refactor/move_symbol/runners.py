@@ -23,10 +23,9 @@ def blockers(transfer: Transfer, source: Source) -> Iterator[str]:
     for one in (one for one in (*unasked, *labelled) if source.moves(one.offset)):
         yield f"{one.name} serves the tests that {source.path} reaches, and in {target} would serve others."
     moving = [one for one in syntax.declarations(document) if source.moves(one.offset)]
+    has_tests = transfer.facet.exports_everything and testing.tests(document, moving)
     # A class that the file imports back is still found there.
-    if not (transfer.facet.exports_everything and testing.tests(document, moving)) or source.staying_uses(
-        source.names
-    ):
+    if not has_tests or source.staying_uses(source.names):
         return
     if not testing.tests(transfer.call.catalog.document(target, document.text), moving):
         yield f"A test runner finds the tests in {source.path}, and may not in {target}."
@@ -48,12 +47,9 @@ def unserved(transfer: Transfer, source: Source, symbol: Declared, usage: Usage)
     importing = (hit.document.path for hit in every if hit.site.role == "import")
     carriers = {target, *importing, *transfer.graph.importers[target]}
     carriers |= {source.path} if source.staying_uses([symbol.declaration.name]) else set()
-    asking = (
-        hit for hit in every if hit.site.role in ("binding", "string") and hit.key not in transfer.judged
-    )
-    staying = (
-        hit for hit in asking if not (hit.document.path == source.path and source.moves(hit.site.offset))
-    )
+    asking = [hit for hit in every if hit.site.role == "binding"]
+    asking += (hit for hit in usage.hits if hit.site.role == "string" and hit.key not in transfer.judged)
+    staying = (hit for hit in asking if not (hit.key[0] == source.path and source.moves(hit.site.offset)))
     return [hit for hit in staying if carriers.isdisjoint(_loaded_with(transfer, hit.document.path))]
 
 

@@ -48,26 +48,25 @@ async def find(call: Call, checked: Checked, relocated: Sequence[ChangedDeclarat
 def _old_and_new(
     change: Change, relocated: Sequence[ChangedDeclaration]
 ) -> Iterator[tuple[Declared, Declared]]:
-    """Yield each top-level declaration that frameworks may know, as it was and where it has arrived."""
-    gone = {one.old.name: one.old for one in relocated if frameworks.for_document(one.old.document)}
-    for before, after in change.pairs() if gone else ():
-        known = (
-            {one.name for one in syntax.outline(before)}
-            if before and after and before.path == after.path
-            else ()
-        )
-        for one in syntax.outline(after) if after and Uses.of(after.kind).has_dotted_modules else ():
-            old = gone.get(one.name)
-            if after and old and old.declaration and one.name not in known:
-                yield Declared(old.document, old.declaration), Declared(after, one)
+    """Yield each top-level declaration of a module that is imported by name, as it was and as it is now."""
+    fresh: dict[str, list[Declared]] = {}
+    for before, after in change.pairs():
+        if after and Uses.of(after.kind).has_dotted_modules:
+            kept = syntax.outline(before) if before and before.path == after.path else ()
+            known = {one.name for one in kept}
+            for one in (one for one in syntax.outline(after) if one.name not in known):
+                fresh.setdefault(one.name, []).append(Declared(after, one))
+    for old in (one.old for one in relocated):
+        # A file that moves takes its declarations along.
+        path = change.moves.get(old.path)
+        for new in (new for new in fresh.get(old.name, ()) if path in (None, new.document.path)):
+            if old.declaration and old.document.kind.family == new.document.kind.family:
+                yield Declared(old.document, old.declaration), new
 
 
 def _at(symbol: Declared, reason: str) -> Hit:
-    return Hit(
-        symbol.document,
-        Site(symbol.declaration.name, symbol.declaration.offset, "declaration"),
-        reason=reason,
-    )
+    document, declared = symbol
+    return Hit(document, Site(declared.name, declared.offset, "declaration"), reason=reason)
 
 
 def _taken_for_others(call: Call, change: Change, pairs: list[tuple[Declared, Declared]]) -> Iterator[Hit]:

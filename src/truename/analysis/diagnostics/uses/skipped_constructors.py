@@ -41,15 +41,20 @@ async def find(call: Call, checked: Checked) -> list[Hit]:
 
 def _skipping(change: Change) -> Iterator[tuple[Place, bool]]:
     """Yield the constructors that have come to skip their base's, each with whether it used to run that."""
-    for old, new in change.pairs():
-        if not (new and Checks.of(new.kind).may_skip_base_constructor):
-            continue
+    pairs = [(old, new) for old, new in change.pairs() if _may_skip(old or new)]
+    # One whose class has only been moved or renamed is as it was.
+    written = {old.text[one.offset : one.end] for old, _ in pairs if old for one in _constructors(old)}
+    for old, new in ((old, new) for old, new in pairs if new):
         before = {one.qualified: _runs_another(old, one) for one in _constructors(old)} if old else {}
         # A fake skips its base's on purpose.
         is_a_test = Testing.of(new.kind).is_test_code(new.path)
-        for one in _constructors(new):
+        for one in (one for one in _constructors(new) if new.text[one.offset : one.end] not in written):
             if before.get(one.qualified, not is_a_test) and not _runs_another(new, one):
                 yield Place.of(new, one), one.qualified in before
+
+
+def _may_skip(document: Document | None) -> bool:
+    return document is not None and Checks.of(document.kind).may_skip_base_constructor
 
 
 def _constructors(document: Document) -> list[Declaration]:
@@ -74,10 +79,31 @@ async def _first_unset(call: Call, constructor: Place, *, is_meant_to_run: bool)
         skipped = next((one for one in children if one.name == constructor.name), None)
         if skipped and not is_project(base.path):
             return "" if is_meant_to_run and not (plain and plain.search(base.path)) else None
-        fields = (one.name for one in children if skipped and skipped.start < one.offset < skipped.end)
-        for name in (name for name in fields if name not in declared):
-            # Another method of the base may set it too, and be called in the constructor's place.
-            if len(re.findall(rf"[.>]{re.escape(name)}(?:: [^=\n]+)? = ", base.document.text)) == 1:
-                return name
+        for field in (one for one in children if one.kind == "field" and one.name not in declared):
+            if (
+                skipped
+                and _is_set_only_by(base.document, skipped, field)
+                and not _assignments(kind, field.name)
+            ):
+                return field.name
         declared.update(one.name for one in children)
     return None
+
+
+def _is_set_only_by(document: Document, constructor: Declaration, field: Declaration) -> bool:
+    """Return whether a field has no default, and no other method of its class may set it instead."""
+    assert field.parent
+    offsets = _assignments(Place.of(document, field.parent), field.name)
+    is_declared_there = constructor.start < field.offset < constructor.end
+    has_no_value = is_declared_there or (bool(offsets) and "=" not in document.text[field.offset : field.end])
+    return has_no_value and all(constructor.start < at < constructor.end for at in offsets)
+
+
+def _assignments(kind: Place, name: str) -> list[int]:
+    """Return where a class's code assigns to a member of a name."""
+    assert kind.declaration
+    assigning = re.compile(rf"[.>]{re.escape(name)}(?:: [^=\n]+)? = ")
+    return [
+        one.start()
+        for one in assigning.finditer(kind.document.text, kind.declaration.start, kind.declaration.end)
+    ]

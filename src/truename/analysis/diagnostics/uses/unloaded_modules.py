@@ -28,13 +28,11 @@ async def find(call: Call, checked: Checked) -> list[Hit]:
     """Return what registers in each module that has lost its last import, which looked like an unused one."""
     modules = await asyncio.to_thread(lambda: {*_once_loaded(call, checked.change)})
     effects = await asyncio.to_thread(lambda: [*filter(None, map(_first_effect, modules))])
-    hits = [hit for hit in effects if checked.within(hit.document.path)]
+    hits = sorted((hit for hit in effects if checked.within(hit.document.path)), key=lambda hit: hit.key)
     if not hits:
         return []
     async with overlaid(call, checked.change.after) as later:
-        return [
-            hit for hit in sorted(hits, key=lambda hit: hit.key) if await is_one(later, hit.document.path)
-        ]
+        return [hit for hit in hits if await is_one(later, hit.document.path)]
 
 
 async def is_one(call: Call, path: str) -> bool:
@@ -50,19 +48,24 @@ async def is_one(call: Call, path: str) -> bool:
 
 def _once_loaded(call: Call, change: Change) -> Iterator[Document]:
     """Yield the modules of the imports that a change drops from the program, and whose names were unused."""
-    for old, new in change.pairs():
-        if not (old and new and Uses.of(old.kind).has_dotted_modules):
-            continue
-        kept = {(one.module, name) for one in syntax.imports(new) for name in one.names or [None]}
-        for one in syntax.imports(old) if not Testing.of(old.kind).is_test_code(old.path) else ():
-            for name in (name for name in one.names or [None] if (one.module, name) not in kept):
-                local = name[1] if name else one.module.rpartition(".")[2]
-                is_used = any(site.role in ("use", "call") for site in places.sites(old, local))
-                resolver = None if is_used else resolver_for(snapshot_with(call, change.before), old.kind)
-                alone = Import(one.module, one.offset, (name,) if name else ())
-                yield from filter(
-                    None, map(change.new, (resolver and resolver.resolve(old.path, alone)) or ())
-                )
+    dropped = [(old, one) for old, new in change.pairs() if old and new for one in _dropped_unused(old, new)]
+    earlier = snapshot_with(call, change.before) if dropped else call.snapshot
+    for importer, found in dropped:
+        resolver = resolver_for(earlier, importer.kind)
+        targets = resolver and resolver.resolve(importer.path, found)
+        yield from filter(None, map(change.new, targets or ()))
+
+
+def _dropped_unused(old: Document, new: Document) -> Iterator[Import]:
+    """Yield an import for each name that a file of the program never used, and no longer imports."""
+    if not Uses.of(old.kind).has_dotted_modules or Testing.of(old.kind).is_test_code(old.path):
+        return
+    kept = {(one.module, name) for one in syntax.imports(new) for name in one.names or [None]}
+    for one in syntax.imports(old):
+        for name in (name for name in one.names or [None] if (one.module, name) not in kept):
+            local = name[1] if name else one.module.rpartition(".")[2]
+            if not any(site.role in ("use", "call") for site in places.sites(old, local)):
+                yield Import(one.module, one.offset, (name,) if name else ())
 
 
 def _first_effect(module: Document) -> Hit | None:
