@@ -48,8 +48,9 @@ def _skipping(change: Change) -> Iterator[tuple[Place, bool]]:
         before = {one.qualified: _runs_another(old, one) for one in _constructors(old)} if old else {}
         # A fake skips its base's on purpose.
         is_a_test = Testing.of(new.kind).is_test_code(new.path)
-        for one in (one for one in _constructors(new) if new.text[one.offset : one.end] not in written):
-            if before.get(one.qualified, not is_a_test) and not _runs_another(new, one):
+        for one in _constructors(new):
+            is_new = not is_a_test and new.text[one.offset : one.end] not in written
+            if before.get(one.qualified, is_new) and not _runs_another(new, one):
                 yield Place.of(new, one), one.qualified in before
 
 
