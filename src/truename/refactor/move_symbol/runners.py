@@ -23,12 +23,14 @@ def blockers(transfer: Transfer, source: Source) -> Iterator[str]:
     for one in (one for one in (*unasked, *labelled) if source.moves(one.offset)):
         yield f"{one.name} serves the tests that {source.path} reaches, and in {target} would serve others."
     moving = [one for one in syntax.declarations(document) if source.moves(one.offset)]
-    has_tests = transfer.facet.exports_everything and testing.tests(document, moving)
-    # A class that the file imports back is still found there.
-    if not has_tests or source.staying_uses(source.names):
+    if not (transfer.facet.exports_everything and testing.tests(document, moving)):
         return
     if not testing.tests(transfer.call.catalog.document(target, document.text), moving):
-        yield f"A test runner finds the tests in {source.path}, and may not in {target}."
+        # A class that the file imports back is still found there.
+        leaving = [one for one in moving if not source.staying_uses([(*one.scope, one.name)[0]])]
+        if testing.tests(document, leaving):
+            yield f"A test runner finds the tests in {source.path}, and may not in {target}."
+        return
     seen = _loaded_with(transfer, target)
     lost = [*sorted(_loaded_with(transfer, source.path) - seen - {source.path})]
     lost += (one.name for one in unasked if not source.moves(one.offset))
