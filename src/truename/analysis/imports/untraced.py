@@ -12,10 +12,12 @@ from collections.abc import Iterator
 from truename.analysis.imports import graphs
 from truename.analysis.libraries import Libraries
 from truename.languages.catalog import folder_names
+from truename.languages.resolver import longest_word
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Import
+from truename.text.document import Document
 from truename.text.paths import folder_of, folders_above, join, name_of
 from truename.workspace.call import Call
 
@@ -101,7 +103,12 @@ def _is_an_alias(call: Call, importer: str, found: Import) -> bool:
     """Return whether a project with a manifest imports a package that nothing is seen to provide."""
     kind, package = call.kind(importer), _PACKAGE.findall(found.module)[0]
     folders, facet = [call.root / folder for folder in folders_above(importer)], Moves.of(kind)
-    if ":" in package or package in facet.built_in_packages or _is_required(call, package):
+    if ":" in package or package in facet.built_in_packages:
+        return False
+    declares = Uses.of(kind).declares_dependency
+    if any(
+        declares(one, name) for one in _manifests(call, package) for name in (package, f"@types/{package}")
+    ):
         return False
     is_installed = any(
         (one / name / package).exists() for one in folders for name in folder_names("dependency")
@@ -110,10 +117,14 @@ def _is_an_alias(call: Call, importer: str, found: Import) -> bool:
 
 
 def _is_required(call: Call, package: str) -> bool:
-    """Return whether some manifest lists a package, or its types, as a dependency."""
-    word = max(re.findall(r"\w+", package), key=len, default="")
-    manifests = filter(call.catalog.is_manifest, call.snapshot.mentioning(word) if word else ())
-    required = re.compile(
-        rf"""(?im)(?:^|["']|@types/){re.escape(package)}(?:[ <>=~\[]|["'](?:,|\]|: *"[^./])|$)"""
+    """Return whether some manifest has a package's name at the start of a line or of a string."""
+    required = re.compile(rf"""(?im)(?:^|["']){re.escape(package)}(?:[ <>=~\[]|["'][,\]]|$)""")
+    return any(required.search(one.text) for one in _manifests(call, package))
+
+
+def _manifests(call: Call, package: str) -> Iterator[Document]:
+    """Yield the manifests that may name a package."""
+    word = longest_word(package)
+    return map(
+        call.document, filter(call.catalog.is_manifest, call.snapshot.mentioning(word) if word else ())
     )
-    return any(required.search(call.document(path).text) for path in manifests)
