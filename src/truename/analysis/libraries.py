@@ -161,7 +161,8 @@ class Libraries:
         If another package of that name is installed, they mean that one, and there are none.
         """
         installed = self.installed(standard=False)
-        if any(one.stem == package and not self._is_our_copy(one) for one in installed):
+        within = f"/{self._path}".partition(f"/{package}/")[2]
+        if any(one.stem == package and not (one / within).is_file() for one in installed):
             return []
         importing = re.compile(rf"(?m)^[ \t]*(?:from|import) {re.escape(package)}\b")
 
@@ -258,8 +259,8 @@ class Libraries:
 
     def _is_our_copy(self, library: Path) -> bool:
         """Return whether a library is an installed copy of the package that holds our file."""
-        _, package, rest = f"/{self._path}".partition(f"/{library.name}/")
-        return bool(package) and (library / rest).is_file()
+        package, _, rest = self._path.removeprefix("src/").partition("/")
+        return package == library.name and (library / rest).is_file()
 
     def _name(self, library: Path) -> str:
         return self.around([library])[0].stem.partition("@")[0]

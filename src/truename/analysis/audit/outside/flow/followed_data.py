@@ -96,8 +96,11 @@ def _files_near(found: Findings, documents: Collection[Document]) -> list[Docume
         paths.update(
             path for path in call.snapshot.sources() if own.symbols.stem(path).rpartition("/")[2] in imported
         )
-    readable = paths.difference(call.snapshot.unsearched(only_sources=True))
-    return [call.document(path) for path in sorted(readable) if call.kind(path).family == family]
+    near = sorted(path for path in paths if call.kind(path).family == family)
+    unread = call.snapshot.unsearched(only_sources=True)
+    for path in (path for path in near if path in unread):
+        call.gap("skipped_file", f"Not searched for outside data: {unread[path]}")
+    return [call.document(path) for path in near if path not in unread]
 
 
 def _decoding(document: Document) -> Iterator[Use]:
