@@ -71,7 +71,7 @@ _KEY_AFTER = re.compile(r"[\"'`]\s*(?:[=!]=|(?:not )?in\b)")
 _SHOWN_ATTRIBUTE = re.compile(r"""\s(?:className|htmlFor|aria-\w+|data-test\w*)=["']\Z""")
 # A tag's attribute whose value only a browser reads, and a class of a style sheet in an expression.
 _FOR_A_BROWSER = re.compile(
-    r"""(?:<\w(?:[^<>]|=>)*\s(?:role|autoComplete|inputMode|rel|placeholder|alt)="""
+    r"""(?:<[a-z](?:[^<>]|=>)*\s(?:role|autoComplete|inputMode|rel|placeholder|alt)="""
     r"""|<(?:[iI]nput|[bB]utton)\b(?:[^<>]|=>)*\stype="""
     r"""|(?:\bclassName=\{|\b(?:cn|clsx|class[nN]ames|twMerge)\()(?:[^(){}\[\]]|\([^()]*\))*)["']\Z"""
 )
