@@ -1,6 +1,7 @@
 """Renames against real servers. Those that one small project shows are in `tests/cases/rename`."""
 
 import codecs
+import functools
 import os
 import sys
 
@@ -186,6 +187,8 @@ async def test_a_staleness_check_that_times_out_refuses(project, monkeypatch):
     workspace = await project.open(write=True)
     preview = await workspace.rename_symbol(symbol_name="total", new_name="amount")
 
+    # A tool reads its parameters from this function on first use.
+    @functools.wraps(editing.files_spelling.run)
     async def times_out(call, word):
         raise ServerError("timeout", "The call ran out of time.")
 
