@@ -172,9 +172,9 @@ def test_every_base_and_aliased_word_is_known_without_a_parse():
         "from m import (A as B, Plain)\nC = m.D\nE, F = (G), H\nJ = load().K\n"
         "class L(  # odd):\n    M, make(N),\n    O[int]): pass\nclass P[T](Q): ...\nPlain(Unrelated.x)\n"
     )
-    words = syntax.extended_words(Catalog().document("a.py", text))
-    assert words >= set("ADGHKMNOQ")
-    assert not words & {"Plain", "Unrelated"}
+    bases, aliased = syntax.extended_words(Catalog().document("a.py", text))
+    assert bases >= set("MNOQ") and aliased >= set("ADGHK")
+    assert not (bases | aliased) & {"Plain", "Unrelated"} and not aliased & set("MNOQ")
 
 
 def test_a_site_reads_the_same_from_a_piece_as_from_the_whole_file():

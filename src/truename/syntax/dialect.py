@@ -144,8 +144,8 @@ class Dialect:
         """An offset past the last import, so that the rest need not be parsed."""
         return len(text)
 
-    def extended_words(self, text: str) -> set[str] | None:
-        """With no parse, at least the words that are bases or are given another name. None: any may be."""
+    def extended_words(self, text: str) -> tuple[set[str], set[str]] | None:
+        """With no parse, at least the words that are bases, and those that get an alias. None: any may be."""
         return None
 
     def paths(self, source: Source) -> Iterable[Import]:

@@ -45,8 +45,8 @@ def _head(document: Document, dialect: Dialect) -> Source:
     return parse(document, dialect)
 
 
-def extended_words(document: Document) -> set[str] | None:
-    """Return at least the words that are bases or get another name, or None if only a parse can tell."""
+def extended_words(document: Document) -> tuple[set[str], set[str]] | None:
+    """Return at least the words that are bases, and those that get an alias. None: only a parse can tell."""
     dialect = dialect_of(document.kind)
     return dialect.extended_words(code_text(document, 0, len(document.text))) if dialect else None
 

@@ -22,7 +22,9 @@ from truename.workspace.call import Call
 from truename.workspace.files.snapshot import Snapshot
 
 _BASES = CacheKey[list[tuple[Declaration, Base]]]()
-_EXTENDED = CacheKey[str]()
+_EXTENDED = CacheKey[tuple[str, ...]]()
+# The places in what `extended_words` returns.
+_AS_A_BASE, _AS_ALIASED = range(2)
 # A walk down a hierarchy stops after this many types.
 MOST_TYPES = 20_000
 FEW_TYPES = 100
@@ -124,9 +126,8 @@ class Lineage:
 
     async def breadth(self, kind: Place) -> int:
         """Return how many files may extend a type directly, up to one more than `FEW_TYPES`."""
-        return await asyncio.to_thread(
-            lambda: len([*islice(self._extending(kind.name, kind), FEW_TYPES + 1)])
-        )
+        files = self._extending(kind.name, kind, (_AS_A_BASE, _AS_ALIASED))
+        return len(await asyncio.to_thread(list, islice(files, FEW_TYPES + 1)))
 
     async def is_widely_extended(self, kind: Place) -> bool:
         """Return whether a type has too many descendants to walk for one answer, as a framework's has."""
@@ -184,7 +185,7 @@ class Lineage:
         if kind not in self._named:
             found = self._with_base(kind, word)
             aliases: dict[tuple[str, str], None] = {}
-            for document in self._extending(word, kind):
+            for document in self._extending(word, kind, (_AS_ALIASED,)):
                 for site in places.sites(document, word):
                     if site.alias and site.alias[0] not in (word, "default"):
                         local = places.enclosing_callable(document, site.offset)
@@ -196,19 +197,20 @@ class Lineage:
         """Return the declarations that have the word as a base, in the file `only` or else in all."""
         key = (kind.document.kind.family, word, only)
         if key not in self._based:
+            documents = [self._call.document(only)] if only else self._extending(word, kind, (_AS_A_BASE,))
             self._based[key] = [
                 (Place.of(document, declaration), base)
-                for document in ([self._call.document(only)] if only else self._extending(word, kind))
+                for document in documents
                 for declaration, base in _bases_in(document)
                 if base.name == word or (not base.name and word in _on_its_line(document, base))
             ]
         return self._based[key]
 
-    def _extending(self, word: str, kind: Place) -> Iterator[Document]:
-        """Yield the files in which a word may be a base or get another name. Few of them need a parse."""
+    def _extending(self, word: str, kind: Place, ways: tuple[int, ...]) -> Iterator[Document]:
+        """Yield the files that may use a word in one of some ways. Few of them need a parse."""
         for path in self._call.snapshot.containing(word):
             extended = extended_words(self._call.snapshot, path)
-            if not extended or f" {word} " in extended:
+            if not extended or any(f" {word} " in extended[way] for way in ways):
                 document = self._call.document(path)
                 if not places.is_foreign_library(document, kind.document, word):
                     yield document
@@ -253,12 +255,14 @@ class Lineage:
         return types if len(types) == 1 else []
 
 
-def extended_words(snapshot: Snapshot, path: str) -> str:
-    """Return the words that a file may use as bases, between spaces, or "" if only a parse can tell."""
+def extended_words(snapshot: Snapshot, path: str) -> tuple[str, ...]:
+    """Return the words that a file may use as bases and those that it may alias, each between spaces.
 
-    def read() -> str:
-        words = syntax.extended_words(snapshot.document(path))
-        return "" if words is None else f" {' '.join(words)} "
+    The result is empty if only a parse can tell.
+    """
+
+    def read() -> tuple[str, ...]:
+        return tuple(f" {' '.join(words)} " for words in syntax.extended_words(snapshot.document(path)) or ())
 
     return snapshot.files[path].cache.compute(_EXTENDED, read)
 

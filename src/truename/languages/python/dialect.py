@@ -87,13 +87,10 @@ class Python(Dialect):
         # The grammar reads `type(x).name = 1` as a type alias.
         return text.replace("type(", "Type(")
 
-    def extended_words(self, text: str) -> set[str]:
+    def extended_words(self, text: str) -> tuple[set[str], set[str]]:
         assigned = re.sub(r"\w++\.", "", " ".join((*_ASSIGNED.findall(text), *_AFTER_CALL.findall(text))))
-        parts = (*_CLASS_HEAD.findall(text), assigned)
-        return {
-            *re.findall(r"\w+", " ".join(parts)),
-            *(word[::-1] for word in _BEFORE_AS.findall(text[::-1])),
-        }
+        aliased = {*re.findall(r"\w+", assigned), *(word[::-1] for word in _BEFORE_AS.findall(text[::-1]))}
+        return {*re.findall(r"\w+", " ".join(_CLASS_HEAD.findall(text)))}, aliased
 
     def declare(self, place: DeclarationContext) -> Iterator[Declaration]:
         node = place.node
