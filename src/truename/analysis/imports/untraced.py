@@ -17,7 +17,6 @@ from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Import
-from truename.text.document import Document
 from truename.text.paths import folder_of, folders_above, join, name_of
 from truename.workspace.call import Call
 
@@ -87,7 +86,7 @@ def _is_from_a_package(call: Call, importer: str, found: Import, move: PathMap) 
             continue
         if is_beside or "/" in name or _is_on_the_search_path(call, home):
             is_installed = any(one.stem == package for one in Libraries(call, importer).installed())
-            return not (is_installed or _is_required(call, package))
+            return not (is_installed or _is_required(call, importer, package))
     return False
 
 
@@ -105,10 +104,7 @@ def _is_an_alias(call: Call, importer: str, found: Import) -> bool:
     folders, facet = [call.root / folder for folder in folders_above(importer)], Moves.of(kind)
     if ":" in package or package in facet.built_in_packages:
         return False
-    declares = Uses.of(kind).declares_dependency
-    if any(
-        declares(one, name) for one in _manifests(call, package) for name in (package, f"@types/{package}")
-    ):
+    if any(_is_required(call, importer, name) for name in (package, f"@types/{package}")):
         return False
     is_installed = any(
         (one / name / package).exists() for one in folders for name in folder_names("dependency")
@@ -116,15 +112,8 @@ def _is_an_alias(call: Call, importer: str, found: Import) -> bool:
     return not is_installed and any((one / Symbols.of(kind).stub_manifest).is_file() for one in folders)
 
 
-def _is_required(call: Call, package: str) -> bool:
-    """Return whether some manifest has a package's name at the start of a line or of a string."""
-    required = re.compile(rf"""(?im)(?:^|["']){re.escape(package)}(?:[ <>=~\[]|["'][,\]]|$)""")
-    return any(required.search(one.text) for one in _manifests(call, package))
-
-
-def _manifests(call: Call, package: str) -> Iterator[Document]:
-    """Yield the manifests that may name a package."""
-    word = longest_word(package)
-    return map(
-        call.document, filter(call.catalog.is_manifest, call.snapshot.mentioning(word) if word else ())
-    )
+def _is_required(call: Call, importer: str, package: str) -> bool:
+    """Return whether some manifest lists a package of an importer's language as a dependency."""
+    word, uses = longest_word(package), Uses.of(call.kind(importer))
+    manifests = filter(call.catalog.is_manifest, call.snapshot.mentioning(word) if word else ())
+    return any(uses.declares_dependency(call.document(path), package) for path in manifests)

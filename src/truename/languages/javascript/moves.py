@@ -30,7 +30,7 @@ _OWN_PLACE = re.compile(
     r"\b__(?:dirname|filename)\b|\bimport\.meta\.(?:url|dirname|filename)\b"
     # An import of whatever fits a relative path.
     r"""|\b(?:import\.meta\.glob\w*|require\.context)(?=(?:<.*>)?\(\s*\[?["'`]\.)"""
-    r"""|\b(?:import|require)(?=\(\s*(?:`\.[^`]*\$\{|["']\.[^"']*["']\s*\+))"""
+    rf"|(?={_COMPUTED.pattern})\w+"
 )
 _HARMLESS = re.compile(r"createRequire|===|(?:const|let|var) __(?:dir|file)name\b")
 _BEFORE_OWN_PATH = re.compile(

@@ -44,6 +44,10 @@ _IN_A_QUERY = re.compile(r"""\.(?:query|eval)\(\s*f?["'].*@\Z""")
 _ASKED_FOR_A_KEY = re.compile(r"""\b(\w+)\.(?:get|pop|setdefault)\(\s*["']\Z""")
 _SEARCHED_FOR_A_KEY = re.compile(r"""\w+["'] (?:not )?in (?:\w+\.)*(\w+)\b(?![.(\[])""")
 _REQUIREMENT = re.compile(r"[\w.-]+")
+# In a manifest: the name of a table, and a key whose value starts a list, on its line or on the next.
+_TABLE = re.compile(r"^\[(.*)\]", re.MULTILINE)
+_LIST_KEY = re.compile(r"([\w-]+)\s*=[ \t]*(?:[\[({]|$)", re.MULTILINE)
+_OF_DEPENDENCIES = re.compile(r"dependenc|require", re.IGNORECASE)
 _POSITIONAL_ONLY = re.compile(r",\s*/\s*[,)]")
 
 
@@ -204,6 +208,15 @@ class PythonUses(Uses):
     def other_spellings(self, declaration: Declaration) -> Iterator[str]:
         if declaration.scope and declaration.name.startswith("__") and not declaration.name.endswith("__"):
             yield f"_{declaration.scope[-1].lstrip('_')}{declaration.name}"
+
+    def declares_dependency(self, manifest: Document, package: str) -> bool:
+        text = manifest.text
+        for found in re.finditer(rf"""(?im)(?:^\s*|["']){re.escape(package)}(?![\w./-])""", text):
+            tables = [*_TABLE.finditer(text, 0, found.start())][-1:]
+            keys = _LIST_KEY.findall(text, tables[0].end() if tables else 0, found.start())[-1:]
+            if _OF_DEPENDENCIES.search(" ".join([name_of(manifest.path), *(t[1] for t in tables), *keys])):
+                return True
+        return False
 
     def library_folders(self, environment: Environment) -> list[Path]:
         sites = site_packages.folders_of(environment.values.get("interpreter") or sys.executable)

@@ -47,7 +47,7 @@ async def _becomes_a_member(found: Findings, keyword: Use) -> bool:
     """Return whether a keyword argument goes to a class that makes a member of any keyword."""
     call, (document, site), uses = found.call, keyword, Uses.of(keyword.document.kind)
     assert uses.takes_any_member
-    callee, _ = await asyncio.to_thread(uses.call_around, document, site)
+    callee, _ = uses.call_around(document, site)
     if callee is None or await resolve.definitions(call, document, site.offset):
         return False
     targets = await resolve.definitions(call, document, callee)

@@ -41,13 +41,13 @@ async def settle(found: Findings, hits: list[Hit]) -> list[Hit]:
 async def _settled(found: Findings, hit: Hit) -> Hit:
     call, document, site, uses = found.call, hit.document, hit.site, Uses.of(hit.document.kind)
     if found.main.is_key:
-        return mention(document, site) if await _is_only_consumed(found, hit) else hit
+        return await _unless_consumed(found, hit, arguments.passing(document, site.offset))
     if not found.main.is_member:
         return await _of_a_module(found, hit)
     if document.text.endswith("[", 0, site.offset - 1) and site.form == "key":
         keys = await resolve.definitions(call, document, site.offset)
         return mention(document, site) if keys and all(_is_another(found, key) for key in keys) else hit
-    if lister := await asyncio.to_thread(uses.lister_of_member, document, site.offset):
+    if lister := uses.lister_of_member(document, site.offset):
         return _among_members(found, hit, [await _member_of(found, Place.of(document, lister))])
     owner = found.main.declaration and found.main.declaration.parent
     mapping = uses.mapping_of_key(document, site.offset) if owner and uses.declares_keys(owner) else None
@@ -56,25 +56,26 @@ async def _settled(found: Findings, hit: Hit) -> Hit:
     if kind := uses.type_of_key(document, site.offset):
         start = document.text.rfind(kind, 0, document.text.rfind(",", 0, site.offset))
         return await _of_a_type(found, hit, start + kind.rfind(".") + 1)
-    passed = await asyncio.to_thread(arguments.passing, document, site.offset)
+    passed = arguments.passing(document, site.offset)
+    if (
+        passed
+        and passed.previous is not None
+        and places.word_at(document, passed.callee) in uses.member_lookups
+    ):
+        return await _on_a_holder(found, hit, passed.previous)
+    return await _unless_consumed(found, hit, passed)
+
+
+async def _unless_consumed(found: Findings, hit: Hit, passed: arguments.Passing | None) -> Hit:
+    """Return a mention if a string goes to a standard function that neither looks up nor keeps a name."""
+    call, document, uses = found.call, hit.document, Uses.of(hit.document.kind)
     if passed is None:
         return hit
     callee = places.word_at(document, passed.callee)
-    if callee in uses.member_lookups and passed.previous is not None:
-        return await _on_a_holder(found, hit, passed.previous)
-    return mention(document, site) if await _is_only_consumed(found, hit) else hit
-
-
-async def _is_only_consumed(found: Findings, hit: Hit) -> bool:
-    """Return whether a string goes to a standard function that neither looks up nor keeps a name."""
-    call, document, uses = found.call, hit.document, Uses.of(hit.document.kind)
-    passed = await asyncio.to_thread(arguments.passing, document, hit.site.offset)
-    if passed is None:
-        return False
-    callee = places.word_at(document, passed.callee)
     targets = await resolve.definitions(call, document, passed.callee)
     is_inert = all(uses.is_inert(target.path, callee) for target in targets)
-    return bool(targets) and is_inert and not call.snapshot.is_project(targets[0].path)
+    is_consumed = targets and is_inert and not call.snapshot.is_project(targets[0].path)
+    return mention(document, hit.site) if is_consumed else hit
 
 
 async def _of_a_module(found: Findings, hit: Hit) -> Hit:
