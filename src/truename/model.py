@@ -81,7 +81,7 @@ REASONS: dict[str, str] = {
     "unmigrated": "This field of a stored class is new, and no migration gives it a column.",
     "unfilled": "The string that is filled here has other placeholders now. `via` gives a new one's name.",
     "skipped": "This constructor does not run its base's, which sets the field in `via` or is a library's.",
-    "unloaded": "Nothing loads this module now, so what it would register here is not registered.",
+    "unloaded": "Nothing loads this module, so what it would register here is not registered.",
     "error": "The server failed to answer for this site.",
     "template": "A config, a script or a template may name the old place of what moves.",
     "cycle": "The move makes an import cycle. Accepted, the imports go into the functions that use them.",

@@ -65,6 +65,17 @@ def test_what_a_command_formats_or_moves_is_not_new_and_a_deletion_is(shop):
     assert f"{shop.site('shop/api.py', 'from shop.cart import Cart')}:" in agent.shell(f"rm {CART}")
 
 
+def test_a_command_that_breaks_a_template_is_seen(shop):
+    shop.write({"templates/cart.html": "{% if cart %}\n{% endif %}\n"})
+    agent = Agent(shop).begin()
+    assert "templates/cart.html:1:" in agent.shell("echo '{% if cart %}' > templates/cart.html")
+
+
+def test_an_edit_that_breaks_a_config_is_seen(shop):
+    shop.write({"rates.json": '{"vat": 20, "tip": 5}\n'})
+    assert "Invalid JSON" in Agent(shop).begin().edit("rates.json", '"tip": 5', "")
+
+
 def test_a_commit_hides_no_edit(shop):
     agent = Agent(shop).begin()
     assert f"{shop.site('shop/api.py', 'due = cart.total()')}:" in agent.shell(

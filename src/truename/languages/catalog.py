@@ -152,6 +152,12 @@ def vendor_markers() -> frozenset[str]:
     return frozenset(_read("languages.toml")[_OTHER_FILES]["vendor_markers"])
 
 
+def takes_comments(path: str) -> bool:
+    """Return whether the program that reads a JSON file is known to accept comments in it."""
+    patterns = _read("languages.toml")[_OTHER_FILES]["json_with_comments"]
+    return any(fnmatch.fnmatchcase(part, one) for part in path.split("/") for one in patterns)
+
+
 @cache
 def folder_names(*roles: FolderRole) -> frozenset[str]:
     """Return the names by which folders with these roles are known."""

@@ -12,6 +12,7 @@ from truename.analysis.diagnostics import (
     import_cycles,
     inactive_code,
     known_faults,
+    malformed_files,
     overlay_limits,
     plain_moves,
     problems,
@@ -121,10 +122,11 @@ async def introduced(
         places = listed(f"{problem.path}:{problem.line}" for problem in habitual)
         hint = "If the older code works, the checker lacks a type."
         call.remark(f"The file already had the same error {_HABIT} times or more: {places}. {hint}")
+    own = await asyncio.to_thread(list, malformed_files.introduced(change))
     if ALL_NAMES[0] not in audited:
-        cycles = await asyncio.to_thread(import_cycles.introduced, call, change)
-        wanted = (one for one in cycles if within(one.path) and problems.at_least(severity, one))
-        matched = replace(matched, added=[*matched.added, *wanted])
+        own += await asyncio.to_thread(import_cycles.introduced, call, change)
+    wanted = (one for one in own if within(one.path) and problems.at_least(severity, one))
+    matched = replace(matched, added=[*matched.added, *wanted])
     failing = {problem.path for problem in matched.added if problem.severity == "error"}
     quiet = [path for path in new.found if path not in failing and path not in affected.spare]
     await known_faults.prove(call, new, quiet, change.after, edited)

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from truename import git
 from truename.errors import InputError
+from truename.languages.catalog import folder_names
 from truename.system.files import read_whole, write_whole
 from truename.system.folders import make_private, project_folder
 from truename.text.paths import is_under
@@ -179,9 +180,12 @@ def _differing_from(context: Context, commit: str) -> dict[str, Seen]:
 
 
 def is_source(context: Context, path: str) -> bool:
-    """Return whether a path is, or was, code of the project's own that git does not ignore."""
+    """Return whether a path is, or was, code or a template of the project's own that git does not ignore."""
     file = context.snapshot.files.get(path)
-    if context.kind(path).role not in ("source", "host"):
+    role = context.kind(path).role
+    # Elsewhere a page is as likely to be a program's output.
+    is_a_template = role == "template" and not folder_names("template").isdisjoint(path.split("/"))
+    if role not in ("source", "host") and not is_a_template:
         return False
     if file is None:
         installed = any(is_under(path, folder) for folder in context.snapshot.dependency_folders)

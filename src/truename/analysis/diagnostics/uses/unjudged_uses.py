@@ -43,13 +43,16 @@ from truename.analysis.diagnostics.uses.texts import (
     lost_files,
     lost_imports,
     lost_labels,
+    lost_tests,
     lost_variables,
     moved_files,
     placeholders,
     replaced_names,
     resource_keys,
+    route_methods,
     route_names,
     route_parameters,
+    unloaded_tags,
     unmigrated_fields,
 )
 from truename.analysis.diagnostics.uses.use_sites import carried, is_edited, reported_among, written
@@ -113,12 +116,15 @@ async def find(call: Call, checked: Checked, changed: Sequence[ChangedDeclaratio
         lost_imports.find,
         lost_files.find,
         lost_labels.find,
+        lost_tests.find,
         lost_variables.find,
         placeholders.find,
         resource_keys.find,
+        route_methods.find,
         route_names.find,
         route_parameters.find,
         injected_parameters.find,
+        unloaded_tags.find,
         unmigrated_fields.find,
     )
     strings = await asyncio.to_thread(lambda: [hit for one in searches for hit in one(call, checked.change)])

@@ -1,4 +1,4 @@
-"""The modules that register something as they load, and that nothing loads any more."""
+"""The modules that register something as they load, and that nothing loads."""
 
 from __future__ import annotations
 
@@ -22,11 +22,14 @@ from truename.workspace.call import Call
 
 # A statement at the top level that only calls a method, as `post_save.connect(notify)` does.
 _CALL = re.compile(r"(?m)^\w+(?:\.\w+)+\(")
+# A variable for a part of an application, which serves nothing until another module takes it in.
+_ROUTER = re.compile(r"(?m)^(\w+) = [\w.]*(?:Router|Blueprint)\(")
 
 
 async def find(call: Call, checked: Checked) -> list[Hit]:
-    """Return what registers in each module that has lost its last import, which looked like an unused one."""
+    """Return what registers in each such module: it is new, or its last import looked unused and has gone."""
     modules = await asyncio.to_thread(lambda: {*_once_loaded(call, checked.change)})
+    modules |= await asyncio.to_thread(lambda: {*_new_and_registering(call, checked.change)})
     effects = await asyncio.to_thread(lambda: [*filter(None, map(_first_effect, modules))])
     hits = sorted((hit for hit in effects if checked.within(hit.document.path)), key=lambda hit: hit.key)
     if not hits:
@@ -54,6 +57,21 @@ def _once_loaded(call: Call, change: Change) -> Iterator[Document]:
         resolver = resolver_for(earlier, importer.kind)
         targets = resolver and resolver.resolve(importer.path, found)
         yield from filter(None, map(change.new, targets or ()))
+
+
+def _new_and_registering(call: Call, change: Change) -> Iterator[Document]:
+    """Yield the new modules that fill a router, or add to an object of the project as `@app.route` does."""
+    for module in (new for old, new in change.pairs() if new and not old):
+        kind, path = module.kind, module.path
+        if not Uses.of(kind).has_dotted_modules or Testing.of(kind).is_test_code(path):
+            continue
+        marks = (mark for one in syntax.outline(module) for mark in one.decorators if "." in mark)
+        holders = {mark.partition(".")[0] for mark in marks}
+        resolver = resolver_for(snapshot_with(call, change.after), kind) if holders else None
+        taking = (one for one in syntax.imports(module) if holders & {local for _, local in one.names})
+        is_ours = resolver and any(resolver.resolve(path, one) for one in taking)
+        if is_ours or holders & {*_ROUTER.findall(module.text)}:
+            yield module
 
 
 def _dropped_unused(old: Document, new: Document) -> Iterator[Import]:

@@ -1,1 +1,1 @@
-"""The strings, templates and configs that a change leaves leading nowhere. No server is asked."""
+"""What the text alone shows a change to have broken, mostly in strings and templates. No server is asked."""
