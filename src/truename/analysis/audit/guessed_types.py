@@ -9,19 +9,22 @@ from __future__ import annotations
 import asyncio
 import re
 from dataclasses import replace
+from functools import partial
 
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.resolvers import has_unknown_part
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.inference.evaluate import Evaluator
 from truename.analysis.symbols import calls, name_lookup, resolve
-from truename.languages.semantics.inference import Derived, Inference, Member, Name, Value
+from truename.languages.semantics.inference import Derived, Inference, Member, Name, Part, Value
 from truename.model import count
 from truename.syntax import spelling, textual
 from truename.text.document import Document
 
 _FULL_STEPS = 20_000
 _QUICK_STEPS = 600
+# A type is followed back through this many local variables.
+_LOCAL_STEPS = 3
 
 
 async def review(found: Findings, evaluator: Evaluator) -> None:
@@ -105,17 +108,34 @@ async def _doubt(found: Findings, evaluator: Evaluator, use: Use) -> Hit | None:
     return None
 
 
-async def _is_annotated(found: Findings, document: Document, receiver: Value) -> bool:
-    """Return whether the server has a receiver's type from an annotation, and so from no first value."""
-    while isinstance(receiver, Derived):
-        receiver = receiver.source
-    if not isinstance(receiver, Name | Member) or receiver.offset < 0:
+async def _is_annotated(
+    found: Findings, document: Document, value: Value, *, is_whole: bool = False, steps: int = _LOCAL_STEPS
+) -> bool:
+    """Return whether the server has a value's type from an annotation, and so from no first value.
+
+    So it has for a local variable that gets only such values. `is_whole`: the value is what such a variable
+    gets, and no part of it is taken. A call of a class is then as good as an annotation.
+    """
+    is_made = is_whole and isinstance(value, Derived) and value.how == "result"
+    source = value
+    while isinstance(source, Derived | Part):
+        # A checker types a collection by the objects in its literal.
+        if isinstance(source, Derived) and source.how in ("collection", "mapping"):
+            return False
+        is_made &= source is value
+        source = source.source
+    if not isinstance(source, Name | Member) or source.offset < 0:
         return False
-    declaring = await resolve.definitions(found.call, document, receiver.offset)
-    return any(
-        Inference.of(one.document.kind).states_type(one.document, one.offset, one.declaration)
-        for one in declaring
-    )
+    for one in await resolve.definitions(found.call, document, source.offset):
+        is_stated = Inference.of(one.document.kind).states_type(one.document, one.offset, one.declaration)
+        if is_stated or (is_made and one.kind == "class"):
+            return True
+    local = Inference.of(document.kind).local_values(document, source) if isinstance(source, Name) else None
+    if not (local and local.values and steps):
+        return False
+    is_whole = source is value and (is_whole or steps == _LOCAL_STEPS)
+    follow = partial(_is_annotated, found, document, is_whole=is_whole, steps=steps - 1)
+    return all([await follow(one) for one in local.values])
 
 
 def _is_settled_by_the_server(found: Findings, use: Use) -> bool:

@@ -21,6 +21,7 @@ _LISTS_KEYS = re.compile(r"\bObject\.(?:keys|entries)\(|\bfor \(\w+ \w+ in ")
 _MARKUP_SPREAD = re.compile(
     r"""(?<=[\w"'}])(?<!return)\s+\{\s*\.\.\.(?P<braced>\w+)\s*\}|\bv-bind="(?P<bound>[\w$]+)\""""
 )
+_WHOLE_OBJECT = re.compile(r"\bthis\b(?![.?\[])")
 _TAG = re.compile(r"(?<!\w)<(\w+)")
 # A pattern that leaves NAME what it does not pick. Group 1 is what it picks.
 _REST = r"\{((?:[^{}]|\{[^{}]*\})*)\.\.\.NAME,?\s*\}\s*[:=,)]"
@@ -103,7 +104,8 @@ class JavaScriptFormats(Formats):
 
     def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:
         siblings = member.parent.children if member.parent else ()
-        return member.kind == "field" and member.name[0] != "#" and all(s.name != "toJSON" for s in siblings)
+        chosen = (document.text[one.start : one.end] for one in siblings if one.name == "toJSON")
+        return member.kind == "field" and member.name[0] != "#" and all(map(_WHOLE_OBJECT.search, chosen))
 
     def is_decoded_by_name(self, document: Document, member: Declaration) -> bool:
         return bool(member.parent and member.parent.kind in ("interface", "type"))

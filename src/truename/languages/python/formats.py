@@ -35,9 +35,13 @@ _ALIASED = re.compile(r"\b(?:alias|data_key|field_name)=")
 
 class PythonFormats(Formats):
     object_encoder = re.compile(r"(?:[pP]ickle|\bdill|\bjoblib)\.(?:dumps?|encode)\(|\btorch\.save\(")
-    encoder_call = re.compile(f"{_ENCODING}|{object_encoder.pattern}")
+    encoder_call = re.compile(rf"{_ENCODING}|{object_encoder.pattern}|\bDataFrame\(")
     stays_inside = re.compile(r"(?i:\b_?log(?:ger|ging)?\.)|\b(?:\w*Error|(?:json|pickle)\.loads)\(")
     conversions = words("vars __dict__ asdict _asdict model_dump dict to_dict")
+    made_a_mapping = re.compile(
+        r"\b(?:vars\(|asdict\(|map\((?:\w+\.)?(?:vars|asdict), )(?:\w+\.)*(\w+)(?=[,)\[])"
+        r"|\b(\w+)\.(?:__dict__(?![.\[])|(?:_asdict|model_dump|dict)\()"
+    )
     library = Library(
         containers=re.compile(r"\b(?i:list|dict|set|tuple|sequence|iterable|iterator|mapping)\["),
         wrappers=re.compile(r"\b(?:Optional|Union|Annotated|Awaitable)\["),

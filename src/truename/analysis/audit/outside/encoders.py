@@ -14,7 +14,7 @@ from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import claimed_values, given_values
-from truename.analysis.audit.outside.flow import followed_data, followed_names
+from truename.analysis.audit.outside.flow import followed_data, followed_names, own_objects
 from truename.analysis.audit.usage import Action, HiddenCaller, Use
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
@@ -157,14 +157,26 @@ class _Boundary:
 
         given = await asyncio.to_thread(self._given_out)
         values = [use for use in given if takes_the_name(use.document, use.site.offset)]
-        typed, encoder = await self._first_of_the_type(values), self._formats.encoder_call
+        selves = await own_objects.of(self._found, self._types, inherited=self._thorough)
+        own, encoder = {use.key for use in selves}, self._formats.encoder_call
+        typed = [use for use in values if use.key in own] or await self._of_the_type(values)
         if typed or not (self._thorough and encoder and self._formats.library):
-            return typed
+            return next(iter(typed), None)
         outward = (one for one in self._calls(encoder) if not self._keeps_it_inside(*one))
         calls = await asyncio.to_thread(
             lambda: [(d, one) for d, one in outward if takes_the_name(d, one.start())]
         )
-        return await followed_data.to_encoders(self._found, self._sites, calls, values)
+        converted = await asyncio.to_thread(
+            lambda: [use for one in self._documents for use in followed_data.converted_in(one)]
+        )
+        if not (calls or values or converted):
+            return None
+        flow = await followed_data.of_objects(self._found, self._sites, selves)
+        if arrived := followed_data.among(flow, calls, values):
+            return arrived
+        typed_so = await self._of_the_type([use for use in converted if use.key not in flow.values])
+        ours = [use for use in converted if use.key in flow.values or use in typed_so]
+        return await followed_data.taker_of_mappings(self._found, ours)
 
     async def stored(self) -> Use | None:
         """Return such a value that is given to an encoder which records its class."""
@@ -174,9 +186,11 @@ class _Boundary:
             calls = self._calls(self._wrappers(pattern, decoding=False)) if pattern else ()
             return [use for each in calls for use in self._given_to(*each)]
 
-        return await self._first_of_the_type(await asyncio.to_thread(given))
+        values = await asyncio.to_thread(given)
+        own = {use.key for use in await own_objects.of(self._found, [self._owner], inherited=bool(values))}
+        return next(iter([use for use in values if use.key in own] or await self._of_the_type(values)), None)
 
-    async def _first_of_the_type(self, values: list[Use]) -> Use | None:
+    async def _of_the_type(self, values: list[Use]) -> list[Use]:
         found, names = self._found, {kind.name for kind in self._types if kind.name} if values else set()
 
         async def has_the_type(use: Use) -> bool:
@@ -192,8 +206,8 @@ class _Boundary:
             return any(kind in self._types for kind in types)
 
         with found.surviving():
-            return next(compress(values, await resolve.each(values, has_the_type)), None)
-        return None
+            return [*compress(values, await resolve.each(values, has_the_type))]
+        return []
 
     def spread(self) -> Use | None:
         """Return a tag that is given the member under its name, and whose properties have another type."""

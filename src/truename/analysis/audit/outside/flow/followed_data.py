@@ -9,11 +9,13 @@ from collections.abc import Collection, Iterator, Sequence
 from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.outside import takers
 from truename.analysis.audit.outside.flow import value_flow
 from truename.analysis.audit.usage import Use
-from truename.analysis.symbols import places
+from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Key, Place
 from truename.languages.semantics.formats import Formats
+from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.signatures import Signatures
 from truename.syntax import destinations
 from truename.syntax.destinations import ALL, ELEMENT
@@ -23,20 +25,43 @@ from truename.text.document import Document
 _PARSING_CALL = re.compile(r"\.(\w*(?:json|parse|loads?))\(")
 
 
-async def to_encoders(
-    found: Findings,
-    kind: Sequence[Use],
-    calls: Sequence[tuple[Document, re.Match[str]]],
-    values: Sequence[Use],
+async def of_objects(found: Findings, kind: Sequence[Use], selves: Sequence[Use]) -> value_flow.Flow:
+    """Return where a type's objects go, from its sites and from where its methods hand on their own."""
+    return await value_flow.follow(found, (*filter(_makes_one, kind), *selves), typed=kind)
+
+
+def among(
+    flow: value_flow.Flow, calls: Sequence[tuple[Document, re.Match[str]]], values: Sequence[Use]
 ) -> Use | None:
-    """Return one of some calls or values at which an object arrives. `kind` has the sites of its type."""
-    if not (calls or values):
-        return None
-    flow = await value_flow.follow(found, filter(_makes_one, kind), typed=kind)
+    """Return one of some calls or values at which a followed object arrives."""
     for use in flow.takers:
         if any(d == use.document and one.start() <= use.site.offset < one.end() for d, one in calls):
             return use
     return next((use for use in values if use.key in flow.values), None)
+
+
+def converted_in(document: Document) -> Iterator[Use]:
+    """Yield the names whose values a file turns into mappings, with a key for each field. Blocks."""
+    pattern = Formats.of(document.kind).made_a_mapping
+    for found in pattern.finditer(document.text) if pattern else ():
+        if site := places.site_at(document, found.start(found.lastindex or 0)):
+            yield Use(document, site)
+
+
+async def taker_of_mappings(found: Findings, converted: Sequence[Use]) -> Use | None:
+    """Return a library's function, or an unknown method, that gets the mapping of one of these values."""
+    flow = await value_flow.follow(found, converted)
+    for use in flow.takers:
+        (document, site), stays_inside = use, Formats.of(use.document.kind).stays_inside
+        if stays_inside and stays_inside.search(places.excerpt(document, site.offset)):
+            continue
+        if await takers.in_a_library(found, document, site.offset):
+            return use
+        if site.receiver and site.word not in Inference.of(document.kind).builtin_members:
+            with found.surviving():
+                if not await resolve.definitions(found.call, document, site.offset):
+                    return use
+    return None
 
 
 def _makes_one(kind: Use) -> bool:
