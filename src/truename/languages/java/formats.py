@@ -7,7 +7,7 @@ import re
 from truename import syntax
 from truename.languages.java import annotated
 from truename.languages.semantics.formats import Formats
-from truename.syntax import Declaration, Site
+from truename.syntax import TYPE_KINDS, Declaration, Site
 from truename.text.document import Document
 
 _GETTER = re.compile(r"(?:get|is)[A-Z]\w*\(\)")
@@ -74,8 +74,8 @@ class JavaFormats(Formats):
         is_parameter = around is not None and around.offset < kind.offset < around.signature[1]
         return bool(around and is_parameter and annotated.handles_requests(document, around))
 
-    def makes_itself(self, document: Document, kind: Declaration) -> int | None:
-        return kind.start if annotated.is_bound(kind) else None
+    def makes_itself(self, document: Document, declared: Declaration) -> int | None:
+        return declared.start if declared.kind in TYPE_KINDS and annotated.is_bound(declared) else None
 
     def takes_any_type(self, head: str, parameter: str) -> bool:
         return bool(re.search(rf"\b(?:Object|[A-Z]|Class<\w>) {parameter}\b", head))

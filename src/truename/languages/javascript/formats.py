@@ -88,6 +88,12 @@ class JavaScriptFormats(Formats):
             r"\bObject\.keys\(VALUE\)(?:\.sort\(\))?\.join\(",
         )
     )
+    value_fillings = (
+        re.compile(
+            r"\bObject\.assign\((?:new |(?:[\w$]+\.)*)(?P<value>[\w$]+)(?:\([^()]*\))?, "
+            r"(?:[\w$.]+, )*(?:await )?(?:JSON\.parse\(|[\w.]+\.json\(\)|req(?:uest)?\.(?:body|query)\))"
+        ),
+    )
     merging = (
         r"(?:\.\.\.|\b(?:assign|\w*[mM]erge\w*|defu|defaults\w*|extend)\((?:[^()]*, )?)"
         r"(?:[\w$]+\.)*(?:OWNER)\s*[,)}]"

@@ -16,7 +16,7 @@ from truename.text.document import Document
 _FACTORY = re.compile(r"\.((?:model_)?validate\w*|parse_\w+)\(")
 # A function that is given data and the class to make of it.
 _CONVERTER = re.compile(r"\b(?:structure|from_dict|decode|convert|parse_obj_as|TypeAdapter)\([^()]*\Z")
-_OWN_CLASS = re.compile(r"\bcls\((?:[^()]|\([^()]*\))*?\*\*(?!kw)")
+_OWN_CLASS = re.compile(r"\bcls\((?:[^()]|\([^()]*\))*?\*\*(?!kw)(\w*)")
 _BUILDING = ("__new__", "__init__")
 _LISTING = re.compile(
     r"\bfor \w+, \w+ in .*(?:\.items\(\)|getmembers\()|\bin dir\(|__annotations__|get_type_hints"
@@ -29,6 +29,7 @@ _ENVIRONMENT = re.compile(r"\benv_prefix\b")
 _DECODING = r"(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\(\)"
 _DECODED = re.compile(_DECODING)
 _ENCODING = r"(?:json|yaml|toml\w*)\.\w*(?:dumps?|encode)\(|(?:jsonify|J(?:son|SON)Response)\("
+_VALUE = r"(?:\w+\.)*(?P<value>\w+)"
 _SPREAD_VARIABLE = re.compile(r"\*\*(\w+)")
 _ALIASED = re.compile(r"\b(?:alias|data_key|field_name)=")
 
@@ -63,10 +64,19 @@ class PythonFormats(Formats):
     enum_name = "name"
     enum_listing = r"(?<!class )\bOWNER\(|\b(?:in |(?:list|tuple|set|sorted|len|enumerate)\()OWNER\b(?!\.)"
     value_listings = tuple(
-        re.compile(rf"\bfor (?P<key>\w+)(?:, \w+)? in {listed}")
-        for listed in (
-            r"(?:\w+\.)?(?:vars|asdict)\((?:\w+\.)*(?P<value>\w+)\)",
-            r"(?:\w+\.)*(?P<value>\w+)\.(?:__dict__|_asdict\(\)|model_dump\([^()]*\))",
+        re.compile(pattern.replace("VALUE", _VALUE).replace("KEYS", r"\bfor (?P<key>\w+)(?:, \w+)? in"))
+        for pattern in (
+            r"KEYS (?:\w+\.)?(?:vars|asdict)\(VALUE\)",
+            r"KEYS VALUE\.(?:__dict__|_asdict\(\)|model_dump\([^()]*\))",
+            r"\bfor (?P<field>\w+) in (?:\w+\.)?fields\((?:type\()?VALUE\)",
+        )
+    )
+    value_fillings = tuple(
+        re.compile(pattern.replace("VALUE", _VALUE).replace("DATA", rf"[\w.]*?(?:{_DECODING})"))
+        for pattern in (
+            r"\bfor (\w+), \w+ in (?!kw|\w*opt)[^\n]*\.items\(\):(?:\n[^\n]*){0,3}?\bsetattr\(VALUE, \1,",
+            r"\b(?:replace|evolve)\(VALUE(?:\(\))?, \*\*DATA",
+            r"\bVALUE\.(?:_replace\(\*\*|__dict__\.update\(|model_copy\(update=)DATA",
         )
     )
     type_name = re.compile(r"\b(?:(\w+)\.__class__|type\((\w+)\)|(cls))\.__name__")
@@ -161,9 +171,11 @@ class PythonFormats(Formats):
             re.search(pattern, document.text) for pattern in assigned
         )
 
-    def makes_itself(self, document: Document, kind: Declaration) -> int | None:
-        found = _OWN_CLASS.search(document.text, kind.start, kind.end)
-        return found.start() if found else None
+    def makes_itself(self, document: Document, declared: Declaration) -> int | None:
+        # The keywords that the method itself takes are spelled where it is called.
+        own = _SPREAD_VARIABLE.findall(document.text, *declared.signature)
+        calls = _OWN_CLASS.finditer(document.text, declared.start, declared.end)
+        return next((one.start() for one in calls if one[1] not in own and declared.kind != "class"), None)
 
     def takes_any_type(self, head: str, parameter: str) -> bool:
         return bool(re.search(rf"[(,]\s*{parameter}(?:: (?:Any|object))?\s*[,)=]", head))

@@ -53,8 +53,10 @@ class Formats(Facet):
     # Matches code that goes through the keys of the object OWNER, or takes a member by a computed one.
     key_listing = ""
     # Each matches code that goes through the fields of the group `value`, with a group `key` for their names.
-    # An empty `value` is the code's own object.
+    # An empty `value` is the code's own object. In place of `key`, `field` is what describes each field.
     value_listings: tuple[re.Pattern[str], ...] = ()
+    # Each matches code that gives the group `value` a member for each key of some data.
+    value_fillings: tuple[re.Pattern[str], ...] = ()
     # Matches code that merges one of the objects OWNER with others.
     merging = ""
     # Matches the names of libraries' macros that make keys of the names which they are given.
@@ -173,8 +175,8 @@ class Formats(Facet):
         """Return whether a call takes its keywords from a mapping that its file has decoded."""
         return False
 
-    def makes_itself(self, document: Document, kind: Declaration) -> int | None:
-        """Return where a type's own code does so without naming the type, if it does."""
+    def makes_itself(self, document: Document, declared: Declaration) -> int | None:
+        """Return where a type, or one of its methods, does so without naming the type, if it does."""
         return None
 
     def takes_any_type(self, head: str, parameter: str) -> bool:

@@ -5,28 +5,26 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import re
-from collections.abc import Iterator
-from functools import cache, cached_property
-from itertools import compress
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from truename import syntax
-from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import claimed_values, given_values
-from truename.analysis.audit.outside.flow import followed_data, followed_names, own_objects
+from truename.analysis.audit.outside.flow import followed_data, followed_names
+from truename.analysis.audit.outside.flow.typed_values import TypedValues
 from truename.analysis.audit.usage import Action, HiddenCaller, Use
-from truename.analysis.symbols import places, resolve
+from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.errors import InputError
 from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.testing import Testing
-from truename.syntax import TYPE_KINDS, Declaration, Site, arguments, spelling
+from truename.languages.semantics.uses import Uses
+from truename.syntax import Declaration, Site, arguments, spelling
 from truename.text.document import Document
 
-# With more types around it than this, a quick audit looks only at the field's own.
-_QUICK_TYPES = 20
 # Each further level of wrappers costs a search of the project, and brings more namesakes than wrappers.
 _WRAPPER_LEVELS = 2
 
@@ -83,6 +81,10 @@ async def _crossing(found: Findings, boundary: _Boundary, thorough: bool) -> Hid
         kind = main.declaration.parent.name or "Its type"
         message = f"{kind} may be encoded at {use.where}, with a key that follows {main.name}."
         return HiddenCaller(f"{message} {formats.remedy}".strip(), ("rename", "delete"))
+    is_public = Uses.of(main.document.kind).is_public(main.document, main.declaration)
+    if main.kind == "field" and is_public and (use := await boundary.filled()):
+        message = f"{use.where} sets members by the keys of data, which would keep {main.name}."
+        return HiddenCaller(message, ("rename",))
     return None
 
 
@@ -112,38 +114,56 @@ class _Boundary:
         self._formats = formats
         self._owner = owner
         self._thorough = thorough
-        self._naming = cache(self._search)
+        self._values = TypedValues(found, owner, thorough, written)
         # For each of the project's wrappers of an encoder: the positions and names of the arguments that it
         # encodes. None stands for any.
         self._encoded_by: dict[str, set[int | str | None]] = {}
 
     async def decoded(self) -> Use | None:
         """Return a site at which the type, or one that holds it, is claimed for outside data."""
-        use = await asyncio.to_thread(next, self._beside_decoders(), None)
+        use = await asyncio.to_thread(next, self._beside_decoders(await self._values.methods()), None)
         if use or not (self._thorough and self._found.can_ask):
             return use
         # Data holds no methods, so only a claim for their own type can be about one.
-        sites = self._naming(self._owner.name) if self._found.main.kind == "method" else self._sites
+        sites = (
+            self._values.naming(self._owner.name) if self._found.main.kind == "method" else self._values.sites
+        )
         claimed = await claimed_values.first(
-            self._found, sites, {kind.name or self._found.main.name for kind in self._types}
+            self._found, sites, {kind.name or self._found.main.name for kind in self._values.types}
         )
         if claimed or self._found.main.kind != "field":
             return claimed
         filled = None if self._written else await followed_names.filling(self._found, self._owner)
-        return filled or await followed_data.from_decoders(self._found, self._sites)
+        return filled or await followed_data.from_decoders(self._found, self._values.sites)
 
-    def _beside_decoders(self) -> Iterator[Use]:
+    def _beside_decoders(self, methods: Sequence[Place]) -> Iterator[Use]:
         """Yield such sites as the text alone shows."""
         # Data holds no methods, though it may choose one by its name.
         decoder = None if self._found.main.kind == "method" else self._formats.decoder_call
         wrappers = decoder and self._wrappers(decoder, decoding=True)
-        for use in self._sites:
+        for use in self._values.sites:
             if self._formats.takes_data(*use) or (wrappers and _is_decoded(use, wrappers)):
                 yield use
-        for kind in self._types:
-            assert kind.declaration
-            if (offset := self._formats.makes_itself(kind.document, kind.declaration)) is not None:
-                yield Use(kind.document, Site(kind.name, offset, "use"))
+        for one in (*self._values.types, *methods):
+            assert one.declaration
+            if (offset := self._formats.makes_itself(one.document, one.declaration)) is not None:
+                yield Use(one.document, Site(self._owner.name, offset, "use"))
+        yield from self._given_to_generics(wrappers) if wrappers else ()
+
+    def _given_to_generics(self, pattern: re.Pattern[str]) -> Iterator[Use]:
+        """Yield the sites like that in `Store<Settings>`, if a method of `Store` makes such a call."""
+        for use, methods in self._values.generics():
+            spans = ((one.document, one.declaration) for one in methods if one.declaration)
+            calls = ((d, call) for d, one in spans for call in pattern.finditer(d.text, one.start, one.end))
+            if not all(self._keeps_it_inside(*call) for call in calls):
+                yield use
+
+    async def filled(self) -> Use | None:
+        """Return an object of the type that code gives a member for each key of some data."""
+        patterns = self._formats.value_fillings if self._thorough else ()
+        given = (Use(d, site) for d in self._documents for site in given_values.filled(d))
+        values = await asyncio.to_thread(list, given) if patterns else []
+        return next(iter(await self._values.among(values, followed=True)), None)
 
     async def encoded(self) -> Use | None:
         """Return a value of the type, or of one that holds it, which is given to an encoder."""
@@ -157,9 +177,10 @@ class _Boundary:
 
         given = await asyncio.to_thread(self._given_out)
         values = [use for use in given if takes_the_name(use.document, use.site.offset)]
-        selves = await own_objects.of(self._found, self._types, inherited=self._thorough)
-        own, encoder = {use.key for use in selves}, self._formats.encoder_call
-        typed = [use for use in values if use.key in own] or await self._of_the_type(values)
+        typed, encoder = await self._values.among(values), self._formats.encoder_call
+        if encoder and self._thorough and not typed:
+            generic = await asyncio.to_thread(list, self._given_to_generics(encoder))
+            typed = [use for use in generic if takes_the_name(use.document, use.site.offset)]
         if typed or not (self._thorough and encoder and self._formats.library):
             return next(iter(typed), None)
         outward = (one for one in self._calls(encoder) if not self._keeps_it_inside(*one))
@@ -169,14 +190,10 @@ class _Boundary:
         converted = await asyncio.to_thread(
             lambda: [use for one in self._documents for use in followed_data.converted_in(one)]
         )
-        if not (calls or values or converted):
-            return None
-        flow = await followed_data.of_objects(self._found, self._sites, selves)
-        if arrived := followed_data.among(flow, calls, values):
+        if (calls or values) and (arrived := followed_data.among(await self._values.flow(), calls, values)):
             return arrived
-        typed_so = await self._of_the_type([use for use in converted if use.key not in flow.values])
-        ours = [use for use in converted if use.key in flow.values or use in typed_so]
-        return await followed_data.taker_of_mappings(self._found, ours)
+        mappings = await self._values.among(converted, followed=True)
+        return await followed_data.taker_of_mappings(self._found, mappings)
 
     async def stored(self) -> Use | None:
         """Return such a value that is given to an encoder which records its class."""
@@ -186,38 +203,17 @@ class _Boundary:
             calls = self._calls(self._wrappers(pattern, decoding=False)) if pattern else ()
             return [use for each in calls for use in self._given_to(*each)]
 
-        values = await asyncio.to_thread(given)
-        own = {use.key for use in await own_objects.of(self._found, [self._owner], inherited=bool(values))}
-        return next(iter([use for use in values if use.key in own] or await self._of_the_type(values)), None)
-
-    async def _of_the_type(self, values: list[Use]) -> list[Use]:
-        found, names = self._found, {kind.name for kind in self._types if kind.name} if values else set()
-
-        async def has_the_type(use: Use) -> bool:
-            if names and (use.site.word in names or _is_declared_beside(use, names)):
-                return True
-            if not (self._thorough and found.can_ask):
-                return False
-            session, types = await found.call.server(use.document.path), []
-            if session.offers("type_definition"):
-                types = await resolve.definitions(
-                    found.call, use.document, use.site.offset, "type_definition"
-                )
-            return any(kind in self._types for kind in types)
-
-        with found.surviving():
-            return [*compress(values, await resolve.each(values, has_the_type))]
-        return []
+        return next(iter(await self._values.among(await asyncio.to_thread(given))), None)
 
     def spread(self) -> Use | None:
         """Return a tag that is given the member under its name, and whose properties have another type."""
         member, owner = self._found.main.name, self._owner.name
         tags = (
             Use(d, tag)
-            for d, site in self._naming(owner)
+            for d, site in self._values.naming(owner)
             for tag in self._formats.tags_given(d, site, member)
         )
-        naming = (syntax.enclosing(document, site.offset) for document, site in self._naming(owner))
+        naming = (syntax.enclosing(document, site.offset) for document, site in self._values.naming(owner))
         sharing = {declaration.name for declaration in naming if declaration}
         return next((tag for tag in tags if tag.site.word not in sharing), None)
 
@@ -227,32 +223,13 @@ class _Boundary:
         return next((Use(document, Site("", found.start(), "use")) for document, found in matches), None)
 
     @cached_property
-    def _types(self) -> list[Place]:
-        """The type, and all that extend it or hold it in a field, as their data has its keys too."""
-        types = [self._owner]
-        for kind in types:
-            holders = (_holder_of(use) for use in self._naming(kind.name))
-            types += [place for place in dict.fromkeys(holders) if place and place not in types]
-            if not self._thorough and len(types) > _QUICK_TYPES:
-                return types[:1]
-        return types
-
-    @cached_property
-    def _sites(self) -> list[Use]:
-        return [use for kind in self._types for use in self._naming(kind.name)]
-
-    def _search(self, name: str) -> list[Use]:
-        call = self._found.call
-        if not name:
-            return [self._written] if self._written else []
-        own = text_sites.files_outside_tests(call, self._owner, name)
-        return [use for use in text_sites.code_sites(call, own, name) if use.site.role in ("use", "call")]
-
-    @cached_property
     def _documents(self) -> list[Document]:
         """The files that are searched for the calls of encoders and decoders."""
         call, family = self._found.call, self._owner.document.kind.family
-        paths = {*(kind.path for kind in self._types), *(use.document.path for use in self._sites)}
+        paths = {
+            *(kind.path for kind in self._values.types),
+            *(use.document.path for use in self._values.sites),
+        }
         paths.update(call.snapshot.sources() if self._thorough else ())
         own = (path for path in sorted(paths) if call.kind(path).family == family)
         documents = []
@@ -266,7 +243,7 @@ class _Boundary:
         """Return the names whose values go to an encoder, or whose type's fields are listed."""
         formats, pattern = self._formats, self._formats.encoder_call
         calls = self._calls(self._wrappers(pattern, decoding=False)) if pattern else ()
-        given = [use for use in self._sites if formats.is_listed(*use)] if formats.conversions else []
+        given = [use for use in self._values.sites if formats.is_listed(*use)] if formats.conversions else []
         member = self._found.main.declaration
         assert member
         given += (Use(one, site) for one in self._documents for site in formats.replies(one, member))
@@ -368,14 +345,6 @@ def _ways_to_pass(document: Document, function: Declaration, word: str) -> set[i
     return {names.index(word), word} if word in names and function.kind == "function" else {None}
 
 
-def _holder_of(use: Use) -> Place | None:
-    """Return the type that has a site as a base, or as the type of a field."""
-    around: Declaration | None = syntax.enclosing(use.document, use.site.offset)
-    holder = around.parent if around and around.kind == "field" else around
-    is_type = holder is not None and holder.kind in TYPE_KINDS and use.site.role == "use"
-    return Place.of(use.document, holder) if holder and is_type else None
-
-
 def _is_decoded(use: Use, decoder: re.Pattern[str]) -> bool:
     """Return whether a type stands beside a decoder's call, or as the type under which one is returned."""
     document, kind = use
@@ -387,14 +356,3 @@ def _is_decoded(use: Use, decoder: re.Pattern[str]) -> bool:
     is_result = ")" not in text[kind.offset : function.signature[1]]
     returned = re.findall(r"\breturn\b.*|\A\s*(?:=>)?[^{\n]*", text[function.signature[1] : function.end])
     return is_result and any(map(decoder.search, returned))
-
-
-def _is_declared_beside(value: Use, kinds: set[str]) -> bool:
-    """Return whether a variable is declared with an initial value or a type that names one of these types."""
-    document, function = value.document, places.enclosing_callable(value.document, value.site.offset)
-    name, named = re.escape(value.site.word), "|".join(map(re.escape, kinds))
-    declaring = re.compile(
-        rf"\b{name}\b(?: \w+)? :?= [^()\n]*\b(?:{named})\{{|\b{name}:? [*&\[\]]*(?:{named})\b(?![.\[])"
-        rf"|\b{name} = (?:new )?(?:{named})\(|\b(?:{named})\?? \$?{name}\b"
-    )
-    return bool(declaring.search(document.text, function.start if function else 0, value.site.offset))

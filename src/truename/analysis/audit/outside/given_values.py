@@ -1,4 +1,4 @@
-"""The values whose fields may become data: those among a call's arguments, and those that a loop lists."""
+"""The values whose fields may become data: those among a call's arguments, and those listed or filled."""
 
 from __future__ import annotations
 
@@ -33,10 +33,29 @@ def listed(document: Document) -> Iterator[Site]:
         # A comprehension uses the key before it binds it.
         start = document.line_span(document.line_of(found.start()))[0]
         end = min(found.end() + _REACH, function.end if function else len(text))
-        if key is None or re.search(_AS_TEXT.replace("KEY", re.escape(key)), text[start:end]):
-            first, last = found.span("value")
-            is_own = found["value"] in ("", *Symbols.of(document.kind).self_names)
-            yield from _own_type(document, [first]) if is_own else syntax.identifiers(document, first, last)
+        is_text = key and re.search(_AS_TEXT.replace("KEY", re.escape(key)), text[start:end])
+        field = found.groupdict().get("field")
+        if is_text or (field and _takes_its_name(field, text[start:end])) or not (key or field):
+            yield from _value_of(document, found)
+
+
+def filled(document: Document) -> Iterator[Site]:
+    """Yield the name of each value that code gives a member for every key of some data."""
+    for pattern in Formats.of(document.kind).value_fillings:
+        for found in pattern.finditer(document.text):
+            yield from _value_of(document, found)
+
+
+def _value_of(document: Document, found: re.Match[str]) -> list[Site]:
+    """Return the name that is the group `value` of a match."""
+    is_own = found["value"] in ("", *Symbols.of(document.kind).self_names)
+    first, last = found.span("value")
+    return _own_type(document, [first]) if is_own else syntax.identifiers(document, first, last)
+
+
+def _takes_its_name(field: str, code: str) -> bool:
+    """Return whether code does more with the name of a field's description than reach the field, or fail."""
+    return f"{field}.name" in re.sub(rf"\b\w+attr\([\w.]+, {field}\.name\b|\braise .*", "", code)
 
 
 def within(document: Document, start: int, end: int) -> list[Site]:

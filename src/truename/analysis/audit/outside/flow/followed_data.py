@@ -25,11 +25,6 @@ from truename.text.document import Document
 _PARSING_CALL = re.compile(r"\.(\w*(?:json|parse|loads?))\(")
 
 
-async def of_objects(found: Findings, kind: Sequence[Use], selves: Sequence[Use]) -> value_flow.Flow:
-    """Return where a type's objects go, from its sites and from where its methods hand on their own."""
-    return await value_flow.follow(found, (*filter(_makes_one, kind), *selves), typed=kind)
-
-
 def among(
     flow: value_flow.Flow, calls: Sequence[tuple[Document, re.Match[str]]], values: Sequence[Use]
 ) -> Use | None:
@@ -62,12 +57,6 @@ async def taker_of_mappings(found: Findings, converted: Sequence[Use]) -> Use | 
                 if not await resolve.definitions(found.call, document, site.offset):
                     return use
     return None
-
-
-def _makes_one(kind: Use) -> bool:
-    """Return whether a site of a type calls it, or starts a literal of it."""
-    document, site = kind
-    return site.role == "call" or document.text.startswith("{", site.offset + len(site.word))
 
 
 async def from_decoders(found: Findings, kind: Sequence[Use]) -> Use | None:
