@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Use
 from truename.analysis.audit.verdict import Resolution
+from truename.analysis.inference import copies
 from truename.analysis.inference.duck_typing import is_distinctive
 from truename.analysis.inference.evaluate import Evaluator
 from truename.analysis.inference.objects import Object, Objects
@@ -140,21 +141,30 @@ class InferenceResolver:
         return tuple({await members.topmost(one) if may_be_any else one: None for one in declared})
 
     async def _field_set_by(self, found: Findings, keyword: Use) -> Resolution | None:
-        """Return the field that a keyword sets through a library's constructor: `Post(body=text)`.
+        """Return the field that a keyword sets through a library: `Post(body=x)`, `replace(post, body=x)`.
 
         A keyword sets none if it names a parameter of every function that its callee can hold.
         """
         (document, site), members = keyword, self._evaluator.members
-        is_project = found.call.snapshot.is_project
         callee, _ = await asyncio.to_thread(Uses.of(document.kind).call_around, document, site)
         targets = [] if callee is None else await resolve.definitions(found.call, document, callee)
+        if callee is not None and any(copies.is_a_copier(found.call, one) for one in targets):
+            return await self._fields_of(
+                found, await copies.copied(found.call, self._evaluator, document, callee)
+            )
         kinds = [Object("instance", one, exact=True) for one in targets if one.kind == "class"]
         functions = await found.callees.at(document, callee) if callee is not None and not kinds else []
         if functions and all(_has_parameter(function, site.word) for function in functions):
             return Resolution(another=True)
         if len(kinds) != 1 or not await members.is_constructed_by_a_library(kinds[0]):
             return None
-        fields = (await members.look_up(kinds[0], site.word)).declarations
+        return await self._fields_of(found, kinds)
+
+    async def _fields_of(self, found: Findings, holders: Sequence[Object]) -> Resolution | None:
+        """Return the fields of our name that some objects have, if their classes simply declare them."""
+        lookups = [await self._evaluator.members.look_up(one, found.main.name) for one in holders]
+        fields = [*{field: None for lookup in lookups for field in lookup.declarations}]
+        is_project = found.call.snapshot.is_project
         is_plain = all(one.kind == "field" and one.is_declarative and is_project(one.path) for one in fields)
         return Resolution(tuple(fields), inferred=True) if fields and is_plain else None
 

@@ -62,6 +62,7 @@ _SEQUENCE_TYPES = words("list List set Set frozenset Sequence Iterable Iterator 
 class PythonInference(Inference):
     reads_values = True
     gradual = True
+    copiers = re.compile(r"/(?:dataclasses|copy)\.pyi?:replace$|/attrs?/\w+\.pyi?:evolve$")
     record_types = re.compile(r"(?:^|: )(?:Namespace|Values)$")
     special_methods = {  # noqa: RUF012
         "result": "__call__",

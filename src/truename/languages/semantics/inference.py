@@ -136,6 +136,8 @@ class Inference(Facet):
     reads_values = False
     # A type can be a union with an unknown part, of which the server resolves only the known one.
     gradual = False
+    # Matches `path:name` of a library's function that copies an object, and takes its fields as keywords.
+    copiers: re.Pattern[str] | None = None
     # Matches the hover of a member that has a type but no declaration, as one of a mapped type does.
     computed_member: re.Pattern[str] | None = None
     # Matches the hover of an object that holds nothing but parsed options, under any names.

@@ -133,7 +133,10 @@ def _own_object_in(method: Place) -> Iterator[Use]:
     document, declared = method.document, method.declaration
     assert declared
     body = declared.signature[1], declared.end
-    offsets = places.selves(document, *body)
+    library, bases = Formats.of(document.kind).library, declared.parent.bases if declared.parent else ()
+    # Of a dictionary or a list, an encoder takes the items and no field.
+    is_a_container = library and any(library.containers.fullmatch(f"{base.name}[") for base in bases)
+    offsets = [] if is_a_container else places.selves(document, *body)
     if conversions := "|".join(Formats.of(document.kind).conversions):
         converted = re.compile(rf"\b(?:{'|'.join(method.symbols.self_names)})\.(?:{conversions})\b")
         offsets += (found.start() for found in converted.finditer(document.text, *body))
