@@ -64,6 +64,7 @@ _LISTED = CacheKey[list[tuple[range, Export]]]()
 _TOOL_CONFIG = re.compile(r"(\w+)\.config\.\w+")
 # Packages that read source as text. They spell every name of the language, and load no module for its names.
 _TOOLING = re.compile(r"^@types/|^typescript$|eslint|^prettier")
+_SPELLED_KEYS = re.compile(r"""\bkeyof\b|\bSymbol\b|\[(?:[A-Z]|k[A-Z])|(?:\[|[:|?] )["']\w+["']""")
 
 
 class JavaScriptUses(Uses):
@@ -165,6 +166,11 @@ class JavaScriptUses(Uses):
 
     def test_prefix(self, path: str, declaration: Declaration) -> str:
         return ""
+
+    def takes_any_name(self, document: Document, lookup: re.Match[str], function: Declaration) -> bool:
+        # A key with a type, or one that the code lists, is spelled somewhere.
+        is_spelled = _SPELLED_KEYS.search(document.text, function.start, lookup.end())
+        return lookup[0].endswith("(") and not is_spelled
 
     def tool_of_config(self, document: Document) -> str:
         tool = _TOOL_CONFIG.fullmatch(name_of(document.path))

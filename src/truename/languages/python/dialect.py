@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from truename.syntax.source import Source
 
 _ACCESSORS = words("property cached_property abstractproperty classproperty getter setter deleter")
-_ENUMS = words("Enum IntEnum StrEnum Flag IntFlag ReprEnum TextChoices IntegerChoices")
+# The bases that make an enum. A project's own base for its enums is mostly named as one.
+_ENUM = re.compile(r"\w*Enum(?:Base)?|(?:Int)?Flag|(?:Text|Integer)Choices")
 _TARGET_LISTS = words("pattern_list tuple_pattern list_pattern list_splat_pattern")
 _BEFORE_IMPORT = re.compile(r"(?:[\r\n;:]|\bfrom[\s.][\w. ]*)[ \t\f]*\Z")
 # The condition of code that does not run when its module is imported.
@@ -116,7 +117,7 @@ class Python(Dialect):
             found.bases = place.bases(
                 _unsubscripted(base) for base in listed if base.type != "keyword_argument"
             )
-            if any(base.name in _ENUMS for base in found.bases):
+            if any(_ENUM.fullmatch(base.name) for base in found.bases):
                 found.kind = "enum"
             return found
         marks = {decorator.rpartition(".")[2] for decorator in decorators}

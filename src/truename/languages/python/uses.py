@@ -25,6 +25,10 @@ _NO_LIBRARIES = words(
     "pip setuptools pkg_resources wheel test idlelib lib2to3 pydoc_data turtledemo __pycache__"
 )
 _NAME_ARGUMENT = re.compile(r"([a-z_]\w*)\s*[,)]")
+# A name that is read from data, as in `request["method"]` or `args.command`, and from no field's description.
+_NAME_FROM_DATA = re.compile(
+    r"(?!self\b|cls\b)[a-z_][\w.]*(?:\[|\.get\(|\.(?:lower|strip|replace)\(|\.(?:command|action|method|cmd|op)\b)"
+)
 _FORWARDING = words("__getattr__ __getattribute__ __setattr__ __get__")
 _LISTED_NAMES = (
     r"""[(\[{]?\s*f?["']|[(\[{\s*]*[\w.]*(?:[A-Z]{2}|\.__?[a-z]|(?:self|cls)\.)"""
@@ -152,8 +156,10 @@ class PythonUses(Uses):
 
     def takes_any_name(self, document: Document, lookup: re.Match[str], function: Declaration) -> bool:
         variable = _NAME_ARGUMENT.match(document.text, lookup.end())
-        if not (variable and lookup[0].startswith("getattr")) or function.name in _FORWARDING:
+        if not lookup[0].startswith("getattr") or function.name in _FORWARDING:
             return False
+        if variable is None:
+            return bool(_NAME_FROM_DATA.match(document.text, lookup.end()))
         # Names that are listed in the code, or that the object itself gives, follow a rename or are seen.
         text = document.text[function.start : lookup.end() + _LINE_REACH]
         names = "|".join([variable[1], *re.findall(rf"\bfor {variable[1]} in (\w+):", text)])

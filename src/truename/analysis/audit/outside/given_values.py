@@ -16,7 +16,7 @@ from truename.text.document import Document
 # KEY is put in a string, respelled, or given to a method that does not merely look for it.
 _AS_TEXT = (
     r"\$\{KEY\}|(?<=[\"'\w =:-])\{KEY\}(?=\S)|[\"'] \+ KEY\b|\bKEY \+ [\"']"
-    r"|\bKEY\.(?:to[UL]\w+|upper|lower|replace\w*)\("
+    r"|\b(?:env|environ)(?:\[|\.get\()KEY\b|\bKEY\.(?:to[UL]\w+|upper|lower|replace\w*)\("
     r"|(?<!console)(?<!log)(?<!logger)\.(?!has|includes|indexOf|get\(|pop|delete|defineProperty|call)\w+\(KEY[,)]"
 )
 _REACH = 400

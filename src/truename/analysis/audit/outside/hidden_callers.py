@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Iterator
+from dataclasses import replace
 
 from truename import frameworks
 from truename.analysis.audit import exposure
@@ -125,7 +126,12 @@ def _by_declaration(
         yield HiddenCaller(
             f"It is marked @{marks[0]}, so a framework may call it without naming it.", ("delete",)
         )
-    if readers := uses.name_readers(place.document, declared):
+    # The base of an enum may make the values of all that extend it.
+    bases = (base.declaration for base in found.ancestors if found.call.snapshot.is_project(base.path))
+    inherited = [replace(declared, parent=base) for base in bases if declared.kind == "enum_member"]
+    if readers := next(
+        filter(None, (uses.name_readers(place.document, d) for d in (declared, *inherited))), ""
+    ):
         yield HiddenCaller(f"{name} {readers}.", BY_NAME)
     if prefix := uses.test_prefix(place.path, declared):
         yield HiddenCaller("A test runner may find it by its name.", ("rename", "delete"), prefix)
@@ -136,9 +142,7 @@ def _by_declaration(
 def _of_listed(found: Findings) -> list[HiddenCaller]:
     """Return why the program may get at a member of an enum that no code names. Blocks."""
     main = found.main
-    listing = next(
-        names_as_data.enum_uses(found.call, main, Formats.of(main.document.kind).enum_listing), None
-    )
+    listing = next(names_as_data.enum_uses(found, Formats.of(main.document.kind).enum_listing), None)
     if listing is None:
         return []
     return [HiddenCaller(f"Its enum is gone through, or searched by value, at {listing.where}.", ("delete",))]

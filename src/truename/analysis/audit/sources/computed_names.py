@@ -22,7 +22,7 @@ from truename.text.document import Document
 
 # How far from its prefix or suffix the rest of a template may stand.
 _REACH = 200
-_CALLED_AT_ONCE = re.compile(r"[^()]*[)\]]\(")
+_CALLED_AT_ONCE = re.compile(r"(?:[^()]|\([^()]*\))*[)\]]\(")
 
 
 class _Lookup(NamedTuple):

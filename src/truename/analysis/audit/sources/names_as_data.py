@@ -6,6 +6,7 @@ import asyncio
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from truename import syntax
 from truename.analysis.audit import exposure, text_sites
@@ -24,6 +25,11 @@ from truename.workspace.call import Call
 # What follows a string that is made into a key, and what precedes one.
 _RESPELLED = re.compile(r"\.(?:lower|upper|casefold|replace|remove\w+|to\w+Case|slice)\(|\[")
 _RESPELLING = re.compile(r"(?i:snake|underscore|kebab|slug)\w*\(\Z|\bsub\(.*, \Z|\w(?:\[|\.get\()\Z")
+# With NAME for a value: it is part of a path or a key with no space, or is stored as a record's kind.
+_IN_DATA = re.compile(
+    r"""(?<![\w}])f?(["'`])(?=[^\s"'`]*[/:.])[^\s"'`<]*\{NAME\}[^\s"'`(]*\1"""
+    r"""|["'][^\s"']*[/:]["'] \+ NAME|NAME \+ ["'][/:.]\w+["']|(?i:type|kind|class)_*["']?: NAME"""
+)
 
 # What follows a value that is stored, returned or passed whole, and is no part of a message.
 _ENDS_A_VALUE = re.compile(r"""\s*(?:[,;)\n]|\}(?![^\n]*["'`]))""")
@@ -41,15 +47,14 @@ async def find(found: Findings) -> list[Hit]:
     if main.kind == "class" and found.can_ask:
         with found.surviving():
             line = [main, *await found.lineage.ancestors(main)]
-            return await asyncio.to_thread(list, _keys_from_its_name(found.call, line))
+            keys = chain(_keys_from_its_name(found.call, line), _choices_among_subclasses(found.call, line))
+            return await asyncio.to_thread(list, keys)
     if main.kind == "function":
         return await asyncio.to_thread(_tables_by_name, await exposure.of(found))
     if owner is None:
         return []
     if main.kind == "enum_member":
-        return await asyncio.to_thread(
-            list, enum_uses(found.call, main, Formats.of(main.document.kind).enum_lookup)
-        )
+        return await asyncio.to_thread(list, enum_uses(found, Formats.of(main.document.kind).enum_lookup))
     if main.kind == "field" and not main.name.startswith("_"):
         return await asyncio.to_thread(_stored_options, await exposure.of(found), owner)
     return []
@@ -106,6 +111,25 @@ def _keys_from_its_name(call: Call, line: list[Place]) -> Iterator[Hit]:
         yield from (Hit(document, replace(site, role="string"), reason=reason) for site in keys)
 
 
+def _choices_among_subclasses(call: Call, line: list[Place]) -> Iterator[Hit]:
+    """Yield the code that chooses by name among the subclasses of one of a class's ancestors."""
+    kind = line[0].document.kind
+    lister, member = Uses.of(kind).subclass_lister, Formats.of(kind).name_member
+    for document in map(call.document, call.snapshot.containing(lister) if lister else ()):
+        for site in places.sites(document, lister):
+            around = places.enclosing_callable(document, site.offset)
+            is_inside = around and any(around.parent is base.declaration for base in line[1:])
+            if is_inside or site.receiver in (base.name for base in line[1:]):
+                span = (
+                    (around.start, around.end)
+                    if around
+                    else document.line_span(document.line_of(site.offset))
+                )
+                choosing = rf"\.{member}(?:\.\w+\(\))?(?::| ==| in |\])|== \w+\.{member}"
+                if re.search(choosing, document.text[slice(*span)]):
+                    yield Hit(document, Site("", site.offset, "string"), reason="computed")
+
+
 def _readings_of_its_name(
     call: Call, line: list[Place]
 ) -> Iterator[tuple[Document, re.Match[str], Declaration]]:
@@ -127,20 +151,23 @@ def _readings_of_its_name(
 def _becomes_a_key(document: Document, name: re.Match[str], function: Declaration) -> bool:
     """Return whether a string, or a variable that it is put in, is respelled or looked up, in no message."""
     text, message = document.text, Formats.of(document.kind).stays_inside
-    spans = [name.span()]
+    spans, is_described = [name.span()], function.name in Uses.of(document.kind).describing_methods
     if variable := textual.assigned_to(text, name.start()):
         later = re.compile(rf"(?<![\w.]){re.escape(variable)}\b").finditer(text, name.end(), function.end)
         spans += (one.span() for one in later)
     for start, end in spans:
         before = text[document.line_span(document.line_of(start))[0] : start]
         is_key = _RESPELLED.match(text, end) or _RESPELLING.search(before)
-        if is_key and not (message and message.search(before)):
+        line = f"{before}NAME{text[end : document.line_span(document.line_of(end))[1]]}"
+        is_data = _IN_DATA.search(line) and not (is_described or "Logger(" in before)
+        if (is_key or is_data) and not (message and message.search(before)):
             return True
     return False
 
 
-def enum_uses(call: Call, member: Place, pattern: str) -> Iterator[Hit]:
+def enum_uses(found: Findings, pattern: str) -> Iterator[Hit]:
     """Yield the code that matches a pattern in which OWNER stands for a member's enum. Blocks."""
+    call, member = found.call, found.main
     enum = member.declaration and member.declaration.parent
     if not (pattern and enum):
         return
@@ -148,13 +175,15 @@ def enum_uses(call: Call, member: Place, pattern: str) -> Iterator[Hit]:
     own = (name.removeprefix(member.symbols.sigil) for name in member.symbols.self_names or ["this"])
     inside = re.compile(pattern.replace("OWNER", f"(?:{'|'.join(own)})"))
     documents = map(call.document, text_sites.files_outside_tests(call, member, enum.name))
-    named = ((one, found) for one in documents for found in outside.finditer(_without_logged_names(one)))
-    lookups = [(document, found) for document, found in named if enum.name in found[0]]
-    own_text = _without_logged_names(member.document)
-    lookups += ((member.document, found) for found in inside.finditer(own_text, enum.start, enum.end))
-    for document, found in lookups:
-        start = found.start("site") if found.groupdict().get("site") else found.start()
-        if syntax.identifiers(document, start, found.end()):
+    named = ((d, one) for d in documents for one in outside.finditer(_without_logged_names(d)))
+    lookups = [(document, one) for document, one in named if enum.name in one[0]]
+    bases = (base for base in found.ancestors if call.snapshot.is_project(base.path))
+    for document, kind in ((member.document, enum), *((one.document, one.declaration) for one in bases)):
+        within = inside.finditer(_without_logged_names(document), kind.start, kind.end) if kind else ()
+        lookups += ((document, one) for one in within)
+    for document, one in lookups:
+        start = one.start("site") if one.groupdict().get("site") else one.start()
+        if syntax.identifiers(document, start, one.end()):
             yield Hit(document, Site("", start, "string"), reason="computed")
 
 
