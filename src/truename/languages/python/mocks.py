@@ -55,9 +55,15 @@ class PythonMocks(Mocks):
             span for kind, *span in syntax.ranges(document, site.offset) if kind.endswith("statement")
         )
         asked = {*_ASKED_MOCK.findall(document.text, next(statement, (0, 0))[0], site.offset)}
-        patched = (one for one in patches.of(document, test) if one.variable in asked) if test else ()
-        names = [one.name for one in patched]
-        return names[0] if len(names) == len(asked) == 1 else ""
+        is_in_a_fake = syntax.enclosing(document, site.offset) is not test
+        # What a mock has recorded may be in a variable.
+        if test and not (asked or is_in_a_fake) and _RECORDS.search(document.text, test.start, site.offset):
+            asked = {*_ASKED_MOCK.findall(document.text, test.start, site.offset)}
+        variable, *members = asked.pop().split(".") if len(asked) == 1 else [""]
+        names = [one.name for one in patches.of(document, test) if one.variable == variable] if test else []
+        if not variable or len(names) != 1 or members[-1:] == ["return_value"]:
+            return ""
+        return members[-1] if members else names[0]
 
     def takes_any_arguments(self, document: Document, site: Site) -> bool:
         test = patches.test_around(document, site.offset)

@@ -54,8 +54,13 @@ async def find(found: Findings) -> list[Use | Hit]:
     handed_on = [
         hit for hit in every if hit.site.role == "string" or (hit.site.role == "use" and not hit.reason)
     ]
-    if (handed_on or usage.blockers("signature")) and found.mode == "full":
-        is_loaded = any(hit.exact for hit in every) and not any(map(_is_called_by_the_program, every))
+    is_called = any(map(_is_called_by_the_program, every))
+    # A string that is only the name of a function which the program calls is seldom meant for a library.
+    is_given = any(
+        hit.site.role == "use" or hit.exact or hit.site.receiver or not is_called for hit in handed_on
+    )
+    if (is_given or usage.blockers("signature")) and found.mode == "full":
+        is_loaded = any(hit.exact for hit in every) and not is_called
         found.hidden_callers += await asyncio.to_thread(_passing_libraries, found, function, is_loaded)
     if usage.unused and usage.blockers("signature"):
         sites += await asyncio.to_thread(_in_its_class, found.main, function)
