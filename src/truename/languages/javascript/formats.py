@@ -17,6 +17,8 @@ from truename.text.document import Document
 _CLIENT = r"\b(?:\w*(?:[hH]ttp\w*|[aA]xios\w*|[aA]pi|[cC]lient)|request|ky|got)"
 # A generic type whose arguments describe what a request or a response carries.
 _MESSAGE_TYPE = re.compile(r"(?:Request(?:Handler)?|Response|Reply)<(?:[^<>()=]|<[^<>]*>)*\Z")
+# The head of a function that vouches for the type of a value of which nothing is known.
+_GUARD = re.compile(r"\(\s*(\w+): (?:unknown|any),?\s*\): (?:asserts )?\1 is \Z")
 _LISTS_KEYS = re.compile(r"\bObject\.(?:keys|entries)\(|\bfor \(\w+ \w+ in ")
 _MARKUP_SPREAD = re.compile(
     r"""(?<=[\w"'}])(?<!return)\s+\{\s*\.\.\.(?P<braced>\w+)\s*\}|\bv-bind="(?P<bound>[\w$]+)\""""
@@ -117,7 +119,8 @@ class JavaScriptFormats(Formats):
         return bool(member.parent and member.parent.kind in ("interface", "type"))
 
     def takes_data(self, document: Document, kind: Site) -> bool:
-        if _MESSAGE_TYPE.search(document.text, max(0, kind.offset - 200), kind.offset):
+        before = document.text, max(0, kind.offset - 200), kind.offset
+        if _MESSAGE_TYPE.search(*before) or _GUARD.search(*before):
             return True
         if not document.text.endswith(" as keyof ", 0, kind.offset):
             return False

@@ -27,7 +27,12 @@ _FIELD_TABLE = re.compile(r"\.(?:__annotations__|__dataclass_fields__|_fields|mo
 _OWN_NAME = re.compile(r"\b(?:__tablename__|__table__|__abstract__|table_name|db_table|abstract) =")
 _ENVIRONMENT = re.compile(r"\benv_prefix\b")
 _DECODING = r"(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\(\)"
-_DECODED = re.compile(_DECODING)
+# All the fields of a request, which a web framework has decoded.
+_REQUEST_FIELDS = (
+    r"\brequest\.(?:json|args|form|GET|POST|data|query_params)(?:\.(?:to_)?dict\(\)|\b(?![.\[(]))"
+)
+_DECODED = re.compile(f"{_DECODING}|{_REQUEST_FIELDS}")
+_CONFIG_PARSER = re.compile(r"(\w+) = [\w.]*ConfigParser\(")
 _ENCODING = r"(?:json|yaml|toml\w*)\.\w*(?:dumps?|encode)\(|(?:jsonify|J(?:son|SON)Response)\("
 _VALUE = r"(?:\w+\.)*(?P<value>\w+)"
 _SPREAD_VARIABLE = re.compile(r"\*\*(\w+)")
@@ -43,6 +48,7 @@ class PythonFormats(Formats):
         r"\b(?:vars\(|asdict\(|map\((?:\w+\.)?(?:vars|asdict), )(?:\w+\.)*(\w+)(?=[,)\[])"
         r"|\b(\w+)\.(?:__dict__(?![.\[])|(?:_asdict|model_dump|dict)\()"
     )
+    cast = re.compile(r"""\bcast\(\s*(?:\w+\[(?:str, )?)*\Z""")
     library = Library(
         containers=re.compile(r"\b(?i:list|dict|set|tuple|sequence|iterable|iterator|mapping)\["),
         wrappers=re.compile(r"\b(?:Optional|Union|Annotated|Awaitable)\["),
@@ -165,9 +171,13 @@ class PythonFormats(Formats):
         spread = [one.span for one in (given.arguments if given else ()) if one.spread == "keywords"]
         variables = (_SPREAD_VARIABLE.match(document.text, *span) for span in spread)
         assigned = (
-            rf"\b{one[1]}(?:: [^=\n]+)? = (?:await )?[\w.]*?(?:{_DECODING})" for one in variables if one
+            rf"\b{one[1]}(?:: [^=\n]+)? = (?:await )?[\w.]*?(?:{_DECODED.pattern})"
+            for one in variables
+            if one
         )
-        return any(_DECODED.search(document.text, *span) for span in spread) or any(
+        parsers = (rf"|\b{name}(?:\[|\.items\()" for name in _CONFIG_PARSER.findall(document.text))
+        decoded = re.compile(_DECODED.pattern + "".join(parsers))
+        return any(decoded.search(document.text, *span) for span in spread) or any(
             re.search(pattern, document.text) for pattern in assigned
         )
 

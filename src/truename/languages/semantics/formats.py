@@ -37,6 +37,8 @@ class Formats(Facet):
     conversions: frozenset[str] = frozenset()
     # Matches code that does so by itself, whatever fields there are. Its last group is the object's name.
     made_a_mapping: re.Pattern[str] | None = None
+    # Matches what precedes a type that is claimed for a value, unchecked.
+    cast: re.Pattern[str] | None = None
     # With this, `syntax.destinations` reads the language, so that a value can be followed to an encoder.
     library: Library | None = None
     # A sentence that says how a field keeps its key when it is renamed.

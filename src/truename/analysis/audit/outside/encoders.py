@@ -12,7 +12,7 @@ from truename import syntax
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import claimed_values, given_values
-from truename.analysis.audit.outside.flow import followed_data, followed_names
+from truename.analysis.audit.outside.flow import followed_data, followed_names, value_flow
 from truename.analysis.audit.outside.flow.typed_values import TypedValues
 from truename.analysis.audit.usage import Action, HiddenCaller, Use
 from truename.analysis.symbols import places
@@ -27,6 +27,7 @@ from truename.text.document import Document
 
 # Each further level of wrappers costs a search of the project, and brings more namesakes than wrappers.
 _WRAPPER_LEVELS = 2
+_REACH = 60
 
 
 async def of_field(found: Findings, exposed: Exposure, *, thorough: bool) -> HiddenCaller | None:
@@ -144,6 +145,10 @@ class _Boundary:
         for use in self._values.sites:
             if self._formats.takes_data(*use) or (wrappers and _is_decoded(use, wrappers)):
                 yield use
+        cast = self._formats.cast
+        for use in self._values.dictionaries():
+            if cast and cast.search(use.document.text, max(use.site.offset - _REACH, 0), use.site.offset):
+                yield use
         for one in (*self._values.types, *methods):
             assert one.declaration
             if (offset := self._formats.makes_itself(one.document, one.declaration)) is not None:
@@ -192,8 +197,14 @@ class _Boundary:
         )
         if (calls or values) and (arrived := followed_data.among(await self._values.flow(), calls, values)):
             return arrived
-        mappings = await self._values.among(converted, followed=True)
-        return await followed_data.taker_of_mappings(self._found, mappings)
+        typed = await asyncio.to_thread(self._values.dictionaries)
+        made = [
+            *await self._values.among(converted, followed=True),
+            *(u for u in typed if u.site.role == "call"),
+        ]
+        return await followed_data.outside_taker(
+            self._found, await value_flow.follow(self._found, made, typed=typed)
+        )
 
     async def stored(self) -> Use | None:
         """Return such a value that is given to an encoder which records its class."""

@@ -43,9 +43,8 @@ def converted_in(document: Document) -> Iterator[Use]:
             yield Use(document, site)
 
 
-async def taker_of_mappings(found: Findings, converted: Sequence[Use]) -> Use | None:
-    """Return a library's function, or an unknown method, that gets the mapping of one of these values."""
-    flow = await value_flow.follow(found, converted)
+async def outside_taker(found: Findings, flow: value_flow.Flow) -> Use | None:
+    """Return a library's function, or an unknown method, that gets a followed mapping for more than a log."""
     for use in flow.takers:
         (document, site), stays_inside = use, Formats.of(use.document.kind).stays_inside
         if stays_inside and stays_inside.search(places.excerpt(document, site.offset)):

@@ -16,6 +16,7 @@ from truename.analysis.audit.usage import Use
 from truename.analysis.symbols import name_lookup, places, resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
+from truename.languages.semantics.uses import Uses
 from truename.syntax import CALLABLE_KINDS, TYPE_KINDS, Declaration, Site
 
 # With more types around it than this, a quick audit looks only at the type itself.
@@ -53,6 +54,12 @@ class TypedValues:
     def sites(self) -> list[Use]:
         """The uses and calls of those types outside the tests."""
         return [use for kind in self.types for use in self.naming(kind.name)]
+
+    def dictionaries(self) -> list[Use]:
+        """Return the sites of those types that only declare the keys of a dictionary."""
+        uses = Uses.of(self._owner.document.kind)
+        kinds = (kind for kind in self.types if kind.declaration and uses.declares_keys(kind.declaration))
+        return [use for kind in kinds for use in self.naming(kind.name)]
 
     def generics(self) -> Iterator[tuple[Use, list[Place]]]:
         """Yield each site that is an argument of a generic type of the project, with that one's methods."""
