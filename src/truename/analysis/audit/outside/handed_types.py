@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Callable
 
 from truename.analysis.audit import text_sites
@@ -22,6 +23,9 @@ from truename.text.document import Document
 
 # A pattern for a library's code, in which NAME lists the members of an object other than its own.
 _LISTING = r"\bNAME\((?!self\b|cls\b)\w"
+# The functions that offer all methods of an object to callers outside, and the libraries that have them.
+_SERVING = ("Register", "RegisterName", "RegisterService", "register_instance", "Fire")
+_REMOTE = re.compile(r"rpc\d?(?:@[^/]*)?/|/fire/")
 _STOPS: tuple[Action, ...] = ("rename", "delete")
 
 
@@ -45,6 +49,10 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
     if is_key and not is_idle and (taker := await _reflecting(found, owner, formats.reflects_on_fields)):
         message = f"{owner.name} is handed to {taker.described}, which may make a key of {main.name}."
         return HiddenCaller(f"{message} {formats.remedy}", ("rename",))
+    if main.kind == "method" and found.mode == "full" and (taker := await _remote_server(found, owner)):
+        return HiddenCaller(
+            f"{owner.name} is handed to {taker.described}, which offers its methods by name.", _STOPS
+        )
     is_listed = is_enum or (is_idle and (is_open or is_key or main.kind == "method"))
     # A library that spells one common word seldom means a member which the program uses too.
     if not (is_listed or (is_open and found.mode == "full" and len(spelling.parts(main.name)) > 1)):
@@ -65,6 +73,15 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
     if is_sought and (loaded := await asyncio.to_thread(_of_loaded, found, owner, pattern, is_idle=is_idle)):
         return loaded
     return await _of_a_namespace(found, owner) if is_idle and is_open and main.is_declarative else None
+
+
+async def _remote_server(found: Findings, owner: Place) -> takers.Taker | None:
+    """Return a library's function that is handed an object, and lets other programs call its methods."""
+    if any(map(found.call.snapshot.containing, _SERVING)):
+        async for taker in takers.of_type(found, owner, ("use", "call")):
+            if taker.place.name in _SERVING and _REMOTE.search(taker.place.path):
+                return taker
+    return None
 
 
 async def _further_on(found: Findings, owner: Place, pattern: str) -> takers.Taker | None:

@@ -44,7 +44,13 @@ def converted_in(document: Document) -> Iterator[Use]:
 
 
 async def outside_taker(found: Findings, flow: value_flow.Flow) -> Use | None:
-    """Return a library's function, or an unknown method, that gets a followed mapping for more than a log."""
+    """Return a library's function or store, or an unknown one, that gets a mapping for more than a log."""
+    for path, offset in flow.holders:
+        document = found.call.document(path)
+        store = await asyncio.to_thread(places.site_at, document, offset)
+        is_filled = store and document.text.startswith("[", offset + len(store.word))
+        if store and is_filled and await _is_not_ours(found, Use(document, store)):
+            return Use(document, store)
     for use in flow.takers:
         (document, site), stays_inside = use, Formats.of(use.document.kind).stays_inside
         if stays_inside and stays_inside.search(places.excerpt(document, site.offset)):
@@ -56,6 +62,18 @@ async def outside_taker(found: Findings, flow: value_flow.Flow) -> Use | None:
                 if not await resolve.definitions(found.call, document, site.offset):
                     return use
     return None
+
+
+async def _is_not_ours(found: Findings, variable: Use) -> bool:
+    """Return whether a variable is a library's, or a member of an object with no type: `request.session`."""
+    document, site = variable
+    with found.surviving():
+        targets = await resolve.definitions(found.call, document, site.offset)
+        is_unknown = bool(site.receiver) and site.receiver not in found.main.symbols.self_names
+        return not any(found.call.snapshot.is_project(one.path) for one in targets) and bool(
+            targets or is_unknown
+        )
+    return False
 
 
 async def from_decoders(found: Findings, kind: Sequence[Use]) -> Use | None:
