@@ -142,6 +142,8 @@ class Uses(Facet):
     signature_readers: tuple[str, ...] = ()
     # Decorators that record a function under its name by convention, whichever library they are from.
     naming_decorators: frozenset[str] = frozenset()
+    # Those of them that offer it to people or to other programs, whatever else uses it.
+    offering_decorators: frozenset[str] = frozenset()
     # The attributes that export a declaration to another language under its name.
     exporting_decorators: frozenset[str] = frozenset()
     # The extensions of a library's code that runs.

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import product
 
+from truename import syntax
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import takers
 from truename.analysis.audit.outside.flow import followed_names, value_flow
@@ -32,6 +33,8 @@ async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
     """Return why a library or the project may have recorded a function, which nothing calls, by its name."""
     main, uses = found.main, Uses.of(found.main.document.kind)
     assert main.declaration
+    if not usage.unused and (mark := await asyncio.to_thread(_offering, main.document, main.declaration)):
+        return HiddenCaller(f"It is marked @{mark}, which offers it to users under its name.", ("rename",))
     member = Formats.of(main.document.kind).name_member
     if not ((uses.reads_name or member) and found.can_ask) or any(
         hit.site.role == "call" for hit in usage.hits
@@ -66,6 +69,21 @@ async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
             message = f"It is handed to {taker.described}, which records it under its name."
             return HiddenCaller(message, ("rename",))
     return await followed_names.of_value(found, flow, member)
+
+
+def _offering(document: Document, function: Declaration) -> str:
+    """Return a decorator that adds a function to an object's commands or tools with no other name, or ""."""
+    decorators = document.text[function.start : function.signature[0]]
+    for mark in function.decorators:
+        holder, _, word = mark.rpartition(".")
+        if not (holder and word in Uses.of(document.kind).offering_decorators):
+            continue
+        # A library's own function, as `click.command`, makes a whole program, whose name is given elsewhere.
+        whole = (one for one in syntax.imports(document) if all(name == "*" for name, _ in one.names))
+        is_a_module = any(holder in (one.module, *(local for _, local in one.names)) for one in whole)
+        if not (is_a_module or _OWN_LABEL.search(decorators[decorators.find(mark) :].partition("@")[0])):
+            return mark
+    return ""
 
 
 async def of_parameter(found: Findings, function: Place, usage: Usage) -> HiddenCaller | None:
