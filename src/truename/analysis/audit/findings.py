@@ -15,7 +15,9 @@ from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject
 from truename.errors import ServerError, Unavailable
+from truename.languages.semantics.testing import Testing
 from truename.text.cache import Cache
+from truename.text.document import Document
 from truename.workspace.call import Call
 
 Mode = Literal["quick", "full", "off"]
@@ -70,6 +72,18 @@ class Findings:
     @property
     def has_time_to_infer(self) -> bool:
         return self.call.remaining >= self.call.settings.call_timeout_ms / 1000 * _TIME_KEPT
+
+    def uses_that_count(self, usage: Usage) -> list[Hit]:
+        """Return the uses which show that the symbol is not there for a library alone.
+
+        For an edit, a test's use does not: tests call what a framework would.
+        """
+
+        def is_in_a_test(document: Document) -> bool:
+            return Testing.of(document.kind).is_test_code(document.path)
+
+        counts_tests = self.mode != "full" or is_in_a_test(self.main.document)
+        return [hit for hit in usage.hits if hit.reads and (counts_tests or not is_in_a_test(hit.document))]
 
     def namesakes(self) -> list[Place]:
         """Return the project's members of our name that an edit of ours leaves as they are."""

@@ -144,6 +144,8 @@ class Uses(Facet):
     naming_decorators: frozenset[str] = frozenset()
     # Those of them that offer it to people or to other programs, whatever else uses it.
     offering_decorators: frozenset[str] = frozenset()
+    # The decorators by which a host finds the hook of a plug-in under its name.
+    hook_decorators: frozenset[str] = frozenset()
     # The attributes that export a declaration to another language under its name.
     exporting_decorators: frozenset[str] = frozenset()
     # The extensions of a library's code that runs.

@@ -33,18 +33,19 @@ async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
     """Return why a library or the project may have recorded a function, which nothing calls, by its name."""
     main, uses = found.main, Uses.of(found.main.document.kind)
     assert main.declaration
-    if not usage.unused and (mark := await asyncio.to_thread(_offering, main.document, main.declaration)):
-        return HiddenCaller(f"It is marked @{mark}, which offers it to users under its name.", ("rename",))
+    counted = found.uses_that_count(usage)
+    if mark := await asyncio.to_thread(_offering, main.document, main.declaration):
+        return HiddenCaller(
+            f"It is marked @{mark}, which offers it to users under its name.", ("rename", "delete")
+        )
     member = Formats.of(main.document.kind).name_member
-    if not ((uses.reads_name or member) and found.can_ask) or any(
-        hit.site.role == "call" for hit in usage.hits
-    ):
+    if not ((uses.reads_name or member) and found.can_ask) or any(hit.site.role == "call" for hit in counted):
         return None
     # A template that is known to use it shows what the name is recorded for.
     if any(hit.exact and hit.site.form == "template" for hit in usage.possible):
         return None
     decorators = main.document.text[main.declaration.start : main.declaration.signature[0]]
-    for mark in uses.marks(main.declaration) if usage.unused and uses.reads_name else ():
+    for mark in uses.marks(main.declaration) if uses.reads_name and not counted else ():
         word, targets, start = mark.rpartition(".")[2], [], decorators.find(mark)
         # The label of an option or an argument, in another decorator, does not name a command.
         labelling = decorators[start:].partition("@")[0] if word in uses.naming_decorators else decorators
@@ -76,12 +77,13 @@ def _offering(document: Document, function: Declaration) -> str:
     decorators = document.text[function.start : function.signature[0]]
     for mark in function.decorators:
         holder, _, word = mark.rpartition(".")
-        if not (holder and word in Uses.of(document.kind).offering_decorators):
+        if word not in Uses.of(document.kind).offering_decorators:
             continue
         # A library's own function, as `click.command`, makes a whole program, whose name is given elsewhere.
-        whole = (one for one in syntax.imports(document) if all(name == "*" for name, _ in one.names))
-        is_a_module = any(holder in (one.module, *(local for _, local in one.names)) for one in whole)
-        if not (is_a_module or _OWN_LABEL.search(decorators[decorators.find(mark) :].partition("@")[0])):
+        known = {one.name for one in syntax.declarations(document)}
+        known.update(local for one in syntax.imports(document) for _, local in one.names)
+        is_an_object = "." in holder or holder in known
+        if is_an_object and not (_OWN_LABEL.search(decorators[decorators.find(mark) :].partition("@")[0])):
             return mark
     return ""
 

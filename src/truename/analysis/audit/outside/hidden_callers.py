@@ -69,7 +69,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
             await encoders.of_field(found, exposed, thorough=thorough)
             or await reading_bases.of_field(found, exposed)
             or reading_bases.filler_of(found, exposed)
-            or (reading_bases.lister_of(found, exposed) if usage.unused else None)
+            or (reading_bases.lister_of(found, exposed) if not found.uses_that_count(usage) else None)
             or _of_unimplemented(found, exposed, usage)
             or await open_methods.of_method(found, exposed, usage)
             or await open_methods.of_interface(found, exposed, usage)
@@ -122,6 +122,8 @@ def _by_declaration(
         yield HiddenCaller(
             f"It is marked {exporting[0]}, so code in another language may call it by name.", CALLED
         )
+    elif hook := next((mark for mark in marks if mark.rpartition(".")[2] in uses.hook_decorators), ""):
+        yield HiddenCaller(f"It is marked @{hook}, so a host and its plug-ins find it by its name.", CALLED)
     elif marks:
         yield HiddenCaller(
             f"It is marked @{marks[0]}, so a framework may call it without naming it.", ("delete",)

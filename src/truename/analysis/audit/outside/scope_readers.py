@@ -22,7 +22,12 @@ async def of_top_level(found: Findings, usage: Usage) -> HiddenCaller | None:
     main, uses = found.main, Uses.of(found.main.document.kind)
     assert main.declaration
     reads = uses.callers_scope
-    if not (reads and usage.unused and found.can_ask and uses.is_public(main.document, main.declaration)):
+    if not (
+        reads
+        and not found.uses_that_count(usage)
+        and found.can_ask
+        and uses.is_public(main.document, main.declaration)
+    ):
         return None
 
     def callees() -> list[int]:
