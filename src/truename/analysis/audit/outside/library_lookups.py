@@ -27,8 +27,7 @@ def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller 
     main, uses = found.main, exposed.uses
     assert main.declaration
     # What a decorator triggers is not idle, though no code calls it.
-    name, unused = main.name, usage.unused and not uses.is_triggered(main.declaration)
-    is_idle = not (found.uses_that_count(usage) or uses.is_triggered(main.declaration))
+    name, unused = main.name, not (found.uses_that_count(usage) or uses.is_triggered(main.declaration))
     if not (main.symbols.duck_typed and exposed.is_reflected) or main.symbols.is_class_private(
         main.declaration
     ):
@@ -38,7 +37,7 @@ def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller 
     if exposed.foreign_bases:
         extends = f"Its class extends {exposed.foreign_bases[0].qualified}"
         modules = libraries.implementing(base.path for base in exposed.foreign_bases)
-        if how := _spelled_for_subclasses(libraries, modules, main, is_idle):
+        if how := _spelled_for_subclasses(libraries, modules, main, unused):
             return HiddenCaller(f"{extends}, and {how}.", CALLED)
         if unused and public and (not modules or main.is_declarative or uses.libraries_call_any_method):
             return HiddenCaller(f"{extends} of a dependency, which may find members by name.", BY_NAME)
@@ -55,7 +54,8 @@ def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller 
     if found.mode == "full" and main.kind not in FIELD_KINDS and len(spelling.parts(name)) > 1:
         pattern = pattern_for(name, LOOKED_UP, ON_ANOTHER)
         if library := libraries.spelling(name, pattern, libraries.serving()):
-            return HiddenCaller(f"Nothing in the project uses it, and {library} looks up {name}.", CALLED)
+            idle = "Nothing in the project uses it" if usage.unused else "Only tests use it"
+            return HiddenCaller(f"{idle}, and {library} looks up {name}.", CALLED)
     return None
 
 

@@ -47,7 +47,11 @@ async def of_top_level(found: Findings, uses: Uses, usage: Usage) -> HiddenCalle
         return HiddenCaller(message, CALLED, conjectured=True) if is_idle else None
     module = await module_uses.of(call, main.path)
     if not (module.named or module.is_imported_by_tests_alone(call)):
-        return await _of_a_route(found, uses) if usage.unused and found.mode == "full" else None
+        return (
+            await _of_a_route(found, uses)
+            if found.mode == "full" and not found.uses_that_count(usage)
+            else None
+        )
     is_test = Testing.of(main.document.kind).is_test_code(main.path)
     is_run = uses.is_script(main.document) and not module.named
     exports = await asyncio.to_thread(uses.public_names, main.document, main.declaration)

@@ -30,7 +30,7 @@ async def of_method(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
     ):
         return None
     # A library's interface with one common word is seldom about a method that the project itself calls.
-    if not (usage.unused or (found.mode == "full" and len(spelling.parts(main.name)) > 1)):
+    if found.uses_that_count(usage) and not (found.mode == "full" and len(spelling.parts(main.name)) > 1):
         return None
     return await asyncio.to_thread(_asserted, found, pattern_for(main.name, uses.asserted_method), usage)
 
