@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from truename.frameworks import template_tags
@@ -28,6 +28,7 @@ class Templates:
     def __init__(self, project: Project, installed: Sequence[Path]) -> None:
         self._project = project
         self._installed = installed
+        self._texts_of = cache(self._read_library)
 
     def unknown_names(self, template: Document) -> list[Site]:
         """Return the libraries, tags and filters that the engine would not find, each at its first use."""
@@ -80,7 +81,7 @@ class Templates:
         }
         return not listed <= there
 
-    def _texts_of(self, library: str) -> list[str]:
+    def _read_library(self, library: str) -> list[str]:
         """Return the code of each library of a name."""
         if not library.isidentifier():
             return [""]

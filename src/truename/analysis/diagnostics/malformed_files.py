@@ -35,7 +35,7 @@ def introduced(change: Change) -> Iterator[Problem]:
     That of a new file is only a warning, as its name may not tell its format.
     """
     for old, new in change.pairs():
-        parse = _parser(new) if new and not new.kind.language and not new.kind.family else None
+        parse = _parser(old, new) if new and not new.kind.language and not new.kind.family else None
         # A new file among the tests is often meant to be invalid.
         if not (new and parse and (old or not Testing.of(new.kind).is_test_code(new.path))):
             continue
@@ -48,8 +48,8 @@ def introduced(change: Change) -> Iterator[Problem]:
             )
 
 
-def _parser(document: Document) -> _Parser | None:
-    """Return what reads a file, or None if nothing here does."""
+def _parser(old: Document | None, document: Document) -> _Parser | None:
+    """Return what reads the new version of a file, or None if nothing here does."""
     extension = name_of(document.path).rpartition(".")[2].lower()
     folders = {*document.path.split("/")[:-1]}
     is_kept_with_templates = bool(folders & folder_names("template"))
@@ -60,8 +60,11 @@ def _parser(document: Document) -> _Parser | None:
         parser: _Parser | None = _in_json_with_comments if takes_comments(document.path) else _in_json
     else:
         parser = {"toml": _in_toml, "yaml": _in_yaml, "yml": _in_yaml, "xml": _in_xml}.get(extension)
-    if parser and not (is_kept_with_templates or _TEMPLATED.search(document.text)):
-        return parser
+    if parser and not is_kept_with_templates:
+        marks = len(_TEMPLATED.findall(document.text))
+        # The marks of a file that parsed with them are in its strings.
+        if not marks or (old and marks <= len(_TEMPLATED.findall(old.text)) and not parser(old)):
+            return parser
     is_a_template = document.kind.role in ("template", "other") or is_kept_with_templates
     return _in_template if is_a_template else None
 

@@ -49,7 +49,7 @@ class PythonMocks(Mocks):
         callee = Uses.of(document.kind).call_around(document, site)[0] if site.role == "keyword" else None
         return callee is not None and bool(_EXPECTING.match(document.text, callee))
 
-    def expected_of(self, document: Document, site: Site) -> str:
+    def expected_of(self, document: Document, site: Site) -> set[str]:
         test = patches.test_around(document, site.offset)
         statement = (
             span for kind, *span in syntax.ranges(document, site.offset) if kind.endswith("statement")
@@ -61,9 +61,9 @@ class PythonMocks(Mocks):
             asked = {*_ASKED_MOCK.findall(document.text, test.start, site.offset)}
         variable, *members = asked.pop().split(".") if len(asked) == 1 else [""]
         names = [one.name for one in patches.of(document, test) if one.variable == variable] if test else []
-        if not variable or len(names) != 1 or members[-1:] == ["return_value"]:
-            return ""
-        return members[-1] if members else names[0]
+        is_known = variable and len(names) == 1 and members[-1:] != ["return_value"]
+        # A member may be the function, or may pass its arguments on to that, as `task.delay` does.
+        return {*names, *members} if is_known else set()
 
     def takes_any_arguments(self, document: Document, site: Site) -> bool:
         test = patches.test_around(document, site.offset)

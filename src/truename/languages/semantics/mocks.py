@@ -35,9 +35,9 @@ class Mocks(Facet):
         """Return whether a keyword or a key is compared with the arguments that a mock has recorded."""
         return False
 
-    def expected_of(self, document: Document, site: Site) -> str:
-        """Return the name that the mock of such an expectation replaces, or "" if that is not known."""
-        return ""
+    def expected_of(self, document: Document, site: Site) -> set[str]:
+        """Return the names of what the mock that is asked at such a site stands for. Empty if unknown."""
+        return set()
 
     def takes_any_arguments(self, document: Document, site: Site) -> bool:
         """Return whether a string names what a mock replaces, and its test never looks at the arguments."""

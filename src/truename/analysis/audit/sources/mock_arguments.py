@@ -25,7 +25,6 @@ def find(
     name = function.declaration.scope[-1] if function.kind == "constructor" else function.name
     sites_of_it = [hit.site for hit in (*usage.hits, *usage.possible)]
     names = {
-        "",
         name,
         *(site.word for site in sites_of_it),
         *(site.alias[0] for site in sites_of_it if site.alias),
@@ -36,7 +35,7 @@ def find(
         if Testing.of(document.kind).is_test_code(path) and name in document.text:
             sites, mocks = places.sites(document, parameter.name), Mocks.of(document.kind)
             expected = (site for site in sites if mocks.expects(document, site))
-            ours = (site for site in expected if mocks.expected_of(document, site) in names)
+            ours = (site for site in expected if (mocks.expected_of(document, site) or names) & names)
             hits += (Hit(document, site, reason="indirect") for site in ours)
             if is_passed_by_name:
                 replacing = _in_replacements(document, parameter, name)

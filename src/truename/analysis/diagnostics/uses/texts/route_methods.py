@@ -46,7 +46,9 @@ def _routes(document: Document) -> set[tuple[str, str]]:
     for found in _ROUTE.finditer(document.text):
         written = found["named"] or found["leading"] or found["listed"]
         methods = re.findall(_METHOD, written) if written else ["get" if found["any"].islower() else "*"]
-        if not program_files.is_in_a_comment(document, found.start()):
+        # Without a slash, `r.get("key")` reads a store.
+        is_a_path = found[0][0] == "@" or found["path"][:1] in ("", "/")
+        if is_a_path and not program_files.is_in_a_comment(document, found.start()):
             routes |= {(method.upper(), found["path"].strip("/")) for method in methods or "*"}
     return routes
 
