@@ -51,11 +51,16 @@ def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller 
         return HiddenCaller(f"Its class is marked @{exposed.owner_marks[0]}, which may read it.", BY_NAME)
     if uses.is_library_method(main.document, main.declaration):
         return HiddenCaller(f"The language's library calls {name} on objects that it is given.", CALLED)
-    if found.mode == "full" and main.kind not in FIELD_KINDS and len(spelling.parts(name)) > 1:
+    # Nothing ties the class to any library, so a test's use is enough to explain the method.
+    if (
+        usage.unused
+        and found.mode == "full"
+        and main.kind not in FIELD_KINDS
+        and len(spelling.parts(name)) > 1
+    ):
         pattern = pattern_for(name, LOOKED_UP, ON_ANOTHER)
         if library := libraries.spelling(name, pattern, libraries.serving()):
-            idle = "Nothing in the project uses it" if usage.unused else "Only tests use it"
-            return HiddenCaller(f"{idle}, and {library} looks up {name}.", CALLED)
+            return HiddenCaller(f"Nothing in the project uses it, and {library} looks up {name}.", CALLED)
     return None
 
 
