@@ -17,9 +17,7 @@ _DECLARED = re.compile(r"""def (\w+)|["'](\w+)["']""")
 # A library whose names all stand in its own text.
 _SELF_CONTAINED = re.compile(r"\A(?!.*(?:import \*|register\.(?:tags|filters)\b)).*\bLibrary\(\)", re.DOTALL)
 # A setting that gives all templates further names, or another engine.
-_OTHER_NAMES = re.compile(
-    r"""["'](?:builtins|libraries)["']\s*[:\]]|backends\.jinja2|\bjinja2\.Environment"""
-)
+_OTHER_NAMES = re.compile(r"""["'](?:builtins|libraries)["']\s*[:\]]|[jJ]inja""")
 
 
 class Templates:
@@ -67,8 +65,8 @@ class Templates:
         texts = [one.text for one in settings if "DjangoTemplates" in one.text]
         if engine is None or not texts or any(map(_OTHER_NAMES.search, texts)):
             return set()
-        code = (_read(engine / f"{name}.py") for name in _BUILT_IN)
-        return {name for text in code for pair in _DECLARED.findall(text) for name in pair}
+        code = [_read(engine / f"{name}.py") for name in _BUILT_IN]
+        return {name for text in code if all(code) for pair in _DECLARED.findall(text) for name in pair}
 
     @cached_property
     def _lacks_applications(self) -> bool:

@@ -15,11 +15,9 @@ _TAG = re.compile(
     | \{\{(?P<value>(?:(?!\{[{%]).)*?)\}\}""",
     re.DOTALL | re.VERBOSE,
 )
-# In every one of those languages that has them, these need an end.
-_BLOCKS = words(
-    "if for block with macro filter call autoescape spaceless unless case blocktrans blocktranslate"
-    " capture embed apply raw verbatim comment"
-)
+# The tags that need an end: Django's, and those of any of these languages.
+_OF_DJANGO = words("if for block with filter autoescape spaceless blocktrans blocktranslate verbatim comment")
+_BLOCKS = _OF_DJANGO | words("macro call unless case capture embed apply raw")
 _BRANCHES = words("else elif elsif elseif empty")
 _WITH_CONTENT = re.compile(r"\s*\w+\s+(?!scoped|required)\S")
 _FILTER = re.compile(r""""[^"]*"|'[^']*'|\|\s*(\w+)""")
@@ -54,11 +52,18 @@ def misnested(text: str) -> tuple[int, str] | None:
     ended = {tag.name.removeprefix("end") for tag in statements if tag.name.startswith("end")}
     if "" in ended:  # In some languages a bare `end` closes any block.
         return None
+    # A library that Django loads may give any other name to a tag that has no end.
+    blocks = _OF_DJANGO if any(tag.name == "load" for tag in statements) else _BLOCKS
+
+    def needs_an_end(tag: Tag) -> bool:
+        # In Twig, `{% block title page.title %}` is whole.
+        return tag.name in blocks and not (tag.name == "block" and _WITH_CONTENT.match(tag.arguments))
+
     opened: list[Tag] = []
     for tag in statements:
         if tag.name.startswith("end"):
             name = tag.name.removeprefix("end")
-            while opened and opened[-1].name != name and not _needs_an_end(opened[-1]):
+            while opened and opened[-1].name != name and not needs_an_end(opened[-1]):
                 opened.pop()
             if any(one.name == name for one in opened[:-1]) and opened[-1].name != name:
                 return _unclosed(opened[-1])
@@ -66,16 +71,11 @@ def misnested(text: str) -> tuple[int, str] | None:
                 opened.pop()
             elif not name.startswith("_"):
                 return tag.offset, f"`{tag.name}` has no `{name}` to close."
-        elif tag.name in _BLOCKS or tag.name in ended:
+        elif tag.name in blocks or tag.name in ended:
             opened.append(tag)
         elif tag.name in _BRANCHES and not opened:
             return tag.offset, f"`{tag.name}` is in no block."
-    return next(map(_unclosed, filter(_needs_an_end, reversed(opened))), None)
-
-
-def _needs_an_end(tag: Tag) -> bool:
-    # In Twig, `{% block title page.title %}` is whole.
-    return tag.name in _BLOCKS and not (tag.name == "block" and _WITH_CONTENT.match(tag.arguments))
+    return next(map(_unclosed, filter(needs_an_end, reversed(opened))), None)
 
 
 def _unclosed(tag: Tag) -> tuple[int, str]:

@@ -54,7 +54,7 @@ def _parser(old: Document | None, document: Document) -> _Parser | None:
     folders = {*document.path.split("/")[:-1]}
     is_kept_with_templates = bool(folders & folder_names("template"))
     is_about_templates = document.kind.role == "prose" and folders & {"doc", "docs"}
-    if document.kind.role == "data" or is_about_templates or not document.text.strip():
+    if document.kind.role == "data" or is_about_templates or not (old or document.text.strip()):
         return None
     if extension in ("json", "jsonc"):
         parser: _Parser | None = _in_json_with_comments if takes_comments(document.path) else _in_json

@@ -14,6 +14,7 @@ from truename.analysis.diagnostics.uses.broken_declarations import Checked
 from truename.analysis.diagnostics.versions import Change
 from truename.analysis.imports.graphs import resolver_for
 from truename.analysis.symbols import module_uses, places
+from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Import, Site
@@ -67,11 +68,22 @@ def _new_and_registering(call: Call, change: Change) -> Iterator[Document]:
             continue
         marks = (mark for one in syntax.outline(module) for mark in one.decorators if "." in mark)
         holders = {mark.partition(".")[0] for mark in marks}
-        resolver = resolver_for(snapshot_with(call, change.after), kind) if holders else None
-        taking = (one for one in syntax.imports(module) if holders & {local for _, local in one.names})
-        is_ours = resolver and any(resolver.resolve(path, one) for one in taking)
-        if is_ours or holders & {*_ROUTER.findall(module.text)}:
+        if holders and (holders & {*_ROUTER.findall(module.text), *_imported_objects(call, change, module)}):
             yield module
+
+
+def _imported_objects(call: Call, change: Change, module: Document) -> Iterator[str]:
+    """Yield the names that a module imports from the project, but for those that are modules themselves."""
+    resolver = resolver_for(snapshot_with(call, change.after), module.kind)
+    for one in syntax.imports(module):
+        for name, local in one.names:
+            targets = resolver and resolver.resolve(
+                module.path, Import(one.module, one.offset, ((name, local),))
+            )
+            reached = {Symbols.of(module.kind).module_parts(path)[-1] for path in targets or ()}
+            # In `from app import app`, the module of that name is the one that has the object.
+            if reached and name not in reached - {one.module.rpartition(".")[2]}:
+                yield local
 
 
 def _dropped_unused(old: Document, new: Document) -> Iterator[Import]:
