@@ -58,15 +58,9 @@ async def _is_first_in_an_heir(found: Findings, members: Members, hit: Hit) -> b
         takes_ours = any(map(found.judge.is_own, (await members.look_up(exact, hit.site.word)).declarations))
         if takes_ours and around in await found.lineage.ancestors(heir):
             first = (await members.look_up(exact, method.name)).declarations
-            if not first or method in first or any(map(_calls_a_namesake, first)):
+            if not first or method in first or any(map(places.calls_a_namesake, first)):
                 return True
     return False
-
-
-def _calls_a_namesake(override: Place) -> bool:
-    """Return whether a method's body has its own name, as one does that runs what it overrides."""
-    declared = override.declaration
-    return declared is None or override.name in override.document.text[declared.signature[1] : declared.end]
 
 
 async def _is_next_in_an_heir(found: Findings, members: Members, hit: Hit) -> bool:

@@ -164,6 +164,18 @@ def enclosing_callable(document: Document, offset: int) -> Declaration | None:
     return found
 
 
+def span_around(document: Document, offset: int) -> tuple[int, int]:
+    """Return the span of the function around an offset, or else of its line."""
+    function = enclosing_callable(document, offset)
+    return (function.start, function.end) if function else document.line_span(document.line_of(offset))
+
+
+def calls_a_namesake(override: Place) -> bool:
+    """Return whether a method's body has its own name, as one does that runs what it overrides."""
+    declared = override.declaration
+    return declared is None or override.name in override.document.text[declared.signature[1] : declared.end]
+
+
 def sites(document: Document, word: str) -> list[Site]:
     found = syntax.sites(document, word)
     if document.cache.get(SERVED) is None:

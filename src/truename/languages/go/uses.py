@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import product
 from pathlib import Path
 
 from truename.languages.go import module_cache
@@ -28,6 +29,7 @@ class GoUses(Uses):
     resolves_every_name = True
     open_methods = True
     asserted_method = r"(?:(?:[(,=]|\bcase|\b[a-z_]\w*) ?)interface ?\{[^{}]*\bNAME\("
+    method_servers = tuple(product(("Register", "RegisterName", "RegisterService"), [r"rpc\d?(?:@[^/]*)?/"]))
     interface_test = (
         r"\.\((?:\w+\.)?NAME\)|\bcase (?:[\w.*]+, )*(?:\w+\.)?NAME[,:]"
         r"|\bvar \w+ (?:\w+\.)?NAME\b(?s:.{0,200}?)\.As\(|\bAsType\[(?:\w+\.)?NAME\]"

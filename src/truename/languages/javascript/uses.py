@@ -64,6 +64,7 @@ _LISTED = CacheKey[list[tuple[range, Export]]]()
 _TOOL_CONFIG = re.compile(r"(\w+)\.config\.\w+")
 # Packages that read source as text. They spell every name of the language, and load no module for its names.
 _TOOLING = re.compile(r"^@types/|^typescript$|eslint|^prettier")
+# What shows that the keys of a lookup are in the code: a type, a symbol, a constant or listed strings.
 _SPELLED_KEYS = re.compile(r"""\bkeyof\b|\bSymbol\b|\[(?:[A-Z]|k[A-Z])|(?:\[|[:|?] )["']\w+["']""")
 
 
@@ -77,6 +78,7 @@ class JavaScriptUses(Uses):
         r"""\[(?:[`"']\w*(?:\$\{|[`"']\s*\+)|[a-zA-Z_$](?:[^\[\]\n]|\[\w+\])*\]\s*(?:\?\.)?\()"""
         rf"|\b(?:this|globalThis|exports){_CAST}\[[a-zA-Z_$]|\bReflect\.|\beval\("
     )
+    package_entry = r'"(?:main|module|types|exports|import|require|default|\.[^"]*)": ?"[^"]*\bSTEM\.'
     own_scope = re.compile(r"\bexports\[")
     unimported_module = re.compile(rf"\b(?:globalThis|global|window|self|exports){_CAST}(?:\?\.)?\[")
     member_lookups = words("spyOn stub spy replaceProperty")
@@ -168,7 +170,6 @@ class JavaScriptUses(Uses):
         return ""
 
     def takes_any_name(self, document: Document, lookup: re.Match[str], function: Declaration) -> bool:
-        # A key with a type, or one that the code lists, is spelled somewhere.
         is_spelled = _SPELLED_KEYS.search(document.text, function.start, lookup.end())
         return lookup[0].endswith("(") and not is_spelled
 

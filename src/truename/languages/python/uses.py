@@ -128,6 +128,7 @@ class PythonUses(Uses):
     subclass_lister = "__subclasses__"
     signature_readers = ("signature", "getfullargspec")
     naming_decorators = words("command group task shared_task tool")
+    method_servers = (("register_instance", r"rpc\d?/"), ("Fire", "/fire/"))
     hook_decorators = words("hookimpl hookspec")
     offering_decorators = words("command group tool")
     # A wrapper takes the function's name, or hands on all its arguments.

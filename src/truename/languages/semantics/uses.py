@@ -146,6 +146,10 @@ class Uses(Facet):
     offering_decorators: frozenset[str] = frozenset()
     # The decorators by which a host finds the hook of a plug-in under its name.
     hook_decorators: frozenset[str] = frozenset()
+    # The functions that let other programs call any method of an object, each with a pattern for its path.
+    method_servers: tuple[tuple[str, str], ...] = ()
+    # Matches where a manifest names the built file STEM as one from which the package's users import.
+    package_entry = ""
     # The attributes that export a declaration to another language under its name.
     exporting_decorators: frozenset[str] = frozenset()
     # The extensions of a library's code that runs.

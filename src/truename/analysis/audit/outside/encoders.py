@@ -192,19 +192,18 @@ class _Boundary:
         calls = await asyncio.to_thread(
             lambda: [(d, one) for d, one in outward if takes_the_name(d, one.start())]
         )
-        converted = await asyncio.to_thread(
-            lambda: [use for one in self._documents for use in followed_data.converted_in(one)]
-        )
         if (calls or values) and (arrived := followed_data.among(await self._values.flow(), calls, values)):
             return arrived
-        typed = await asyncio.to_thread(self._values.dictionaries)
-        made = [
-            *await self._values.among(converted, followed=True),
-            *(u for u in typed if u.site.role == "call"),
-        ]
-        return await followed_data.outside_taker(
-            self._found, await value_flow.follow(self._found, made, typed=typed)
-        )
+        return await self._taker_of_mappings()
+
+    async def _taker_of_mappings(self) -> Use | None:
+        """Return the outside code that gets a mapping which is made from such a value, or which it is."""
+        converted = (use for one in self._documents for use in followed_data.converted_in(one))
+        made = await self._values.among(await asyncio.to_thread(list, converted), followed=True)
+        dictionaries = await asyncio.to_thread(self._values.dictionaries)
+        made += (use for use in dictionaries if use.site.role == "call")
+        flow = await value_flow.follow(self._found, made, typed=dictionaries)
+        return await followed_data.outside_taker(self._found, flow)
 
     async def stored(self) -> Use | None:
         """Return such a value that is given to an encoder which records its class."""

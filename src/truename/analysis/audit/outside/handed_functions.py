@@ -47,9 +47,7 @@ async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
     decorators = main.document.text[main.declaration.start : main.declaration.signature[0]]
     for mark in uses.marks(main.declaration) if uses.reads_name and not counted else ():
         word, targets, start = mark.rpartition(".")[2], [], decorators.find(mark)
-        # The label of an option or an argument, in another decorator, does not name a command.
-        labelling = decorators[start:].partition("@")[0] if word in uses.naming_decorators else decorators
-        if _OWN_LABEL.search(labelling):
+        if _is_given_a_label(main.document, main.declaration, mark):
             continue
         offset = main.declaration.start + start + len(mark) - len(word)
         with found.surviving():
@@ -74,7 +72,6 @@ async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
 
 def _offering(document: Document, function: Declaration) -> str:
     """Return a decorator that adds a function to an object's commands or tools with no other name, or ""."""
-    decorators = document.text[function.start : function.signature[0]]
     for mark in function.decorators:
         holder, _, word = mark.rpartition(".")
         if word not in Uses.of(document.kind).offering_decorators:
@@ -82,10 +79,18 @@ def _offering(document: Document, function: Declaration) -> str:
         # A library's own function, as `click.command`, makes a whole program, whose name is given elsewhere.
         known = {one.name for one in syntax.declarations(document)}
         known.update(local for one in syntax.imports(document) for _, local in one.names)
-        is_an_object = "." in holder or holder in known
-        if is_an_object and not (_OWN_LABEL.search(decorators[decorators.find(mark) :].partition("@")[0])):
+        if ("." in holder or holder in known) and not _is_given_a_label(document, function, mark):
             return mark
     return ""
+
+
+def _is_given_a_label(document: Document, function: Declaration, mark: str) -> bool:
+    """Return whether a function's decorators give it a name other than its own, for one of them to record."""
+    decorators = document.text[function.start : function.signature[0]]
+    # The label of an option or an argument, in another decorator, does not name a command.
+    if mark.rpartition(".")[2] in Uses.of(document.kind).naming_decorators:
+        decorators = decorators[decorators.find(mark) :].partition("@")[0]
+    return bool(_OWN_LABEL.search(decorators))
 
 
 async def of_parameter(found: Findings, function: Place, usage: Usage) -> HiddenCaller | None:

@@ -23,9 +23,6 @@ from truename.text.document import Document
 
 # A pattern for a library's code, in which NAME lists the members of an object other than its own.
 _LISTING = r"\bNAME\((?!self\b|cls\b)\w"
-# The functions that offer all methods of an object to callers outside, and the libraries that have them.
-_SERVING = ("Register", "RegisterName", "RegisterService", "register_instance", "Fire")
-_REMOTE = re.compile(r"rpc\d?(?:@[^/]*)?/|/fire/")
 _STOPS: tuple[Action, ...] = ("rename", "delete")
 
 
@@ -77,9 +74,10 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
 
 async def _remote_server(found: Findings, owner: Place) -> takers.Taker | None:
     """Return a library's function that is handed an object, and lets other programs call its methods."""
-    if any(map(found.call.snapshot.containing, _SERVING)):
+    servers = Uses.of(owner.document.kind).method_servers
+    if any(found.call.snapshot.containing(name) for name, _ in servers):
         async for taker in takers.of_type(found, owner, ("use", "call")):
-            if taker.place.name in _SERVING and _REMOTE.search(taker.place.path):
+            if any(taker.place.name == name and re.search(home, taker.place.path) for name, home in servers):
                 return taker
     return None
 

@@ -20,7 +20,6 @@ from truename.text.paths import folder_of, folders_above, name_of
 
 # An entry is beside its manifest, or in a folder such as `src`.
 _ENTRY_DEPTH = 2
-_ENTRY = r'"(?:main|module|types|exports|import|require|default|\.[^"]*)": ?"[^"]*\bSTEM\.'
 # So many of a module's unread values are searched for in the libraries.
 _SETTINGS_TRIED = 5
 # Patterns for a library's code, in which NAME stands for the name.
@@ -83,7 +82,7 @@ async def of_top_level(found: Findings, uses: Uses, usage: Usage) -> HiddenCalle
         return HiddenCaller(message, CALLED)
     is_imported = module.importers and not (module.named and module.is_imported_by_tests_alone(call))
     if used or is_imported or is_run or is_test or uses.marks(main.declaration):
-        may_be_offered = found.mode == "full" and not (is_run or is_test or uses.has_dotted_modules)
+        may_be_offered = found.mode == "full" and uses.package_entry and not (is_run or is_test)
         return await asyncio.to_thread(_of_an_entry, found, module) if may_be_offered else None
     taken = f"take it as {min(exports)}" if is_aliased else "look that name up"
     message = f"{where} and it does not use {main.name} itself, so whatever loads it may {taken}."
@@ -97,7 +96,7 @@ def _of_an_entry(found: Findings, module: module_uses.ModuleUses) -> HiddenCalle
     call, main = found.call, found.main
     stem = name_of(main.symbols.stem(main.path))
     # The manifest names the built file, which is in another folder.
-    entry = re.compile(_ENTRY.replace("STEM", re.escape(stem)))
+    entry = re.compile(Uses.of(main.document.kind).package_entry.replace("STEM", re.escape(stem)))
     manifests = (path for path in call.snapshot.mentioning(stem) if call.catalog.is_manifest(path))
     above = (path for path in manifests if folder_of(path) in islice(folders_above(main.path), _ENTRY_DEPTH))
     manifest = next((path for path in above if entry.search(call.document(path).text)), "")

@@ -193,7 +193,10 @@ def _imports_all(document: Document) -> bool:
 
 def _may_choose(main: Place, document: Document, lookup: re.Match[str], *, unused: bool) -> bool:
     """Return whether a lookup may be given the symbol's whole name."""
-    function, span = places.enclosing_callable(document, lookup.start()), _span_around(document, lookup)
+    function, span = (
+        places.enclosing_callable(document, lookup.start()),
+        places.span_around(document, lookup.start()),
+    )
     uses = Uses.of(document.kind)
     if unused or function is None:
         is_open = unused and not uses.takes_spelled_names(document, lookup, span[0])
@@ -204,17 +207,9 @@ def _may_choose(main: Place, document: Document, lookup: re.Match[str], *, unuse
     return is_open and not any(uses.templates(document, *span))
 
 
-def _span_around(document: Document, lookup: re.Match[str]) -> tuple[int, int]:
-    """Return the span of the function that a lookup is in, or else of its line."""
-    function = places.enclosing_callable(document, lookup.start())
-    return (
-        (function.start, function.end) if function else document.line_span(document.line_of(lookup.start()))
-    )
-
-
 def _is_called(document: Document, lookup: re.Match[str]) -> bool:
     """Return whether what a lookup gives is called, at once or through a variable."""
-    text, (start, end) = document.text, _span_around(document, lookup)
+    text, (start, end) = document.text, places.span_around(document, lookup.start())
     given = textual.assigned_to(text, lookup.start())
     is_called_at_once = re.search(r"\]\s*(?:\?\.)?\(\Z", lookup[0]) or _CALLED_AT_ONCE.match(
         text, lookup.end()

@@ -120,13 +120,8 @@ def _choices_among_subclasses(call: Call, line: list[Place]) -> Iterator[Hit]:
             around = places.enclosing_callable(document, site.offset)
             is_inside = around and any(around.parent is base.declaration for base in line[1:])
             if is_inside or site.receiver in (base.name for base in line[1:]):
-                span = (
-                    (around.start, around.end)
-                    if around
-                    else document.line_span(document.line_of(site.offset))
-                )
                 choosing = rf"\.{member}(?:\.\w+\(\))?(?::| ==| in |\])|== \w+\.{member}"
-                if re.search(choosing, document.text[slice(*span)]):
+                if re.search(choosing, document.text[slice(*places.span_around(document, site.offset))]):
                     yield Hit(document, Site("", site.offset, "string"), reason="computed")
 
 

@@ -27,7 +27,10 @@ _REACH = 100
 
 
 class TypedValues:
-    """Its plain methods and properties block. Only a `thorough` one asks the server or follows values."""
+    """The values of one type. Its plain methods and properties block.
+
+    Only if `thorough` does it ask the server, or follow values.
+    """
 
     def __init__(self, found: Findings, owner: Place, thorough: bool, written: Use | None) -> None:
         """`written` is where a type that has no name is written out."""
@@ -37,6 +40,7 @@ class TypedValues:
         self._written = written
         self.naming = cache(self._search)
         self._methods: list[Place] | None = None
+        self._own_objects: list[Use] | None = None
         self._flow: value_flow.Flow | None = None
 
     @cached_property
@@ -113,7 +117,11 @@ class TypedValues:
         return [use for use in values if use.key in known]
 
     async def _selves(self) -> list[Use]:
-        return [use for method in await self.methods() for use in _own_object_in(method)]
+        if self._own_objects is None:
+            methods = await self.methods()
+            uses = (use for method in methods for use in _own_object_in(method))
+            self._own_objects = await asyncio.to_thread(list, uses)
+        return self._own_objects
 
     def _search(self, name: str) -> list[Use]:
         call = self._found.call
@@ -129,9 +137,8 @@ def _not_replaced(line: Sequence[Place]) -> Iterator[Place]:
     for kind in line:
         members = kind.declaration.children if kind.declaration else ()
         for method in [one for one in members if one.kind in CALLABLE_KINDS and one.name not in replaced]:
-            yield Place.of(kind.document, method)
-            # An override that spells its own name may call the method of its base.
-            if method.name not in kind.document.text[method.signature[1] : method.end]:
+            yield (place := Place.of(kind.document, method))
+            if not places.calls_a_namesake(place):
                 replaced.add(method.name)
 
 
