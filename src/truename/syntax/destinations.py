@@ -72,6 +72,8 @@ class Library(NamedTuple):
     copying: frozenset[str] = frozenset()
     pairing: frozenset[str] = frozenset()
     picking: frozenset[str] = frozenset()
+    # The functions that return a collection of the keys and values of their argument.
+    pairing_functions: frozenset[str] = frozenset()
     # Those that put an argument into the collection, and those that put in all that it holds.
     adding: frozenset[str] = frozenset()
     merging: frozenset[str] = frozenset()
@@ -89,6 +91,8 @@ class Destination(NamedTuple):
     # what is assigned.
     name: int = 0
     path: Path = ()
+    # The keys that a pattern takes away from the value, before the rest gets there.
+    without: frozenset[str] = frozenset()
 
 
 _UNKNOWN = Destination("unknown")
@@ -144,6 +148,7 @@ def annotated(document: Document, offset: int, library: Library) -> Destination 
             return None
         name = _field(holder, "name", "left", "pattern") or holder.named_children[0]
         found = _function(holder, path) if is_a_result else _named("variable", name, path)
+        found = next(_rest_of(document, name, path), found)
         return found if found.kind != "unknown" else None
     return None
 
@@ -215,6 +220,8 @@ class _Walk:
         is_visited = is_method and key in library.visiting
         if call and (is_visited or key in library.resolving):
             yield _first_parameter(call, inner if is_visited else path)
+        if call and key in library.pairing:
+            yield from self._copies(call, path)
         if key in self._conversions and path != (ALL,):
             yield from self.upwards(call or access, path)
         elif call and is_method and key in library.copying | library.pairing:
@@ -227,6 +234,21 @@ class _Walk:
             yield from self.upwards(access, inner)
         elif (key == ELEMENT and not path) or (is_method and path[0] == ELEMENT):
             yield _UNKNOWN
+
+    def _copies(self, pairs: Node, path: Path) -> Iterator[Destination]:
+        """Yield where the mappings go that a loop over a mapping's pairs fills under the same keys."""
+        loop = pairs.parent
+        target = _field(loop, "left") if loop and loop.type in _LOOPS else None
+        if not (loop and loop.parent and target and target.type in _TUPLES and children(target)):
+            return
+        key = _text(self._document, children(target)[0])
+        made = _field(loop.parent, "body") if loop.type == "for_in_clause" else None
+        if made and made.type in _PAIRS and _text(self._document, made.named_children[0]) == key:
+            yield from self.upwards(loop.parent, path)
+        body = _field(loop, "body")
+        filling = re.compile(rf"(\w+)\[{re.escape(key)}\] = ")
+        for found in filling.finditer(self._document.text, *body.byte_range) if body else ():
+            yield Destination("variable", found.start(), path)
 
     def _returned(self, node: Node, path: Path) -> Iterator[Destination]:
         """Yield the function at or around a node; for a callback, where its results go."""
@@ -258,6 +280,7 @@ class _Walk:
             elif target.type == "expression_list":
                 # In Go a loop's first variable is an index, and a call's last result an error.
                 target = names[-1 if binding.type in _LOOPS else 0]
+        yield from _rest_of(self._document, target, path)
         if target.type == "object_pattern" and not (path or children(target, "rest_pattern")):
             return
         yield _named("variable", target, path) if target.type not in _SUBSCRIPTS else _UNKNOWN
@@ -272,6 +295,16 @@ class _Walk:
             node.parent is not None and node.parent.type in _SUBSCRIPTS and "string" not in node.type
         )
         return ELEMENT if is_computed else _text(self._document, node).strip("\"'")
+
+
+def _rest_of(document: Document, pattern: Node, path: Path) -> Iterator[Destination]:
+    """Yield the variable that gets what is left of an object, as `rest` in `{ id, ...rest }`, if any."""
+    listed = children(pattern) if pattern.type == "object_pattern" else []
+    taken = frozenset(re.split(r"[\s:=]", _text(document, one))[0] for one in listed)
+    for rest in (one for one in listed if one.type == "rest_pattern" and taken.isdisjoint(path[:1])):
+        yield _named("variable", rest.named_children[0], path)._replace(
+            without=frozenset() if path else taken
+        )
 
 
 def _may_give(operation: Node, operand: Node) -> bool:

@@ -57,6 +57,13 @@ class Findings:
     # The server has failed in a way that further requests would only repeat.
     stopped: bool = False
 
+    @property
+    def is_enum_member(self) -> bool:
+        """Whether the symbol is a member of an enum, also of one that only its ancestors show to be one."""
+        main = self.main
+        is_inherited = any(base.kind == "enum" for base in self.ancestors) and not main.name.startswith("_")
+        return main.kind == "enum_member" or (main.kind == "field" and is_inherited and main.is_declarative)
+
     @cached_property
     def main(self) -> Place:
         return self.subject.place

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from truename.analysis.minified import is_minified_at
 from truename.analysis.symbols import places, server_outline
 from truename.analysis.symbols.places import Place
 from truename.analysis.symbols.subject import note_unsearched
+from truename.errors import InputError
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
@@ -151,6 +153,18 @@ def files_outside_tests(call: Call, place: Place, word: str) -> list[str]:
     """Return those of `files_of_family` that are no test code. Blocks."""
     paths = files_of_family(call, place, word)
     return [path for path in paths if not Testing.of(call.kind(path)).is_test_code(path)]
+
+
+def program_documents(call: Call, place: Place, paths: Iterable[str] | None = None) -> list[Document]:
+    """Return the source files of a symbol's family outside the tests: all, or those among some. Blocks."""
+    documents = []
+    for path in sorted(call.snapshot.sources() if paths is None else paths):
+        kind = call.kind(path)
+        if kind.family == place.document.kind.family and not Testing.of(kind).is_test_code(path):
+            # The audit names each unreadable file that holds the symbol's name.
+            with contextlib.suppress(InputError):
+                documents.append(call.document(path))
+    return documents
 
 
 def code_sites(call: Call, paths: Iterable[str], word: str) -> list[Use]:

@@ -36,7 +36,9 @@ class GoFormats(Formats):
         r"|\breflect\.TypeOf\((?=(?:.*\n){0,5}.*\.NumField\()"
     )
     decoder_call = re.compile(r"\.(?:Unmarshal\w*|Decode)\(")
-    object_encoder = re.compile(r"\breflect\.TypeOf\((?=[^()]*\)(?:\.Elem\(\))?\.(?:Name|String)\()")
+    object_encoder = re.compile(
+        r"\breflect\.TypeOf\((?=[^()]*\)(?:\.Elem\(\))?\.(?:Name|String)\()" r'|\bfmt\.Sprintf\((?="%T")'
+    )
     message = re.compile(r"\b(?:Errorf|Fatal\w*|panic|s?log\.\w+)\(")
     remedy = "Give the field a tag first."
     needs_reflection = True

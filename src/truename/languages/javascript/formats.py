@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from truename import syntax
 from truename.languages.javascript import claims
 from truename.languages.semantics.formats import Claim, Formats
-from truename.syntax import Declaration, Site, readings, textual
+from truename.syntax import Declaration, Site, arguments, readings, textual
 from truename.syntax.destinations import Library
 from truename.syntax.dialect import words
 from truename.syntax.trail import field
@@ -34,6 +34,8 @@ _WHOLE_PROPERTIES = (
 _GIVING_BACK = words("""
     Object.freeze Object.seal Object.assign Object.fromEntries structuredClone Array.from Promise.resolve
     Promise.all""")
+_INDEXED_DB = re.compile(r"\b(?:IDBObjectStore|objectStore|openDB)\b")
+_PUT = re.compile(r"(?i:store|db)(?:\([^()]*\))?\.(?:put|add)\(")
 _AROUND_A_KEY = words("pair method_definition object array as_expression satisfies_expression")
 # A parameter of a library's function that takes an object with any keys.
 _TAKES_DATA = re.compile(
@@ -62,6 +64,7 @@ class JavaScriptFormats(Formats):
         self_names=words("this"),
         copying=words("values filter slice concat sort toSorted reverse toReversed flat"),
         pairing=words("entries"),
+        pairing_functions=words("Object.entries"),
         picking=words("get pop shift at find findLast"),
         adding=words("push unshift add set append insert"),
         visiting=words("map flatMap forEach some every filter find findLast"),
@@ -95,20 +98,35 @@ class JavaScriptFormats(Formats):
             r"\bObject\.assign\((?:new |(?:[\w$]+\.)*)(?P<value>[\w$]+)(?:\([^()]*\))?, "
             r"(?:[\w$.]+, )*(?:await )?(?:JSON\.parse\(|[\w.]+\.json\(\)|req(?:uest)?\.(?:body|query)\))"
         ),
+        # Where the data has a type, its keys follow a rename.
+        re.compile(
+            r"(?:\(|, )(\w+)(?:\??: (?:any|unknown|object|Record<string[^)]*))?(?: = \{\})?\) \{"
+            r"[^{}]*\bObject\.assign\((?P<value>this), (?:\w+, )*\1\)"
+        ),
     )
+    member_choices = (
+        re.compile(r"(?<![\w$.])(?:[\w$]+\.)*(?P<value>[\w$]+)\[(?P<name>[a-z][\w.]*)(?=[\][ ])"),
+    )
+    user_input = re.compile(r"req(?:uest)?\.(?:body|query|params)\b|(?:process\.)?argv\b")
     merging = (
         r"(?:\.\.\.|\b(?:assign|\w*[mM]erge\w*|defu|defaults\w*|extend)\((?:[^()]*, )?)"
         r"(?:[\w$]+\.)*(?:OWNER)\s*[,)}]"
     )
     name_member = "name"
-    type_name = re.compile(r"(?:([\w$]+)\.constructor|(new)\.target)\.name\b")
-    # Where the data has a type, its keys follow a rename.
-    fills_itself = re.compile(
-        r"(?:\(|, )(\w+)(?:\??: (?:any|unknown|object|Record<string[^)]*))?(?: = \{\})?\) \{"
-        r"[^{}]*\bObject\.assign\(this, (?:\w+, )*\1\)"
-    )
+    type_name = re.compile(r"(?:([\w$]+)\.constructor|(new)\.target|(?<![\w.])(this))\.name\b")
     column = re.compile(r"@(?:\w+Date)?Column\(")
     option = r"""(?:[oO]ption|flag)\(\s*["'`](?:-\w,? )?--(?:no-)?(NAME)(?![\w-])"""
+
+    def type_names(self, document: Document) -> Iterator[re.Match[str]]:
+        for found in super().type_names(document):
+            # Only in a static member is `this` the class.
+            around = syntax.enclosing(document, found.start()) if found[3] else None
+            if not found[3] or (around and "static" in document.text[around.start : around.offset].split()):
+                yield found
+
+    def stored_values(self, document: Document) -> Iterator[tuple[int, int]]:
+        for call in _PUT.finditer(document.text) if _INDEXED_DB.search(document.text) else ():
+            yield call.end(), arguments.span_after(document, call.end() - 1)[1]
 
     def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:
         siblings = member.parent.children if member.parent else ()

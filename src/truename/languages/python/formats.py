@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection, Iterator, Sequence
 
 from truename import syntax
 from truename.languages.semantics.formats import Formats
@@ -23,6 +24,8 @@ _LISTING = re.compile(
 )
 _ROUTE = re.compile(r"""@[\w.]+\(\s*["']/|@\w+\.(?:get|post|put|patch|delete)\(\s*["']""")
 _RETURN = re.compile(r"^[ \t]+(return) ", re.MULTILINE)
+# What precedes a value that is only tested, or of which a loop takes the elements.
+_ONLY_LOOKED_AT = re.compile(r" (?:in|if|not) \Z")
 _FIELD_TABLE = re.compile(r"\.(?:__annotations__|__dataclass_fields__|_fields|model_fields)\b")
 _OWN_NAME = re.compile(r"\b(?:__tablename__|__table__|__abstract__|table_name|db_table|abstract) =")
 _ENVIRONMENT = re.compile(r"\benv_prefix\b")
@@ -34,6 +37,17 @@ _REQUEST_FIELDS = (
 _DECODED = re.compile(f"{_DECODING}|{_REQUEST_FIELDS}")
 _CONFIG_PARSER = re.compile(r"(\w+) = [\w.]*ConfigParser\(")
 _ENCODING = r"(?:json|yaml|toml\w*)\.\w*(?:dumps?|encode)\(|(?:jsonify|J(?:son|SON)Response)\("
+# A template that is no constant, and is given all the fields of an object.
+_FILLED_TEMPLATE = r"(?<=[a-z\]])\.format(?:_map)?\((?=(?:\*\*)?(?:(?:vars|asdict)\(|[\w.]+\.__dict__))"
+_COMMAND = re.compile(r"@[\w.]*command\b")
+_SHELF = re.compile(r"([\w.]+) = shelve\.open\(|\bshelve\.open\(.*\) as (\w+)")
+# The modules whose caches pickle their values.
+_PICKLING_CACHE = re.compile(r"\b(?:django\.core\.cache|flask_caching|diskcache)\b")
+_CACHED = re.compile(r"\bcache\.a?(?:set|add)\((?:[^(),]|\([^()]*\))*, ((?:[^(),]|\([^()]*\))*)")
+# What precedes a value that is put in a mapping or passed by keyword.
+_KEYED = re.compile(r"""(?:["']: |\w=)\Z""")
+# A line on which a descriptor only keeps its value or its name, or describes itself.
+_DESCRIPTORS_OWN = re.compile(r"\b\w+attr\(|__dict__|\bvars\(|\braise |\._\w+(?:\[|\.\w+\()|\{self\.\w+!r\}")
 _VALUE = r"(?:\w+\.)*(?P<value>\w+)"
 _SPREAD_VARIABLE = re.compile(r"\*\*(\w+)")
 _ALIASED = re.compile(r"\b(?:alias|data_key|field_name)=")
@@ -41,7 +55,7 @@ _ALIASED = re.compile(r"\b(?:alias|data_key|field_name)=")
 
 class PythonFormats(Formats):
     object_encoder = re.compile(r"(?:[pP]ickle|\bdill|\bjoblib)\.(?:dumps?|encode)\(|\btorch\.save\(")
-    encoder_call = re.compile(rf"{_ENCODING}|{object_encoder.pattern}|\bDataFrame\(")
+    encoder_call = re.compile(rf"{_ENCODING}|{object_encoder.pattern}|\bDataFrame\(|{_FILLED_TEMPLATE}")
     stays_inside = re.compile(r"(?i:\b_?log(?:ger|ging)?\.)|\b(?:\w*Error|(?:json|pickle)\.loads)\(")
     conversions = words("vars __dict__ asdict _asdict model_dump dict to_dict")
     made_a_mapping = re.compile(
@@ -75,16 +89,28 @@ class PythonFormats(Formats):
             r"KEYS (?:\w+\.)?(?:vars|asdict)\(VALUE\)",
             r"KEYS VALUE\.(?:__dict__|_asdict\(\)|model_dump\([^()]*\))",
             r"\bfor (?P<field>\w+) in (?:\w+\.)?fields\((?:type\()?VALUE\)",
+            r"\{(\w+): getattr\(VALUE, \1\b.* for \1 in [\w.]+\.(?:__slots__|_fields|__annotations__)",
         )
     )
     value_fillings = tuple(
         re.compile(pattern.replace("VALUE", _VALUE).replace("DATA", rf"[\w.]*?(?:{_DECODING})"))
         for pattern in (
-            r"\bfor (\w+), \w+ in (?!kw|\w*opt)[^\n]*\.items\(\):(?:\n[^\n]*){0,3}?\bsetattr\(VALUE, \1,",
+            r"\bfor (\w+), \w+ in (?!kw|\w*opt|self\.).*\.items\(\):(?:\n.*){0,3}?\bsetattr\(VALUE, \1,",
             r"\b(?:replace|evolve)\(VALUE(?:\(\))?, \*\*DATA",
             r"\bVALUE\.(?:_replace\(\*\*|__dict__\.update\(|model_copy\(update=)DATA",
+            r"\b(?P<value>self)\.__dict__\.update\((?!kw|\*\*|state|\w+\.__dict__|\w+=)",
+            r"\.parse_\w*args\((?:[^()]*, )?namespace=VALUE",
         )
     )
+    member_choices = tuple(
+        re.compile(pattern.replace("VALUE", _VALUE).replace("NAME", r"(?P<name>[\w.]+)"))
+        for pattern in (
+            r"\b[gs]etattr\(VALUE, NAME",
+            r"\b(?:sorted|min|max|groupby)\(VALUE, key=(?:operator\.)?attrgetter\(NAME",
+        )
+    )
+    user_input = re.compile(r"(?:self\.)?request\.|(?:sys\.)?argv\b|(?:self\.)?args\.\w|input\(")
+    naming_hook = "__set_name__"
     type_name = re.compile(r"\b(?:(\w+)\.__class__|type\((\w+)\)|(cls))\.__name__")
     keyed_by_name = re.compile(r"(?<![\w.])(\w+)\.__name__(?:\.\w+\([^()]*\))*(?:\] =|:) \1\b")
     option = r"""add_(?:argument|option)\(\s*(?:["']-\w["'],\s*)?["']--(NAME)["']"""
@@ -98,10 +124,6 @@ class PythonFormats(Formats):
         r"(?<![\w.])(?:vars\((?:cls|type\(self\)|self\.__class__)\)|dir\((?:self|cls|type\(self\))"
         r"|(?:cls|type\(self\)|self\.__class__)\.__dict__)(?!\[|\.get\()|\bgetmembers\w*\((?:self|cls)\b"
     )
-    fills_itself = re.compile(
-        r"\bfor (\w+), \w+ in (?!kw|\w*opt|self\.)[^\n]*\.items\(\):(?:\n[^\n]*){0,3}?\bsetattr\(self, \1,"
-        r"|\bself\.__dict__\.update\((?!kw|\*\*|state|\w+\.__dict__|\w+=)"
-    )
     declares_columns = True
     storing_keyword = ("table", r"\bclass \w+\([^()]*\btable=True")
     name_member = "__name__"
@@ -109,6 +131,47 @@ class PythonFormats(Formats):
 
     def gives_back_its_argument(self, callee: str) -> bool:
         return callee.removeprefix("copy.") in ("list", "tuple", "sorted", "reversed", "copy", "deepcopy")
+
+    def reports_caught(self, document: Document, name: re.Match[str], types: Collection[str]) -> bool:
+        function = syntax.enclosing(document, name.start())
+        error, caught = name[name.lastindex or 0], rf"\b(?:{'|'.join(types)})\b"
+        catching = rf"\bexcept .*{caught}.* as {error}:|handler\({caught}\)\s+.*\bdef .*\b{error}\b"
+        is_caught = re.compile(catching).search(
+            document.text, function.start if function else 0, name.start()
+        )
+        return bool(is_caught and _KEYED.search(document.text, max(0, name.start() - 3), name.start()))
+
+    def stored_values(self, document: Document) -> Iterator[tuple[int, int]]:
+        text = document.text
+        for shelf in {one[1] or one[2] for one in _SHELF.finditer(text)} if "shelve" in text else ():
+            yield from (one.span(1) for one in re.finditer(rf"\b{re.escape(shelf)}\[.*\] = (.*)", text))
+        if _PICKLING_CACHE.search(text):
+            yield from (one.span(1) for one in _CACHED.finditer(text))
+
+    def takes_the_name_of(self, field: str, code: str) -> bool:
+        return f"{field}.name" in re.sub(rf"\b\w+attr\([\w.]+, {field}\.name\b|\braise .*", "", code)
+
+    def is_given_user_input(self, document: Document, function: Declaration) -> bool:
+        decorators = document.text[function.start : function.signature[0]]
+        return bool(_ROUTE.search(decorators) or _COMMAND.search(decorators))
+
+    def makes_a_key_of_its_name(self, line: Sequence[tuple[Document, Declaration]]) -> bool:
+        methods = [
+            (document.text, one) for document, kind in line for one in kind.children if one.kind == "method"
+        ]
+        hooks = "".join(text[one.start : one.end] for text, one in methods if one.name == self.naming_hook)
+        parameter = re.search(rf"{self.naming_hook}\([^,]+,[^,]+,\s*(\w+)", hooks)
+        if parameter is None:
+            return False
+        kept = re.findall(rf"\b(self\.\w+)(?:: \w+)? = .*\b{parameter[1]}\b", hooks)
+        reading = re.compile(rf"(?:{'|'.join(map(re.escape, kept))})\b")
+        bodies = (
+            text[one.signature[1] : one.end]
+            for text, one in methods
+            if one.name not in ("__repr__", "__str__", self.naming_hook)
+        )
+        lines = (each for body in bodies for each in body.splitlines())
+        return bool(kept) and any(reading.search(one) and not _DESCRIPTORS_OWN.search(one) for one in lines)
 
     def names_itself(self, document: Document, kind: Declaration) -> bool:
         return bool(_OWN_NAME.search(document.text, kind.start, kind.end))
@@ -131,7 +194,8 @@ class PythonFormats(Formats):
                 whole = (
                     one
                     for one in syntax.identifiers(document, *span)
-                    if text[one.offset + len(one.word) :][:1] != "."
+                    if not text.startswith(".", one.offset + len(one.word))
+                    and not _ONLY_LOOKED_AT.search(text, max(0, one.offset - 8), one.offset)
                 )
                 found += (one for one in whole if arguments.passing(document, one.offset) is None)
         return [site for site in found if site.role in ("use", "call")]
@@ -175,6 +239,11 @@ class PythonFormats(Formats):
             for one in variables
             if one
         )
+        # The function that a decoder calls for each object.
+        around = syntax.enclosing(document, callee.offset)
+        hooks = [rf"lambda\b.*\b{callee.word}\(", *([rf"[\w.]*\b{around.name}\b"] if around else [])]
+        if spread and any(re.search(rf"\bobject_hook={hook}", document.text) for hook in hooks):
+            return True
         parsers = (rf"|\b{name}(?:\[|\.items\()" for name in _CONFIG_PARSER.findall(document.text))
         decoded = re.compile(_DECODED.pattern + "".join(parsers))
         return any(decoded.search(document.text, *span) for span in spread) or any(

@@ -12,6 +12,11 @@ _DEBUG = re.compile(r"\bderive\([^()]*\bDebug\b")
 
 
 class RustFormats(Formats):
+    # The `Debug` text of a variant is its name. That of an error only fills messages.
+    enum_lookup = (
+        r"\bimpl (?:[\w:]+ for )?OWNER\b(?<!Error)[^{]*\{(?:(?!\n\})[\s\S])*?"
+        r'(?P<site>(?:write!\(\w+, |format!\()"\{(?::\?\}", \*?self|self:\?\}")\)|Debug::fmt\(&?self,)'
+    )
     keyed_by_name = re.compile(r"stringify!\((\$\w+)\)(?:\.\w+\(\))*\s*(?:,|=>)[^\n\"]*\1\b")
 
     def printed(self, document: Document, declared: Declaration) -> re.Pattern[str] | None:

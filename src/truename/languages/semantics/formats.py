@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from truename.languages.facet import Facet
@@ -59,6 +59,12 @@ class Formats(Facet):
     value_listings: tuple[re.Pattern[str], ...] = ()
     # Each matches code that gives the group `value` a member for each key of some data.
     value_fillings: tuple[re.Pattern[str], ...] = ()
+    # Each matches code that takes or sets the member of the group `value` whose name the group `name` holds.
+    member_choices: tuple[re.Pattern[str], ...] = ()
+    # Matches the start of an expression whose value a user gives, in a request or on the command line.
+    user_input: re.Pattern[str] | None = None
+    # The method that tells an object the name of the field in which a class's body puts it.
+    naming_hook = ""
     # Matches code that merges one of the objects OWNER with others.
     merging = ""
     # Matches the names of libraries' macros that make keys of the names which they are given.
@@ -76,8 +82,6 @@ class Formats(Facet):
     builder: re.Pattern[str] | None = None
     # Matches any code at which data enters or leaves the program with the names of fields as its keys.
     exchange: re.Pattern[str] | None = None
-    # Matches the code with which an object gives itself a member for each key of some data.
-    fills_itself: re.Pattern[str] | None = None
     # Matches the code with which a method goes through the members of its own class.
     lists_itself: re.Pattern[str] | None = None
     # The member that holds a class's or a function's name; a pattern for a library that makes another of it.
@@ -89,6 +93,30 @@ class Formats(Facet):
     column: re.Pattern[str] | None = None
     # A keyword of a class's head by which a library may let a subclass ask to be stored, and a match for it.
     storing_keyword = ("", "")
+
+    def type_names(self, document: Document) -> Iterable[re.Match[str]]:
+        """Return the matches of `type_name` in a file."""
+        return self.type_name.finditer(document.text) if self.type_name else ()
+
+    def reports_caught(self, document: Document, name: re.Match[str], types: Collection[str]) -> bool:
+        """Return whether a match of `type_name` makes data of the class of a caught error of some types."""
+        return False
+
+    def stored_values(self, document: Document) -> Iterable[tuple[int, int]]:
+        """Return the spans of the values that a file keeps whole in a store which outlives the program."""
+        return ()
+
+    def takes_the_name_of(self, field: str, code: str) -> bool:
+        """Return whether code does more with the name of a described field than reach it, or fail."""
+        return True
+
+    def is_given_user_input(self, document: Document, function: Declaration) -> bool:
+        """Return whether a function's arguments come from a request or from the command line."""
+        return False
+
+    def makes_a_key_of_its_name(self, line: Sequence[tuple[Document, Declaration]]) -> bool:
+        """Return whether a class, with its ancestors, does more with its field's name than store a value."""
+        return False
 
     def quotes_argument(self, document: Document, macro: Declaration, position: int) -> bool:
         """Return whether a macro makes a string of the argument at a position, other than for a report."""

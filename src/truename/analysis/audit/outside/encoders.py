@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from truename import syntax
+from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import claimed_values, given_values
@@ -17,11 +17,8 @@ from truename.analysis.audit.outside.flow.typed_values import TypedValues
 from truename.analysis.audit.usage import Action, HiddenCaller, Use
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
-from truename.errors import InputError
 from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.signatures import Signatures
-from truename.languages.semantics.testing import Testing
-from truename.languages.semantics.uses import Uses
 from truename.syntax import Declaration, Site, arguments, spelling
 from truename.text.document import Document
 
@@ -82,10 +79,6 @@ async def _crossing(found: Findings, boundary: _Boundary, thorough: bool) -> Hid
         kind = main.declaration.parent.name or "Its type"
         message = f"{kind} may be encoded at {use.where}, with a key that follows {main.name}."
         return HiddenCaller(f"{message} {formats.remedy}".strip(), ("rename", "delete"))
-    is_public = Uses.of(main.document.kind).is_public(main.document, main.declaration)
-    if main.kind == "field" and is_public and (use := await boundary.filled()):
-        message = f"{use.where} sets members by the keys of data, which would keep {main.name}."
-        return HiddenCaller(message, ("rename",))
     return None
 
 
@@ -163,13 +156,6 @@ class _Boundary:
             if not all(self._keeps_it_inside(*call) for call in calls):
                 yield use
 
-    async def filled(self) -> Use | None:
-        """Return an object of the type that code gives a member for each key of some data."""
-        patterns = self._formats.value_fillings if self._thorough else ()
-        given = (Use(d, site) for d in self._documents for site in given_values.filled(d))
-        values = await asyncio.to_thread(list, given) if patterns else []
-        return next(iter(await self._values.among(values, followed=True)), None)
-
     async def encoded(self) -> Use | None:
         """Return a value of the type, or of one that holds it, which is given to an encoder."""
         main = self._found.main
@@ -211,7 +197,11 @@ class _Boundary:
 
         def given() -> list[Use]:
             calls = self._calls(self._wrappers(pattern, decoding=False)) if pattern else ()
-            return [use for each in calls for use in self._given_to(*each)]
+            return (
+                [*(use for each in calls for use in self._given_to(*each)), *self._put_in_stores()]
+                if pattern
+                else []
+            )
 
         return next(iter(await self._values.among(await asyncio.to_thread(given))), None)
 
@@ -235,19 +225,8 @@ class _Boundary:
     @cached_property
     def _documents(self) -> list[Document]:
         """The files that are searched for the calls of encoders and decoders."""
-        call, family = self._found.call, self._owner.document.kind.family
-        paths = {
-            *(kind.path for kind in self._values.types),
-            *(use.document.path for use in self._values.sites),
-        }
-        paths.update(call.snapshot.sources() if self._thorough else ())
-        own = (path for path in sorted(paths) if call.kind(path).family == family)
-        documents = []
-        for path in (path for path in own if not Testing.of(call.kind(path)).is_test_code(path)):
-            # The audit names each unreadable file that holds the field's name.
-            with contextlib.suppress(InputError):
-                documents.append(call.document(path))
-        return documents
+        naming = {*(kind.path for kind in self._values.types), *(use.key[0] for use in self._values.sites)}
+        return text_sites.program_documents(self._found.call, self._owner, None if self._thorough else naming)
 
     def _given_out(self) -> list[Use]:
         """Return the names whose values go to an encoder, or whose type's fields are listed."""
@@ -258,7 +237,13 @@ class _Boundary:
         assert member
         given += (Use(one, site) for one in self._documents for site in formats.replies(one, member))
         given += (Use(one, site) for one in self._documents for site in given_values.listed(one))
-        return [*given, *(use for each in calls for use in self._given_to(*each))]
+        return [*given, *self._put_in_stores(), *(use for each in calls for use in self._given_to(*each))]
+
+    def _put_in_stores(self) -> Iterator[Use]:
+        """Yield the names whose values are kept whole in a store that outlives the program."""
+        for document in self._documents:
+            for start, end in self._formats.stored_values(document):
+                yield from (Use(document, site) for site in given_values.whole(document, start, end))
 
     def _wrappers(self, pattern: re.Pattern[str], *, decoding: bool) -> re.Pattern[str]:
         """Return a pattern that also matches the project's functions that make such a call for any type."""

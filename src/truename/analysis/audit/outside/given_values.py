@@ -1,4 +1,4 @@
-"""The values whose fields may become data: those among a call's arguments, and those listed or filled."""
+"""The values whose fields may become data: those in a span of code, and those that code lists."""
 
 from __future__ import annotations
 
@@ -35,27 +35,15 @@ def listed(document: Document) -> Iterator[Site]:
         end = min(found.end() + _REACH, function.end if function else len(text))
         is_text = key and re.search(_AS_TEXT.replace("KEY", re.escape(key)), text[start:end])
         field = found.groupdict().get("field")
-        if is_text or (field and _takes_its_name(field, text[start:end])) or not (key or field):
-            yield from _value_of(document, found)
+        if is_text or (field and formats.takes_the_name_of(field, text[start:end])) or not (key or field):
+            yield from value_of(document, found)
 
 
-def filled(document: Document) -> Iterator[Site]:
-    """Yield the name of each value that code gives a member for every key of some data."""
-    for pattern in Formats.of(document.kind).value_fillings:
-        for found in pattern.finditer(document.text):
-            yield from _value_of(document, found)
-
-
-def _value_of(document: Document, found: re.Match[str]) -> list[Site]:
+def value_of(document: Document, found: re.Match[str]) -> list[Site]:
     """Return the name that is the group `value` of a match."""
     is_own = found["value"] in ("", *Symbols.of(document.kind).self_names)
     first, last = found.span("value")
     return _own_type(document, [first]) if is_own else syntax.identifiers(document, first, last)
-
-
-def _takes_its_name(field: str, code: str) -> bool:
-    """Return whether code does more with the name of a field's description than reach the field, or fail."""
-    return f"{field}.name" in re.sub(rf"\b\w+attr\([\w.]+, {field}\.name\b|\braise .*", "", code)
 
 
 def within(document: Document, start: int, end: int) -> list[Site]:
@@ -63,6 +51,16 @@ def within(document: Document, start: int, end: int) -> list[Site]:
     names = list(syntax.identifiers(document, start, end)) if start < end else []
     keywords = set(places.selves(document, start, end)).difference(site.offset for site in names)
     return names + _own_type(document, sorted(keywords))
+
+
+def whole(document: Document, start: int, end: int) -> Iterator[Site]:
+    """Yield the names that stand for the value in a span or for an element of it, and not for a member."""
+    text = document.text
+    for site in within(document, start, end):
+        is_a_part = text.startswith((".", "["), site.offset + len(site.word))
+        is_an_argument = text.count("(", start, site.offset) > text.count(")", start, site.offset)
+        if site.role in ("use", "call") and not (is_a_part or is_an_argument):
+            yield site
 
 
 def _own_type(document: Document, offsets: list[int]) -> list[Site]:

@@ -30,7 +30,7 @@ _IN_AN_ERROR = re.compile(r"\b(?:raise|throw new) [\w.]+\((?:[^()]|\([^()]*\))*\
 
 
 async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
-    """Return why a library or the project may have recorded a function, which nothing calls, by its name."""
+    """Return why a library or the project may have recorded a function by its name."""
     main, uses = found.main, Uses.of(found.main.document.kind)
     assert main.declaration
     counted = found.uses_that_count(usage)
@@ -39,8 +39,10 @@ async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
             f"It is marked @{mark}, which offers it to users under its name.", ("rename", "delete")
         )
     member = Formats.of(main.document.kind).name_member
-    if not ((uses.reads_name or member) and found.can_ask) or any(hit.site.role == "call" for hit in counted):
+    if not ((uses.reads_name or member) and found.can_ask):
         return None
+    if any(hit.site.role == "call" for hit in counted):
+        return await asyncio.to_thread(_of_offered, usage) if found.mode == "full" else None
     # A template that is known to use it shows what the name is recorded for.
     if any(hit.exact and hit.site.form == "template" for hit in usage.possible):
         return None
@@ -68,6 +70,17 @@ async def of_name(found: Findings, usage: Usage) -> HiddenCaller | None:
             message = f"It is handed to {taker.described}, which records it under its name."
             return HiddenCaller(message, ("rename",))
     return await followed_names.of_value(found, flow, member)
+
+
+def _of_offered(usage: Usage) -> HiddenCaller | None:
+    """Return why users know a function by its name, if a call makes a command or a tool of it. Blocks."""
+    for use in _as_values(usage):
+        passed = arguments.passing(use.document, use.site.offset)
+        word = places.word_at(use.document, passed.callee) if passed else ""
+        if word in Uses.of(use.document.kind).offering_decorators and not _is_labelled(use):
+            message = f"It is handed to {word} at {use.where}, which offers it to users under its name."
+            return HiddenCaller(message, ("rename",))
+    return None
 
 
 def _offering(document: Document, function: Declaration) -> str:

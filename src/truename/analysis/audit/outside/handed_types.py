@@ -38,7 +38,7 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
     owner = await _owner(found, exposed) if is_public and found.can_ask else None
     if owner is None or exposed.uses.is_triggered(main.declaration):
         return None
-    is_enum, is_open = main.kind == "enum_member", main.symbols.duck_typed
+    is_enum, is_open = found.is_enum_member, main.symbols.duck_typed
     is_idle = not any(map(_is_in_the_program, (*usage.hits, *usage.possible)))
     formats = Formats.of(main.document.kind)
     is_key = formats.is_encoded_by_name(main.document, main.declaration)

@@ -11,7 +11,9 @@ from truename.analysis.audit import exposure
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import (
+    chosen_members,
     dependents,
+    descriptors,
     encoders,
     handed_functions,
     handed_types,
@@ -59,7 +61,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
         return [HiddenCaller(reason, BY_NAME), *callers] if reason else callers
     if any("rename" in caller.stops for caller in callers) or main.kind == "constructor":
         return callers
-    if main.kind == "enum_member" and usage.unused:
+    if found.is_enum_member and usage.unused:
         callers += await asyncio.to_thread(_of_listed, found)
     if usage.unused:
         callers += await asyncio.to_thread(_of_its_effect, found, main.declaration)
@@ -68,7 +70,8 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
         further = (
             await encoders.of_field(found, exposed, thorough=thorough)
             or await reading_bases.of_field(found, exposed)
-            or reading_bases.filler_of(found, exposed)
+            or (await chosen_members.of_member(found, exposed) if thorough else None)
+            or await descriptors.of_field(found)
             or (reading_bases.lister_of(found, exposed) if not found.uses_that_count(usage) else None)
             or _of_unimplemented(found, exposed, usage)
             or await open_methods.of_method(found, exposed, usage)
@@ -92,7 +95,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
         further = await encoders.of_class(found)
     if main.kind == "class" and not further and found.mode == "full":
         further = await followed_names.of_class(found)
-    if main.kind == "enum_member" and not further and found.mode == "full":
+    if found.is_enum_member and not further and found.mode == "full":
         further = await followed_names.of_enum_member(found)
     if main.kind == "struct" and not further:
         further = await handed_types.of_type(found)
@@ -130,7 +133,7 @@ def _by_declaration(
         )
     # The base of an enum may make the values of all that extend it.
     bases = (base.declaration for base in found.ancestors if found.call.snapshot.is_project(base.path))
-    inherited = [replace(declared, parent=base) for base in bases if declared.kind == "enum_member"]
+    inherited = [replace(declared, parent=base, kind="enum_member") for base in bases if found.is_enum_member]
     if readers := next(
         filter(None, (uses.name_readers(place.document, d) for d in (declared, *inherited))), ""
     ):

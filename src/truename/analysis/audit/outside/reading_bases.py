@@ -38,22 +38,6 @@ async def of_field(found: Findings, exposed: Exposure) -> HiddenCaller | None:
     return None
 
 
-def filler_of(found: Findings, exposed: Exposure) -> HiddenCaller | None:
-    """Return why data may set a field by its name: its class, or a base, takes every key for a member."""
-    main, pattern = found.main, Formats.of(found.main.document.kind).fills_itself
-    assert main.declaration
-    if not (pattern and main.kind == "field" and exposed.uses.is_public(main.document, main.declaration)):
-        return None
-    for kind in (*exposed.owners[:1], *found.ancestors):
-        declared = kind.declaration if found.call.snapshot.is_project(kind.path) else None
-        if declared and (filling := pattern.search(kind.document.text, declared.start, declared.end)):
-            where = f"{kind.path}:{kind.document.line_of(filling.start())}"
-            return HiddenCaller(
-                f"{where} sets members by the keys of data, which would keep {main.name}.", ("rename",)
-            )
-    return None
-
-
 def lister_of(found: Findings, exposed: Exposure) -> HiddenCaller | None:
     """Return why a member that no code names may be in use: its class, or a base, lists its own members."""
     main, pattern = found.main, Formats.of(found.main.document.kind).lists_itself

@@ -268,11 +268,11 @@ class _Compounds:
 
     def _is_dispatched(self, prefix: str) -> bool:
         """Return whether a file of the project reads the names of classes, and builds words from a prefix."""
-        reading = Formats.of(self._main.document.kind).type_name
+        formats = Formats.of(self._main.document.kind)
 
         def search() -> bool:
-            texts = (self._call.document(path).text for path in self._call.snapshot.containing(prefix))
-            near = (text for text in texts if reading and reading.search(text))
+            documents = map(self._call.document, self._call.snapshot.containing(prefix))
+            near = (document.text for document in documents if any(formats.type_names(document)))
             return any(one.prefix == prefix for text in near for one in spelling.templates(text))
 
         return self._found.cache.compute(_DISPATCHED, search, prefix)

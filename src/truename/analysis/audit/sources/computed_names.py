@@ -66,7 +66,7 @@ async def _called_through_its_module(found: Findings) -> list[Hit]:
                 if (
                     is_ours
                     and _may_choose(main, document, lookup, unused=True)
-                    and _is_called(document, lookup)
+                    and is_called(document, lookup)
                 ):
                     yield Hit(document, Site("", lookup.start(), "string"), reason="computed")
 
@@ -202,12 +202,12 @@ def _may_choose(main: Place, document: Document, lookup: re.Match[str], *, unuse
         is_open = unused and not uses.takes_spelled_names(document, lookup, span[0])
     else:
         # A method that is looked up gets called, and a value does not.
-        fits = _is_called(document, lookup) == (main.kind == "method")
+        fits = is_called(document, lookup) == (main.kind == "method")
         is_open = fits and uses.takes_any_name(document, lookup, function)
     return is_open and not any(uses.templates(document, *span))
 
 
-def _is_called(document: Document, lookup: re.Match[str]) -> bool:
+def is_called(document: Document, lookup: re.Match[str]) -> bool:
     """Return whether what a lookup gives is called, at once or through a variable."""
     text, (start, end) = document.text, places.span_around(document, lookup.start())
     given = textual.assigned_to(text, lookup.start())

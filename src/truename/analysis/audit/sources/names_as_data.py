@@ -53,7 +53,7 @@ async def find(found: Findings) -> list[Hit]:
         return await asyncio.to_thread(_tables_by_name, await exposure.of(found))
     if owner is None:
         return []
-    if main.kind == "enum_member":
+    if found.is_enum_member:
         return await asyncio.to_thread(list, enum_uses(found, Formats.of(main.document.kind).enum_lookup))
     if main.kind == "field" and not main.name.startswith("_"):
         return await asyncio.to_thread(_stored_options, await exposure.of(found), owner)
@@ -132,9 +132,8 @@ def _readings_of_its_name(
     formats, self_names = Formats.of(line[0].document.kind), (*line[0].symbols.self_names, "new", "")
     own = [kind for kind in line if kind.declaration and call.snapshot.is_project(kind.path)]
     nouns = {word for kind in own for word in spelling.parts(kind.name)[-1:]}
-    for document in dict.fromkeys(kind.document for kind in own) if formats.type_name else ():
-        assert formats.type_name
-        for found in formats.type_name.finditer(document.text):
+    for document in dict.fromkeys(kind.document for kind in own):
+        for found in formats.type_names(document):
             holder, at = found[found.lastindex or 0], found.start()
             around = places.enclosing_callable(document, at) or places.enclosing(document, at)
             is_inside = around and any(around.parent is kind.declaration for kind in own)

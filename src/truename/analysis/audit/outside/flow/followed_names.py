@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import takers
 from truename.analysis.audit.outside.flow import value_flow
@@ -41,9 +42,26 @@ async def of_class(found: Findings) -> HiddenCaller | None:
     def readings() -> Iterator[tuple[Document, int, int]]:
         whole = {key for key, path in objects.values.items() if not path}
         for document in map(found.call.document, sorted({path for path, _ in whole})):
-            for one in formats.type_name.finditer(document.text) if formats.type_name else ():
+            for one in formats.type_names(document):
                 if (document.path, one.start(one.lastindex or 0)) in whole:
                     yield document, *one.span()
+
+    return await asyncio.to_thread(_first_outside_a_message, readings()) or await _of_caught(found)
+
+
+async def _of_caught(found: Findings) -> HiddenCaller | None:
+    """Return why the name of an exception's class may become data, where it is caught among others."""
+    main, formats = found.main, Formats.of(found.main.document.kind)
+    types = [main.name]
+    with found.surviving():
+        types += (base.name for base in (await found.lineage.ancestors(main) if found.can_ask else ()))
+
+    def readings() -> Iterator[tuple[Document, int, int]]:
+        for document in text_sites.program_documents(found.call, main) if types[1:] else ():
+            names = (
+                one for one in formats.type_names(document) if formats.reports_caught(document, one, types)
+            )
+            yield from ((document, *one.span()) for one in names)
 
     return await asyncio.to_thread(_first_outside_a_message, readings())
 

@@ -32,8 +32,20 @@ class TypedValues:
     Only if `thorough` does it ask the server, or follow values.
     """
 
-    def __init__(self, found: Findings, owner: Place, thorough: bool, written: Use | None) -> None:
-        """`written` is where a type that has no name is written out."""
+    def __init__(
+        self,
+        found: Findings,
+        owner: Place,
+        thorough: bool,
+        written: Use | None = None,
+        *,
+        with_holders: bool = True,
+    ) -> None:
+        """`written` is where a type that has no name is written out.
+
+        Without `with_holders`, a type that only has such a value in a field does not count.
+        """
+        self._with_holders = with_holders
         self._found = found
         self._owner = owner
         self._thorough = thorough
@@ -48,7 +60,7 @@ class TypedValues:
         """The type, and all that extend it or hold it in a field, as their data has its keys too."""
         types = [self._owner]
         for kind in types:
-            holders = (_holder_of(use) for use in self.naming(kind.name))
+            holders = (_holder_of(use, in_a_field=self._with_holders) for use in self.naming(kind.name))
             types += [place for place in dict.fromkeys(holders) if place and place not in types]
             if not self._thorough and len(types) > _QUICK_TYPES:
                 return types[:1]
@@ -163,10 +175,10 @@ def _makes_one(kind: Use) -> bool:
     return site.role == "call" or document.text.startswith("{", site.offset + len(site.word))
 
 
-def _holder_of(use: Use) -> Place | None:
-    """Return the type that has a site as a base, or as the type of a field."""
+def _holder_of(use: Use, *, in_a_field: bool) -> Place | None:
+    """Return the type that has a site as a base or, with `in_a_field`, as the type of a field."""
     around: Declaration | None = syntax.enclosing(use.document, use.site.offset)
-    holder = around.parent if around and around.kind == "field" else around
+    holder = around.parent if in_a_field and around and around.kind == "field" else around
     is_type = holder is not None and holder.kind in TYPE_KINDS and use.site.role == "use"
     return Place.of(use.document, holder) if holder and is_type else None
 

@@ -108,6 +108,8 @@ class _Follower:
         if site is None:
             return False
         callee = Use(document, site)
+        if goal.kind == "argument" and f"{site.receiver}.{site.word}" in self._library.pairing_functions:
+            self._add([callee], (ELEMENT, "1", *goal.path))
         if goal.kind == "argument" and await asyncio.to_thread(self._passes_through, callee, goal.path):
             return True
         reached = await resolve.definitions(call, document, site.offset) if self._found.can_ask else []
@@ -141,6 +143,8 @@ class _Follower:
 
         What the project never takes, or a function that it hands on, is there for other code.
         """
+        if self._found.main.name in goal.without:
+            return True
         self.flow.holders.setdefault((document.path, goal.name), goal.path)
         site = await asyncio.to_thread(places.site_at, document, goal.name)
         if site is None:

@@ -1,0 +1,72 @@
+"""The members that code sets or takes by a name which comes from outside the program."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections.abc import Iterator
+
+from truename.analysis.audit import text_sites
+from truename.analysis.audit.exposure import Exposure
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.outside import given_values
+from truename.analysis.audit.outside.flow.typed_values import TypedValues
+from truename.analysis.audit.sources import computed_names
+from truename.analysis.audit.usage import HiddenCaller, Use
+from truename.analysis.symbols import places
+from truename.analysis.symbols.places import Place
+from truename.languages.semantics.formats import Formats
+from truename.text.document import Document
+
+
+async def of_member(found: Findings, exposed: Exposure) -> HiddenCaller | None:
+    """Return why the keys of data, a request or a command line may hold a member's name."""
+    main, formats = found.main, Formats.of(found.main.document.kind)
+    assert main.declaration
+    is_open = exposed.owners and exposed.uses.is_public(main.document, main.declaration)
+    if not (is_open and (formats.value_fillings or formats.member_choices)):
+        return None
+    owner = exposed.owners[0]
+    documents = await asyncio.to_thread(text_sites.program_documents, found.call, owner)
+    values = TypedValues(found, owner, thorough=True, with_holders=False)
+    if main.kind == "field":
+        filled = await asyncio.to_thread(list, (use for one in documents for use in _filled(one)))
+        for use in await values.among(filled, followed=True):
+            message = f"{use.where} sets members by the keys of data, which would keep {main.name}."
+            return HiddenCaller(message, ("rename",))
+    chosen = await asyncio.to_thread(list, (use for one in documents for use in _chosen(one, main)))
+    for use in await values.among(chosen, followed=True):
+        message = f"{use.where} takes a member by a name that users give, which may be {main.name}."
+        return HiddenCaller(message, ("rename", "delete"))
+    return None
+
+
+def _filled(document: Document) -> Iterator[Use]:
+    """Yield each value that code gives a member for every key of some data."""
+    for pattern in Formats.of(document.kind).value_fillings:
+        for filling in pattern.finditer(document.text):
+            yield from (Use(document, site) for site in given_values.value_of(document, filling))
+
+
+def _chosen(document: Document, member: Place) -> Iterator[Use]:
+    """Yield each value whose member users choose, and which the code then treats as it would ours."""
+    for pattern in Formats.of(document.kind).member_choices:
+        for choice in pattern.finditer(document.text):
+            is_called = computed_names.is_called(document, choice)
+            if is_called == (member.kind == "method") and _is_from_users(document, choice):
+                yield from (Use(document, site) for site in given_values.value_of(document, choice))
+
+
+def _is_from_users(document: Document, choice: re.Match[str]) -> bool:
+    """Return whether the name is a user's input, or a variable that its function fills from such input."""
+    formats, text, name = Formats.of(document.kind), document.text, choice["name"]
+    assert formats.user_input
+    if formats.user_input.match(text, choice.start("name")):
+        return True
+    function = places.enclosing_callable(document, choice.start())
+    assigned = rf"(?<![\w.]){re.escape(name)}\b[^=()\n]* = (?:\w+\()?(?:{formats.user_input.pattern})"
+    if re.compile(assigned).search(text, function.start if function else 0, choice.start()):
+        return True
+    if function is None or not formats.is_given_user_input(document, function):
+        return False
+    return bool(re.compile(rf"[(,]\s*{re.escape(name)}\b").search(text, *function.signature))
