@@ -6,9 +6,10 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from truename import syntax
-from truename.languages.semantics.formats import Formats
+from truename.languages.python import mapping_keys
+from truename.languages.semantics.formats import Formats, KeyUse
 from truename.languages.semantics.signatures import Signatures
-from truename.syntax import Declaration, Site, arguments, readings
+from truename.syntax import Declaration, Site, destinations, readings
 from truename.syntax.destinations import Library
 from truename.syntax.dialect import words
 from truename.text.document import Document
@@ -24,8 +25,6 @@ _LISTING = re.compile(
 )
 _ROUTE = re.compile(r"""@[\w.]+\(\s*["']/|@\w+\.(?:get|post|put|patch|delete)\(\s*["']""")
 _RETURN = re.compile(r"^[ \t]+(return) ", re.MULTILINE)
-# What precedes a value that is only tested, or of which a loop takes the elements.
-_ONLY_LOOKED_AT = re.compile(r" (?:in|if|not) \Z")
 _FIELD_TABLE = re.compile(r"\.(?:__annotations__|__dataclass_fields__|_fields|model_fields)\b")
 _OWN_NAME = re.compile(r"\b(?:__tablename__|__table__|__abstract__|table_name|db_table|abstract) =")
 _ENVIRONMENT = re.compile(r"\benv_prefix\b")
@@ -110,6 +109,9 @@ class PythonFormats(Formats):
         )
     )
     user_input = re.compile(r"(?:self\.)?request\.|(?:sys\.)?argv\b|(?:self\.)?args\.\w|input\(")
+    keyword_filling = re.compile(
+        r"(?:\b(?:[A-Z]\w*|cls|_?replace|evolve)|__class__|\))\((?:[^()]|\([^()]*\))*?\*\*(?!kw\w*,?\s*\))"
+    )
     naming_hook = "__set_name__"
     type_name = re.compile(r"\b(?:(\w+)\.__class__|type\((\w+)\)|(cls))\.__name__")
     keyed_by_name = re.compile(r"(?<![\w.])(\w+)\.__name__(?:\.\w+\([^()]*\))*(?:\] =|:) \1\b")
@@ -131,6 +133,9 @@ class PythonFormats(Formats):
 
     def gives_back_its_argument(self, callee: str) -> bool:
         return callee.removeprefix("copy.") in ("list", "tuple", "sorted", "reversed", "copy", "deepcopy")
+
+    def key_use(self, document: Document, string: Site) -> KeyUse | None:
+        return mapping_keys.use_at(document, string.offset)
 
     def reports_caught(self, document: Document, name: re.Match[str], types: Collection[str]) -> bool:
         function = syntax.enclosing(document, name.start())
@@ -191,14 +196,20 @@ class PythonFormats(Formats):
                 continue
             for keyword in _RETURN.finditer(text, function.signature[1], function.end):
                 span = readings.trail_at(document, keyword.start(1))[1].byte_range
-                whole = (
-                    one
-                    for one in syntax.identifiers(document, *span)
-                    if not text.startswith(".", one.offset + len(one.word))
-                    and not _ONLY_LOOKED_AT.search(text, max(0, one.offset - 8), one.offset)
+                found += (
+                    one for one in syntax.identifiers(document, *span) if self._is_returned(document, one)
                 )
-                found += (one for one in whole if arguments.passing(document, one.offset) is None)
         return [site for site in found if site.role in ("use", "call")]
+
+    def _is_returned(self, document: Document, name: Site) -> bool:
+        """Return whether a name's value, or an element picked from it, may be part of what is returned."""
+        assert self.library
+        text, end = document.text, name.offset + len(name.word)
+        is_a_collection = text.startswith("[", end) or text.endswith(" in ", 0, name.offset)
+        goals = destinations.of(
+            document, name.offset, (destinations.ELEMENT,) if is_a_collection else (), self.library
+        )
+        return any(one.kind in ("result", "unknown") for one in goals)
 
     def lists_fields(self, document: Document, kind: Declaration, *, builds: bool) -> bool:
         hooks = (

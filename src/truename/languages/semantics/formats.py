@@ -22,6 +22,14 @@ class Claim(NamedTuple):
     is_asserted: bool
 
 
+class KeyUse(NamedTuple):
+    """A string under which a mapping gets a value, or is asked for one."""
+
+    writes: bool
+    # The span of the value that it gets, or of the keyword or the target that takes what it gives.
+    other_side: tuple[int, int] = (0, 0)
+
+
 class Formats(Facet):
     module = "formats"
 
@@ -65,6 +73,8 @@ class Formats(Facet):
     user_input: re.Pattern[str] | None = None
     # The method that tells an object the name of the field in which a class's body puts it.
     naming_hook = ""
+    # Matches a call that may set the fields of an object from the keys of a mapping.
+    keyword_filling: re.Pattern[str] | None = None
     # Matches code that merges one of the objects OWNER with others.
     merging = ""
     # Matches the names of libraries' macros that make keys of the names which they are given.
@@ -97,6 +107,10 @@ class Formats(Facet):
     def type_names(self, document: Document) -> Iterable[re.Match[str]]:
         """Return the matches of `type_name` in a file."""
         return self.type_name.finditer(document.text) if self.type_name else ()
+
+    def key_use(self, document: Document, string: Site) -> KeyUse | None:
+        """Return how a string is used as the key of a mapping, if it is."""
+        return None
 
     def reports_caught(self, document: Document, name: re.Match[str], types: Collection[str]) -> bool:
         """Return whether a match of `type_name` makes data of the class of a caught error of some types."""

@@ -11,7 +11,7 @@ from dataclasses import replace
 from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.texts import chance_words, labels, typed_strings
+from truename.analysis.audit.texts import chance_words, labels, mapped_keys, typed_strings
 from truename.analysis.audit.texts.related_files import may_be_related
 from truename.analysis.audit.texts.text_reader import TextReader, as_possible
 from truename.analysis.audit.usage import Hit, Use, mention
@@ -72,7 +72,7 @@ async def find(found: Findings) -> list[Hit]:
         return [mention(*use) for use in uses]
     reader = await TextReader.of(found)
     hits = await asyncio.to_thread(lambda: [hit for use in uses if (hit := reader.verdict(use))])
-    for settle in (typed_strings.settle, chance_words.settle, labels.settle):
+    for settle in (typed_strings.settle, chance_words.settle, labels.settle, mapped_keys.settle):
         hits = await settle(found, hits)
     return hits
 
