@@ -161,6 +161,12 @@ def is_a_key(document: Document, offset: int) -> bool:
     )
 
 
+def value_of_key(document: Document, offset: int) -> tuple[int, int]:
+    """Return the span of what a literal has under the key at an offset. It is empty at any other name."""
+    trail = readings.trail_at(document, offset)
+    return trail[0].end_byte, trail[1 if trail.type(1) == "pair" and trail.fills(0, "key") else 0].end_byte
+
+
 def scope_around(document: Document, offset: int) -> tuple[int, int] | None:
     """Return the span of the innermost function, function literal or comprehension around an offset."""
     around = reversed(readings.trail_at(document, offset).nodes)

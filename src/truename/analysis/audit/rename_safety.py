@@ -9,7 +9,7 @@ from functools import cache, partial
 
 from truename.analysis.audit import exposure, text_sites
 from truename.analysis.audit.findings import Findings
-from truename.analysis.audit.proofs import indirect_calls
+from truename.analysis.audit.proofs import encoded_literals, indirect_calls
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.audit.verdict import Resolution
 from truename.analysis.symbols import calls
@@ -37,6 +37,7 @@ async def review(found: Findings) -> None:
         return
     harmless = [*await _holding_it(found), *await asyncio.to_thread(_in_other_files, found)]
     harmless += await asyncio.to_thread(_failing, found)
+    harmless += await encoded_literals.among(found)
     found.verdicts |= {hit.key: replace(hit, harmless=True) for hit in harmless}
     found.verdicts |= {hit.key: replace(hit, checked=True) for hit in await asyncio.to_thread(_typed, found)}
 

@@ -34,6 +34,7 @@ _WHOLE_PROPERTIES = (
 _GIVING_BACK = words("""
     Object.freeze Object.seal Object.assign Object.fromEntries structuredClone Array.from Promise.resolve
     Promise.all""")
+_LOGGING = re.compile(r"\b(?:console|log|logger)\.(?:log|trace|debug|info|warn|error|table)\(")
 _INDEXED_DB = re.compile(r"\b(?:IDBObjectStore|objectStore|openDB)\b")
 _PUT = re.compile(r"(?i:store|db)(?:\([^()]*\))?\.(?:put|add)\(")
 _AROUND_A_KEY = words("pair method_definition object array as_expression satisfies_expression")
@@ -98,6 +99,10 @@ class JavaScriptFormats(Formats):
             r"\bObject\.assign\((?:new |(?:[\w$]+\.)*)(?P<value>[\w$]+)(?:\([^()]*\))?, "
             r"(?:[\w$.]+, )*(?:await )?(?:JSON\.parse\(|[\w.]+\.json\(\)|req(?:uest)?\.(?:body|query)\))"
         ),
+        # Data is claimed to be an object of a class, though it has none of the methods.
+        re.compile(r"(?:\bJSON\.parse\((?:[^()]|\([^()]*\))*\)|\.json\(\))\)? as (?P<value>\w+)"),
+        re.compile(r": (?P<value>\w+)(?:\[\])? = (?:await )?(?:JSON\.parse\(|[\w.]+\.json\(\))"),
+        re.compile(rf"{_CLIENT}\.(?:get|post|put|patch)<(?P<value>\w+)"),
         # Where the data has a type, its keys follow a rename.
         re.compile(
             r"(?:\(|, )(\w+)(?:\??: (?:any|unknown|object|Record<string[^)]*))?(?: = \{\})?\) \{"
@@ -124,6 +129,16 @@ class JavaScriptFormats(Formats):
             if not found[3] or (around and "static" in document.text[around.start : around.offset].split()):
                 yield found
 
+    def only_writes_out(self, document: Document, name: int) -> bool:
+        text, (start, end) = document.text, document.line_span(document.line_of(name))
+        calls = (
+            one
+            for pattern in (self.encoder_call, _LOGGING)
+            if pattern
+            for one in pattern.finditer(text, start, end)
+        )
+        return text.startswith("toJSON(", name) or any(one.start() <= name < one.end() for one in calls)
+
     def stored_values(self, document: Document) -> Iterator[tuple[int, int]]:
         for call in _PUT.finditer(document.text) if _INDEXED_DB.search(document.text) else ():
             yield call.end(), arguments.span_after(document, call.end() - 1)[1]
@@ -134,7 +149,20 @@ class JavaScriptFormats(Formats):
         return member.kind == "field" and member.name[0] != "#" and all(map(_WHOLE_OBJECT.search, chosen))
 
     def is_decoded_by_name(self, document: Document, member: Declaration) -> bool:
-        return bool(member.parent and member.parent.kind in ("interface", "type"))
+        owner = member.parent
+        # A class with no methods is often only the shape of some data.
+        is_a_shape = (
+            owner
+            and owner.kind == "class"
+            and all(one.kind in ("field", "constructor") for one in owner.children)
+        )
+        return bool(
+            owner
+            and (
+                owner.kind in ("interface", "type")
+                or (is_a_shape and self.is_encoded_by_name(document, member))
+            )
+        )
 
     def takes_data(self, document: Document, kind: Site) -> bool:
         before = document.text, max(0, kind.offset - 200), kind.offset

@@ -112,6 +112,10 @@ class Formats(Facet):
         """Return how a string is used as the key of a mapping, if it is."""
         return None
 
+    def only_writes_out(self, document: Document, name: int) -> bool:
+        """Return whether the name is an encoder's or a log's, or that of a method which an encoder calls."""
+        return False
+
     def reports_caught(self, document: Document, name: re.Match[str], types: Collection[str]) -> bool:
         """Return whether a match of `type_name` makes data of the class of a caught error of some types."""
         return False

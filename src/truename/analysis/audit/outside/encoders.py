@@ -350,4 +350,5 @@ def _is_decoded(use: Use, decoder: re.Pattern[str]) -> bool:
         return bool(decoder.search(text, *document.line_span(document.line_of(kind.offset))))
     is_result = ")" not in text[kind.offset : function.signature[1]]
     returned = re.findall(r"\breturn\b.*|\A\s*(?:=>)?[^{\n]*", text[function.signature[1] : function.end])
-    return is_result and any(map(decoder.search, returned))
+    # An object that is constructed has its fields from its constructor.
+    return is_result and any(decoder.search(one) for one in returned if f"new {kind.word}(" not in one)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress
@@ -28,6 +28,8 @@ from truename.text.document import Document
 # Only the sites that pass a value on count. Most others take some member of it.
 _MOST_VALUES = 1000
 
+_Ending = Callable[[Document, int], bool]
+
 
 @dataclass
 class Flow:
@@ -41,27 +43,41 @@ class Flow:
     takers: list[Use] = field(default_factory=list)
     # The first site from which one may go to code that was not seen.
     lost: Use | None = None
+    # Somewhere code takes a member of one, or tests it, and does not pass it on.
+    is_looked_into: bool = False
+    # No server failed before all had been followed.
+    is_finished: bool = False
 
 
-async def follow(found: Findings, made: Iterable[Use], *, typed: Iterable[Use] = (), path: Path = ()) -> Flow:
+async def follow(
+    found: Findings,
+    made: Iterable[Use],
+    *,
+    typed: Iterable[Use] = (),
+    path: Path = (),
+    ends_at: _Ending | None = None,
+) -> Flow:
     """Return where the objects go that some literals or calls make, or whose type some annotations name.
 
-    `path` leads from what is made to the object.
+    `path` leads from what is made to the object. `ends_at` tells the callees, and the functions that return
+    one, at which an object is used up.
     """
     library = Formats.of(found.main.document.kind).library
     if library is None:
         return Flow()
-    follower = _Follower(found, library)
+    follower = _Follower(found, library, ends_at)
     with found.surviving():
         await follower.run([(use, path) for use in made], typed)
+        follower.flow.is_finished = True
     return follower.flow
 
 
 class _Follower:
     """Its plain methods block."""
 
-    def __init__(self, found: Findings, library: Library) -> None:
+    def __init__(self, found: Findings, library: Library, ends_at: _Ending | None) -> None:
         self.flow = Flow()
+        self._ends_at = ends_at
         self._formats, self._library = Formats.of(found.main.document.kind), library
         self._found = found
         self._pending: deque[tuple[Use, Path]] = deque()
@@ -90,6 +106,7 @@ class _Follower:
             value, path = self._pending.popleft()
             where = value.document, value.site.offset, path
             goals = destinations.of(*where, self._library, self._formats.conversions)
+            self.flow.is_looked_into |= not goals
             if goals or not self._pending:
                 return value, goals
 
@@ -101,6 +118,8 @@ class _Follower:
 
     async def _reach(self, value: Use, goal: Destination) -> bool:
         """Follow a value to one of its destinations. Return whether all that becomes of it there is seen."""
+        if goal.kind == "argument" and self._ends_at and self._ends_at(value.document, goal.name):
+            return True
         if goal.kind not in ("argument", "callback"):
             return goal.kind != "unknown" and await self._hold(value.document, goal)
         call, document = self._found.call, value.document
@@ -160,7 +179,8 @@ class _Follower:
         handed = [use for use in uses if use.site.role == "use"]
         for use in handed:
             await asyncio.to_thread(self._add_results, use, goal.path)
-        return is_called and not handed
+        is_used_up = self._ends_at is not None and self._ends_at(document, goal.name)
+        return (is_called or is_used_up) and not handed
 
     def _add_results(self, function: Use, path: Path) -> None:
         """Follow a function's results out of a call such as `rows.map(function)`."""
