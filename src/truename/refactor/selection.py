@@ -30,7 +30,7 @@ def accepted(
 def takes_any(context: Context, accept: Sequence[str], reject: Sequence[str], some: Sequence[Hit]) -> bool:
     """Return whether one of some possible sites is accepted and not rejected. Selectors may name others."""
     accepted, rejected = (
-        {hit.key for selector in selectors for hit in _matching(context, selector.strip(), some, ())}
+        {hit.key for selector in selectors for hit in matching(context, selector.strip(), some, ())}
         for selectors in (accept, reject)
     )
     return bool(accepted - rejected)
@@ -42,7 +42,7 @@ def selected(
     """Return the keys of the sites that these selectors name. Raises `InputError` if one names none."""
     keys: set[tuple[str, int]] = set()
     for selector in selectors:
-        found = _matching(context, selector.strip(), possible, mentions)
+        found = matching(context, selector.strip(), possible, mentions)
         if not found:
             there = f"{count(len(possible), 'possible site')} and {count(len(mentions), 'mention')}"
             message = f"The selector {selector[:200]!r} matches nothing among {there}; give {_FORMS}."
@@ -67,9 +67,10 @@ def in_files(context: Context, pattern: str) -> Callable[[str], bool]:
     return fits
 
 
-def _matching(
+def matching(
     context: Context, selector: str, possible: Sequence[Hit], mentions: Sequence[Hit]
 ) -> Sequence[Hit]:
+    """Return the sites that one selector names."""
     if selector == "all":
         return possible
     if selector == "mentions":

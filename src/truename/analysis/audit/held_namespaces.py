@@ -19,6 +19,8 @@ from truename.languages.semantics.inference import Inference
 async def review(found: Findings) -> None:
     """Make such sites possible if ours can be held, and for an edit the results if a namesake can."""
     main = found.main
+    if found.can_ask:
+        await _review_protocols(found)
     if not (found.can_ask and _is_in_a_namespace(found, main)):
         return
     held = [use for use in found.uses.values() if _goes_through_a_variable(found, use)]
@@ -31,6 +33,41 @@ async def review(found: Findings) -> None:
         others = (p for p in declared if _is_in_a_namespace(found, p) and not found.judge.is_own(p))
         if any([await _can_be_held(found, place) for place in others if place.is_member == main.is_member]):
             found.verdicts |= {hit.key: replace(hit, reason="protocol", shared=True) for hit in results}
+
+
+async def _review_protocols(found: Findings) -> None:
+    """Make the sites possible that meet ours where a module is used as an object of a protocol."""
+    main = found.main
+    is_required = main.is_member and main.is_abstract
+    if not (is_required or (not main.is_member and _is_in_a_namespace(found, main))):
+        return
+    for use in [use for key, use in found.uses.items() if key not in found.verdicts]:
+        if is_required:
+            here = Place.at(use.document, use.site.offset) if use.site.role == "declaration" else None
+            pairs = [(here, main)] if here and not here.is_member and _is_in_a_namespace(found, here) else []
+        else:
+            resolution = found.resolutions.get(use.key)
+            targets = resolution.targets if resolution and use.site.receiver else ()
+            pairs = [(main, one) for one in targets if one.is_member and one.is_abstract]
+        if any([await _may_implement(found, *pair) for pair in pairs]):
+            found.verdicts[use.key] = Hit(*use, reason="protocol")
+
+
+async def _may_implement(found: Findings, top_level: Place, required: Place) -> bool:
+    """Return whether the module of a name is handed on, and spells each member of a protocol."""
+    protocol = required.declaration and required.declaration.parent
+    if not (protocol and required.name == top_level.name and found.call.snapshot.is_project(required.path)):
+        return False
+    symbols = required.symbols
+    members = (
+        one
+        for one in protocol.children
+        if not (symbols.checks_shapes and symbols.is_optional(required.document, one))
+    )
+    has_all = all(one.name in top_level.document.text for one in members)
+    return (
+        has_all and (await module_uses.of(found.call, top_level.path, quick=found.mode == "quick")).handed_on
+    )
 
 
 def _is_in_a_namespace(found: Findings, place: Place) -> bool:

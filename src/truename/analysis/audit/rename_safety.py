@@ -12,8 +12,9 @@ from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.proofs import encoded_literals, indirect_calls
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.audit.verdict import Resolution
-from truename.analysis.symbols import calls
+from truename.analysis.symbols import calls, places, resolve
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
@@ -32,7 +33,7 @@ _REACH = 200
 
 
 async def review(found: Findings) -> None:
-    """Mark such sites among the verdicts as harmless, or as checked."""
+    """Mark such sites among the verdicts as harmless or as checked, and those that must follow as exact."""
     if not (found.can_ask and found.main.declaration and found.call.snapshot.is_project(found.main.path)):
         return
     harmless = [*await _holding_it(found), *await asyncio.to_thread(_in_other_files, found)]
@@ -40,6 +41,24 @@ async def review(found: Findings) -> None:
     harmless += await encoded_literals.among(found)
     found.verdicts |= {hit.key: replace(hit, harmless=True) for hit in harmless}
     found.verdicts |= {hit.key: replace(hit, checked=True) for hit in await asyncio.to_thread(_typed, found)}
+    found.verdicts |= {hit.key: replace(hit, exact=True) for hit in await _cast_to_ours(found)}
+
+
+async def _cast_to_ours(found: Findings) -> list[Hit]:
+    """Return the keys of the literals that are cast to a type which declares our member, as fakes are."""
+    main, cast = found.main, []
+    tied = (one for one, relation in found.judge.relations.items() if relation in ("base", "override"))
+    members = {main, *tied}
+    shaped = (hit for hit in found.verdicts.values() if hit.reason in ("key", "protocol"))
+    keys = [hit for hit in shaped if main.is_member and not hit.site.receiver]
+    with found.surviving():
+        for hit in keys:
+            formats = Formats.of(hit.document.kind)
+            named = await asyncio.to_thread(formats.cast_of_literal, hit.document, hit.site.offset)
+            types = await resolve.definitions(found.call, hit.document, named) if named else []
+            if types and all(members.intersection(places.members_of(kind, main.name)) for kind in types):
+                cast.append(hit)
+    return cast
 
 
 async def _holding_it(found: Findings) -> list[Hit]:

@@ -45,7 +45,7 @@ from truename.analysis.audit.verdict import Judge, Resolution
 from truename.analysis.inference.evaluate import Evaluator
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.inheritance import Lineage
-from truename.analysis.symbols.overrides import Relatives, shape_of
+from truename.analysis.symbols.overrides import Relatives, Shape, shape_of
 from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject, note_no_server
 from truename.frameworks.base import Declared
@@ -65,24 +65,29 @@ async def audit(
     *,
     with_overrides: bool = False,
     renaming: bool = False,
+    tied: Sequence[Place] = (),
 ) -> Usage:
     """Return every site of a symbol. What could not be read or asked becomes a gap of the call.
 
     `with_overrides` is for an edit. It adds every member that is tied to this one by overriding, however
     far, and export lists, and it checks the server's own list site by site. `renaming` leaves out those who
-    import it as a module's default, as they choose its name themselves.
+    import it as a module's default, as they choose its name themselves. `tied` are further members that count
+    as tied to this one.
     """
-    return await _Audit(call, subject, mode, with_overrides).run(renaming=renaming)
+    return await _Audit(call, subject, mode, with_overrides, tied).run(renaming=renaming)
 
 
 class _Audit:
-    def __init__(self, call: Call, subject: Subject, mode: Mode, with_overrides: bool) -> None:
+    def __init__(
+        self, call: Call, subject: Subject, mode: Mode, with_overrides: bool, tied: Sequence[Place]
+    ) -> None:
         async def audit_of(place: Place) -> Usage:
             return await audit(call, Subject((place,)), mode, with_overrides=place.kind == "method")
 
         self._call = call
         self._main = subject.place
         self._mode = mode
+        self._tied = tied
         self._judge = Judge(call, subject.places, with_overrides)
         self._found = Findings(call, subject, with_overrides, self._judge, Lineage(call), audit_of, mode)
         self._ranking = Ranking(call, subject.place)
@@ -225,12 +230,13 @@ class _Audit:
                 await relatives.load_through_embedders()
             found.ancestors = relatives.ancestors
             self._owner_is_known = await self._knows_prototype_owner()
-            if main.symbols.checks_shapes and (owner := await found.lineage.owner(main)):
-                judge.shape = await shape_of(found.lineage, owner)
+            if main.symbols.checks_shapes:
+                judge.shape = await self._shape()
             named = dict.fromkeys((*declared, *reached, *relatives.bases, *relatives.served))
             others = [p for p in named if p.name == main.name and p.is_member and not judge.is_own(p)]
             if main.kind != "constructor":
                 judge.relations = await relatives.relations(others)
+                judge.relations |= {one: "base" if one.is_abstract else "override" for one in self._tied}
                 found.siblings = await relatives.siblings(others)
                 if found.with_overrides:
                     await relatives.add_distant_overrides(judge.relations, others, judge.is_own)
@@ -241,6 +247,18 @@ class _Audit:
                         document, site.offset
                     ):
                         judge.crossing.add(key)
+
+    async def _shape(self) -> Shape | None:
+        """Return what a literal needs to stand in for the member's type, or for that of one of its bases."""
+        lineage = self._found.lineage
+        owner = await lineage.owner(self._main)
+        shape = await shape_of(lineage, owner) if owner else None
+        for base in (*self._relatives.bases, *self._tied):
+            kind = await lineage.owner(base) if self._call.snapshot.is_project(base.path) else None
+            if shape and kind:
+                other = await shape_of(lineage, kind)
+                shape = Shape(shape.members | other.members, shape.required & other.required)
+        return shape
 
     async def _knows_prototype_owner(self) -> bool:
         """Return whether the symbol is put on a function or an object that the server can resolve."""

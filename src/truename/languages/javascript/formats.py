@@ -35,6 +35,10 @@ _GIVING_BACK = words("""
     Object.freeze Object.seal Object.assign Object.fromEntries structuredClone Array.from Promise.resolve
     Promise.all""")
 _LOGGING = re.compile(r"\b(?:console|log|logger)\.(?:log|trace|debug|info|warn|error|table)\(")
+# What follows a value that is cast, perhaps by way of `unknown`, to the type in group 1 or to a mock of it.
+_CAST = re.compile(
+    r"\s+as (?:(?:unknown|any|never) as )?(?:(?:\w+\.)?(?:Mocked\w*|Partial)<)?(\w+)(?![\w.\[])"
+)
 _INDEXED_DB = re.compile(r"\b(?:IDBObjectStore|objectStore|openDB)\b")
 _PUT = re.compile(r"(?i:store|db)(?:\([^()]*\))?\.(?:put|add)\(")
 _AROUND_A_KEY = words("pair method_definition object array as_expression satisfies_expression")
@@ -193,6 +197,12 @@ class JavaScriptFormats(Formats):
             tags = list(_TAG.finditer(text, start, spread.end()))
             if tags and _holds(spread["braced"] or spread["bound"], member, text[start:end]):
                 yield Site(tags[-1][1], tags[-1].start(1), "use")
+
+    def cast_of_literal(self, document: Document, key: int) -> int | None:
+        trail = readings.trail_at(document, key)
+        level = trail.above({"object"}, 2)
+        cast = None if level is None else _CAST.match(document.text, trail[level].end_byte)
+        return cast.start(1) if cast else None
 
     def spread_of_literal(self, document: Document, key: int) -> int | None:
         trail = readings.trail_at(document, key)

@@ -137,6 +137,11 @@ class PythonFormats(Formats):
     def key_use(self, document: Document, string: Site) -> KeyUse | None:
         return mapping_keys.use_at(document, string.offset)
 
+    def may_convert_fields(self, document: Document, kind: Declaration) -> bool:
+        is_plain = all(mark.rpartition(".")[2] == "dataclass" for mark in kind.decorators)
+        has_a_base = any(base.name != "NamedTuple" for base in kind.bases)
+        return has_a_base or not is_plain or "pydantic" in document.text
+
     def reports_caught(self, document: Document, name: re.Match[str], types: Collection[str]) -> bool:
         function = syntax.enclosing(document, name.start())
         error, caught = name[name.lastindex or 0], rf"\b(?:{'|'.join(types)})\b"

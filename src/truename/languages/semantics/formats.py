@@ -116,6 +116,10 @@ class Formats(Facet):
         """Return whether the name is an encoder's or a log's, or that of a method which an encoder calls."""
         return False
 
+    def may_convert_fields(self, document: Document, kind: Declaration) -> bool:
+        """Return False for a type whose constructor is known to store each argument as it is."""
+        return True
+
     def reports_caught(self, document: Document, name: re.Match[str], types: Collection[str]) -> bool:
         """Return whether a match of `type_name` makes data of the class of a caught error of some types."""
         return False
@@ -171,6 +175,10 @@ class Formats(Facet):
     def has_key_for(self, document: Document, member: Declaration, encoding: str) -> bool:
         """Return whether a member names its own key for the format that a line of code encodes."""
         return False
+
+    def cast_of_literal(self, document: Document, key: int) -> int | None:
+        """Return where the type stands to which the literal with a key at an offset is cast, if it is."""
+        return None
 
     def spread_of_literal(self, document: Document, key: int) -> int | None:
         """Return where the literal that has a key at an offset is spread into a tag, by way of a variable."""

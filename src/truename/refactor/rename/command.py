@@ -8,13 +8,12 @@ from functools import partial
 from typing import Any
 
 from truename import syntax
-from truename.analysis.audit.run import audit
 from truename.analysis.symbols.locate import Target, locate
 from truename.analysis.symbols.places import Place
 from truename.errors import InputError, Unavailable
 from truename.languages.semantics.editing import Editing
 from truename.model import Answer, Diagnostic, Record, count
-from truename.refactor import selection
+from truename.refactor import selection, stand_ins
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.proposal import LONGEST_TEXT, Proposal, Undecided, finish
 from truename.refactor.rename import checked_strings, clashes, new_name
@@ -32,7 +31,7 @@ async def preview(
     subject = await locate(call, target, write=True)
     main, old = subject.place, subject.name
     _check(call, main, new)
-    usage = await audit(call, subject, "full", with_overrides=True, renaming=True)
+    usage, accept = await stand_ins.family(call, subject, accept, reject, renaming=True)
     served = await _has_server(call, main)
     sites = Sites(old, new)
     server = ServerRename(call, main, sites)

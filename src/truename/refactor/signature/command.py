@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit, Usage
 from truename.analysis.symbols import resolve
 from truename.analysis.symbols.locate import Target, locate
@@ -17,7 +16,7 @@ from truename.analysis.symbols.subject import Subject, completed
 from truename.errors import InputError, Unavailable
 from truename.languages.semantics.signatures import Signatures
 from truename.model import Answer, count
-from truename.refactor import selection
+from truename.refactor import selection, stand_ins
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.code import Code
 from truename.refactor.list_layout import Rewrite, edits_for
@@ -40,7 +39,7 @@ async def preview(
         raise InputError("bad_argument", "There is nothing to change; give add, remove, order or values.")
     subject = await _function(call, await locate(call, target, write=True))
     main = await asyncio.to_thread(members.main_member, subject.places, request)
-    usage = await audit(call, subject, "full", with_overrides=True)
+    usage, accept = await stand_ins.family(call, subject, accept, reject)
     family, uses, unsure = await asyncio.to_thread(_family, call, main, usage)
     further = await constructors.dependents(call, main, {hit.key for hit in uses})
     family += [members.following(main, place) for place in further.allocators]

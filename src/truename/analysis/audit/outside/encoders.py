@@ -19,6 +19,7 @@ from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.signatures import Signatures
+from truename.languages.semantics.uses import Uses
 from truename.syntax import Declaration, Site, arguments, spelling
 from truename.text.document import Document
 
@@ -135,8 +136,12 @@ class _Boundary:
         # Data holds no methods, though it may choose one by its name.
         decoder = None if self._found.main.kind == "method" else self._formats.decoder_call
         wrappers = decoder and self._wrappers(decoder, decoding=True)
+        passive = self._plain_holders
         for use in self._values.sites:
-            if self._formats.takes_data(*use) or (wrappers and _is_decoded(use, wrappers)):
+            is_filled = not (
+                use.site.role == "call" and use.site.word in passive
+            ) and self._formats.takes_data(*use)
+            if is_filled or (wrappers and _is_decoded(use, wrappers)):
                 yield use
         cast = self._formats.cast
         for use in self._values.dictionaries():
@@ -144,9 +149,19 @@ class _Boundary:
                 yield use
         for one in (*self._values.types, *methods):
             assert one.declaration
-            if (offset := self._formats.makes_itself(one.document, one.declaration)) is not None:
+            offset = self._formats.makes_itself(one.document, one.declaration)
+            if offset is not None and passive.isdisjoint(one.declaration.scope):
                 yield Use(one.document, Site(self._owner.name, offset, "use"))
         yield from self._given_to_generics(wrappers) if wrappers else ()
+
+    @cached_property
+    def _plain_holders(self) -> set[str]:
+        """The names of the types that keep such a value as they are given it, and know none of its fields."""
+        owner, formats = self._owner, self._formats
+        if owner.declaration and Uses.of(owner.document.kind).declares_keys(owner.declaration):
+            return set()
+        holders = ((kind.document, kind.declaration) for kind in self._values.types[1:] if kind.declaration)
+        return {kind.name for document, kind in holders if not formats.may_convert_fields(document, kind)}
 
     def _given_to_generics(self, pattern: re.Pattern[str]) -> Iterator[Use]:
         """Yield the sites like that in `Store<Settings>`, if a method of `Store` makes such a call."""
@@ -232,7 +247,8 @@ class _Boundary:
         """Return the names whose values go to an encoder, or whose type's fields are listed."""
         formats, pattern = self._formats, self._formats.encoder_call
         calls = self._calls(self._wrappers(pattern, decoding=False)) if pattern else ()
-        given = [use for use in self._values.sites if formats.is_listed(*use)] if formats.conversions else []
+        named = (use for use in self._values.sites if use.site.word not in self._plain_holders)
+        given = [use for use in named if formats.is_listed(*use)] if formats.conversions else []
         member = self._found.main.declaration
         assert member
         given += (Use(one, site) for one in self._documents for site in formats.replies(one, member))
