@@ -30,6 +30,11 @@ def providers(project: Project, document: Document, parameter: Site) -> list[Dec
     ]
 
 
+def gives_its_own(project: Project, document: Document, parameter: Site) -> bool:
+    """Return whether some framework passes for a parameter an object that leads to none of ours. Blocks."""
+    return any(one.gives_its_own(project, document, parameter) for one in for_document(document))
+
+
 def supply(symbol: Declared) -> Supply:
     """Return how some test runner gives a declaration to the tests that can see its file, if one does."""
     return next(filter(None, (one.supply(symbol) for one in for_document(symbol.document))), "")

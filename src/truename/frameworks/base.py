@@ -75,6 +75,10 @@ class Framework:
         """Return the functions whose result the framework passes for a parameter."""
         return []
 
+    def gives_its_own(self, project: Project, document: Document, parameter: Site) -> bool:
+        """Return whether the framework passes for a parameter an object that leads to none of ours."""
+        return False
+
     def supply(self, symbol: Declared) -> Supply:
         """Return how a test runner gives a declaration to the tests that can see its file, if it does."""
         return ""

@@ -9,6 +9,7 @@ from truename import syntax
 from truename.frameworks import decorators
 from truename.frameworks.base import Declared, Framework, Mismatch, Project, Supply, Tie
 from truename.syntax import CALLABLE_KINDS, Declaration, Site
+from truename.syntax.dialect import words
 from truename.text.document import Document
 from truename.text.paths import folder_of, folders_above, join, name_of
 
@@ -27,6 +28,9 @@ _IN_A_PLUGIN = r"""fixture\b(?:(?!\bdef )[\s\S])*(?:def NAME\(|name=["']NAME["']
 _MAKERS = ("pytest_generate_tests", "pytest_factoryboy", "pytest_bdd", "pytest_cases")
 # What applies to each test of its module.
 _FOR_A_MODULE = re.compile(r"pytestmark|(?:setup|teardown)_(?:module|function)|(?:setUp|tearDown)Module")
+# The fixtures of pytest that give only paths, text and their own helpers.
+_OWN_FIXTURES = words("""
+    tmp_path tmp_path_factory tmpdir tmpdir_factory monkeypatch capsys capsysbinary capfd capfdbinary""")
 _MARK = re.compile(r"\bmark\.(\w+)")
 
 
@@ -36,6 +40,12 @@ class Pytest(Framework):
         if function is None or not _is_injected(document, function, parameter):
             return []
         return _visible(project, document, function, parameter.word)[:1]
+
+    def gives_its_own(self, project: Project, document: Document, parameter: Site) -> bool:
+        function = syntax.enclosing(document, parameter.offset) if parameter.word in _OWN_FIXTURES else None
+        if function is None or not _is_injected(document, function, parameter):
+            return False
+        return not _may_be_provided(project, Declared(document, function), parameter)
 
     def supply(self, symbol: Declared) -> Supply:
         if not _is_fixture(symbol.declaration):

@@ -46,6 +46,8 @@ class Catalog:
                 role="host",
                 host=f"truename.languages.{code.family}.host:{host['reader']}",
             )
+        # The kinds of the files with no extension whose first line names an interpreter, by path.
+        self._scripts: dict[str, FileKind] = {}
         patterns = {pattern for one in every for pattern in (*one.root_markers, *one.manifests)}
         self._manifest = re.compile("|".join(map(fnmatch.translate, sorted(patterns))))
 
@@ -68,16 +70,31 @@ class Catalog:
         raise InputError("bad_argument", f"{given[:60]!r} is no known language; give one of {ids}.")
 
     def kind_of(self, path: str) -> FileKind:
-        """Return the kind of file that a path is, by its name or else its extension."""
+        """Return the kind of file that a path is, by its name, its extension or an earlier `recognize`."""
         name = path[path.rfind("/") + 1 :]
         if found := self._by_name.get(name):
             return found
         dot = name.rfind(".")
         if dot <= 0:
-            return UNKNOWN
+            return self._scripts.get(path, UNKNOWN)
         found = self._by_extension.get(name[dot:]) or self._by_extension.get(name[dot:].lower())
         # Some kinds are told by two extensions in a row, as that of `app.js.map` is.
         return found or self._by_extension.get(name[max(name.rfind(".", 0, dot), 0) :], UNKNOWN)
+
+    def may_be_a_script(self, path: str) -> bool:
+        """Return whether only its first line can tell the kind of a file."""
+        name = path[path.rfind("/") + 1 :]
+        return "." not in name and name not in self._by_name
+
+    def recognize(self, path: str, first_line: str) -> FileKind:
+        """Return the kind of such a file, which is that of its path from now on."""
+        words = re.split(r"[\s/]+", first_line) if first_line.startswith("#!") else []
+        for language in self._languages.values():
+            if any(fnmatch.filter(words, pattern) for pattern in language.interpreters):
+                self._scripts[path] = language.kind()
+                return self._scripts[path]
+        self._scripts.pop(path, None)
+        return UNKNOWN
 
     def language_of(self, path: str) -> str:
         """Return the id of a file's language, or ""."""

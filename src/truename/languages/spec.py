@@ -153,6 +153,8 @@ class Language:
     auxiliary: bool = False
     # The characters beyond letters and digits in which its names can end, if it has no grammar.
     name_endings: str = ""
+    # Globs for the programs that a script with no extension may name after `#!`. Its servers must take one.
+    interpreters: Sequence[str] = ()
     # Other names that users give it.
     aliases: Sequence[str] = ()
     # Globs for the names of files that mark a project's folder, and of others that configure it.

@@ -76,6 +76,11 @@ def is_in_a_template_tag(text: str, offset: int) -> bool:
     return bool(_OPEN_TAG.search(text, max(text.rfind("\n", 0, offset) + 1, offset - 200), offset))
 
 
+def has_word(text: str, word: str) -> bool:
+    """Return whether a text has a word that is no part of a longer name."""
+    return next(whole_words(text, word), None) is not None
+
+
 def whole_words(text: str, word: str) -> Iterator[int]:
     offset = text.find(word) if word else -1
     starts_name, ends_name = continues_name(word[:1]), continues_name(word[-1:])

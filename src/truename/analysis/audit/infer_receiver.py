@@ -84,6 +84,8 @@ class InferenceResolver:
         for holder in receivers.known:
             if holder.kind in ("builtin", "collection", "mapping"):
                 is_builtin |= site.word in inference.builtin_members
+            elif holder.kind == "sealed":
+                is_builtin = True
             elif holder.kind in ("instance", "class", "bases"):
                 lookup = await members.look_up(holder, site.word)
                 targets |= dict.fromkeys(lookup.declarations)

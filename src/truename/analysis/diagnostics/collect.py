@@ -97,7 +97,7 @@ def unserved(call: Call, paths: Iterable[str]) -> dict[str, Note]:
     """Return those of these files that hold code and have no server, each with that cause."""
     host = Note("not_covered", "No server is set for such files; add one under `servers`, or `exclude` them.")
     # With the code "disabled", a script that nobody asked about gets a remark and leaves the answer complete.
-    script = Note("disabled", "A script with no extension goes to no server; run it to check it.")
+    script = Note("disabled", "No server takes this kind of script without an extension; run it to check it.")
     unknown = [path for path in paths if not call.kind(path).language]
     scripts = {path: script for path in unknown if "." not in name_of(path) and _is_a_script(call, path)}
     return scripts | {path: host for path in unknown if call.kind(path).role == "host"}

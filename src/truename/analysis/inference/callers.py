@@ -14,7 +14,7 @@ from truename.languages.semantics.parameters import Parameter, ParameterList
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Site
-from truename.syntax.textual import whole_words
+from truename.syntax.textual import has_word
 from truename.text.document import Document
 from truename.workspace.call import Call
 
@@ -31,7 +31,7 @@ def uses_of(call: Call, callee: Place, parameter: str) -> list[tuple[Document, S
 
     def hands_on(use: tuple[Document, Site]) -> bool:
         line = use[0].text[use[1].offset : use[0].line_span(use[0].line_of(use[1].offset))[1]]
-        return any(whole_words(line, parameter))
+        return has_word(line, parameter)
 
     paths = sorted(call.snapshot.containing(callee.name), key=lambda path: path != callee.path)
     documents = (call.document(p) for p in paths if call.kind(p).family == callee.document.kind.family)

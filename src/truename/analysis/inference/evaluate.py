@@ -11,7 +11,7 @@ from truename.analysis.inference import escapes
 from truename.analysis.inference.duck_typing import DuckTyping
 from truename.analysis.inference.member_values import MOST_WRITES, MemberValues
 from truename.analysis.inference.members import Members
-from truename.analysis.inference.objects import FOREIGN, UNKNOWN, Object, Objects, holding, one, union
+from truename.analysis.inference.objects import FOREIGN, SEALED, UNKNOWN, Object, Objects, holding, one, union
 from truename.analysis.inference.parameters import Parameters
 from truename.analysis.inference.questions import SHALLOW, Questions
 from truename.analysis.symbols import places, resolve
@@ -241,6 +241,8 @@ class Evaluator:
                 if how == "item" or (how, source.kind) == ("element", "collection")
                 else UNKNOWN
             )
+        if source.kind == "sealed":
+            return SEALED
         if place is None or source.kind == "module":
             return UNKNOWN
         if how == "instance" and source.kind in ("class", "function"):

@@ -10,7 +10,7 @@ from typing import Protocol
 from truename.analysis.inference import escapes
 from truename.analysis.inference.duck_typing import DuckTyping, is_distinctive
 from truename.analysis.inference.members import Members
-from truename.analysis.inference.objects import UNKNOWN, Object, Objects, one, union
+from truename.analysis.inference.objects import SEALED, UNKNOWN, Object, Objects, one, union
 from truename.analysis.inference.questions import SHALLOW, Questions
 from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.places import Place
@@ -71,7 +71,7 @@ class MemberValues:
             elif holder.kind == "function":
                 found.append(await self._questions.once((holder, word), partial(self._kept_on, holder, word)))
             else:
-                found.append(UNKNOWN)
+                found.append(SEALED if holder.kind == "sealed" else UNKNOWN)
         escaping = partial(escapes.from_member, self._call, word, document.kind.family)
         if not holders.open or holders.foreign:
             return await escapes.unless_it_does(union(found), escaping)

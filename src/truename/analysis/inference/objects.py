@@ -15,8 +15,11 @@ _MOST_OBJECTS = 48
 
 
 class Object(NamedTuple):
-    # "bases" is an instance whose members are looked up above its class.
-    kind: Literal["instance", "class", "bases", "function", "module", "collection", "mapping", "builtin"]
+    # "bases" is an instance whose members are looked up above its class. "sealed" is a library's object
+    # from which no member or call leads to one of the project's, as a path is.
+    kind: Literal[
+        "instance", "class", "bases", "function", "module", "collection", "mapping", "builtin", "sealed"
+    ]
     # The class, the function or the module.
     place: Place | None = None
     # It is of that very class, and of no subclass.
@@ -80,6 +83,9 @@ class Objects:
 Evaluate = Callable[[Document, Value], Awaitable[Objects]]
 UNKNOWN = Objects(open=True)
 FOREIGN = Objects(open=True, foreign=True)
+
+
+SEALED = Objects((Object("sealed"),))
 
 
 def one(found: Object) -> Objects:

@@ -7,7 +7,7 @@ import asyncio
 from truename import frameworks
 from truename.analysis.inference import callers
 from truename.analysis.inference.members import Members
-from truename.analysis.inference.objects import UNKNOWN, Evaluate, Objects, union
+from truename.analysis.inference.objects import SEALED, UNKNOWN, Evaluate, Objects, union
 from truename.analysis.inference.questions import SHALLOW, Questions
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.inheritance import Lineage
@@ -49,6 +49,8 @@ class Parameters:
             return union(
                 [await self._evaluate(d, value) for (d, _), value in zip(providers, results, strict=True)]
             )
+        if await asyncio.to_thread(frameworks.gives_its_own, self._call.snapshot, document, site):
+            return SEALED
         if not (self._questions.levels > 0 and self._call.snapshot.is_project(document.path)):
             return UNKNOWN
         callee = (

@@ -34,8 +34,8 @@ class GoUses(Uses):
         r"\.\((?:\w+\.)?NAME\)|\bcase (?:[\w.*]+, )*(?:\w+\.)?NAME[,:]"
         r"|\bvar \w+ (?:\w+\.)?NAME\b(?s:.{0,200}?)\.As\(|\bAsType\[(?:\w+\.)?NAME\]"
     )
-    lookup = re.compile(r"ByName\(|\.Lookup\(")
-    computed_lookup = re.compile(r"""ByName\((?!"\w+"\))""")
+    lookup = re.compile(r"\b(?:Method|Field)ByName\(|\.Lookup\(")
+    computed_lookup = re.compile(r"""\b(?:Method|Field)ByName\((?!"\w+"\))""")
     lookup_words = ("MethodByName", "FieldByName")
     spreading_words = ("Marshal", "MarshalIndent", "Unmarshal", "Decode", "Encode", "JSON", "BindJSON")
     plain_modules = re.compile(r"/src/(?:builtin|slices|maps|sort|sync|context|container|unsafe)/")

@@ -197,6 +197,8 @@ class PythonInference(Inference):
             # A set, a flag or a query mostly gives one of its own kind.
             operand = self.value(text, parts[0])
             return Choice((operand, Derived("result", Member(operand, method, -1))))
+        if kind == "binary_operator" and _text(text, field(node, "operator")) == "/":
+            return Derived("result", Member(self.value(text, parts[0]), "__truediv__", -1))
         return Choice() if kind == "none" else "builtin" if kind in _LITERALS else "unknown"
 
     def _called(self, text: str, call: Node) -> Value:

@@ -146,6 +146,8 @@ class PythonSymbolMoves(SymbolMoves):
 
     def specifier(self, resolver: Resolver, importer: str, target: str, like: tuple[Document, str]) -> str:
         python, (model, module) = _python(resolver), like
+        if "." not in name_of(target):  # No import can name a script with no extension.
+            return ""
         if not module:
             bindings = ImportEdits.of(model.kind).bindings(model)
             own = [each.module for each in bindings if python.locate(model.path, each.module)]

@@ -84,7 +84,12 @@ def require_same_language(call: Call, source: Document, path: str) -> None:
             "unsupported",
             f"Code cannot be moved out of a file such as {name_of(source.path)}; move it by hand.",
         )
-    if kind.family != source.kind.family or kind.host or not kind.dialect:
+    if (
+        kind.family != source.kind.family
+        or kind.host
+        or not kind.dialect
+        or call.catalog.may_be_a_script(path)
+    ):
         raise InputError(
             "bad_argument", f"{path} is not a module in the language of {source.path}; give one that is."
         )

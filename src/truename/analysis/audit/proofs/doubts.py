@@ -15,6 +15,7 @@ from truename.analysis.audit.proofs import (
     component_properties,
     foreign_keywords,
     indirect_calls,
+    own_objects,
     unshared_literals,
 )
 from truename.analysis.audit.usage import Hit
@@ -41,7 +42,8 @@ async def drop_the_unreachable(found: Findings) -> None:
         _of_other_packages,
         _on_other_objects,
         foreign_keywords.among,
-        _on_itself,
+        own_objects.of_abstract,
+        own_objects.under_unknown_bases,
         _exports_of_mocked_modules,
         _options_of_tools,
         unshared_literals.among,
@@ -257,22 +259,6 @@ def _on_proxies(found: Findings, exposed: Exposure, hits: list[Hit]) -> set[Key]
         if found.resolutions.get(hit.key, Resolution()).targets
         or not registrars.isdisjoint(hit.site.receiver.split("."))
     }
-
-
-async def _on_itself(found: Findings, hits: list[Hit]) -> list[Hit]:
-    """Return the uses of an unrelated abstract member on `self`, which is never an object of our class."""
-    main = found.main
-    if main.is_abstract or not main.symbols.mixins:
-        return []
-
-    def is_apart(hit: Hit) -> bool:
-        targets = found.resolutions.get(hit.key, Resolution()).targets
-        is_own = hit.site.receiver in main.symbols.self_names and hit.key not in found.judge.crossing
-        return (
-            is_own and bool(targets) and all(found.judge.relations.get(one) == "protocol" for one in targets)
-        )
-
-    return [hit for hit in hits if hit.reason == "protocol" and is_apart(hit)]
 
 
 async def _exports_of_mocked_modules(found: Findings, hits: list[Hit]) -> list[Hit]:

@@ -12,7 +12,7 @@ from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.scopes import Scopes
 from truename.languages.semantics.testing import Testing
 from truename.syntax import Site
-from truename.syntax.textual import whole_words
+from truename.syntax.textual import has_word
 from truename.text.document import Document
 from truename.workspace.call import Call
 
@@ -50,7 +50,7 @@ def _in_replacements(document: Document, parameter: Place, function: str) -> Ite
     spans += [
         declared.signature
         for declared in places.declarations(document)
-        if declared.kind == "function" and any(whole_words(text[slice(*s)], declared.name) for s in spans)
+        if declared.kind == "function" and any(has_word(text[slice(*s)], declared.name) for s in spans)
     ]
     sites = places.sites(document, word)
     for bound in (site for site in sites if site.role == "binding"):

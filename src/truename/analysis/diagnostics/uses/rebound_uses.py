@@ -46,5 +46,5 @@ def _is_stub_of(place: Place, removed: Place) -> bool:
     if place.name != removed.name or not symbols.is_stub(place.path) or symbols.is_stub(removed.path):
         return False
     line = place.document.line_text(place.document.line_of(place.offset))
-    refers = "/" in line and next(textual.whole_words(line, removed.module_name), None) is not None
+    refers = "/" in line and textual.has_word(line, removed.module_name)
     return refers or symbols.stem(place.path) == symbols.stem(removed.path)

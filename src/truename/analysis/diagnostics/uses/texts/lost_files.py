@@ -33,8 +33,8 @@ _BARE = r"""(?<=["' ])NAME(?=["' %])"""
 def find(call: Call, change: Change) -> Iterator[Hit]:
     """Yield those paths and names, in the texts after the change. Blocks."""
     gone = {path for path, (old, new) in change.versions.items() if old and not new}
-    # A name with no extension may be any word.
-    named = [path for path in sorted(gone) if "." in name_of(path)[1:]]
+    # A name with no extension may be any word, unless its folder stands before it.
+    named = [path for path in sorted(gone) if "." in name_of(path)[1:] or "/" in path]
     written = {path for path, (_, new) in change.versions.items() if new}
     left = {*call.snapshot.files, *written} - gone if named else set()
     what = "deleted files were searched for in strings and configs; check a smaller change."
@@ -61,8 +61,10 @@ class _LostFile:
         self._path, self._kind = path, call.kind(path)
         module = Symbols.of(self._kind).module_parts(path)[-1]
         self._namesakes = [one for one in left if module in one]
-        self._paths = re.compile(_PATH.replace("NAME", re.escape(name_of(path))))
-        is_dotted = Uses.of(self._kind).has_dotted_modules
+        has_extension = "." in name_of(path)[1:]
+        ending = "/".join(path.split("/")[-1 if has_extension else -2 :])
+        self._paths = re.compile(_PATH.replace("NAME", re.escape(ending)))
+        is_dotted = has_extension and Uses.of(self._kind).has_dotted_modules
         self._modules = re.compile(_MODULE.replace("NAME", re.escape(module))) if is_dotted else None
         self._bare = re.compile(_BARE.replace("NAME", re.escape(module))) if is_dotted else None
         self._relative = re.compile(_RELATIVE.replace("NAME", re.escape(module))) if is_dotted else None
