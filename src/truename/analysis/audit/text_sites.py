@@ -98,7 +98,9 @@ def _may_reach(use: Use, place: Place) -> bool:
     """Return whether an identifier of another language may mean a symbol, which one in a page seldom can."""
     document, site = use
     if Uses.of(place.document.kind).runs_in_pages and Uses.of(document.kind).has_dotted_modules:
-        return place.is_member or place.is_key or len(spelling.parts(place.name)) > 1
+        # A server's field or keyword may become a page's member, but not a function that it calls.
+        is_data = (place.is_member or place.is_key) and (site.role != "call" or bool(site.receiver))
+        return is_data or len(spelling.parts(place.name)) > 1
     if not Uses.of(document.kind).runs_in_pages:
         # Without a grammar, a bare word may as well be a keyword.
         return bool(site.receiver or syntax.supports(document.kind)) or not place.is_member

@@ -25,6 +25,8 @@ _COMPARED = re.compile(r"""(?i)(?:[=!]= ?|(?:with|includes|contains)\()["'`]\Z""
 _JOINED = re.compile(r"[+~/.]\s*\Z")
 # A bare word after one of these is a noun in a sentence.
 _ARTICLE = re.compile(r"(?<![\w-])(?:[Tt]he|[Aa]n?|[Tt]his) \Z")
+# What stands before the name of a git branch: a word for one on its line, or as the key of its list.
+_BEFORE_A_BRANCH = re.compile(r"(?:[bB]ranch|\bref(?:_name)?\b)(?:[^\n&;]*|[\w-]*:(?:\s+- [^\n]*)+)\Z")
 # The folders from which a web server serves a project's files under their own names.
 _SERVED = ("", "public", "static")
 
@@ -50,9 +52,18 @@ def qualified_names(document: Document, facet: Moves, relocation: Relocation) ->
     """Yield the places where a file's text has one of the names by which a language knows what moves."""
     names = "|".join(map(re.escape, sorted(relocation.names, key=len, reverse=True)))
     for found in re.finditer(rf"(?<![\w./@-])(?:{names})(?![\w-])", document.text):
-        if (means := facet.means_module(relocation, found[0], document, found.end())) is not False:
+        means = facet.means_module(relocation, found[0], document, found.end())
+        if means or (means is None and not names_a_branch(document, *found.span())):
             exact = bool(means) and not is_in_a_template_tag(document.text, found.start())
             yield TextReference(document, found.start(), found[0], relocation.names[found[0]], exact)
+
+
+def names_a_branch(document: Document, start: int, end: int) -> bool:
+    """Return whether a word of a config is the name of a git branch, as `main` in a workflow mostly is."""
+    text = document.text
+    is_called_so = text[end : end + 9].lstrip("\"'").startswith(" branch")
+    is_word = document.kind.role == "config" and text[start:end].isidentifier()
+    return is_word and (is_called_so or bool(_BEFORE_A_BRANCH.search(text, max(0, start - 200), start)))
 
 
 class PathReferences:

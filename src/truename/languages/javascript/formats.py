@@ -192,6 +192,11 @@ class JavaScriptFormats(Formats):
     def tags_given(self, document: Document, kind: Site, member: str) -> Iterator[Site]:
         text, is_host = document.text, document.kind.host
         around = None if is_host else syntax.enclosing(document, kind.offset)
+        # A type that is named in the body is not that of the properties.
+        blocks = (
+            first for node, first, _ in syntax.ranges(document, kind.offset) if node == "statement_block"
+        )
+        around = None if around and any(first > around.start for first in blocks) else around
         start, end = (around.start, around.end) if around else (0, len(text) if is_host else 0)
         for spread in _MARKUP_SPREAD.finditer(text, start, end):
             tags = list(_TAG.finditer(text, start, spread.end()))

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 
 from truename import syntax
 from truename.analysis import imports
+from truename.analysis.paths.text_references import names_a_branch
 from truename.analysis.symbols import lazy_imports, module_uses
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbols import Symbols
@@ -114,6 +115,8 @@ def bare_names(call: Call, graph: imports.Graph, move: PathMap, *, named: bool) 
                 continue
             line = document.line_text(document.line_of(found.start()))
             if named and (quoted or is_a_folders) and not (is_loader or builds or _LOADING.search(line)):
+                continue
+            if names_a_branch(document, *found.span()):
                 continue
             if role == "other" and prose.is_for_people(document.text, *found.span()):
                 continue

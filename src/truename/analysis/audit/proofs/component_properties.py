@@ -14,6 +14,7 @@ from truename.syntax import Declaration
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 
+_ONLY_TAGGED = CacheKey[str]()
 _REACHING = CacheKey[frozenset[str]]()
 
 
@@ -27,11 +28,23 @@ async def beyond_its_tags(found: Findings, hits: list[Hit]) -> list[Hit]:
 def is_out_of_reach(found: Findings, document: Document) -> bool:
     """Return whether a file of code neither declares the component nor uses it but by a plain tag. Blocks."""
     reaching = found.cache.compute(_REACHING, lambda: _reaching(found))
-    return (
-        bool(reaching)
-        and document.kind.family == found.main.document.kind.family
-        and document.path not in reaching
-    )
+    if not reaching or document.path in reaching:
+        return False
+    if document.kind.family == found.main.document.kind.family:
+        return True
+    # Another language can give properties to a component that something loads as a page or an island.
+    only_tagged = found.cache.compute(_ONLY_TAGGED, lambda: _only_tagged(found))
+    return bool(document.kind.family and only_tagged) and only_tagged not in document.text
+
+
+def _only_tagged(found: Findings) -> str:
+    """Return the component's name if code renders it by plain tags and in no other way, or else ""."""
+    component = _component(found)
+    uses = _naming(found, component.name) if component else []
+    tags = [use for use in uses if Uses.of(use.document.kind).is_plain_tag(*use)]
+    others = (use for use in uses if use not in tags and use.site.role not in ("declaration", "import"))
+    is_closed = all(Uses.of(use.document.kind).only_exports(*use) for use in others)
+    return component.name if component and tags and is_closed else ""
 
 
 def _reaching(found: Findings) -> frozenset[str]:
