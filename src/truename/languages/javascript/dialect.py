@@ -33,6 +33,9 @@ _FUNCTIONS = words("arrow_function function_expression generator_function")
 _OF_CUSTOM_ELEMENTS = words("""
     connectedCallback disconnectedCallback adoptedCallback attributeChangedCallback observedAttributes
     formAssociated formAssociatedCallback formResetCallback formDisabledCallback formStateRestoreCallback""")
+_WITH_THEIR_OWN_THIS = words("""
+    class_body method_definition function_expression function_declaration generator_function
+    generator_function_declaration""")
 _METHODS = words("method_definition method_signature abstract_method_signature")
 _FIELDS = words("public_field_definition field_definition property_signature")
 _PREFIXES = words("export_statement ambient_declaration")
@@ -106,7 +109,7 @@ class JavaScript(Dialect):
     )
     closures = _FUNCTIONS | {"class_static_block"}
     values_nest = True
-    # Whether assigning to `this.name` in a constructor declares a field.
+    # Whether assigning to `this.name` in a constructor or a method declares a field.
     implied_fields = True
 
     def declare(self, place: DeclarationContext) -> Iterator[Declaration]:
@@ -212,16 +215,14 @@ class JavaScript(Dialect):
                 pending.append(inner)
 
     def _assigned(self, place: DeclarationContext) -> Iterator[Declaration]:
-        """`exports.f = function`, `Type.prototype.f = function`, and `this.x = 1` in a constructor."""
-        left, source, around = field(place.node, "left"), place.source, place.parent
+        """`exports.f = function`, `Type.prototype.f = function`, and `this.x = 1` in a method."""
+        left, source = field(place.node, "left"), place.source
         name, target = field(left, "property"), field(left, "object")
         if name is None or target is None:
             return
         if target.type == "this":
-            if self.implied_fields and around and around.kind == "constructor" and around.parent:
-                yield place.new(name, "field", parent=around.parent)
-            elif self.implied_fields and around and around.kind == "function" and around.name[0].isupper():
-                yield place.new(name, "field", parent=around)
+            if owner_of_this := _class_of_this(place) if self.implied_fields else None:
+                yield place.new(name, "field", parent=owner_of_this)
             return
         value = _function(field(place.node, "right"), "class")
         owner = source.text[target.start_byte : min(target.end_byte, target.start_byte + 200)]
@@ -331,6 +332,19 @@ def _start_of(trail: Trail) -> int:
     if trail.type(level) == "variable_declarator" and trail[level + 1].named_child_count == 1:
         level = trail.climb(level + 1, _PREFIXES)
     return trail[level].start_byte
+
+
+def _class_of_this(place: DeclarationContext) -> Declaration | None:
+    """Return the class, or the constructor function, whose object `this` is at a node."""
+    around, trail = place.parent, place.trail
+    if around and around.kind == "function" and around.name[0].isupper():
+        return around
+    level = trail.above(_WITH_THEIR_OWN_THIS, len(trail.nodes))
+    if level is None or not (trail.type(level) == "class_body" or trail.type(level + 1) == "class_body"):
+        return None
+    while around and around.kind != "class":
+        around = around.parent
+    return around
 
 
 def _plain(name: Node | None) -> Node | None:

@@ -81,7 +81,7 @@ class JavaScriptUses(Uses):
     package_entry = r'"(?:main|module|types|exports|import|require|default|\.[^"]*)": ?"[^"]*\bSTEM\.'
     own_scope = re.compile(r"\bexports\[")
     unimported_module = re.compile(rf"\b(?:globalThis|global|window|self|exports){_CAST}(?:\?\.)?\[")
-    member_lookups = words("spyOn stub spy replaceProperty")
+    member_lookups = words("spyOn stub spy replaceProperty method getter setter")
     inert_modules = re.compile(
         r"/@types/node/(?:events|stream|child_process|process|console|fs|path|os|net|readline)\b|/lib\.dom\.d\.ts$"
     )
