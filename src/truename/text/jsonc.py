@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,7 @@ _STRING = r'"(?:[^"\\\r\n]++|\\.)*+"?'
 _COMMENTS = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
 # A comma straight after an opening bracket trails nothing: it stays, and is an error.
 _COMMAS = re.compile(rf"{_STRING}|[\[{{]\s*+,|(,)(?=\s*+[\]}}])", re.DOTALL)
+_KEYS_AND_BRACES = re.compile(rf"({_STRING})(\s*+:)?|[{{}}]")
 _SPACE = re.compile(r"[ \t\r\n]*")
 _BLANKS = " \t\r\n"
 _DECODER = json.JSONDecoder()
@@ -44,6 +45,18 @@ def is_blank(text: str) -> bool:
 
 def has_comments(text: str) -> bool:
     return any(found[1] for found in _COMMENTS.finditer(text))
+
+
+def keys(text: str) -> Iterator[tuple[int, str, int]]:
+    """Yield each key of a valid text as it is written, after the offset of its object and before its own."""
+    opened = []
+    for found in _KEYS_AND_BRACES.finditer(_without_comments(text)):
+        if found[0] == "{":
+            opened.append(found.start())
+        elif found[0] == "}":
+            del opened[-1:]
+        elif found[2] and opened:
+            yield opened[-1], found[1][1:-1], found.start()
 
 
 def put(text: str, keys: Keys, value: Any) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from xml.parsers import expat
 
+from truename.analysis.diagnostics import repeated_keys
 from truename.analysis.diagnostics.problems import Problem
 from truename.analysis.diagnostics.versions import Change
 from truename.frameworks import template_tags
@@ -30,7 +31,7 @@ _Parser = Callable[[Document], Fault | None]
 
 
 def introduced(change: Change) -> Iterator[Problem]:
-    """Yield the first fault of each file that had none. Blocks.
+    """Yield the first fault of each file that had none, or else the keys that it now repeats. Blocks.
 
     That of a new file is only a warning, as its name may not tell its format.
     """
@@ -46,6 +47,12 @@ def introduced(change: Change) -> Iterator[Problem]:
             yield Problem(
                 new, start, start, "error" if old else "warning", fault.message, "syntax", "truename"
             )
+        elif not fault and (read := _KEY_READERS.get(parse)) and not (old and parse(old)):
+            for key, start in repeated_keys.introduced(read, old.text if old else "", new.text):
+                message = f"The key {key} is in this mapping twice; a parser refuses that, or keeps the last."
+                yield Problem(
+                    new, start, start, "error" if old else "warning", message, "duplicate-key", "truename"
+                )
 
 
 def _parser(old: Document | None, document: Document) -> _Parser | None:
@@ -129,3 +136,10 @@ def _in_template(document: Document) -> Fault | None:
 
 def _start_of(document: Document, line: int) -> int:
     return document.line_span(min(line, document.line_count))[0]
+
+
+_KEY_READERS: dict[_Parser, repeated_keys.Reader] = {
+    _in_json: repeated_keys.in_json,
+    _in_json_with_comments: repeated_keys.in_json,
+    _in_yaml: repeated_keys.in_yaml,
+}
