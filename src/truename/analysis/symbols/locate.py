@@ -54,10 +54,15 @@ async def locate(call: Call, target: Target, *, write: bool = False) -> Subject:
         document, site = meaning.use
         line = document.line_of(site.offset)
         alike = [group[0] for group in await by_name(call, Name((), site.word), "")]
+        unknown = (
+            "nothing declares it, so search for its text."
+            if site.write
+            else "check that its package is installed, or search for its text."
+        )
         raise InputError(
             "not_found",
             f"The server cannot tell what {site.word} means at {document.path}:{line}; "
-            + ("give one of its declarations." if alike else "check that its package is installed."),
+            + ("give one of its declarations." if alike else unknown),
             [name_lookup.candidate(place, alike) for place in alike],
         )
     if len(meaning.subjects) > 1:
@@ -193,7 +198,7 @@ async def _inside(call: Call, name: Name, under: str) -> Meaning | None:
 
 
 async def _used(call: Call, name: Name, under: str) -> Meaning | None:
-    """Return what the uses of a name lead to: a dependency's symbol, or a local one if a file is given."""
+    """Return what a name's uses lead to: a symbol that no outline has, or with a file a local one too."""
     in_file = bool(under) and call.snapshot.exists(under)
 
     def uses() -> tuple[list[tuple[Document, Site]], bool]:
@@ -217,8 +222,7 @@ async def _used(call: Call, name: Name, under: str) -> Meaning | None:
     ):
         written = f".{site.receiver}".endswith("." + ".".join(name.qualifiers))
         for subject in found:
-            local = subject.declaration is None and not subject.place.is_module
-            if (written or name.fit(subject.place)) and (in_file or not local):
+            if (written or name.fit(subject.place)) and (in_file or not _is_local(subject.place)):
                 subjects.setdefault(subject.place, subject)
     # Once a qualified name has been found, further uses could only lead to the same symbol.
     if not whole and not (subjects and name.qualifiers):
@@ -228,6 +232,15 @@ async def _used(call: Call, name: Name, under: str) -> Meaning | None:
         declared = [subject for subject in subjects.values() if subject.declaration]
         return Meaning(declared or list(subjects.values()))
     return Meaning([], tried[0]) if tried and not name.qualifiers and under else None
+
+
+def _is_local(place: Place) -> bool:
+    """Return False for a declaration, a module, and a key or a variable that stands in no function."""
+    if place.declaration or place.is_module:
+        return False
+    site = places.site_at(place.document, place.offset)
+    is_assigned_or_a_key = site is not None and (site.write or site.role == "keyword")
+    return not is_assigned_or_a_key or places.enclosing_callable(place.document, place.offset) is not None
 
 
 def _for_writing(

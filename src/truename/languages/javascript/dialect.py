@@ -215,7 +215,7 @@ class JavaScript(Dialect):
                 pending.append(inner)
 
     def _assigned(self, place: DeclarationContext) -> Iterator[Declaration]:
-        """`exports.f = function`, `Type.prototype.f = function`, and `this.x = 1` in a method."""
+        """`exports.x = 1`, `Type.prototype.f = function`, and `this.x = 1` in a method."""
         left, source = field(place.node, "left"), place.source
         name, target = field(left, "property"), field(left, "object")
         if name is None or target is None:
@@ -227,6 +227,8 @@ class JavaScript(Dialect):
         value = _function(field(place.node, "right"), "class")
         owner = source.text[target.start_byte : min(target.end_byte, target.start_byte + 200)]
         exported = owner in ("exports", "module.exports") or source[name] == "exports"
+        if value is None and exported and source[name] != "exports" and _exports_its_own_value(place):
+            yield place.new(name, "variable", whole=place.trail[1])
         if value is None or not (exported or owner.endswith(".prototype") or not place.in_body):
             return
         kind: Kind = "class" if value.type == "class" else "function" if exported else "method"
@@ -332,6 +334,16 @@ def _start_of(trail: Trail) -> int:
     if trail.type(level) == "variable_declarator" and trail[level + 1].named_child_count == 1:
         level = trail.climb(level + 1, _PREFIXES)
     return trail[level].start_byte
+
+
+def _exports_its_own_value(place: DeclarationContext) -> bool:
+    """Return whether a top-level statement assigns to an export a value that has no other name."""
+    given = field(place.node, "right")
+    if given is None or place.in_body or place.trail.type(1) != "expression_statement":
+        return False
+    is_a_name = given.type in ("identifier", "member_expression", "assignment_expression")
+    # A compiler lists its exports first, with no values.
+    return not (is_a_name or _is_loaded(place.source, given) or place.source[given] == "void 0")
 
 
 def _class_of_this(place: DeclarationContext) -> Declaration | None:

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _ONE = re.compile(
-    r"(?:export\s+default|(?:module\.)?exports\.([\w$]+)\s*=|module\.exports\s*=)\s*([\w$]+)\s*;?"
+    r"(?:export\s+default|(?:module\.)?exports\.([\w$]+)\s*=|module\.exports\s*=)\s*"
+    r"(?!\d|(?:null|true|false)\b)([\w$]+)\s*;?"
 )
 _ITEM = re.compile(r"(?:type\s+)?([\w$]+)(?:\s+as\s+([\w$]+))?|([\w$]+)\s*:\s*([\w$]+)")
 
