@@ -96,9 +96,11 @@ class Place:
     @property
     def is_member(self) -> bool:
         found = self.declaration
-        if found is None or found.kind in TYPE_KINDS:
+        if found is None:
             return False
         inside = found.parent is not None and found.parent.kind in (*TYPE_KINDS, "impl")
+        if found.kind in TYPE_KINDS:
+            return inside and self.symbols.types_are_members
         return inside or found.kind in ("method", "property", "field", "constructor")
 
     @property

@@ -10,6 +10,7 @@ class PythonSymbols(Symbols):
     index_names = ("__init__",)
     stub_suffixes = (".pyi",)
     self_names = ("self", "cls")
+    types_are_members = True
     common_type = "dict"
     record_makers = ("namedtuple(", "collections.namedtuple(", "NamedTuple(", "typing.NamedTuple(")
 

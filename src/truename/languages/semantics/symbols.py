@@ -40,6 +40,8 @@ class Symbols(Facet):
     stub_suffixes: tuple[str, ...] = ()
     # The manifest of a package whose build writes stubs of its sources.
     stub_manifest = ""
+    # A type that is declared in a class is like any member: objects have it, and heirs may replace it.
+    types_are_members = False
     # The receivers that mean the object or the class of the method in which they stand.
     self_names: tuple[str, ...] = ("self", "this")
     # Each top-level declaration of one of these names is a symbol of its own.
