@@ -183,6 +183,11 @@ class Judge:
         twin = here.qualified == main.qualified and any(place in self.own for place in targets)
         if twin or self.is_own(here):
             return Hit(document, site, declaration=True)
+        is_taken_apart = not main.is_member and Editing.of(document.kind).is_shorthand_pattern(
+            document, site.offset
+        )
+        if is_taken_apart and any(self._link(use, place) for place in targets if place != here):
+            return Hit(document, replace(site, role="use"), "alias", site.word, alone=False)
         if here.key in self.aliases:
             return None
         relation = self.relations.get(here)

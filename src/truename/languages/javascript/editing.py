@@ -36,6 +36,12 @@ class JavaScriptEditing(Editing):
     def is_hidden_shorthand(self, document: Document, site: Site) -> bool:
         return self.is_shorthand_key(document, site.offset) and bool(document.kind.host)
 
+    def passes_the_name_on(self, document: Document, site: Site) -> bool:
+        if site.role != "use" or site.receiver:
+            return site.role == "use" and site.write and site.receiver in ("exports", "module.exports")
+        is_listed = self.is_shorthand_key(document, site.offset) and self.is_exported(document, site.offset)
+        return is_listed or self.is_shorthand_pattern(document, site.offset)
+
     def is_exported(self, document: Document, offset: int) -> bool:
         around = syntax.ranges(document, offset)
         kinds = [kind for kind, _, _ in around[:3]]

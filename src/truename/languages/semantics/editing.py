@@ -44,6 +44,13 @@ class Editing(Facet):
         """Return whether a site is a shorthand that servers take for a plain name."""
         return False
 
+    def passes_the_name_on(self, document: Document, site: Site) -> bool:
+        """Return whether a use of a top-level name exports or takes it in a way that a server may not follow.
+
+        The server then leads from later uses to that site, as if it declared a symbol of its own.
+        """
+        return False
+
     def is_exported(self, document: Document, offset: int) -> bool:
         """Return whether a name stands in a list, or an assignment, that only exports it under that name."""
         return False

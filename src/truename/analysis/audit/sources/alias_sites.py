@@ -10,6 +10,7 @@ from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place, members_of
+from truename.languages.semantics.editing import Editing
 from truename.syntax import TYPE_KINDS
 from truename.workspace.call import Call
 
@@ -36,7 +37,13 @@ class Aliases:
 
 def _alias_given(main: Place, hit: Hit) -> tuple[str, int] | None:
     """Return the other name that a hit gives to the symbol. An assignment of a value only copies it."""
-    alias = hit.site.alias
+    alias, is_top_level = hit.site.alias, not (main.is_member or main.is_key)
+    if (
+        is_top_level
+        and not hit.reason
+        and Editing.of(hit.document.kind).passes_the_name_on(hit.document, hit.site)
+    ):
+        return hit.site.word, hit.site.offset
     if hit.reason or alias is None or alias[0] == "default":
         return None
     return alias if hit.site.role == "import" or main.kind in (*TYPE_KINDS, "function", "method") else None
