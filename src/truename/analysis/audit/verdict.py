@@ -165,6 +165,8 @@ class Judge:
             return Hit(document, site, link, site.word or "implicit use", alone=False)
         place = Place.at(document, site.offset)
         declares = place.kind != "impl" and self.is_own(place)
+        if site.role == "declaration" and not declares and self._takes_a_value_apart(use):
+            site = replace(site, role="use")
         return Hit(document, site, alone=declares or not self.with_overrides, declaration=declares)
 
     def is_own(self, place: Place) -> bool:
@@ -180,14 +182,12 @@ class Judge:
     def _declared(self, use: Use, here: Place, targets: list[Place]) -> Hit | None:
         document, site = use
         main = self.own[0]
+        takes_ours = not main.is_member and any(self._link(use, place) for place in targets if place != here)
+        if takes_ours and here not in self.own and self._takes_a_value_apart(use):
+            return Hit(document, replace(site, role="use"), "alias", site.word, alone=False)
         twin = here.qualified == main.qualified and any(place in self.own for place in targets)
         if twin or self.is_own(here):
             return Hit(document, site, declaration=True)
-        is_taken_apart = not main.is_member and Editing.of(document.kind).is_shorthand_pattern(
-            document, site.offset
-        )
-        if is_taken_apart and any(self._link(use, place) for place in targets if place != here):
-            return Hit(document, replace(site, role="use"), "alias", site.word, alone=False)
         if here.key in self.aliases:
             return None
         relation = self.relations.get(here)
@@ -202,8 +202,7 @@ class Judge:
         if self._constructs(here):
             return Hit(document, site)
         is_untyped = main.is_member and all(place == here for place in targets)
-        # `const { total } = value` reads a member as it declares a variable.
-        if is_untyped and Editing.of(document.kind).is_shorthand_pattern(document, site.offset):
+        if is_untyped and self._takes_a_value_apart(use):
             return Hit(document, replace(site, role="use"), reason="untyped")
         # A method of a literal with no declared type is a key like any other.
         if is_untyped and here.kind == "method" and self._doubt_key(use, resolved=True):
@@ -211,6 +210,11 @@ class Judge:
         # A prototype that the server cannot match, as its file is outside the build.
         same = here.qualified == main.qualified and here.symbols.unit == "project"
         return Hit(document, site, reason="untyped") if same and not targets else None
+
+    @staticmethod
+    def _takes_a_value_apart(use: Use) -> bool:
+        """Return whether a site reads a member as it declares a variable, as in `const { total } = x`."""
+        return Editing.of(use.document.kind).is_shorthand_pattern(use.document, use.site.offset)
 
     def _link(self, use: Use, place: Place) -> tuple[Link, str] | None:
         site = use.site

@@ -10,6 +10,7 @@ from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
 from truename.errors import InputError, ServerError
 from truename.languages.semantics.editing import Editing
+from truename.languages.semantics.uses import Uses
 from truename.lsp import ResponseError
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.code import Code
@@ -44,7 +45,8 @@ class ServerRename:
         # Some servers rename only from the base.
         starts = [place for place in (*usage.bases, main) if self._call.snapshot.is_project(place.path)]
         objections = [await self._ask_at(p.document, p.offset) for p in starts if p.key not in sites]
-        if not main.is_member and await asyncio.to_thread(self._follow_exports):
+        if not (main.is_member or main.is_key):
+            await asyncio.to_thread(self._follow_exports)
             await self._follow_patterns()
         return [] if main.key in sites else list(filter(None, objections))[:1]
 
@@ -112,14 +114,13 @@ class ServerRename:
                     form = facet.renamed(document, site, form, member=self._main.is_member)
                 sites.put(document, site.offset, form)
 
-    def _follow_exports(self) -> bool:
-        """Give exports the new name, where a server keeps the old one as an alias. Return whether any are."""
+    def _follow_exports(self) -> None:
+        """Give exports the new name, where a server keeps the old one as an alias."""
         sites = self._sites
         aliased = [(self._call.document(path), at) for (path, at), text in sites.items() if text != sites.new]
         exports = [(d, offset) for d, offset in aliased if Editing.of(d.kind).is_exported(d, offset)]
         for document, offset in exports:
             sites.put(document, offset, sites.new)
-        return bool(exports)
 
     async def _follow_patterns(self) -> None:
         """Rename the variable of `const { old } = require(...)` too, with the uses that it has."""
@@ -131,7 +132,11 @@ class ServerRename:
             return [(d, offset) for d, offset in found if Editing.of(d.kind).is_shorthand_pattern(d, offset)]
 
         for document, offset in await asyncio.to_thread(patterns):
-            if (document.path, offset) in sites:
+            # A variable may keep the old name, unless other files import it under that.
+            declared = places.declaration_at(document, offset)
+            is_shared = declared is not None and Uses.of(document.kind).is_public(document, declared)
+            written = sites.get((document.path, offset))
+            if written == sites.new or (written.startswith(f"{sites.new}:") and not is_shared):
                 continue
             targets = await resolve.definitions(call, document, offset)
             reached = {sites.get(place.key) for place in targets if place.key != (document.path, offset)}
