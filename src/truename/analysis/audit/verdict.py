@@ -240,6 +240,8 @@ class Judge:
         main = self.own[0]
         if site.role == "binding":
             return ""
+        if Editing.of(document.kind).is_in_an_assigned_pattern(document, site.offset):
+            return "untyped"
         if site.role == "keyword" and all(place.key == use.key for place in targets):
             return self._doubt_key(use, resolved=bool(targets))
         if all(place.key == use.key for place in targets) and self._loose_keys.may_listen(use):

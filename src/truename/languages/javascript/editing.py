@@ -36,6 +36,16 @@ class JavaScriptEditing(Editing):
     def is_hidden_shorthand(self, document: Document, site: Site) -> bool:
         return self.is_shorthand_key(document, site.offset) and bool(document.kind.host)
 
+    def is_in_an_assigned_pattern(self, document: Document, offset: int) -> bool:
+        kinds = node_types(document, offset)
+        is_a_key = kinds[:2] == ["property_identifier", "pair_pattern"] or self.is_shorthand_pattern(
+            document, offset
+        )
+        return (
+            is_a_key
+            and next((kind for kind in kinds[1:] if "pattern" not in kind), "") == "assignment_expression"
+        )
+
     def passes_the_name_on(self, document: Document, site: Site) -> bool:
         if site.role != "use" or site.receiver:
             return site.role == "use" and site.write and site.receiver in ("exports", "module.exports")

@@ -44,6 +44,10 @@ class Editing(Facet):
         """Return whether a site is a shorthand that servers take for a plain name."""
         return False
 
+    def is_in_an_assigned_pattern(self, document: Document, offset: int) -> bool:
+        """Return whether a name takes a member as in `({ total } = cart)`, which no server follows."""
+        return False
+
     def passes_the_name_on(self, document: Document, site: Site) -> bool:
         """Return whether a use of a top-level name exports or takes it in a way that a server may not follow.
 

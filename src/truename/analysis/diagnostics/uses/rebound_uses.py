@@ -9,6 +9,7 @@ from itertools import compress
 from truename.analysis.audit.usage import Hit
 from truename.analysis.symbols import name_lookup, resolve
 from truename.analysis.symbols.places import Key, Place
+from truename.languages.semantics.editing import Editing
 from truename.syntax import CODE_ROLES, textual
 from truename.workspace.call import Call
 
@@ -34,6 +35,8 @@ async def _is_bound(call: Call, hit: Hit, removed: Sequence[Place]) -> bool:
     """Return whether a site leads to a declaration that has code behind it."""
     asked = hit.site.role in CODE_ROLES and hit.reason not in ("protocol", "unchecked", "other_language")
     if not asked or call.pool.lacks(call, hit.document.path):
+        return False
+    if Editing.of(hit.document.kind).is_in_an_assigned_pattern(hit.document, hit.site.offset):
         return False
     targets = await resolve.definitions(call, call.document(hit.document.path), hit.site.offset)
     others = (place for place in targets if place.key != hit.key and not resolve.is_dead_end(place))
