@@ -47,9 +47,20 @@ _CACHED = re.compile(r"\bcache\.a?(?:set|add)\((?:[^(),]|\([^()]*\))*, ((?:[^(),
 _KEYED = re.compile(r"""(?:["']: |\w=)\Z""")
 # A line on which a descriptor only keeps its value or its name, or describes itself.
 _DESCRIPTORS_OWN = re.compile(r"\b\w+attr\(|__dict__|\bvars\(|\braise |\._\w+(?:\[|\.\w+\()|\{self\.\w+!r\}")
-_VALUE = r"(?:\w+\.)*(?P<value>\w+)"
 _SPREAD_VARIABLE = re.compile(r"\*\*(\w+)")
 _ALIASED = re.compile(r"\b(?:alias|data_key|field_name)=")
+
+# What the words in capitals stand for, in the patterns that `_compiled` is given.
+_PARTS = {
+    "VALUE": r"(?:\w+\.)*(?P<value>\w+)",
+    "NAME": r"(?P<name>[\w.]+)",
+    "KEYS": r"\bfor (?P<key>\w+)(?:, \w+)? in",
+    "DATA": rf"[\w.]*?(?:{_DECODING})",
+}
+
+
+def _compiled(*patterns: str) -> tuple[re.Pattern[str], ...]:
+    return tuple(re.compile(re.sub("|".join(_PARTS), lambda part: _PARTS[part[0]], one)) for one in patterns)
 
 
 class PythonFormats(Formats):
@@ -82,31 +93,22 @@ class PythonFormats(Formats):
     )
     enum_name = "name"
     enum_listing = r"(?<!class )\bOWNER\(|\b(?:in |(?:list|tuple|set|sorted|len|enumerate)\()OWNER\b(?!\.)"
-    value_listings = tuple(
-        re.compile(pattern.replace("VALUE", _VALUE).replace("KEYS", r"\bfor (?P<key>\w+)(?:, \w+)? in"))
-        for pattern in (
-            r"KEYS (?:\w+\.)?(?:vars|asdict)\(VALUE\)",
-            r"KEYS VALUE\.(?:__dict__|_asdict\(\)|model_dump\([^()]*\))",
-            r"\bfor (?P<field>\w+) in (?:\w+\.)?fields\((?:type\()?VALUE\)",
-            r"\{(\w+): getattr\(VALUE, \1\b.* for \1 in [\w.]+\.(?:__slots__|_fields|__annotations__)",
-        )
+    value_listings = _compiled(
+        r"KEYS (?:\w+\.)?(?:vars|asdict)\(VALUE\)",
+        r"KEYS VALUE\.(?:__dict__|_asdict\(\)|model_dump\([^()]*\))",
+        r"\bfor (?P<field>\w+) in (?:\w+\.)?fields\((?:type\()?VALUE\)",
+        r"\{(\w+): getattr\(VALUE, \1\b.* for \1 in [\w.]+\.(?:__slots__|_fields|__annotations__)",
     )
-    value_fillings = tuple(
-        re.compile(pattern.replace("VALUE", _VALUE).replace("DATA", rf"[\w.]*?(?:{_DECODING})"))
-        for pattern in (
-            r"\bfor (\w+), \w+ in (?!kw|\w*opt|self\.).*\.items\(\):(?:\n.*){0,3}?\bsetattr\(VALUE, \1,",
-            r"\b(?:replace|evolve)\(VALUE(?:\(\))?, \*\*DATA",
-            r"\bVALUE\.(?:_replace\(\*\*|__dict__\.update\(|model_copy\(update=)DATA",
-            r"\b(?P<value>self)\.__dict__\.update\((?!kw|\*\*|state|\w+\.__dict__|\w+=)",
-            r"\.parse_\w*args\((?:[^()]*, )?namespace=VALUE",
-        )
+    value_fillings = _compiled(
+        r"\bfor (\w+), \w+ in (?!kw|\w*opt|self\.).*\.items\(\):(?:\n.*){0,3}?\bsetattr\(VALUE, \1,",
+        r"\b(?:replace|evolve)\(VALUE(?:\(\))?, \*\*DATA",
+        r"\bVALUE\.(?:_replace\(\*\*|__dict__\.update\(|model_copy\(update=)DATA",
+        r"\b(?P<value>self)\.__dict__\.update\((?!kw|\*\*|state|\w+\.__dict__|\w+=)",
+        r"\.parse_\w*args\((?:[^()]*, )?namespace=VALUE",
     )
-    member_choices = tuple(
-        re.compile(pattern.replace("VALUE", _VALUE).replace("NAME", r"(?P<name>[\w.]+)"))
-        for pattern in (
-            r"\b[gs]etattr\(VALUE, NAME",
-            r"\b(?:sorted|min|max|groupby)\(VALUE, key=(?:operator\.)?attrgetter\(NAME",
-        )
+    member_choices = _compiled(
+        r"\b[gs]etattr\(VALUE, NAME",
+        r"\b(?:sorted|min|max|groupby)\(VALUE, key=(?:operator\.)?attrgetter\(NAME",
     )
     user_input = re.compile(r"(?:self\.)?request\.|(?:sys\.)?argv\b|(?:self\.)?args\.\w|input\(")
     keyword_filling = re.compile(

@@ -40,7 +40,7 @@ async def find(found: Findings) -> list[Use | Hit]:
     usage = await found.audit_of(function)
     found.unchecked += usage.unchecked
     found.hidden_callers += await _hidden_callers(found, function, usage)
-    sites, spreads = await asyncio.to_thread(_in_calls, found.main, usage)
+    sites, spreads = await asyncio.to_thread(_in_calls, found, function, usage)
     sites += await asyncio.to_thread(
         mock_arguments.find, found.call, found.main, function, usage, is_passed_by_name=spreads or bool(sites)
     )
@@ -193,10 +193,10 @@ async def _of_outside_data(found: Findings, usage: Usage) -> list[HiddenCaller]:
     return [HiddenCaller(message.format(filled.where), ("rename",))] if filled else []
 
 
-def _in_calls(parameter: Place, usage: Usage) -> tuple[list[Hit], bool]:
+def _in_calls(found: Findings, function: Place, usage: Usage) -> tuple[list[Hit], bool]:
     """Return the sites in a function's calls and overrides, and whether a call spreads a mapping."""
     hits: list[Hit] = []
-    spreads = False
+    parameter, spreads = found.main, False
     for use in (*usage.hits, *usage.possible):
         document = use.document
         if use.site.role == "declaration":
@@ -207,6 +207,8 @@ def _in_calls(parameter: Place, usage: Usage) -> tuple[list[Hit], bool]:
             sure = not use.reason and use.alone and use.link in ("own", "constructor", "base", "override")
             reason = "" if sure else use.reason or "untyped"
             hits += (Hit(document, site, reason=reason, textual=sure) for site in named.sites)
+            if named.spreads:
+                hits += spread_settings.spread_names(found.call, parameter, function, Use(document, use.site))
     return hits, spreads
 
 

@@ -1,6 +1,7 @@
-"""The options, the keys of configs and the calls in text that may give a function its keyword arguments.
+"""The options, fields, keys of configs and calls in text that may give a function its keyword arguments.
 
-`main(**vars(arguments))` passes `--dry-run` as `dry_run`, and `Model(**settings)` any key of a file.
+`main(**vars(arguments))` passes `--dry-run` as `dry_run`, `run(**asdict(job))` each field of the job, and
+`Model(**settings)` any key of a file.
 """
 
 from __future__ import annotations
@@ -9,10 +10,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from truename import syntax
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.sources import names_as_data
-from truename.analysis.audit.usage import Hit
+from truename.analysis.audit.usage import Hit, Use
+from truename.analysis.symbols import name_lookup, places
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.formats import Formats
+from truename.languages.semantics.uses import Uses
 from truename.syntax import CODE_ROLES, Site, readings
 from truename.text.document import Document
 from truename.workspace.call import Call
@@ -28,6 +33,27 @@ def find(call: Call, parameter: Place, function: Place, *, spreads: bool) -> lis
         *_keys(call, parameter, function, spreads),
         *_in_calls_in_text(call, parameter, function),
     ]
+
+
+def spread_names(call: Call, parameter: Place, function: Place, spreading: Use) -> Iterator[Hit]:
+    """Yield the fields and the variables that a call which spreads a mapping may pass for it. Blocks."""
+    document, site = spreading
+    start, end = places.span_around(document, site.offset)
+    handed, conversions = Uses.of(document.kind).handed_scope, Formats.of(document.kind).conversions
+    if handed and handed.search(document.text, start, end):
+        bound = (one for one in places.sites(document, parameter.name) if one.role == "binding")
+        yield from (Hit(document, one, reason="key") for one in bound if start <= one.offset < end)
+    # The type `dict` is called like one such method.
+    words = (one for one in syntax.identifiers(document, start, end) if one.word != "dict" or one.receiver)
+    if any(one.word in conversions for one in words):
+        own_class = (
+            function.declaration.parent if function.declaration and document != function.document else None
+        )
+        for field in name_lookup.declared(
+            call, text_sites.files_of_family(call, parameter, parameter.name), parameter.name
+        ):
+            if field.declaration and field.kind == "field" and field.declaration.parent is not own_class:
+                yield Hit(field.document, Site(field.name, field.offset, "use"), reason="key")
 
 
 def _keys(call: Call, parameter: Place, function: Place, spreads: bool) -> Iterator[Hit]:
