@@ -38,7 +38,6 @@ _CONFIG_PARSER = re.compile(r"(\w+) = [\w.]*ConfigParser\(")
 _ENCODING = r"(?:json|yaml|toml\w*)\.\w*(?:dumps?|encode)\(|(?:jsonify|J(?:son|SON)Response)\("
 # A template that is no constant, and is given all the fields of an object.
 _FILLED_TEMPLATE = r"(?<=[a-z\]])\.format(?:_map)?\((?=(?:\*\*)?(?:(?:vars|asdict)\(|[\w.]+\.__dict__))"
-_COMMAND = re.compile(r"@[\w.]*command\b")
 _SHELF = re.compile(r"([\w.]+) = shelve\.open\(|\bshelve\.open\(.*\) as (\w+)")
 # The modules whose caches pickle their values.
 _PICKLING_CACHE = re.compile(r"\b(?:django\.core\.cache|flask_caching|diskcache)\b")
@@ -111,6 +110,7 @@ class PythonFormats(Formats):
         r"\b(?:sorted|min|max|groupby)\(VALUE, key=(?:operator\.)?attrgetter\(NAME",
     )
     user_input = re.compile(r"(?:self\.)?request\.|(?:sys\.)?argv\b|(?:self\.)?args\.\w|input\(")
+    user_entry = re.compile(rf"{_ROUTE.pattern}|@[\w.]*command\b")
     keyword_filling = re.compile(
         r"(?:\b(?:[A-Z]\w*|cls|_?replace|evolve)|__class__|\))\((?:[^()]|\([^()]*\))*?\*\*(?!kw\w*,?\s*\))"
     )
@@ -162,10 +162,6 @@ class PythonFormats(Formats):
 
     def takes_the_name_of(self, field: str, code: str) -> bool:
         return f"{field}.name" in re.sub(rf"\b\w+attr\([\w.]+, {field}\.name\b|\braise .*", "", code)
-
-    def is_given_user_input(self, document: Document, function: Declaration) -> bool:
-        decorators = document.text[function.start : function.signature[0]]
-        return bool(_ROUTE.search(decorators) or _COMMAND.search(decorators))
 
     def makes_a_key_of_its_name(self, line: Sequence[tuple[Document, Declaration]]) -> bool:
         methods = [

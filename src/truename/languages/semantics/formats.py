@@ -71,6 +71,8 @@ class Formats(Facet):
     member_choices: tuple[re.Pattern[str], ...] = ()
     # Matches the start of an expression whose value a user gives, in a request or on the command line.
     user_input: re.Pattern[str] | None = None
+    # Matches a decorator that gives its function such values as arguments.
+    user_entry: re.Pattern[str] | None = None
     # The method that tells an object the name of the field in which a class's body puts it.
     naming_hook = ""
     # Matches a call that may set the fields of an object from the keys of a mapping.
@@ -131,10 +133,6 @@ class Formats(Facet):
     def takes_the_name_of(self, field: str, code: str) -> bool:
         """Return whether code does more with the name of a described field than reach it, or fail."""
         return True
-
-    def is_given_user_input(self, document: Document, function: Declaration) -> bool:
-        """Return whether a function's arguments come from a request or from the command line."""
-        return False
 
     def makes_a_key_of_its_name(self, line: Sequence[tuple[Document, Declaration]]) -> bool:
         """Return whether a class, with its ancestors, does more with its field's name than store a value."""

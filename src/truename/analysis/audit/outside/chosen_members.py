@@ -50,10 +50,12 @@ def _filled(document: Document) -> Iterator[Use]:
 
 def _chosen(document: Document, member: Place) -> Iterator[Use]:
     """Yield each value whose member users choose, and which the code then treats as it would ours."""
-    for pattern in Formats.of(document.kind).member_choices:
-        for choice in pattern.finditer(document.text):
-            is_called = computed_names.is_called(document, choice)
-            if is_called == (member.kind == "method") and _is_from_users(document, choice):
+    formats, text = Formats.of(document.kind), document.text
+    choices = [choice for pattern in formats.member_choices for choice in pattern.finditer(text)]
+    # Most files take no input, and need no parse.
+    if choices and any(one and one.search(text) for one in (formats.user_input, formats.user_entry)):
+        for choice in (one for one in choices if _is_from_users(document, one)):
+            if computed_names.is_called(document, choice) == (member.kind == "method"):
                 yield from (Use(document, site) for site in given_values.value_of(document, choice))
 
 
@@ -67,6 +69,10 @@ def _is_from_users(document: Document, choice: re.Match[str]) -> bool:
     assigned = rf"(?<![\w.]){re.escape(name)}\b[^=()\n]* = (?:\w+\()?(?:{formats.user_input.pattern})"
     if re.compile(assigned).search(text, function.start if function else 0, choice.start()):
         return True
-    if function is None or not formats.is_given_user_input(document, function):
+    if not (
+        function
+        and formats.user_entry
+        and formats.user_entry.search(text, function.start, function.signature[0])
+    ):
         return False
     return bool(re.compile(rf"[(,]\s*{re.escape(name)}\b").search(text, *function.signature))
