@@ -117,6 +117,9 @@ class JavaScriptFormats(Formats):
         re.compile(r"(?<![\w$.])(?:[\w$]+\.)*(?P<value>[\w$]+)\[(?P<name>[a-z][\w.]*)(?=[\][ ])"),
     )
     user_input = re.compile(r"req(?:uest)?\.(?:body|query|params)\b|(?:process\.)?argv\b")
+    filling_by_keys = re.compile(
+        r"\b(?:assign|setPrototypeOf|merge|extend|defaults|plainTo\w+)\(|\w\[[a-z]\w*\] = "
+    )
     merging = (
         r"(?:\.\.\.|\b(?:assign|\w*[mM]erge\w*|defu|defaults\w*|extend)\((?:[^()]*, )?)"
         r"(?:[\w$]+\.)*(?:OWNER)\s*[,)}]"

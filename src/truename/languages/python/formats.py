@@ -38,6 +38,7 @@ _CONFIG_PARSER = re.compile(r"(\w+) = [\w.]*ConfigParser\(")
 _ENCODING = r"(?:json|yaml|toml\w*)\.\w*(?:dumps?|encode)\(|(?:jsonify|J(?:son|SON)Response)\("
 # A template that is no constant, and is given all the fields of an object.
 _FILLED_TEMPLATE = r"(?<=[a-z\]])\.format(?:_map)?\((?=(?:\*\*)?(?:(?:vars|asdict)\(|[\w.]+\.__dict__))"
+_READS_TYPES = re.compile(r"\.type\b|type_hints|__annotations__|__post_init__")
 _SHELF = re.compile(r"([\w.]+) = shelve\.open\(|\bshelve\.open\(.*\) as (\w+)")
 # The modules whose caches pickle their values.
 _PICKLING_CACHE = re.compile(r"\b(?:django\.core\.cache|flask_caching|diskcache)\b")
@@ -111,8 +112,8 @@ class PythonFormats(Formats):
     )
     user_input = re.compile(r"(?:self\.)?request\.|(?:sys\.)?argv\b|(?:self\.)?args\.\w|input\(")
     user_entry = re.compile(rf"{_ROUTE.pattern}|@[\w.]*command\b")
-    keyword_filling = re.compile(
-        r"(?:\b(?:[A-Z]\w*|cls|_?replace|evolve)|__class__|\))\((?:[^()]|\([^()]*\))*?\*\*(?!kw\w*,?\s*\))"
+    filling_by_keys = re.compile(
+        r"(?:\b(?:[A-Z]\w*|cls|evolve|multiple)|replace|_mock|__class__|\))\((?:[^()]|\([^()]*\))*?\*\*(?!kw\w*,?\s*\))"
     )
     naming_hook = "__set_name__"
     type_name = re.compile(r"\b(?:(\w+)\.__class__|type\((\w+)\)|(cls))\.__name__")
@@ -142,7 +143,8 @@ class PythonFormats(Formats):
     def may_convert_fields(self, document: Document, kind: Declaration) -> bool:
         is_plain = all(mark.rpartition(".")[2] == "dataclass" for mark in kind.decorators)
         has_a_base = any(base.name != "NamedTuple" for base in kind.bases)
-        return has_a_base or not is_plain or "pydantic" in document.text
+        reads_types = _READS_TYPES.search(document.text, kind.start, kind.end)
+        return has_a_base or not is_plain or "pydantic" in document.text or bool(reads_types)
 
     def reports_caught(self, document: Document, name: re.Match[str], types: Collection[str]) -> bool:
         function = syntax.enclosing(document, name.start())

@@ -75,8 +75,8 @@ class Formats(Facet):
     user_entry: re.Pattern[str] | None = None
     # The method that tells an object the name of the field in which a class's body puts it.
     naming_hook = ""
-    # Matches a call that may set the fields of an object from the keys of a mapping.
-    keyword_filling: re.Pattern[str] | None = None
+    # Matches code that may set the fields of an object from the keys of a mapping.
+    filling_by_keys: re.Pattern[str] | None = None
     # Matches code that merges one of the objects OWNER with others.
     merging = ""
     # Matches the names of libraries' macros that make keys of the names which they are given.

@@ -27,12 +27,10 @@ async def of_field(found: Findings) -> HiddenCaller | None:
             classes = (one for one in targets if one.kind == "class")
             for made in (one for one in classes if call.snapshot.is_project(one.path)):
                 line = (made, *await found.lineage.ancestors(made))
-                own = [
-                    (k.document, k.declaration)
-                    for k in line
-                    if k.declaration and call.snapshot.is_project(k.path)
-                ]
-                if formats.makes_a_key_of_its_name(own):
+                own = (kind for kind in line if call.snapshot.is_project(kind.path))
+                if formats.makes_a_key_of_its_name(
+                    [(one.document, one.declaration) for one in own if one.declaration]
+                ):
                     message = f"{made.name} is told the name {main.name}, and may make a key of it."
                     return HiddenCaller(message, ("rename",))
     return None

@@ -138,10 +138,10 @@ class _Boundary:
         wrappers = decoder and self._wrappers(decoder, decoding=True)
         passive = self._plain_holders
         for use in self._values.sites:
-            is_filled = not (
-                use.site.role == "call" and use.site.word in passive
-            ) and self._formats.takes_data(*use)
-            if is_filled or (wrappers and _is_decoded(use, wrappers)):
+            only_holds_it = use.site.role == "call" and use.site.word in passive
+            if (not only_holds_it and self._formats.takes_data(*use)) or (
+                wrappers and _is_decoded(use, wrappers)
+            ):
                 yield use
         cast = self._formats.cast
         for use in self._values.dictionaries():
@@ -211,12 +211,10 @@ class _Boundary:
         pattern = self._formats.object_encoder
 
         def given() -> list[Use]:
-            calls = self._calls(self._wrappers(pattern, decoding=False)) if pattern else ()
-            return (
-                [*(use for each in calls for use in self._given_to(*each)), *self._put_in_stores()]
-                if pattern
-                else []
-            )
+            if pattern is None:
+                return []
+            calls = self._calls(self._wrappers(pattern, decoding=False))
+            return [*(use for each in calls for use in self._given_to(*each)), *self._put_in_stores()]
 
         return next(iter(await self._values.among(await asyncio.to_thread(given))), None)
 

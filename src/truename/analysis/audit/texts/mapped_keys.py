@@ -25,7 +25,7 @@ async def settle(found: Findings, hits: list[Hit]) -> list[Hit]:
     if not (
         open_
         and main.kind == "field"
-        and Formats.of(main.document.kind).keyword_filling
+        and Formats.of(main.document.kind).filling_by_keys
         and found.mode == "full"
     ):
         return hits
@@ -46,7 +46,8 @@ def _kept_by_hand(exposed: Exposure, hits: list[Hit]) -> list[Hit]:
     if not own or _is_converted(exposed, {hit.document.path for hit, _ in keys}):
         return []
     if not exposed.is_spread:
-        return [*(hit for hit, _ in keys), *(hit for hit in hits if hit.site.form == "setting")]
+        settings = [hit for hit in hits if hit.site.form == "setting"]
+        return [*(hit for hit, _ in keys), *(() if all(one.writes for one in own) else settings)]
     # What is read may come from a helper that turns any object into a mapping.
     return [hit for hit, use in paired if use.writes or any(one.writes for one in own)]
 
@@ -66,7 +67,7 @@ def _is_converted(exposed: Exposure, paths: set[str]) -> bool:
         return True
     near = {*paths, *snapshot.containing(owner.name), *(base.path for base in found.ancestors)}
     spreading = {path for word in exposed.uses.spreading_words for path in snapshot.containing(word)}
-    filling = Formats.of(found.main.document.kind).keyword_filling
+    filling = Formats.of(found.main.document.kind).filling_by_keys
     assert filling
     texts = (found.call.document(path).text for path in near if snapshot.is_project(path))
     return not spreading.isdisjoint(near) or any(map(filling.search, texts))
