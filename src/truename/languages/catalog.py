@@ -86,9 +86,11 @@ class Catalog:
         name = path[path.rfind("/") + 1 :]
         return "." not in name and name not in self._by_name
 
-    def recognize(self, path: str, first_line: str) -> FileKind:
-        """Return the kind of such a file, which is that of its path from now on."""
-        words = re.split(r"[\s/]+", first_line) if first_line.startswith("#!") else []
+    def recognize(self, path: str, start: str) -> FileKind:
+        """Return the kind of such a file by the start of its text. That is that of its path from now on."""
+        # An archive that can be run has such a line too.
+        is_script = start.startswith("#!") and "\0" not in start
+        words = re.split(r"[\s/]+", start.partition("\n")[0]) if is_script else []
         for language in self._languages.values():
             if any(fnmatch.filter(words, pattern) for pattern in language.interpreters):
                 self._scripts[path] = language.kind()

@@ -113,7 +113,8 @@ class PythonFormats(Formats):
     user_input = re.compile(r"(?:self\.)?request\.|(?:sys\.)?argv\b|(?:self\.)?args\.\w|input\(")
     user_entry = re.compile(rf"{_ROUTE.pattern}|@[\w.]*command\b")
     filling_by_keys = re.compile(
-        r"(?:\b(?:[A-Z]\w*|cls|evolve|multiple)|replace|_mock|__class__|\))\((?:[^()]|\([^()]*\))*?\*\*(?!kw\w*,?\s*\))"
+        r"(?:\b(?:[A-Z]\w*|cls|evolve|multiple)|replace|_mock|__class__|\))"
+        r"\((?:[^()]|\([^()]*\))*?\*\*(?!kw\w*,?\s*\))"
     )
     naming_hook = "__set_name__"
     type_name = re.compile(r"\b(?:(\w+)\.__class__|type\((\w+)\)|(cls))\.__name__")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import re
 
+from truename.analysis.audit import text_sites
 from truename.analysis.audit.usage import Usage
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
@@ -45,7 +46,7 @@ class ServerRename:
         # Some servers rename only from the base.
         starts = [place for place in (*usage.bases, main) if self._call.snapshot.is_project(place.path)]
         objections = [await self._ask_at(p.document, p.offset) for p in starts if p.key not in sites]
-        if not (main.is_member or main.is_key):
+        if main.declaration and not (main.is_member or main.declaration.local):
             await asyncio.to_thread(self._follow_exports)
             await self._follow_patterns()
         return [] if main.key in sites else list(filter(None, objections))[:1]
@@ -127,7 +128,7 @@ class ServerRename:
         call, sites = self._call, self._sites
 
         def patterns() -> list[tuple[Document, int]]:
-            documents = map(call.document, call.snapshot.containing(sites.old))
+            documents = map(call.document, text_sites.files_of_family(call, self._main, sites.old))
             found = ((d, site.offset) for d in documents for site in places.sites(d, sites.old))
             return [(d, offset) for d, offset in found if Editing.of(d.kind).is_shorthand_pattern(d, offset)]
 

@@ -35,7 +35,7 @@ _MOST_IN_TOOL_FOLDER = 1000
 # How many other entries, such as the images of a data set, cost as much as one visit.
 _ENTRIES_PER_VISIT = 20
 # An ignored file of no language is searched up to this size, since it may be a config such as `.env`.
-_LONGEST_SHEBANG = 256
+_START_OF_A_SCRIPT = 512
 _SMALL_BYTES = 64 * 1024
 _GONE = (FileNotFoundError, NotADirectoryError)
 
@@ -161,16 +161,16 @@ class Sweep:
             self.tree.files[path] = known
             return
         if standing == "project" and self._catalog.may_be_a_script(path):
-            file.kind = self._catalog.recognize(path, self._first_line(path))
+            file.kind = self._catalog.recognize(path, self._start_of(path))
         if young and (for_servers or file.kind.language):
             file.digest = self._digest(file)
         self.tree.files[path] = file
 
-    def _first_line(self, path: str) -> str:
+    def _start_of(self, path: str) -> str:
         """Return the start of a file, or "" if it cannot be read. Whatever needs its text then says why."""
         try:
             with open(self._prefix + path, encoding="utf-8-sig", errors="replace") as opened:
-                return opened.readline(_LONGEST_SHEBANG)
+                return opened.read(_START_OF_A_SCRIPT)
         except OSError:
             return ""
 

@@ -18,7 +18,8 @@ async def among(found: Findings) -> list[Hit]:
         return []
     keys = [hit for hit in found.verdicts.values() if hit.reason == "key" and not hit.shared]
     mapped = await asyncio.to_thread(lambda: [hit for hit in keys if _takes_our_value(found, hit)])
-    if mapped and await asyncio.to_thread(_may_be_read_back, found):
+    is_read_back = bool(mapped) and await asyncio.to_thread(_may_be_read_back, found)
+    if is_read_back:
         return []
     return [hit for hit in mapped if await _is_only_encoded(found, Use(hit.document, hit.site))]
 
