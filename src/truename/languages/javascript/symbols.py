@@ -6,8 +6,14 @@ import re
 
 from truename.languages.semantics.symbols import Symbols
 from truename.syntax import Declaration, readings
+from truename.syntax.dialect import words
 from truename.text.document import Document
 
+# What takes a type on trust, and the types that may stand between that and one of its parts.
+_CLAIMS = words("as_expression type_assertion type_predicate")
+_TYPE_PARTS = words("""
+    object_type property_signature type_annotation union_type intersection_type parenthesized_type array_type
+    generic_type type_arguments""")
 _PROPERTY = re.compile(r"\bexport (?:let|var)\s+(?:[^;\n]*,\s*)?\Z")
 
 
@@ -46,8 +52,10 @@ class JavaScriptSymbols(Symbols):
         return "{" in parts and "rest_pattern" not in parts
 
     def is_required_inline(self, document: Document, offset: int) -> bool:
-        end = readings.trail_at(document, offset)[0].end_byte
-        return self.is_inline_member(document, offset) and not document.text.startswith("?", end)
+        trail = readings.trail_at(document, offset)
+        is_claimed = trail.type(trail.climb(2, _TYPE_PARTS) + 1) in _CLAIMS
+        is_optional = document.text.startswith("?", trail[0].end_byte)
+        return self.is_inline_member(document, offset) and not (is_optional or is_claimed)
 
     def is_optional(self, document: Document, declaration: Declaration) -> bool:
         return document.text.startswith("?", declaration.offset + len(declaration.name))

@@ -69,7 +69,7 @@ class PythonFormats(Formats):
     stays_inside = re.compile(r"(?i:\b_?log(?:ger|ging)?\.)|\b(?:\w*Error|(?:json|pickle)\.loads)\(")
     conversions = words("vars __dict__ asdict _asdict model_dump dict to_dict")
     made_a_mapping = re.compile(
-        r"\b(?:vars\(|asdict\(|map\((?:\w+\.)?(?:vars|asdict), )(?:\w+\.)*(\w+)(?=[,)\[])"
+        r"\b(?:vars\(|asdict\(|map\((?:\w+\.)?(?:vars|asdict), )(?:\w+\.)*(\w+)(?=[,()\[])"
         r"|\b(\w+)\.(?:__dict__(?![.\[])|(?:_asdict|model_dump|dict)\()"
     )
     cast = re.compile(r"""\bcast\(\s*(?:\w+\[(?:str, )?)*\Z""")

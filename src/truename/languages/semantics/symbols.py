@@ -112,7 +112,7 @@ class Symbols(Facet):
         return False
 
     def is_required_inline(self, document: Document, offset: int) -> bool:
-        """Return whether the name at an offset is a required member of a type that has no name."""
+        """Return whether the name at an offset is a required member of a type with no name, and no cast's."""
         return False
 
     def is_optional(self, document: Document, declaration: Declaration) -> bool:

@@ -44,18 +44,23 @@ def converted_in(document: Document) -> Iterator[Use]:
 
 
 async def outside_taker(found: Findings, flow: value_flow.Flow) -> Use | None:
-    """Return a library's function or store, or an unknown one, that gets a mapping for more than a log."""
+    """Return a library's function or store, or an unknown one, that gets a mapping for more than a log.
+
+    Any function counts that is given the mapping's keys as its keywords.
+    """
     for path, offset in flow.holders:
         document = found.call.document(path)
         store = await asyncio.to_thread(places.site_at, document, offset)
         is_filled = store and document.text.startswith("[", offset + len(store.word))
         if store and is_filled and await _is_not_ours(found, Use(document, store)):
             return Use(document, store)
+    whole = [key for key, path in flow.values.items() if not path]
     for use in flow.takers:
         (document, site), stays_inside = use, Formats.of(use.document.kind).stays_inside
         if stays_inside and stays_inside.search(places.excerpt(document, site.offset)):
             continue
-        if await takers.in_a_library(found, document, site.offset):
+        is_spread = await asyncio.to_thread(_spreads_one_of, use, whole)
+        if is_spread or await takers.in_a_library(found, document, site.offset):
             return use
         if site.receiver and site.word not in Inference.of(document.kind).builtin_members:
             with found.surviving():
@@ -97,15 +102,19 @@ async def spread_into(found: Findings, calls: Sequence[Use]) -> Use | None:
 
     The decoders are those of the calls' files, and of the files that are tied to them by a module's name.
     """
-    spreads = await asyncio.to_thread(lambda: [(use, span) for use in calls for span in _spreads(use)])
-    near = await asyncio.to_thread(_files_near, found, {use.document for use, _ in spreads})
+    spreading = await asyncio.to_thread(lambda: [use for use in calls if _spreads(use)])
+    near = await asyncio.to_thread(_files_near, found, {use.document for use in spreading})
     decoding = await asyncio.to_thread(lambda: [use for document in near for use in _decoding(document)])
     flow = await value_flow.follow(found, decoding, path=(ALL,))
     data = [key for key, path in flow.values.items() if path == (ALL,)]
-    for use, (start, end) in spreads:
-        if use in flow.takers and any(path == use.key[0] and start <= offset < end for path, offset in data):
-            return use
-    return None
+    taking = (use for use in spreading if use in flow.takers and _spreads_one_of(use, data))
+    return await asyncio.to_thread(next, taking, None)
+
+
+def _spreads_one_of(call: Use, values: Sequence[Key]) -> bool:
+    """Return whether a call spreads one of some values over its keywords. Blocks."""
+    inside = [offset for path, offset in values if path == call.document.path]
+    return any(start <= offset < end for start, end in _spreads(call) for offset in inside)
 
 
 def _spreads(call: Use) -> list[tuple[int, int]]:
