@@ -64,6 +64,13 @@ class Findings:
         is_inherited = any(base.kind == "enum" for base in self.ancestors) and not main.name.startswith("_")
         return main.kind == "enum_member" or (main.kind == "field" and is_inherited and main.is_declarative)
 
+    def has_result_within(self, document: Document, span: tuple[int, int]) -> bool:
+        """Return whether a site in some span of a file is sure to be the symbol's."""
+        sure = (hit for hit in self.verdicts.values() if not hit.reason)
+        return any(
+            hit.document.path == document.path and span[0] <= hit.site.offset < span[1] for hit in sure
+        )
+
     @cached_property
     def main(self) -> Place:
         return self.subject.place

@@ -39,9 +39,7 @@ def _may_be_read_back(found: Findings) -> bool:
 
 
 def _takes_our_value(found: Findings, key: Hit) -> bool:
-    start, end = destinations.value_of_key(key.document, key.site.offset)
-    ours = (hit for hit in found.verdicts.values() if not hit.reason and hit.document == key.document)
-    return any(start <= hit.site.offset < end for hit in ours)
+    return found.has_result_within(key.document, destinations.value_of_key(key.document, key.site.offset))
 
 
 async def _is_only_encoded(found: Findings, key: Use) -> bool:

@@ -14,7 +14,7 @@ from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.texts import lookups
 from truename.analysis.audit.usage import Hit, Use
-from truename.languages.semantics.formats import Formats, KeyUse
+from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.testing import Testing
 
 
@@ -41,7 +41,7 @@ def _kept_by_hand(exposed: Exposure, hits: list[Hit]) -> list[Hit]:
     keys = [
         (hit, use) for hit in named if (use := Formats.of(hit.document.kind).key_use(hit.document, hit.site))
     ]
-    paired = [(hit, use) for hit, use in keys if _meets_the_field(found, hit, use)]
+    paired = [(hit, use) for hit, use in keys if found.has_result_within(hit.document, use.other_side)]
     own = [use for hit, use in paired if not Testing.of(hit.document.kind).is_test_code(hit.document.path)]
     if not own or _is_converted(exposed, {hit.document.path for hit, _ in keys}):
         return []
@@ -50,13 +50,6 @@ def _kept_by_hand(exposed: Exposure, hits: list[Hit]) -> list[Hit]:
         return [*(hit for hit, _ in keys), *(() if all(one.writes for one in own) else settings)]
     # What is read may come from a helper that turns any object into a mapping.
     return [hit for hit, use in paired if use.writes or any(one.writes for one in own)]
-
-
-def _meets_the_field(found: Findings, key: Hit, use: KeyUse) -> bool:
-    """Return whether the field gives the value that is put under a key, or gets the one that is read."""
-    (start, end), path = use.other_side, key.document.path
-    ours = (hit for hit in found.verdicts.values() if not hit.reason)
-    return any(hit.document.path == path and start <= hit.site.offset < end for hit in ours)
 
 
 def _is_converted(exposed: Exposure, paths: set[str]) -> bool:
