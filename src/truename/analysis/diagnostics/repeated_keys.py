@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from truename.text import jsonc
 
 # Keys that stand for a comment, and the one by which YAML merges mappings.
-_REPEATABLE = re.compile(r"(?i)\W*\Z|[_$#/]*(?:comment|note)|//|#")
+_REPEATABLE = re.compile(r"(?i)\W*\Z|[_$#/]*(?:comment|note)[_\d]*\Z|//|#")
 
 # Returns each key that its mapping has had already, with its offset. The text must parse.
 Reader = Callable[[str], list[tuple[str, int]]]

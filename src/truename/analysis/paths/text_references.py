@@ -25,8 +25,11 @@ _COMPARED = re.compile(r"""(?i)(?:[=!]= ?|(?:with|includes|contains)\()["'`]\Z""
 _JOINED = re.compile(r"[+~/.]\s*\Z")
 # A bare word after one of these is a noun in a sentence.
 _ARTICLE = re.compile(r"(?<![\w-])(?:[Tt]he|[Aa]n?|[Tt]his) \Z")
-# What stands before the name of a git branch: a word for one on its line, or as the key of its list.
-_BEFORE_A_BRANCH = re.compile(r"(?:[bB]ranch|\bref(?:_name)?\b)(?:[^\n&;]*|[\w-]*:(?:\s+- [^\n]*)+)\Z")
+# What stands before the name of a git branch: a word for one, whose value it is or in whose list it stands.
+_BEFORE_A_BRANCH = re.compile(
+    r"(?:[bB]ranch[\w-]*|\bref(?:_name)?)"
+    r"""(?:(?::| ?[!=]?=)[ \["']*(?:[\w/*.-]+["']?, *["']?)*|:(?:\s+- [^\n]*)+)\Z"""
+)
 # The folders from which a web server serves a project's files under their own names.
 _SERVED = ("", "public", "static")
 
