@@ -11,6 +11,7 @@ from truename.analysis.symbols.overrides import Shape
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.uses import Uses
+from truename.syntax import spelling
 from truename.workspace.call import Call
 
 
@@ -28,7 +29,8 @@ class LooseKeys:
         """
         main, keys = self._main, Uses.of(use.document.kind).keys_beside(*use)
         if keys and main.symbols.is_property(main.document, main.offset):
-            return "key" if main.module_name in use.document.text else ""
+            names = (main.module_name, "-".join(spelling.parts(main.module_name)))
+            return "key" if any(name in use.document.text for name in names) else ""
         if resolved and (self._may_be_an_attribute(use) if keys is None else self._may_meet_our_key(use)):
             return "key"
         if keys is None or not main.is_member:

@@ -255,6 +255,9 @@ class Judge:
             return "untyped" if named else ""
         if (document.path, site.offset) in self.crossing:
             return "protocol"
+        is_free = main.kind == "function" and not any(place.is_member for place in targets)
+        if is_free and site.role == "call" and main.symbols.is_bound_late(document, site):
+            return "untyped"
         if any(place in self.relations for place in targets):
             return "" if self._is_super(use) and not self.with_overrides else "protocol"
         if any(self._is_installed_copy(place) for place in targets):

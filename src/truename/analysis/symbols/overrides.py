@@ -118,10 +118,14 @@ class Relatives:
         return set(compress(others, await resolve.each(others, is_sibling))) if shared else set()
 
     async def is_mixed_in(self, document: Document, offset: int) -> bool:
-        """Return whether a `super` call at a position can lead to ours through a class that inherits both."""
+        """Return whether a `super` call can lead to ours through a common heir, or a computed base."""
         method = places.enclosing_callable(document, offset)
         inside = await self._lineage.owner(Place.of(document, method)) if method else None
-        return bool(inside and inside not in self.ancestors and await self.shares_a_subtype(inside))
+        if inside is None or inside in self.ancestors:
+            return False
+        bases = await self._lineage.bases(inside)
+        is_open = bases.computed and not bases.only_records and inside != self._owner
+        return is_open or await self.shares_a_subtype(inside)
 
     async def shares_instances_with(self, method: Place) -> bool:
         """Return whether the object on which a method runs can be one that has our member."""
@@ -291,6 +295,10 @@ class Relatives:
             return False
         if other.is_abstract and theirs.accepts(ours.members):
             return True
+        # A mixin gets its other members from whichever class it is applied to.
+        bases = await self._lineage.inherited_bases(self._owner if other.is_abstract else owner)
+        if any(one.computed for one in bases) and self._call.snapshot.is_project(other.path):
+            return other.is_abstract != self._member.is_abstract
         return (
             self._member.is_abstract
             and self._call.snapshot.is_project(other.path)

@@ -152,7 +152,9 @@ def _place(call: Call, spot: Spot, word: str) -> Place | None:
         return place
     # The range is a whole declaration, or a qualified name: find the name in it.
     inside = [d for d in places.declarations(document) if spot.start <= d.offset < spot.end]
-    if named := next((d for d in inside if d.name == word), inside[0] if inside else None):
+    # A range that only holds others, as `export default { data() {} }` does, is none of them.
+    whole = next((d for d in inside[:1] if "{" not in document.text[spot.start : d.start]), None)
+    if named := next((d for d in inside if d.name == word), whole):
         return Place.of(document, named)
     name = whole_word(word).search(document.text, spot.start, spot.end) if word else None
     return Place.at(document, name.start()) if name else place

@@ -13,7 +13,9 @@ _NAMED_OR_LEFT_OUT = re.compile(r'\b\w*(?:Ignore|NotMapped)\b|\w\((?:\w*Name = )
 
 class CSharpFormats(Formats):
     encoder_call = re.compile(r"\.(?:Serialize\w*|(?:Post|Put|Write)AsJsonAsync|Json)\(|\bOk\(")
-    decoder_call = re.compile(r"\.(?:Deserialize\w*|\w+FromJsonAsync|Get|Configure|Query\w*)<|\[From\w+\]")
+    decoder_call = re.compile(
+        r"\.(?:Deserialize\w*|\w+FromJsonAsync|Get|Configure|Query\w*)<|\bCreateMap<|\[From\w+\]"
+    )
     remedy = "Name its key in an attribute first."
     enum_lookup = r"\bEnum\.(?:(?:Try)?Parse|GetNames?)(?:<OWNER>|\(typeof\(OWNER\))"
     enum_listing = r"\bEnum\.GetValues(?:<OWNER>|\(typeof\(OWNER\))|\(OWNER\)\s*\w"

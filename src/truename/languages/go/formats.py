@@ -39,6 +39,9 @@ class GoFormats(Formats):
     object_encoder = re.compile(
         r"\breflect\.TypeOf\((?=[^()]*\)(?:\.Elem\(\))?\.(?:Name|String)\()" r'|\bfmt\.Sprintf\((?="%T")'
     )
+    method_listing = re.compile(
+        r"\breflect\.(?:Type|Value)Of\(&?(?:\w+\.)*(?P<value>\w+)(?=(?:.*\n){0,5}.*\.NumMethod\()"
+    )
     message = re.compile(r"\b(?:Errorf|Fatal\w*|panic|s?log\.\w+)\(")
     remedy = "Give the field a tag first."
     needs_reflection = True

@@ -40,6 +40,11 @@ def handles_requests(document: Document, method: Declaration) -> bool:
     return method.kind == "method" and bool(_HANDLER.search(on(document, method)))
 
 
+def maps_by_name(method: Declaration) -> bool:
+    """Return whether a generator writes a method, which then copies the properties that have equal names."""
+    return method.abstract and method.parent is not None and "Mapper" in _names(method.parent)
+
+
 def is_component(kind: Declaration) -> bool:
     """Return whether a container knows an object of a class by the name of that class."""
     return any(map(_COMPONENT.fullmatch, _names(kind)))

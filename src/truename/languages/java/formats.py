@@ -17,6 +17,8 @@ _NAMED_OR_LEFT_OUT = re.compile(r'@\w*(?:Ignore|Transient)\b|@\w+\((?:\w+ = )?"|
 class JavaFormats(Formats):
     encoder_call = re.compile(
         r"\.(?:writeValue\w*|readValue|convertValue|toJson|fromJson|loadAs|marshal|writeObject)\("
+        # These copy the properties whose names are the same in two types.
+        r"|\b(?:copyProperties|BeanUtils\.(?:populate|describe)|\w*[mM]odelMapper\.map)\("
     )
     object_encoder = re.compile(r"\.writeObject\(")
     stays_inside = re.compile(r"(?i:\blog(?:ger)?\.)|\b\w*(?:Exception|Error)\(")
@@ -26,8 +28,13 @@ class JavaFormats(Formats):
         r"""\bOWNER\.valueOf\((?!"\w+"\))|\bvalueOf\(OWNER\.class|\bOWNER\.values\(\).*(?:\n.*)?\bname\b"""
         # A name that only fills a message is no data.
         r"|\bOWNER (\w+)[,);][\s\S]*?(?<!\+ )\b\1\.(?P<site>name)\(\)(?! \+)"
+        r"|(?<!\+ )\bOWNER\.MEMBER\.name\(\)(?! \+)"
         r"|(?<![\w.])(?:OWNER\.)?name\(\)\.to(?:Lower|Upper)Case"
     )
+    method_listing = re.compile(
+        r"(?<![\w.])(?P<value>\w*?)\.?\b(?:class|getClass\(\))\.get(?:Declared)?Methods\((?=(?:.*\n){0,5}.*\.getName\()"
+    )
+    type_as_value = r"\bOWNER\.class\b"
     enum_listing = r"\bOWNER\.values\(\)|\ballOf\(OWNER\.class"
 
     type_name = re.compile(r"(?<![\w.])(?:(\w+)\.|())getClass\(\)\.getSimpleName\(\)")
@@ -36,6 +43,7 @@ class JavaFormats(Formats):
             r"(?<![\w.])(?P<value>\w*?)\.?\b(?:class|getClass\(\))"
             r"\.get(?:DeclaredFields|Fields|RecordComponents)\("
         ),
+        re.compile(r"\bgetBeanInfo\((?P<value>\w*?)\.?\b(?:class|getClass\(\))"),
     )
 
     def printed(self, document: Document, declared: Declaration) -> re.Pattern[str] | None:
@@ -51,9 +59,10 @@ class JavaFormats(Formats):
         if _has_accessor(member):
             return []
         declared = syntax.declarations(document)
-        heads = (
+        heads = [
             (one.signature[0], one.offset) for one in declared if annotated.handles_requests(document, one)
-        )
+        ]
+        heads += (one.signature for one in declared if annotated.maps_by_name(one))
         return [site for span in heads for site in syntax.identifiers(document, *span) if site.role == "use"]
 
     def is_encoded_by_name(self, document: Document, member: Declaration) -> bool:
@@ -71,6 +80,8 @@ class JavaFormats(Formats):
         around = syntax.enclosing(document, kind.offset)
         if around and around.kind == "field":
             return "STRING" in annotated.on(document, around)
+        if around and annotated.maps_by_name(around):
+            return True
         is_parameter = around is not None and around.offset < kind.offset < around.signature[1]
         return bool(around and is_parameter and annotated.handles_requests(document, around))
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from truename import syntax
-from truename.languages.javascript import claims
+from truename.languages.javascript import claims, tables
 from truename.languages.semantics.formats import Claim, Formats
 from truename.syntax import Declaration, Site, arguments, readings, textual
 from truename.syntax.destinations import Library
@@ -135,6 +135,16 @@ class JavaScriptFormats(Formats):
             around = syntax.enclosing(document, found.start()) if found[3] else None
             if not found[3] or (around and "static" in document.text[around.start : around.offset].split()):
                 yield found
+
+    def is_in_a_table(self, document: Document, member: Declaration) -> bool:
+        is_static = member.kind == "field" and "static" in document.text[member.start : member.offset].split()
+        return is_static or bool(member.parent and member.parent.kind in ("enum", "namespace"))
+
+    def lists_table(self, document: Document, start: int, end: int) -> bool:
+        return tables.is_listed(document, start, end)
+
+    def chooses_from_table(self, document: Document, start: int, end: int) -> bool:
+        return tables.is_looked_up(document, start, end)
 
     def only_writes_out(self, document: Document, name: int) -> bool:
         text, (start, end) = document.text, document.line_span(document.line_of(name))

@@ -46,6 +46,7 @@ class JavaScriptSignatures(Signatures):
     ignores_extra_arguments = True
     spreads_anywhere = True
     arguments_object = "arguments"
+    defaults_see_parameters = True
     plain_decorators = re.compile(r"(?!)")
     doc_entry = re.compile(r"@(?:param|arg|argument)\s+(?:\{.*?\}\s+)?\[?(?:\.\.\.)?([\w$]+)")
     parameters_sample = "function f(§) {}"

@@ -16,6 +16,8 @@ _TYPE_PARTS = words("""
     generic_type type_arguments""")
 _PROPERTY = re.compile(r"\bexport (?:let|var)\s+(?:[^;\n]*,\s*)?\Z")
 
+_PROPERTY_TABLE = re.compile(r"\b(?:props:|defineProps\()\s*\Z")
+
 
 class JavaScriptSymbols(Symbols):
     checks_shapes = True
@@ -30,6 +32,10 @@ class JavaScriptSymbols(Symbols):
         return re.findall(r'"name"\s*:\s*"([^"]+)"', manifest)
 
     def is_property(self, document: Document, offset: int) -> bool:
+        if document.path.endswith(".vue"):
+            trail = readings.trail_at(document, offset)
+            start = trail[2].start_byte if trail.fills(0, "key") else 0
+            return bool(_PROPERTY_TABLE.search(document.text, max(0, start - 40), start))
         return document.path.endswith(".svelte") and bool(
             _PROPERTY.search(document.text, max(0, offset - 200), offset)
         )

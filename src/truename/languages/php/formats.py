@@ -20,6 +20,11 @@ class PhpFormats(Formats):
         r"|\bOWNER::cases\(\).*(?:\n.*)?\bname\b"
     )
     enum_listing = r"\bOWNER::(?:from|tryFrom|cases)\("
+    value_listings = (
+        re.compile(r"\(array\) ?\$(?P<value>\w+)\b(?![-\[])"),
+        re.compile(r"\bforeach \(\$(?P<value>\w+) as \$\w+ =>"),
+    )
+    own_name = re.compile(r"\b__FUNCTION__\b")
     name_member = "class_basename"
     derived_name = r"\bclass_basename\((?:\$this|static::class)\)"
 

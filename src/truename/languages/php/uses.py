@@ -30,6 +30,8 @@ class PhpUses(Uses):
     strings_are_callable = True
     templates_see_globals = True
     own_code = re.compile(r"<\?php\b")
+    handed_scope = re.compile(r"\bget_defined_vars\(")
+    inclusion = re.compile(r"(?<![\w$>])(?:include|require)(?:_once)?\b")
     concatenation = "."
     spreading_words = ("get_object_vars", "json_encode", "serialize")
     modules_are_values = False

@@ -58,6 +58,10 @@ _PARTS = {
     "DATA": rf"[\w.]*?(?:{_DECODING})",
 }
 
+_LISTING_A_CLASS = re.compile(r"(?:(?<![\w.])(?:dir|vars)|\bgetmembers\w*)\((?:\w+\.)*\Z")
+# What follows a class of whose members only one is taken, or only the values.
+_ONE_ENTRY = re.compile(r"(?:\)|\.__dict__)(?:\[|\.get\(|\.values\()")
+
 
 def _compiled(*patterns: str) -> tuple[re.Pattern[str], ...]:
     return tuple(re.compile(re.sub("|".join(_PARTS), lambda part: _PARTS[part[0]], one)) for one in patterns)
@@ -130,10 +134,25 @@ class PythonFormats(Formats):
         r"(?<![\w.])(?:vars\((?:cls|type\(self\)|self\.__class__)\)|dir\((?:self|cls|type\(self\))"
         r"|(?:cls|type\(self\)|self\.__class__)\.__dict__)(?!\[|\.get\()|\bgetmembers\w*\((?:self|cls)\b"
     )
+    own_name = re.compile(
+        r"\b(?:_getframe\(0?\)|currentframe\(\))\.f_code\.co_name|\bstack\(\)\[0\](?:\[3\]|\.function)"
+    )
     declares_columns = True
     storing_keyword = ("table", r"\bclass \w+\([^()]*\btable=True")
     name_member = "__name__"
     derived_name = r"\b(?:cls|model)\.__name__\.lower\(|(?i:snake|underscore)\w*\((?:cls|model)\.__name__"
+
+    def is_in_a_table(self, document: Document, member: Declaration) -> bool:
+        is_in_the_body = not document.text.endswith(".", 0, member.offset)
+        return member.kind == "field" and is_in_the_body and not member.name.startswith("_")
+
+    def lists_table(self, document: Document, start: int, end: int) -> bool:
+        text = document.text
+        is_given = _LISTING_A_CLASS.search(text, max(0, start - 80), start) and text.startswith(
+            (")", ","), end
+        )
+        is_listed = is_given or text.startswith(".__dict__", end)
+        return bool(is_listed) and not _ONE_ENTRY.match(text, end)
 
     def gives_back_its_argument(self, callee: str) -> bool:
         return callee.removeprefix("copy.") in ("list", "tuple", "sorted", "reversed", "copy", "deepcopy")

@@ -16,6 +16,8 @@ class RustFormats(Formats):
     enum_lookup = (
         r"\bimpl (?:[\w:]+ for )?OWNER\b(?<!Error)[^{]*\{(?:(?!\n\})[\s\S])*?"
         r'(?P<site>(?:write!\(\w+, |format!\()"\{(?::\?\}", \*?self|self:\?\}")\)|Debug::fmt\(&?self,)'
+        r'|\bformat!\("\{:\?\}", OWNER::MEMBER\)'
+        r'|\b(\w+): &?OWNER\b(?<!Error)(?=(?:(?!\n\})[\s\S])*?format!\("\{(?::\?\}", &?\2|\2:\?\}")\))'
     )
     keyed_by_name = re.compile(r"stringify!\((\$\w+)\)(?:\.\w+\(\))*\s*(?:,|=>)[^\n\"]*\1\b")
 

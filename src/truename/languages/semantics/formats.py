@@ -53,8 +53,8 @@ class Formats(Facet):
     remedy = ""
     # Code that gives data from outside whichever type is claimed for it, unchecked.
     decoder_call: re.Pattern[str] | None = None
-    # Matches code that takes a member of the enum OWNER by a computed name, or reads its members' names. A
-    # group `site` marks the place to show.
+    # Matches code that takes a member of the enum OWNER by a computed name, or reads its members' names or
+    # that of its MEMBER. A group `site` marks the place to show.
     enum_lookup = ""
     # The member of an enum's member that holds its name.
     enum_name = ""
@@ -65,6 +65,12 @@ class Formats(Facet):
     # Each matches code that goes through the fields of the group `value`, with a group `key` for their names.
     # An empty `value` is the code's own object. In place of `key`, `field` is what describes each field.
     value_listings: tuple[re.Pattern[str], ...] = ()
+    # Matches code that goes through the methods of the group `value`, and takes their names.
+    method_listing: re.Pattern[str] | None = None
+    # Matches code that makes a value of the interface OWNER itself, from which a proxy can be built.
+    type_as_value = ""
+    # Matches code in a function that takes the name of that function.
+    own_name: re.Pattern[str] | None = None
     # Each matches code that gives the group `value` a member for each key of some data.
     value_fillings: tuple[re.Pattern[str], ...] = ()
     # Each matches code that takes or sets the member of the group `value` whose name the group `name` holds.
@@ -109,6 +115,18 @@ class Formats(Facet):
     def type_names(self, document: Document) -> Iterable[re.Match[str]]:
         """Return the matches of `type_name` in a file."""
         return self.type_name.finditer(document.text) if self.type_name else ()
+
+    def is_in_a_table(self, document: Document, member: Declaration) -> bool:
+        """Return whether a member is one of its owner's own keys, as that of an enum or a namespace is."""
+        return False
+
+    def lists_table(self, document: Document, start: int, end: int) -> bool:
+        """Return whether code makes data of the names of the members of the object in a span."""
+        return False
+
+    def chooses_from_table(self, document: Document, start: int, end: int) -> bool:
+        """Return whether code takes a member of the object in a span by a name that no checker knows."""
+        return False
 
     def key_use(self, document: Document, string: Site) -> KeyUse | None:
         """Return how a string is used as the key of a mapping, if it is."""

@@ -31,6 +31,8 @@ class Signatures(ListReader):
     spreads_anywhere = False
     # The word by which a body can read its arguments by position, if there is one.
     arguments_object = ""
+    # A default is worked out at each call, and may read the parameters before it.
+    defaults_see_parameters = False
     # The decorators that leave a function's parameters to its callers. None: all do.
     plain_decorators: re.Pattern[str] | None = None
     # A class can be passed on, and then be called under another name.

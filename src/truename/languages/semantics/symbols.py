@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from truename.languages.facet import Facet
-from truename.syntax import Declaration
+from truename.syntax import Declaration, Site
 from truename.text.document import Document
 
 
@@ -92,7 +92,11 @@ class Symbols(Facet):
         return False
 
     def is_property(self, document: Document, offset: int) -> bool:
-        """Return whether the variable that a component declares at an offset is set by those who use it."""
+        """Return whether a component's variable or key at an offset is set by those who use the component."""
+        return False
+
+    def is_bound_late(self, document: Document, call: Site) -> bool:
+        """Return whether a call stands in a template, so that its arguments' types choose its function."""
         return False
 
     def is_class_private(self, declaration: Declaration) -> bool:

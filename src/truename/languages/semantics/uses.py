@@ -103,6 +103,8 @@ class Uses(Facet):
     local_lookup: re.Pattern[str] | None = re.compile(r"(?<![\w.])eval\(")
     # Matches code that hands on all the local names of its function, other than to fill a string there.
     handed_scope: re.Pattern[str] | None = None
+    # Matches code that runs another file, which then sees the variables of the function around that code.
+    inclusion: re.Pattern[str] | None = None
     # A string names a module by its folders and its stem, with dots between them.
     has_dotted_modules = False
     # The functions that import such a module by its name.

@@ -18,6 +18,8 @@ class Sites:
     def __init__(self, old: str, new: str) -> None:
         self.old = old
         self.new = new
+        # The sites that keep the old name whoever proposes otherwise, as they mean a variable which does.
+        self.kept: set[Key] = set()
         self._documents: dict[str, Document] = {}
         self._edits: dict[str, dict[int, Edit]] = {}
 

@@ -6,7 +6,7 @@ import asyncio
 import re
 
 from truename.analysis.audit import text_sites
-from truename.analysis.audit.usage import Usage
+from truename.analysis.audit.usage import Usage, Use
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
 from truename.errors import InputError, ServerError
@@ -49,6 +49,8 @@ class ServerRename:
         if main.declaration and not (main.is_member or main.declaration.local):
             await asyncio.to_thread(self._follow_exports)
             await self._follow_patterns()
+        elif main.is_member or main.is_key:
+            await self._spare_importers()
         return [] if main.key in sites else list(filter(None, objections))[:1]
 
     async def _ask_at(self, document: Document, offset: int) -> str:
@@ -122,6 +124,23 @@ class ServerRename:
         exports = [(d, offset) for d, offset in aliased if Editing.of(d.kind).is_exported(d, offset)]
         for document, offset in exports:
             sites.put(document, offset, sites.new)
+
+    async def _spare_importers(self) -> None:
+        """Keep the old name in the files that import the variable of `export const { new: old } = value`."""
+        call, sites = self._call, self._sites
+        keeping = [key for key, text in sites.items() if text == f"{sites.new}: {sites.old}"]
+
+        def elsewhere() -> tuple[set[Place], list[Use]]:
+            named = (Place.at(call.document(path), offset) for path, offset in keeping)
+            variables = {one for one in named if one.declaration}
+            paths = text_sites.files_of_family(call, self._main, sites.old) if variables else ()
+            return variables, text_sites.code_sites(call, paths, sites.old)
+
+        variables, uses = await asyncio.to_thread(elsewhere)
+        for use in (use for use in uses if use.key not in keeping):
+            if not variables.isdisjoint(await resolve.definitions(call, use.document, use.site.offset)):
+                sites.discard(use.key)
+                sites.kept.add(use.key)
 
     async def _follow_patterns(self) -> None:
         """Rename the variable of `const { old } = require(...)` too, with the uses that it has."""

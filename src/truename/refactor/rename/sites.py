@@ -36,6 +36,11 @@ class AuditedSites:
     async def complete(self, usage: Usage) -> list[Undecided]:
         """Add the audit's sites, and return those that are neither renamed nor surely another symbol's."""
         sites = self._sites
+        usage = replace(
+            usage,
+            hits=[hit for hit in usage.hits if hit.key not in sites.kept],
+            possible=[hit for hit in usage.possible if hit.key not in sites.kept],
+        )
         for hit in (*usage.hits, *(hit for hit in usage.possible if hit.key in sites)):
             if edit := self._in_markup(hit):
                 sites.put_edit(hit.document, hit.site.offset, edit)

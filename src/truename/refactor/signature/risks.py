@@ -17,6 +17,7 @@ from truename.refactor.signature.members import Member
 from truename.syntax import CODE_ROLES, Site
 from truename.text.wording import listed
 from truename.workspace.call import Call
+from truename.workspace.files.word_index import whole_word
 from truename.workspace.servers.session import Session
 
 
@@ -162,6 +163,13 @@ def _in_body(member: Member, main: Member, dropped: list[Span], forwarded: list[
             found.append(f"{parameter.name} is a field too ({member.where}), which would go with it.")
         elif site := next(member.reads(parameter, dropped), None):
             found.append(f"{site.word} is still used in the body ({_at(member, site)}).")
+    new = [parameter for parameter, _ in member.change.new]
+    for position, parameter in enumerate(new if member.facet.defaults_see_parameters else ()):
+        later = (name for one in new[position + 1 :] for name in one.variables)
+        if name := next((one for one in later if whole_word(one).search(parameter.default)), ""):
+            found.append(
+                f"The default of {parameter.name} reads {name}, which would follow it ({member.where})."
+            )
     by_position = member.facet.arguments_object
     if by_position and (uses := member.uses(by_position)) and not member.change.keeps_calls_valid:
         found.append(f"The body reads its parameters through {by_position} ({_at(member, uses[0])}).")

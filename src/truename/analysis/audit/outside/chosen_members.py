@@ -1,10 +1,11 @@
-"""The members that code sets or takes by a name which comes from outside the program."""
+"""The members that code sets or takes by a name which comes from outside the program, or lists."""
 
 from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
@@ -23,14 +24,21 @@ async def of_member(found: Findings, exposed: Exposure) -> HiddenCaller | None:
     """Return why the keys of data, a request or a command line may hold a member's name."""
     main, formats = found.main, Formats.of(found.main.document.kind)
     assert main.declaration
-    is_open = exposed.owners and exposed.uses.is_public(main.document, main.declaration)
-    if not (is_open and (formats.value_fillings or formats.member_choices)):
+    owner = exposed.owners[0] if exposed.owners else None
+    with found.surviving():
+        owner = owner or await found.lineage.owner(main)
+    is_open = exposed.uses.is_public(main.document, main.declaration)
+    listing = formats.method_listing if main.kind == "method" else None
+    if not (owner and is_open and (formats.value_fillings or formats.member_choices or listing)):
         return None
-    owner = exposed.owners[0]
     documents = await asyncio.to_thread(text_sites.program_documents, found.call, owner)
     values = TypedValues(found, owner, thorough=True, with_holders=False)
+    if listing:
+        for use in await values.among(await asyncio.to_thread(list, _values(documents, [listing]))):
+            message = f"{use.where} goes through the methods of {owner.name}, and takes their names."
+            return HiddenCaller(message, ("rename", "delete"))
     if main.kind == "field":
-        filled = await asyncio.to_thread(list, (use for one in documents for use in _filled(one)))
+        filled = await asyncio.to_thread(list, _values(documents, formats.value_fillings))
         for use in await values.among(filled, followed=True):
             message = f"{use.where} sets members by the keys of data, which would keep {main.name}."
             return HiddenCaller(message, ("rename",))
@@ -41,11 +49,11 @@ async def of_member(found: Findings, exposed: Exposure) -> HiddenCaller | None:
     return None
 
 
-def _filled(document: Document) -> Iterator[Use]:
-    """Yield each value that code gives a member for every key of some data."""
-    for pattern in Formats.of(document.kind).value_fillings:
-        for filling in pattern.finditer(document.text):
-            yield from (Use(document, site) for site in given_values.value_of(document, filling))
+def _values(documents: Sequence[Document], patterns: Sequence[re.Pattern[str]]) -> Iterator[Use]:
+    """Yield the name that is the group `value` of each match of some patterns."""
+    for document, pattern in product(documents, patterns):
+        for found in pattern.finditer(document.text):
+            yield from (Use(document, site) for site in given_values.value_of(document, found))
 
 
 def _chosen(document: Document, member: Place) -> Iterator[Use]:

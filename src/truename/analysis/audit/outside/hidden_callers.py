@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -19,12 +20,14 @@ from truename.analysis.audit.outside import (
     handed_types,
     initializers,
     library_lookups,
+    listed_tables,
     literal_keys,
     loaded_names,
     open_methods,
     reading_bases,
     scope_readers,
     subclass_registries,
+    takers,
     unnamed_types,
 )
 from truename.analysis.audit.outside.flow import followed_names
@@ -50,7 +53,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
             return [tested]
         if not main.is_key:
             return await asyncio.to_thread(_of_parameter, found)
-        option = await literal_keys.of_key(found, usage)
+        option = await literal_keys.of_key(found, usage) or await listed_tables.of_entry(found)
         return [option] if option else []
     exposed = await exposure.of(found)
     callers = [*_by_declaration(found, exposed.uses, main.declaration, usage)]
@@ -73,7 +76,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
             or (await chosen_members.of_member(found, exposed) if thorough else None)
             or await descriptors.of_field(found)
             or (reading_bases.lister_of(found, exposed) if not found.uses_that_count(usage) else None)
-            or _of_unimplemented(found, exposed, usage)
+            or await asyncio.to_thread(_of_unimplemented, found, exposed, usage)
             or await open_methods.of_method(found, exposed, usage)
             or await open_methods.of_interface(found, exposed, usage)
             or (await asyncio.to_thread(_of_injected, found) if main.kind == "field" else None)
@@ -81,6 +84,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
             or await handed_functions.of_name(found, usage)
             or await handed_types.of_member(found, exposed, usage)
             or (await literal_keys.of_key(found, usage) if is_a_loose_hook else None)
+            or await listed_tables.of_entry(found)
             or open_methods.caution(found, exposed, usage)
         )
     else:
@@ -97,6 +101,8 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
         further = await followed_names.of_class(found)
     if found.is_enum_member and not further and found.mode == "full":
         further = await followed_names.of_enum_member(found)
+    if main.kind in ("function", "method") and not further:
+        further = await asyncio.to_thread(followed_names.of_function, main)
     if main.kind == "struct" and not further:
         further = await handed_types.of_type(found)
     if not further and thorough:
@@ -190,12 +196,19 @@ def _of_injected(found: Findings) -> HiddenCaller | None:
 
 
 def _of_unimplemented(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller | None:
-    """Return why a library may work out what a method of an interface does from the method's name."""
+    """Return why a library may work out what a method of an interface does from its name. Blocks."""
     declared = found.main.declaration
     assert declared
     is_open = exposed.uses.implements_at_run_time and declared.abstract and declared.kind == "method"
     bases = [*(base.name for base in exposed.foreign_bases), *exposed.unknown_bases]
-    if not (is_open and bases) or usage.overrides or exposed.uses.marks(declared):
+    if not is_open or usage.overrides or exposed.uses.marks(declared):
         return None
-    message = f"Nothing in the project implements it, so the library of {bases[0]} may do so from its name."
-    return HiddenCaller(message, ("rename",))
+    pattern, owner = Formats.of(found.main.document.kind).type_as_value, declared.scope[-1]
+    naming = takers.naming(found, exposed.owners[0]) if pattern and exposed.owners else ()
+    as_value = re.compile(pattern.replace("OWNER", re.escape(owner)))
+    proxies = (
+        f"a proxy at {one.where}" for one in naming if as_value.match(one.document.text, one.site.offset)
+    )
+    maker = f"the library of {bases[0]}" if bases else next(proxies, "")
+    message = f"Nothing in the project implements it, so {maker} may do so from its name."
+    return HiddenCaller(message, ("rename",)) if maker else None

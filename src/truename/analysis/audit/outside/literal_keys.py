@@ -36,6 +36,9 @@ def is_idle(usage: Usage) -> bool:
 
 async def _cause(found: Findings, usage: Usage) -> str:
     main, formats = found.main, Formats.of(found.main.document.kind)
+    # The audit finds the tags that set a component's property.
+    if await asyncio.to_thread(main.symbols.is_property, main.document, main.offset):
+        return ""
     spread = await asyncio.to_thread(formats.spread_of_literal, main.document, main.offset)
     if spread is not None:
         return f"is spread into a tag at {main.path}:{main.document.line_of(spread)}, which gets"

@@ -199,6 +199,9 @@ async def _on_other_objects(found: Findings, hits: list[Hit]) -> list[Hit]:
     ]
     if main.is_member or not (members and main.declaration) or main.declaration.local:
         return []
+    # A component also has its properties as the members of one object.
+    if await asyncio.to_thread(main.symbols.is_property, main.document, main.offset):
+        members = [hit for hit in members if hit.document != main.document or hit.site.receiver[0] != "$"]
     exposed = await exposure.of(found)
     if not (exposed.uses.modules_are_values and imports.covers(main.document.kind)):
         return []

@@ -160,11 +160,12 @@ def _becomes_a_key(document: Document, name: re.Match[str], function: Declaratio
 
 
 def enum_uses(found: Findings, pattern: str) -> Iterator[Hit]:
-    """Yield the code that matches a pattern in which OWNER stands for a member's enum. Blocks."""
+    """Yield the code that matches a pattern in which OWNER stands for the enum of MEMBER. Blocks."""
     call, member = found.call, found.main
     enum = member.declaration and member.declaration.parent
     if not (pattern and enum):
         return
+    pattern = pattern.replace("MEMBER", re.escape(member.name))
     outside = re.compile(pattern.replace("OWNER", re.escape(enum.name)))
     own = (name.removeprefix(member.symbols.sigil) for name in member.symbols.self_names or ["this"])
     inside = re.compile(pattern.replace("OWNER", f"(?:{'|'.join(own)})"))

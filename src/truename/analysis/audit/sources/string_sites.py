@@ -21,6 +21,7 @@ from truename.languages.semantics.uses import Uses
 from truename.syntax import CODE_ROLES, Site, prose, readings
 from truename.text.cache import CacheKey
 from truename.text.paths import name_of
+from truename.workspace.call import Call
 
 _OCCURRENCES = CacheKey[list[Use]]()
 
@@ -65,6 +66,7 @@ async def find(found: Findings) -> list[Hit]:
         texts = [_of_local(main, use) for use in uses if use.site.role in ("prose", "string")]
         # A string that is the whole word is some key or value, and does not mention the variable.
         texts = [hit for hit in texts if hit.reason or hit.site.role == "prose"]
+        texts += await asyncio.to_thread(_in_included_files, found.call, main)
         return [*texts, *await asyncio.to_thread(_handing_on_its_scope, main)]
     uses = _occurrences(found)
     unread = ("prose",) if Uses.of(main.document.kind).keys_are_members else ("prose", "path")
@@ -86,6 +88,22 @@ def _of_local(main: Place, use: Use) -> Hit:
     spread = any(syntax.identifiers(document, *one.span()) for one in lookups)
     is_read = spread and site.form in ("field", "template", "expression", "key")
     return as_possible(use) if is_read or uses.names_a_local(document, site.offset) else mention(*use)
+
+
+def _in_included_files(call: Call, main: Place) -> list[Hit]:
+    """Return the variables outside functions in other files, if our function includes some file. Blocks."""
+    document, pattern = main.document, Uses.of(main.document.kind).inclusion
+    function = places.enclosing_callable(document, max(main.offset - 1, 0))
+    if not (function and pattern and pattern.search(document.text, function.start, function.end)):
+        return []
+    uses = text_sites.code_sites(call, text_sites.files_of_family(call, main, main.name), main.name)
+    return [
+        Hit(other, site, reason="untyped")
+        for other, site in uses
+        if other != document
+        and site.role == "use"
+        and not (site.receiver or places.enclosing(other, site.offset))
+    ]
 
 
 def _handing_on_its_scope(main: Place) -> list[Hit]:

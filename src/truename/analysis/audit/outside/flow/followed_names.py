@@ -25,7 +25,7 @@ _BEFORE_A_MESSAGE = re.compile(
     r"(?:(?i:\b(?:\w*(?:error|exception|logger)|raise [\w.]+|print|warn\w*|(?:_?log\w*|console)\.\w+))\("
     r"""|\.format\(|["'] % \(?)(?:[^()]|\([^()]*\))*\Z"""
 )
-_AFTER_A_MESSAGE = re.compile(r"""(?:![rs])?\}[^\n]*["'`]| \+ ["']""")
+_AFTER_A_MESSAGE = re.compile(r"""(?:![rs])?\}[^\n]*["'`]| [+.] ["']""")
 _SPREAD_LITERAL = re.compile(r"\b(\w+)(?:: [^=\n]+)? = (?:\{|dict\()[\s\S]*\*\*\1\b")
 _REACH = 400
 
@@ -85,6 +85,14 @@ async def of_enum_member(found: Findings) -> HiddenCaller | None:
     return await of_value(found, members, formats.enum_name)
 
 
+def of_function(function: Place) -> HiddenCaller | None:
+    """Return why a function's name may become data, as its own body takes it. Blocks."""
+    document, declared = function.document, function.declaration
+    pattern = Formats.of(document.kind).own_name
+    taken = pattern.finditer(document.text, declared.start, declared.end) if pattern and declared else ()
+    return _first_outside_a_message((document, *one.span()) for one in taken)
+
+
 async def of_value(found: Findings, flow: Flow, member: str) -> HiddenCaller | None:
     """Return why a value's name may become data, if code takes the member that holds the name from it."""
     taking = re.compile(rf"(?:\(\))?\.{member}\b")
@@ -124,13 +132,18 @@ def _whole_values(found: Findings, flow: Flow) -> Iterator[tuple[Document, int, 
         yield document, offset, offset + len(places.word_at(document, offset))
 
 
+def is_only_shown(document: Document, start: int, end: int) -> bool:
+    """Return whether the value in a span only fills a message, or the description of an object. Blocks."""
+    text, function = document.text, places.enclosing_callable(document, start)
+    is_described = function is not None and function.name in Uses.of(document.kind).describing_methods
+    is_a_message = _BEFORE_A_MESSAGE.search(text, max(0, start - _REACH), start)
+    return bool(is_described or is_a_message or _AFTER_A_MESSAGE.match(text, end))
+
+
 def _first_outside_a_message(readings: Iterator[tuple[Document, int, int]]) -> HiddenCaller | None:
     """Return the first of some readings of a name that does more than show it, as a reason. Blocks."""
     for document, start, end in readings:
-        text, function = document.text, places.enclosing_callable(document, start)
-        is_shown = function is not None and function.name in Uses.of(document.kind).describing_methods
-        is_a_message = _BEFORE_A_MESSAGE.search(text, max(0, start - _REACH), start)
-        if not (is_shown or is_a_message or _AFTER_A_MESSAGE.match(text, end)):
+        if not is_only_shown(document, start, end):
             where = f"{document.path}:{document.line_of(start)}"
             return HiddenCaller(f"It reaches {where}, where its name meets data.", ("rename",))
     return None

@@ -189,6 +189,6 @@ def _is_declared_beside(value: Use, kinds: set[str]) -> bool:
     name, named = re.escape(value.site.word), "|".join(map(re.escape, kinds))
     declaring = re.compile(
         rf"\b{name}\b(?: \w+)? :?= [^()\n]*\b(?:{named})\{{|\b{name}:? [*&\[\]]*(?:{named})\b(?![.\[])"
-        rf"|\b{name} = (?:new )?(?:{named})\(|\b(?:{named})\?? \$?{name}\b"
+        rf"|\b{name} = (?:new [\w\\]*?\b)?(?:{named})[(;]|\b(?:{named})\?? \$?{name}\b"
     )
     return bool(declaring.search(document.text, function.start if function else 0, value.site.offset))

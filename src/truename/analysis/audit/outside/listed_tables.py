@@ -1,0 +1,70 @@
+"""The entries of a table whose names are data, as code lists them or looks one up by a computed name.
+
+A table is a literal, an enum, a namespace, or a class whose members are read from the class itself.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator
+
+from truename import syntax
+from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.outside import takers
+from truename.analysis.audit.outside.flow import followed_names, value_flow
+from truename.analysis.audit.outside.flow.value_flow import Flow
+from truename.analysis.audit.usage import HiddenCaller, Use
+from truename.analysis.symbols import places
+from truename.analysis.symbols.places import Place
+from truename.languages.semantics.formats import Formats
+from truename.syntax import destinations
+from truename.text.document import Document
+
+
+async def of_entry(found: Findings) -> HiddenCaller | None:
+    """Return why an entry's name may become data or be chosen by data, even if code also reads it by name."""
+    main, formats = found.main, Formats.of(found.main.document.kind)
+    if formats.library is None or found.mode != "full":
+        return None
+    tables, name = await asyncio.to_thread(_tables, found)
+    flow = await value_flow.follow(found, tables)
+
+    def readings() -> Iterator[str]:
+        for document, start, end in _spans(found, flow):
+            # Under another name it is mostly a helper's argument, whose callers spell the keys.
+            is_chosen = document.text[start:end] == name and formats.chooses_from_table(document, start, end)
+            if is_chosen or (formats.lists_table(document, start, end) and not _is_reported(document, start)):
+                yield f"{document.path}:{document.line_of(start)}"
+
+    where = await asyncio.to_thread(next, readings(), "")
+    message = f"{where} lists the names in its table, or looks one up, and data may hold {main.name}."
+    return HiddenCaller(message, ("rename",)) if where else None
+
+
+def _spans(found: Findings, flow: Flow) -> Iterator[tuple[Document, int, int]]:
+    """Yield the spans of the names that stand for a table, also as the member of another object. Blocks."""
+    for (path, offset), keys in flow.values.items():
+        document = found.call.document(path)
+        names = (places.word_at(document, offset), *keys)
+        if document.text.startswith(written := ".".join(names), offset):
+            end = offset + len(written)
+            yield document, end - len(names[-1]), end
+
+
+def _is_reported(document: Document, table: int) -> bool:
+    """Return whether the call that lists a table only fills a message."""
+    listing = max(document.text.rfind("(", 0, table), 0)
+    return followed_names.is_only_shown(document, listing, listing)
+
+
+def _tables(found: Findings) -> tuple[list[Use], str]:
+    """Return the sites whose value is the table that has our entry, and that table's own name. Blocks."""
+    main, formats = found.main, Formats.of(found.main.document.kind)
+    if destinations.is_a_key(main.document, main.offset):
+        holders = formats.holders_of_key(main.document, main.offset)
+        return [Use(main.document, syntax.Site(main.name, main.offset, "keyword"))], "".join(holders[:1])
+    owner = main.declaration and main.declaration.parent
+    if not (main.declaration and owner and formats.is_in_a_table(main.document, main.declaration)):
+        return [], ""
+    named = takers.naming(found, Place.of(main.document, owner))
+    return [use for use in named if use.site.role == "use"], owner.name
