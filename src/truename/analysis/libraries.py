@@ -10,11 +10,12 @@ from itertools import filterfalse
 from pathlib import Path
 
 from truename import syntax
+from truename.languages.semantics.dependencies import Dependencies, Environment
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
-from truename.languages.semantics.uses import Environment, Uses
+from truename.languages.semantics.uses import Uses
 from truename.syntax import spelling
 from truename.syntax.spelling import Template
 from truename.text.cache import CacheKey
@@ -56,7 +57,7 @@ class Libraries:
         self._call = call
         self._path = path
         self._family = call.kind(path).family
-        self._uses = Uses.of(call.kind(path))
+        self._facet = Dependencies.of(call.kind(path))
         self._cache = call.snapshot.layout_cache
 
     def installed(self, *, standard: bool = True) -> list[Path]:
@@ -67,9 +68,9 @@ class Libraries:
         values = next((scope.values for scope in scopes if scope.folder == folder), {})
         environment = Environment(call.root, tuple(folders_above(self._path)), values, call.env)
         key = (self._family, environment.folders, repr(values), call.env.get("PATH"))
-        found = self._cache.compute(_INSTALLED, lambda: self._uses.library_folders(environment), *key)
+        found = self._cache.compute(_INSTALLED, lambda: self._facet.library_folders(environment), *key)
         return (
-            [*found, *self._cache.compute(_INSTALLED, self._uses.standard_library, self._family)]
+            [*found, *self._cache.compute(_INSTALLED, self._facet.standard_library, self._family)]
             if standard
             else found
         )
@@ -100,7 +101,7 @@ class Libraries:
         """Return some libraries, and the installed ones that they require at any depth."""
         needed, packages = [*libraries], self.installed(standard=False)
         for library in needed:
-            names = self._uses.requirements(library)
+            names = self._facet.requirements(library)
             needed += [one for one in packages if one.stem.lower() in names and one not in needed]
         return needed
 
@@ -112,7 +113,7 @@ class Libraries:
     def implementing(self, paths: Iterable[str]) -> list[Path]:
         """Return the code behind the files to which a server leads, which are often stubs."""
         installed = self.installed()
-        found = (self._uses.implementation((self._call.root / path).as_posix(), installed) for path in paths)
+        found = (self._facet.implementation((self._call.root / path).as_posix(), installed) for path in paths)
         return [path for path in dict.fromkeys(found) if path]
 
     def around(self, modules: Iterable[Path]) -> list[Path]:
@@ -149,7 +150,7 @@ class Libraries:
         """
         pattern = Inference.of(self._call.kind(self._path)).member_pattern.replace("NAME", re.escape(word))
         packages = [one for one in self.installed(standard=False) if not self._is_our_copy(one)]
-        standard = self._cache.compute(_INSTALLED, self._uses.standard_library, self._family)
+        standard = self._cache.compute(_INSTALLED, self._facet.standard_library, self._family)
         declaring = (one for one in standard if self.spelling(word, pattern, [one]))
         return self.spelling(word, pattern, packages) or next(
             (o.stem for o in declaring if self._is_imported(o)), ""
@@ -210,7 +211,7 @@ class Libraries:
         """Return the text of the files in which the installed packages register commands and plug-ins."""
         folders = dict.fromkeys(library.parent for library in self.installed(standard=False))
         files = (
-            file for folder in folders for name in self._uses.entry_point_files for file in folder.glob(name)
+            file for folder in folders for name in self._facet.entry_point_files for file in folder.glob(name)
         )
         text = "".join(self._read(str(file)) for file in files)
         for folder in folders:
@@ -227,7 +228,7 @@ class Libraries:
 
         def scan(library: Path) -> list[Template]:
             texts = map(self._read, self._files(library))
-            lookup = self._uses.computed_lookup
+            lookup = Uses.of(self._call.kind(self._path)).computed_lookup
             looking = (text for text in texts if not looked_up or (lookup and lookup.search(text)))
             return [*{one._replace(offset=0): None for text in looking for one in spelling.templates(text)}]
 
@@ -277,7 +278,7 @@ class Libraries:
             for folder, below, names in os.walk(library):
                 below[:] = sorted(name for name in below if name not in _NOT_RUN)
                 found += (os.path.join(folder, name) for name in sorted(names))
-            return [file for file in found if self._uses.is_library_code(file)]
+            return [file for file in found if self._facet.is_library_code(file)]
 
         return self._cache.compute(_FILES, walk, library)
 

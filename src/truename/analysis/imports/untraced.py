@@ -13,6 +13,7 @@ from truename.analysis.imports import graphs
 from truename.analysis.libraries import Libraries
 from truename.languages.catalog import folder_names
 from truename.languages.resolver import longest_word
+from truename.languages.semantics.dependencies import Dependencies
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
@@ -114,6 +115,6 @@ def _is_an_alias(call: Call, importer: str, found: Import) -> bool:
 
 def _is_required(call: Call, importer: str, package: str) -> bool:
     """Return whether some manifest lists a package of an importer's language as a dependency."""
-    word, uses = longest_word(package), Uses.of(call.kind(importer))
+    word, facet = longest_word(package), Dependencies.of(call.kind(importer))
     manifests = filter(call.catalog.is_manifest, call.snapshot.mentioning(word) if word else ())
-    return any(uses.declares_dependency(call.document(path), package) for path in manifests)
+    return any(facet.declares_dependency(call.document(path), package) for path in manifests)

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import re
 from itertools import product
-from pathlib import Path
 
-from truename.languages.go import module_cache
 from truename.languages.go.formats import COLUMN_TAG, NAMING_TAG, tags_of
-from truename.languages.semantics.uses import Environment, Uses
+from truename.languages.semantics.uses import Uses
 from truename.syntax import Declaration
 from truename.text.document import Document
 
@@ -73,15 +71,6 @@ class GoUses(Uses):
 
     def is_library_method(self, document: Document, declaration: Declaration) -> bool:
         return bool(_LIBRARY_METHOD.match(document.text, declaration.offset))
-
-    def library_folders(self, environment: Environment) -> list[Path]:
-        manifests = (environment.root / folder / "go.mod" for folder in environment.folders)
-        manifest = next((one for one in manifests if one.is_file()), None)
-        required = module_cache.folders_of(manifest, environment.variables) if manifest else []
-        return [one for one in required if "vendor" in one.parts or not one.is_relative_to(environment.root)]
-
-    def is_library_code(self, path: str) -> bool:
-        return path.endswith(".go") and not path.endswith("_test.go")
 
     def example_of(self, declaration: Declaration) -> re.Pattern[str] | None:
         owner = "".join(f"{name}_" for name in declaration.scope)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from truename import syntax
-from truename.languages.javascript.markup import closing_brace
+from truename.languages.javascript.readers.markup import closing_brace
 from truename.languages.semantics.checks import Checks, after_parameters
 from truename.syntax import Declaration, Site
 from truename.text.document import Document

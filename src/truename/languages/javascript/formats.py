@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from truename import syntax
-from truename.languages.javascript import claims, tables
+from truename.languages.javascript.readers import claims, tables
 from truename.languages.semantics.formats import Claim, Formats
 from truename.syntax import Declaration, Site, arguments, readings, textual
 from truename.syntax.destinations import Library

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from truename.languages.javascript.markup import Attribute, Markup, Tag, camel_case, closing_brace
+from truename.languages.javascript.readers.markup import Attribute, Markup, Tag, camel_case, closing_brace
 from truename.syntax.host import Embedded, Host, Shorthand
 from truename.text.document import Document
 

@@ -11,7 +11,7 @@ from truename.text.document import Document
 
 # What takes a type on trust, and the types that may stand between that and one of its parts.
 _CLAIMS = words("as_expression type_assertion type_predicate")
-_TYPE_PARTS = words("""
+_AROUND_A_MEMBER = words("""
     object_type property_signature type_annotation union_type intersection_type parenthesized_type array_type
     generic_type type_arguments""")
 _PROPERTY = re.compile(r"\bexport (?:let|var)\s+(?:[^;\n]*,\s*)?\Z")
@@ -59,7 +59,7 @@ class JavaScriptSymbols(Symbols):
 
     def is_required_inline(self, document: Document, offset: int) -> bool:
         trail = readings.trail_at(document, offset)
-        is_claimed = trail.type(trail.climb(2, _TYPE_PARTS) + 1) in _CLAIMS
+        is_claimed = trail.type(trail.climb(2, _AROUND_A_MEMBER) + 1) in _CLAIMS
         is_optional = document.text.startswith("?", trail[0].end_byte)
         return self.is_inline_member(document, offset) and not (is_optional or is_claimed)
 

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Sequence
-from pathlib import Path
 
 from truename import syntax
 from truename.languages.javascript.statements import exports
 from truename.languages.semantics.scopes import parsed
 from truename.languages.semantics.symbol_moves import Export
-from truename.languages.semantics.uses import DefaultUse, Environment, OutputKind, Uses
+from truename.languages.semantics.uses import DefaultUse, OutputKind, Uses
 from truename.syntax import Declaration, Import, Site, readings
 from truename.syntax.dialect import words
 from truename.syntax.trail import child, children, field
@@ -62,8 +59,6 @@ _COMPILED = re.compile(
 _OUTPUT_KIND = CacheKey[OutputKind]()
 _LISTED = CacheKey[list[tuple[range, Export]]]()
 _TOOL_CONFIG = re.compile(r"(\w+)\.config\.\w+")
-# Packages that read source as text. They spell every name of the language, and load no module for its names.
-_TOOLING = re.compile(r"^@types/|^typescript$|eslint|^prettier")
 # What shows that the keys of a lookup are in the code: a type, a symbol, a constant or listed strings.
 _SPELLED_KEYS = re.compile(r"""\bkeyof\b|\bSymbol\b|\[(?:[A-Z]|k[A-Z])|(?:\[|[:|?] )["']\w+["']""")
 
@@ -95,7 +90,6 @@ class JavaScriptUses(Uses):
     keys_are_members = True
     runs_in_pages = True
     builtin_objects = words("console Math JSON Object Array Number Promise Date document location history")
-    library_suffixes = (".js", ".mjs", ".cjs")
     library_methods = words("then next return throw handleEvent")
 
     def loads_a_value(self, document: Document, offset: int) -> bool:
@@ -179,30 +173,6 @@ class JavaScriptUses(Uses):
             one.module.startswith((".", "@/", "~")) for one in syntax.imports(document)
         )
         return tool[1] if tool and is_apart else ""
-
-    def declares_dependency(self, manifest: Document, package: str) -> bool:
-        return bool(re.search(rf'"{re.escape(package)}":\s*"[~^\d]', manifest.text))
-
-    def library_folders(self, environment: Environment) -> list[Path]:
-        found = []
-        for folder in (environment.root / folder for folder in environment.folders):
-            try:
-                manifest = json.loads((folder / "package.json").read_bytes())
-                names = [*manifest.get("dependencies", ()), *manifest.get("devDependencies", ())]
-            except (OSError, ValueError, AttributeError, TypeError):
-                continue
-            for name in (name for name in names if not _TOOLING.search(name)):
-                places = (environment.root / above / "node_modules" / name for above in environment.folders)
-                found += [place.resolve() for place in places if place.is_dir()][:1]
-        return [path for path in dict.fromkeys(found) if "node_modules" in path.parts]
-
-    def implementation(self, path: str, libraries: Sequence[Path]) -> Path | None:
-        package = re.match(r"(.*/node_modules/)(?:@types/)?((?:@[^/]+/)?[^/]+)/", path)
-        if package is None or _TOOLING.search(package[2]):
-            return None
-        beside = Path(package[1], package[2])
-        found = (library for library in (beside, *libraries) if library.as_posix().endswith(f"/{package[2]}"))
-        return next((library for library in found if library.is_dir()), None)
 
     def keys_beside(self, document: Document, key: Site) -> frozenset[str] | None:
         trail = readings.trail_at(document, key.offset)

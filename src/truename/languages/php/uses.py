@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 
-from truename.languages.semantics.uses import Environment, Uses
+from truename.languages.semantics.uses import Uses
 from truename.syntax import Declaration
 from truename.syntax.dialect import words
 from truename.text.document import Document
@@ -36,7 +35,6 @@ class PhpUses(Uses):
     spreading_words = ("get_object_vars", "json_encode", "serialize")
     modules_are_values = False
     fields_are_keys = False
-    library_suffixes = (".php",)
 
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         head = document.text[declaration.signature[0] : declaration.offset]
@@ -47,10 +45,3 @@ class PhpUses(Uses):
         accessor = re.fullmatch(r"(?:get|set|is|has)([A-Z])(\w*)", declaration.name)
         if accessor and declaration.kind == "method":
             yield accessor[1].lower() + accessor[2]
-
-    def library_folders(self, environment: Environment) -> list[Path]:
-        vendors = (environment.root / folder / "vendor" for folder in environment.folders)
-        return [package for vendor in vendors for package in sorted(vendor.glob("*/*/"))]
-
-    def implementation(self, path: str, libraries: Sequence[Path]) -> Path | None:
-        return Path(path) if any(map(Path(path).is_relative_to, libraries)) else None

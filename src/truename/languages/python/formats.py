@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from truename import syntax
-from truename.languages.python import mapping_keys
+from truename.languages.python.readers import mapping_keys
 from truename.languages.semantics.formats import Formats, KeyUse
 from truename.languages.semantics.signatures import Signatures
 from truename.syntax import Declaration, Site, destinations, readings

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _OWN_NAME = re.compile(r"\w+(?:\s*:[^=\n]+)?\s*=.*(?<![\w.])__name__\b", re.DOTALL)
+_OF_THE_MODULE = re.compile(r"(?<![\w.])(?:__doc__\b(?! = )|__name__(?= [!=]= ))")
 _PER_FILE = re.compile(
     r"\w+(?:\s*:\s*[\w.]+)?\s*=\s*[\w.]*(?:get_?[lL]ogger\((?:__name__)?\)|(?:TypeVar|ParamSpec)\(\S+\))\s*\Z"
 )
@@ -122,6 +123,10 @@ class PythonSymbolMoves(SymbolMoves):
         staying = [unit for unit in self.units(source) if unit not in units]
         left = {word for unit in staying for word in re.findall(r"\w+", source.text[unit.head : unit.end])}
         for unit in units:
+            for own in _OF_THE_MODULE.finditer(source.text, unit.head, unit.end):
+                if any(site.role == "use" for site in syntax.identifiers(source, *own.span())):
+                    where = f"{source.path}:{source.line_of(own.start())}"
+                    yield f"{where} reads {own[0]}, which would be that of {target.path}."
             named_after_module = _OWN_NAME.match(source.text, unit.head, unit.end)
             if named_after_module and left.intersection(unit.names):
                 yield (

@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
-import sys
-import sysconfig
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 
 from truename import syntax
-from truename.languages.python import site_packages
 from truename.languages.semantics.signatures import Signatures
-from truename.languages.semantics.uses import Environment, NamedArguments, Uses
+from truename.languages.semantics.uses import NamedArguments, Uses
 from truename.syntax import FIELD_KINDS, Declaration, Site, readings
 from truename.syntax.dialect import words
 from truename.syntax.trail import field
@@ -20,10 +15,6 @@ from truename.text.document import Document
 from truename.text.paths import name_of
 
 _SCRIPT = re.compile(r"^(?:if __name__ ==|print\(|assert |main\()", re.MULTILINE)
-# Tools that install packages, and the standard library's own tests and applications.
-_NO_LIBRARIES = words(
-    "pip setuptools pkg_resources wheel test idlelib lib2to3 pydoc_data turtledemo __pycache__"
-)
 _NAME_ARGUMENT = re.compile(r"([a-z_]\w*)\s*[,)]")
 # A name that is read from data, as in `request["method"]` or `args.command`, and from no field's description.
 _NAME_FROM_DATA = re.compile(
@@ -47,11 +38,6 @@ _TYPE_MAKER = re.compile(
 _IN_A_QUERY = re.compile(r"""\.(?:query|eval)\(\s*f?["'].*@\Z""")
 _ASKED_FOR_A_KEY = re.compile(r"""\b(\w+)\.(?:get|pop|setdefault)\(\s*["']\Z""")
 _SEARCHED_FOR_A_KEY = re.compile(r"""\w+["'] (?:not )?in (?:\w+\.)*(\w+)\b(?![.(\[])""")
-_REQUIREMENT = re.compile(r"[\w.-]+")
-# In a manifest: the name of a table, and a key whose value starts a list, on its line or on the next.
-_TABLE = re.compile(r"^\[(.*)\]", re.MULTILINE)
-_LIST_KEY = re.compile(r"([\w-]+)\s*=[ \t]*(?:[\[({]|$)", re.MULTILINE)
-_OF_DEPENDENCIES = re.compile(r"dependenc|require", re.IGNORECASE)
 _POSITIONAL_ONLY = re.compile(r",\s*/\s*[,)]")
 
 
@@ -98,7 +84,6 @@ class PythonUses(Uses):
     has_dotted_modules = True
     fields_are_keys = False
     field_joiner = "__"
-    library_suffixes = (".py",)
     listing_words = words("listdir scandir iterdir glob rglob walk iter_modules walk_packages")
     importing_words = words("import_module __import__ spec_from_file_location load_module run_path")
     computed_import = re.compile(rf"\b(?:{'|'.join(sorted(importing_words))})\(")
@@ -113,7 +98,6 @@ class PythonUses(Uses):
     takes_any_member = re.compile(
         r"def __getattr(?:ibute)?__|(?:__dict__|vars\(self\))(?:\.update| =)|\bsetattr\(self"
     )
-    entry_point_files = ("*.dist-info/entry_points.txt",)
     library_methods = words("""
         read read1 readinto readline readlines write writelines close flush seek tell fileno isatty readable
         writable seekable keys send throw filter setup teardown""")
@@ -218,46 +202,6 @@ class PythonUses(Uses):
         if declaration.scope and declaration.name.startswith("__") and not declaration.name.endswith("__"):
             yield f"_{declaration.scope[-1].lstrip('_')}{declaration.name}"
 
-    def declares_dependency(self, manifest: Document, package: str) -> bool:
-        text = manifest.text
-        for found in re.finditer(rf"""(?im)(?:^\s*|["']){re.escape(package)}(?![\w./-])""", text):
-            tables = [*_TABLE.finditer(text, 0, found.start())][-1:]
-            keys = _LIST_KEY.findall(text, tables[0].end() if tables else 0, found.start())[-1:]
-            if _OF_DEPENDENCIES.search(" ".join([name_of(manifest.path), *(t[1] for t in tables), *keys])):
-                return True
-        return False
-
-    def library_folders(self, environment: Environment) -> list[Path]:
-        sites = site_packages.folders_of(environment.values.get("interpreter") or sys.executable)
-        extra = map(Path, filter(None, environment.variables.get("PYTHONPATH", "").split(os.pathsep)))
-        sites += (path for path in extra if path.is_absolute() and not path.is_relative_to(environment.root))
-        return [
-            module for site in dict.fromkeys(site.resolve() for site in sites) for module in _modules(site)
-        ]
-
-    def requirements(self, library: Path) -> list[str]:
-        from importlib import metadata  # It is slow to load, and seldom needed.
-
-        installed = metadata.distributions(name=library.stem, path=[str(library.parent)])
-        always = (line for one in installed for line in one.requires or () if "extra ==" not in line)
-        return [name[0].lower().replace("-", "_") for line in always if (name := _REQUIREMENT.match(line))]
-
-    def standard_library(self) -> list[Path]:
-        # Any version spells much the same names, so the one at hand will do.
-        return _modules(Path(sysconfig.get_path("stdlib")))
-
-    def implementation(self, path: str, libraries: Sequence[Path]) -> Path | None:
-        named = {library.name.removesuffix(".py"): library for library in reversed(libraries)}
-        inside = re.split(r"/(?:site-packages|dist-packages|stdlib|python3[\d.]*)/", path)[-1]
-        parts = re.sub(r"(/__init__)?\.pyi?$", "", inside.replace("-stubs/", "/")).split("/")
-        for index, part in enumerate(parts):
-            if library := named.get(part):
-                module = library.joinpath(*parts[index + 1 :])
-                files = (module.with_suffix(".py"), module / "__init__.py")
-                if found := next((file for file in files if file.is_file()), None):
-                    return found
-        return None
-
     def is_named_by_callers(self, document: Document, function: Declaration, parameter: Site) -> bool:
         rest = document.text[parameter.offset : function.signature[1]]
         gathers = document.text.endswith("*", 0, parameter.offset)
@@ -278,8 +222,3 @@ class PythonUses(Uses):
         call = readings.trail_at(document, keyword.offset)[3]
         callee = field(call, "function", "attribute") or field(call, "function")
         return callee.start_byte if callee and callee.type == "identifier" else None, call.byte_range
-
-
-def _modules(folder: Path) -> list[Path]:
-    named = (entry for entry in sorted(folder.glob("*")) if entry.name.removesuffix(".py").isidentifier())
-    return [entry for entry in named if entry.name not in _NO_LIBRARIES]

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
 
 from truename.languages.facet import Facet
 from truename.languages.semantics.signatures import Signatures
@@ -28,17 +27,6 @@ class NamedArguments(NamedTuple):
     sites: list[Site]
     # The call also spreads a mapping, whose keys name further arguments.
     spreads: bool
-
-
-class Environment(NamedTuple):
-    """What tells where the dependencies of a part of the project are installed."""
-
-    root: Path
-    # The folders from the file that is asked about up to the root.
-    folders: Sequence[str]
-    # The values that the layout gives to the file's server.
-    values: Mapping[str, Any]
-    variables: Mapping[str, str]
 
 
 class Uses(Facet):
@@ -154,12 +142,8 @@ class Uses(Facet):
     package_entry = ""
     # The attributes that export a declaration to another language under its name.
     exporting_decorators: frozenset[str] = frozenset()
-    # The extensions of a library's code that runs.
-    library_suffixes: tuple[str, ...] = ()
     # Where arguments have keywords: matches the code of a class that makes a member of any keyword.
     takes_any_member: re.Pattern[str] | None = None
-    # Beside the installed libraries: globs for the files in which those register commands and plug-ins.
-    entry_point_files: tuple[str, ...] = ()
     # An exported method can be called through an interface that its type never names.
     open_methods = False
     # Matches an interface of a library that no server can tie to a type, as it has no public name. NAME
@@ -295,10 +279,6 @@ class Uses(Facet):
         """Return the package whose options a file of code sets, if it imports nothing of the project."""
         return ""
 
-    def declares_dependency(self, manifest: Document, package: str) -> bool:
-        """Return whether a manifest lists a package as a dependency."""
-        return False
-
     def computed_lookups(self, document: Document) -> list[re.Match[str]]:
         """Return the matches of `computed_lookup` in a file."""
         pattern = self.computed_lookup
@@ -341,26 +321,6 @@ class Uses(Facet):
     def short_names(self, declaration: Declaration) -> Iterable[str]:
         """Return the further identifiers by which code of the same language names a declaration."""
         return ()
-
-    def library_folders(self, environment: Environment) -> list[Path]:
-        """Return the installed packages and modules. Reads the disk."""
-        return []
-
-    def is_library_code(self, path: str) -> bool:
-        """Return whether a library's file holds code that runs for its users."""
-        return path.endswith(self.library_suffixes)
-
-    def requirements(self, library: Path) -> list[str]:
-        """Return the names of the packages that an installed one always needs. Reads the disk."""
-        return []
-
-    def standard_library(self) -> list[Path]:
-        """Return the packages and modules of the standard library. Reads the disk."""
-        return []
-
-    def implementation(self, path: str, libraries: Sequence[Path]) -> Path | None:
-        """Return the file or folder of code that a dependency's file declares. Reads the disk."""
-        return None
 
     def is_named_by_callers(self, document: Document, function: Declaration, parameter: Site) -> bool:
         """Return whether a call can pass this parameter by its name."""

@@ -12,10 +12,10 @@ from truename.analysis.audit.outside import module_loaders
 from truename.analysis.libraries import QUOTED, Libraries, pattern_for
 from truename.analysis.paths.text_references import from_folder
 from truename.frameworks.base import Declared
+from truename.languages.semantics.dependencies import Dependencies
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
-from truename.languages.semantics.uses import Uses
 from truename.refactor.move_file import resource_names
 from truename.refactor.pending_project import files_holding
 from truename.syntax import spelling
@@ -74,7 +74,7 @@ def _named_by_a_library(call: Call, move: PathMap, *, named: bool) -> list[str]:
     is_document = call.kind(source).role == "prose" and not from_folder(source, "template")
     if old == new or is_document or "." not in old.strip(".") or (named and "/" not in old):
         return []
-    sources = [path for path in call.snapshot.sources() if Uses.of(call.kind(path)).library_suffixes]
+    sources = [path for path in call.snapshot.sources() if Dependencies.of(call.kind(path)).library_suffixes]
     folders = list(folders_above(source)) if "/" in old else [folder_of(source)]
     near = next(filter(None, ([path for path in sources if folder_of(path) == one] for one in folders)), [])
     if not near:

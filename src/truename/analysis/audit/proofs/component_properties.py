@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from typing import NamedTuple
 
 from truename import syntax
 from truename.analysis.audit import text_sites
@@ -14,8 +15,15 @@ from truename.syntax import Declaration
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 
-_ONLY_TAGGED = CacheKey[str]()
-_REACHING = CacheKey[frozenset[str]]()
+
+class _Reach(NamedTuple):
+    # The files from which a value can get into the property. Empty if any file may be one.
+    files: frozenset[str] = frozenset()
+    # The component's name, if code renders it by plain tags and in no other way.
+    only_tagged: str = ""
+
+
+_REACH = CacheKey[_Reach]()
 
 
 async def beyond_its_tags(found: Findings, hits: list[Hit]) -> list[Hit]:
@@ -27,38 +35,31 @@ async def beyond_its_tags(found: Findings, hits: list[Hit]) -> list[Hit]:
 
 def is_out_of_reach(found: Findings, document: Document) -> bool:
     """Return whether a file of code neither declares the component nor uses it but by a plain tag. Blocks."""
-    reaching = found.cache.compute(_REACHING, lambda: _reaching(found))
+    reaching, only_tagged = found.cache.compute(_REACH, lambda: _reach(found))
     if not reaching or document.path in reaching:
         return False
     if document.kind.family == found.main.document.kind.family:
         return True
     # Another language can give properties to a component that something loads as a page or an island.
-    only_tagged = found.cache.compute(_ONLY_TAGGED, lambda: _only_tagged(found))
     return bool(document.kind.family and only_tagged) and only_tagged not in document.text
 
 
-def _only_tagged(found: Findings) -> str:
-    """Return the component's name if code renders it by plain tags and in no other way, or else ""."""
+def _reach(found: Findings) -> _Reach:
+    """Return from where the property can be set, by the ways in which its component is used."""
     component = _component(found)
-    uses = _naming(found, component.name) if component else []
-    tags = [use for use in uses if Uses.of(use.document.kind).is_plain_tag(*use)]
-    others = (use for use in uses if use not in tags and use.site.role not in ("declaration", "import"))
-    is_closed = all(Uses.of(use.document.kind).only_exports(*use) for use in others)
-    return component.name if component and tags and is_closed else ""
-
-
-def _reaching(found: Findings) -> frozenset[str]:
-    """Return the files from which a value can get into the property. Empty if any file may be one."""
-    component = _component(found)
-    uses = _naming(found, component.name) if component else []
+    if component is None:
+        return _Reach()
+    uses = _naming(found, component.name)
     others = [use for use in uses if not Uses.of(use.document.kind).is_plain_tag(*use)]
     # What is spread into a tag may come from anywhere, and under an alias no tag is seen.
     if any(use.site.role == "call" or use.site.alias for use in others):
-        return frozenset()
-    reaching = {use.document for use in others if use.site.role != "import"}
-    if component and any(_imports_values(one, component.name) for one in reaching - {found.main.document}):
-        return frozenset()
-    return frozenset(document.path for document in reaching)
+        return _Reach()
+    holding = [use for use in others if use.site.role != "import"]
+    reaching = {use.document for use in holding}
+    if any(_imports_values(one, component.name) for one in reaching - {found.main.document}):
+        return _Reach()
+    is_closed = len(others) < len(uses) and all(Uses.of(d.kind).only_exports(d, site) for d, site in holding)
+    return _Reach(frozenset(document.path for document in reaching), component.name if is_closed else "")
 
 
 def _imports_values(document: Document, component: str) -> bool:

@@ -22,6 +22,7 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.audit.verdict import Resolution
 from truename.analysis.symbols import module_uses, places
 from truename.analysis.symbols.places import Key, Place
+from truename.languages.semantics.dependencies import Dependencies
 from truename.languages.semantics.editing import Editing
 from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.testing import Testing
@@ -288,10 +289,9 @@ async def _options_of_tools(found: Findings, hits: list[Hit]) -> list[Hit]:
     call = found.call
 
     def is_a_tools(document: Document) -> bool:
-        uses = Uses.of(document.kind)
-        tool = uses.tool_of_config(document)
+        tool, facet = Uses.of(document.kind).tool_of_config(document), Dependencies.of(document.kind)
         manifests = filter(call.catalog.is_manifest, call.snapshot.mentioning(tool) if tool else ())
-        return any(uses.declares_dependency(call.document(path), tool) for path in manifests)
+        return any(facet.declares_dependency(call.document(path), tool) for path in manifests)
 
     keys = [hit for hit in hits if hit.reason == "key" and hit.document.path != found.main.path]
     return await asyncio.to_thread(lambda: [hit for hit in keys if is_a_tools(hit.document)])

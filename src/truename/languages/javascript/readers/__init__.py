@@ -1,0 +1,1 @@
+"""Readers of single constructs of JavaScript, which the facets use."""
