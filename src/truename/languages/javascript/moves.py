@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from truename import syntax
 from truename.languages.javascript.imports import JavaScript, names_output
+from truename.languages.javascript.readers.markup import camel_case
 from truename.languages.semantics.import_edits import ImportChanges, ImportEdits
 from truename.languages.semantics.moves import Doubt, Moves, OwnPlace, Relocation
 from truename.syntax import Import
@@ -45,6 +46,8 @@ _OF_THE_OTHER_SYSTEM = {
     "mjs": re.compile(r"(?m)^(?:module\.)?exports\b"),
     "cjs": re.compile(r"(?m)^(?:import|export) "),
 }
+_COMPONENT_TAG = re.compile(r"(?<!\w)<([A-Z][\w-]*|[a-z]\w*-[\w-]+)(?=[\s/>])")
+_GIVEN_NAME = re.compile(r"""\b(\w+)(?=(?:,[\w\s,{]*)?\s*\}? from ["'])|\bname: ["']([\w-]+)["']""")
 _SCRIPT = re.compile(r"(?<!\.d)\.([cm]?)js$")
 
 
@@ -119,6 +122,19 @@ class JavaScriptMoves(Moves):
         is_mock = "__mocks__" in path.split("/") and not path.endswith(".d.ts")
         return f"{path} stands in for the module of its name." if is_mock else ""
 
+    def use_of_own_name(self, document: Document, target: str) -> str:
+        old, new = (_pascal_case(name_of(path).rpartition(".")[0]) for path in (document.path, target))
+        if not document.path.endswith(".vue") or old == new:
+            return ""
+        # An import, or the option `name`, gives the tag its meaning whatever the file is called.
+        if any(_pascal_case(one[1] or one[2]) == old for one in _GIVEN_NAME.finditer(document.text)):
+            return ""
+        for tag in _COMPONENT_TAG.finditer(document.text):
+            if _pascal_case(tag[1]) == old and self.context(document, tag.start(1)) != "comment":
+                where = f"{document.path}:{document.line_of(tag.start())}"
+                return f"<{tag[1]}> at {where} means its own component only while the file has that name."
+        return ""
+
     def misfit(self, document: Document) -> str:
         foreign = _OF_THE_OTHER_SYSTEM.get(document.path.rpartition(".")[2])
         is_foreign = foreign and foreign.search(document.text)
@@ -173,6 +189,10 @@ def _new_specifier(relocation: Relocation, path: str, found: Import) -> str:
     named = join(folder_of(path), module)
     same = join(folder_of(new_path), module) == move.new(named)
     return module if same else relative_path(folder_of(new_path), move.new(named), dotted=True)
+
+
+def _pascal_case(name: str) -> str:
+    return name[:1].upper() + camel_case(name[1:])
 
 
 def _beside(path: str, pattern: str) -> str:

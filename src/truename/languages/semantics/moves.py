@@ -135,6 +135,10 @@ class Moves(Facet):
         """Return why a tool finds a file that nothing imports by its very name, as a sentence, or ""."""
         return ""
 
+    def use_of_own_name(self, document: Document, target: str) -> str:
+        """Return how a file refers to itself by a name that it lacks at a new path, as a sentence, or ""."""
+        return ""
+
     def misfit(self, document: Document) -> str:
         """Return why a file that parses cannot be loaded under its extension, as a sentence, or ""."""
         return ""

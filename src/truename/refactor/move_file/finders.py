@@ -38,6 +38,10 @@ async def lost(call: Call, graph: imports.Graph, move: PathMap, *, named: bool) 
     elif source in move.files and not graph.importers[source]:
         by_a_library = await asyncio.to_thread(_named_by_a_library, call, move, named=named)
         found += by_a_library or ([] if named else _found_by_its_name(call, move))
+    if modules == [source] and (
+        reason := Moves.of(call.kind(source)).use_of_own_name(call.document(source), move.target)
+    ):
+        found.append(reason)
     if modules == [source] and await asyncio.to_thread(_is_command, call, source):
         found.append(
             f"{source} is an executable script, so something outside the project may run it by its path."
