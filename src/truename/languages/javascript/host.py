@@ -84,6 +84,9 @@ class _Vue(_Component):
         super().raw_element(tag, start, end)
         if tag.name == "template":
             self.found.unread.append((start, end))
+        elif tag.name == "script" and tag.value("lang") in ("", "js") and not tag.value("type"):
+            # Babel reads JSX in a plain script.
+            self.found.dialect = _WITH_JSX
         elif tag.name == "style":
             for bound in _VUE_STYLE_BINDING.finditer(self.text, start, end):
                 self.expression(*bound.span(bound.lastindex or 0))
