@@ -143,8 +143,8 @@ class JavaScriptFormats(Formats):
     def lists_table(self, document: Document, start: int, end: int) -> bool:
         return tables.is_listed(document, start, end)
 
-    def chooses_from_table(self, document: Document, start: int, end: int) -> bool:
-        return tables.is_looked_up(document, start, end)
+    def computed_key(self, document: Document, start: int, end: int) -> str:
+        return tables.computed_key(document, start, end)
 
     def only_writes_out(self, document: Document, name: int) -> bool:
         text, (start, end) = document.text, document.line_span(document.line_of(name))

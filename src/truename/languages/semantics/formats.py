@@ -124,9 +124,9 @@ class Formats(Facet):
         """Return whether code makes data of the names of the members of the object in a span."""
         return False
 
-    def chooses_from_table(self, document: Document, start: int, end: int) -> bool:
-        """Return whether code takes a member of the object in a span by a name that no checker knows."""
-        return False
+    def computed_key(self, document: Document, start: int, end: int) -> str:
+        """Return the expression by which code takes a member of the object in a span unchecked, or ""."""
+        return ""
 
     def key_use(self, document: Document, string: Site) -> KeyUse | None:
         """Return how a string is used as the key of a mapping, if it is."""

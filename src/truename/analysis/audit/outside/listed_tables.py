@@ -17,6 +17,8 @@ from truename.analysis.audit.usage import HiddenCaller, Use
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
+from truename.languages.semantics.signatures import Signatures
+from truename.languages.semantics.uses import Uses
 from truename.syntax import destinations
 from truename.text.document import Document
 
@@ -32,7 +34,8 @@ async def of_entry(found: Findings) -> HiddenCaller | None:
     def readings() -> Iterator[str]:
         for document, start, end in _spans(found, flow):
             # Under another name it is mostly a helper's argument, whose callers spell the keys.
-            is_chosen = document.text[start:end] == name and formats.chooses_from_table(document, start, end)
+            key = formats.computed_key(document, start, end) if document.text[start:end] == name else ""
+            is_chosen = key and not _is_always_a_constant(found, document, start, key)
             if is_chosen or (formats.lists_table(document, start, end) and not _is_reported(document, start)):
                 yield f"{document.path}:{document.line_of(start)}"
 
@@ -49,6 +52,33 @@ def _spans(found: Findings, flow: Flow) -> Iterator[tuple[Document, int, int]]:
         if document.text.startswith(written := ".".join(names), offset):
             end = offset + len(written)
             yield document, end - len(names[-1]), end
+
+
+def _is_always_a_constant(found: Findings, document: Document, offset: int, key: str) -> bool:
+    """Return whether a key is a parameter for which every call in the program passes a constant. Blocks."""
+    function, signatures = places.enclosing_callable(document, offset), Signatures.of(document.kind)
+    listed = function and function.kind == "function" and signatures.parameters(document, function)
+    if not (function and listed):
+        return False
+    position = next((at for at, one in enumerate(listed.parameters) if one.name == key), None)
+    body = syntax.identifiers(document, listed.span[1], function.end)
+    if position is None or any(one.word == key and (one.write or one.role == "binding") for one in body):
+        return False
+
+    def passes_a_constant(use: Use) -> bool:
+        call = None if use.site.alias else Signatures.of(use.document.kind).arguments(*use)
+        given = call.arguments[: position + 1] if call and not call.skipped else ()
+        if len(given) <= position or any(one.spread for one in given):
+            return False
+        return not (given[position].variables or given[position].has_effect)
+
+    named = takers.naming(found, Place.of(document, function))
+    uses = [
+        use
+        for use in named
+        if use.site.alias or not (use.site.role == "import" or Uses.of(use.document.kind).only_exports(*use))
+    ]
+    return bool(uses) and all(map(passes_a_constant, uses))
 
 
 def _is_reported(document: Document, table: int) -> bool:

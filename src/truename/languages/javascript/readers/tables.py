@@ -48,15 +48,15 @@ def is_listed(document: Document, start: int, end: int) -> bool:
     return listing is not None
 
 
-def is_looked_up(document: Document, start: int, end: int) -> bool:
-    """Return whether code asks the object in a span for a computed key that no checker ties to its keys."""
+def computed_key(document: Document, start: int, end: int) -> str:
+    """Return the computed key that the object in a span is asked for, if no checker ties it to its keys."""
     key = _key_asked_for(document, start, end)
     if not key or _LITERAL.match(key):
-        return False
+        return ""
     # The keys that an object itself gives follow a rename.
     name, around = re.escape(key.partition(" ")[0]), syntax.enclosing(document, start)
     bound = re.compile(_BOUND_TO_KEYS.replace("KEY", name))
-    return not bound.search(document.text, around.start if around else 0, end)
+    return "" if bound.search(document.text, around.start if around else 0, end) else key
 
 
 def _key_asked_for(document: Document, start: int, end: int) -> str:
