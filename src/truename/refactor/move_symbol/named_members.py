@@ -31,9 +31,9 @@ class _Lookups:
         }
         declaring = {one.offset for one in syntax.outline(source.document)}
         free = source.free_names().items()
-        self._by_moved_code = {
-            name for name, uses in free if {use.offset for use in uses} - declaring
-        } & bound
+        self._by_moved_code = {name for name, uses in free if {use.offset for use in uses} - declaring}
+        # A mock can put one of these into the module, where it hides the built-in name.
+        self._built_in = self._by_moved_code - bound
         self.names = (
             {*source.names, *self._by_moved_code} if transfer.facet.exports_everything else set(source.names)
         )
@@ -41,6 +41,8 @@ class _Lookups:
     def verdict(self, name: str, replaces: bool) -> Verdict:
         """Return what becomes of a reference to a member of the source, which may be one that replaces it."""
         stays = bool(self._source.staying_uses([name]))
+        if name in self._built_in and not replaces:
+            return "stays"
         if not replaces or not self._transfer.facet.exports_everything:
             return (
                 "follows" if name in self._source.names or not (stays or self._is_declared(name)) else "stays"
