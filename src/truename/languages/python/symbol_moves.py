@@ -54,6 +54,7 @@ class PythonSymbolMoves(SymbolMoves):
     supported = True
     exports_everything = True
     built_ins = frozenset(dir(builtins)) | {"__file__"}
+    own_logger = re.compile(r"[lL]ogger\(__name__\)|\bget_logger\(\)")
     reflection = re.compile(
         r"(?<![\w.])(?:globals|vars)\(\)|sys\.modules\[__name__\]|(?<![\w.])(?:eval|exec)\((?!.*,)"
     )

@@ -111,6 +111,8 @@ class SymbolMoves(Facet):
     built_ins: Collection[str] = ()
     # Code that looks a name up in its own module at run time.
     reflection = re.compile(r"(?!)")
+    # Code that takes the logger which is named after its own module.
+    own_logger = re.compile(r"(?!)")
 
     def read(self, document: Document) -> Iterable[Unit]:
         return ()

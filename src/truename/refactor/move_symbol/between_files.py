@@ -5,7 +5,7 @@ from __future__ import annotations
 from truename.languages.semantics.import_edits import ImportChanges
 from truename.languages.semantics.import_statements import Binding
 from truename.languages.semantics.symbol_moves import Export
-from truename.refactor.move_symbol import side_effects
+from truename.refactor.move_symbol import loggers, side_effects
 from truename.refactor.move_symbol.layout import cut
 from truename.refactor.move_symbol.named_members import follow_named_members
 from truename.refactor.move_symbol.target import Target
@@ -33,6 +33,7 @@ def move(transfer: Transfer) -> None:
             transfer.proposal.changes.delete(source.path)
             continue
         kept = follow_named_members(transfer, source, users)
+        loggers.doubt_their_names(transfer, source)
         side_effects.check(transfer, source, users)
         _leave(transfer, source, users.publics[source.path], target.needed[source.path], kept)
     rewrite_users(transfer, users)
