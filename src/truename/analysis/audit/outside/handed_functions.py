@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 
 from truename import syntax
+from truename.analysis.audit import text_sites
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import takers
 from truename.analysis.audit.outside.flow import followed_names, value_flow
 from truename.analysis.audit.outside.flow.value_flow import Flow
 from truename.analysis.audit.outside.takers import Taker
-from truename.analysis.audit.usage import HiddenCaller, Usage, Use
+from truename.analysis.audit.usage import HiddenCaller, Hit, Usage, Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
@@ -26,6 +27,12 @@ from truename.text.document import Document
 
 _OWN_LABEL = re.compile(r"""\(\s*["'][\w.-]+["']|\bname\s*=""")
 _BARE_DECORATOR = re.compile(r"@(?:\w+\.)*(\w+)\s")
+# The first word of a group of entry points, which is the header of a table or the key of a list.
+_GROUP = re.compile(
+    r"(?m)^[ \t]*(?:\[[\w.]*?(?:(?:entry-points|plugins)\.|(?=\w+\]))|(?=\S+ *[=:] *(?:\[|$)))"
+    r"""["']?([^\W_]+)"""
+)
+_OF_COMMANDS = {"console", "gui", "scripts"}
 _IN_AN_ERROR = re.compile(r"\b(?:raise|throw new) [\w.]+\((?:[^()]|\([^()]*\))*\Z")
 
 
@@ -131,6 +138,34 @@ async def of_parameter(found: Findings, function: Place, usage: Usage) -> Hidden
             message = f"{function.name} reaches {taker.described}, and {library} reads parameters' names."
             return HiddenCaller(message, ("rename", "delete"))
     return None
+
+
+def of_loaded(found: Findings, function: Place, paths: list[Hit]) -> list[HiddenCaller]:
+    """Return why the loader of a function that only these paths lead to may fill its parameters by name.
+
+    The loader is the project itself, or the host whose name starts the group of an entry point. Blocks.
+    """
+    call, libraries = found.call, Libraries(found.call, function.path)
+    listings = (hit for hit in paths if call.catalog.is_manifest(hit.document.path))
+    groups = [_GROUP.findall(hit.document.text, 0, hit.site.offset)[-1:] for hit in listings]
+    names = {name for group in groups for name in group}
+    if len(groups) == len(paths) and names <= _OF_COMMANDS:
+        return []
+    hosts = [one for one in libraries.installed(standard=False) if one.stem in names]
+    for word in Uses.of(function.document.kind).signature_readers:
+        sites = text_sites.code_sites(call, text_sites.files_outside_tests(call, function, word), word)
+        own = (f"the call at {use.where}" for use in sites if use.site.role == "call" and _is_imported(use))
+        if reader := next(own, "") or libraries.spelling(word, rf"\b{word}\(", hosts):
+            message = f"{function.name} is loaded by its path at {paths[0].where}, and {reader}"
+            return [HiddenCaller(f"{message} reads parameters' names.", ("rename", "delete"))]
+    return []
+
+
+def _is_imported(callee: Use) -> bool:
+    """Return whether a call is of a function that its file imports, alone or with its module."""
+    name = callee.site.receiver or callee.site.word
+    imports = syntax.imports(callee.document)
+    return any(name in (one.module, *(local for _, local in one.names)) for one in imports)
 
 
 async def _extends_a_library(found: Findings, kind: Place) -> bool:

@@ -62,12 +62,24 @@ async def find(found: Findings) -> list[Use | Hit]:
     if (is_given or usage.blockers("signature")) and found.mode == "full":
         is_loaded = any(hit.exact for hit in every) and not is_called
         found.hidden_callers += await asyncio.to_thread(_passing_libraries, found, function, is_loaded)
+    if not is_called and found.mode == "full":
+        paths = await _paths_to(found, function, usage)
+        found.hidden_callers += await asyncio.to_thread(handed_functions.of_loaded, found, function, paths)
     if usage.unused and usage.blockers("signature"):
         sites += await asyncio.to_thread(_in_its_class, found.main, function)
     if spreads or handed_on or usage.hidden_callers:
         handing = None if spreads else {hit.document.path for hit in handed_on}
         return [*sites, *await IndirectKeywords(found, function, handing).find()]
     return [*sites]
+
+
+async def _paths_to(found: Findings, function: Place, usage: Usage) -> list[Hit]:
+    """Return the texts outside the tests that give the path of a function, or of a constructor's class."""
+    owner = function.declaration and function.declaration.parent
+    if owner and function.kind == "constructor":
+        usage = await found.audit_of(Place.of(function.document, owner))
+    paths = (hit for hit in usage.possible if hit.exact)
+    return [hit for hit in paths if not Testing.of(hit.document.kind).is_test_code(hit.document.path)]
 
 
 def _function_of(parameter: Place) -> Place | None:
