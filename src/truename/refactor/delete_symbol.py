@@ -13,7 +13,7 @@ from truename.analysis.symbols.subject import Subject
 from truename.languages.semantics.editing import Editing
 from truename.languages.semantics.import_edits import ImportChanges, ImportEdits
 from truename.languages.semantics.symbol_moves import SymbolMoves
-from truename.refactor import placement
+from truename.refactor import generated_files, placement
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.code import Code, drop_unused_imports, rewrite_code
 from truename.refactor.proposal import Proposal, Undecided, site_blockers
@@ -47,6 +47,7 @@ async def propose(call: Call, subject: Subject) -> tuple[Proposal, list[Hit]]:
         [Undecided(hit, blocks=not hit.harmless) for hit in possible if hit not in removed],
         [Undecided(hit) for hit in outside(usage.mentions)],
         blockers,
+        origins=generated_files.declaring(subject),
         word=subject.name,
         trial="none" if uses else "required",
         audited=True,

@@ -66,7 +66,8 @@ def _written(call: Call, place: Place, action: str, text: str) -> Proposal:
         edits = placement.insert(code.document, declaration, text, after=action == "insert_after")
     changes = ChangeSet(call)
     changes.edit(place.document, code.lifted(edits))
-    return Proposal(f"{action.replace('_', ' ')} {place.qualified}", changes, trial="advisory")
+    title = f"{action.replace('_', ' ')} {place.qualified}"
+    return Proposal(title, changes, origins=[place.path], trial="advisory")
 
 
 def _meant(call: Call, subject: Subject, target: Target, action: str) -> Place:

@@ -11,7 +11,7 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.diagnostics import compare
 from truename.analysis.diagnostics.compare import Comparison
 from truename.model import Answer, Diagnostic, Note, count
-from truename.refactor import installed_commands
+from truename.refactor import generated_files, installed_commands
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.selection import accepted, selected
 from truename.text.splice import Edit, Overlap
@@ -56,6 +56,8 @@ class Proposal:
     mentions: list[Undecided] = field(default_factory=list)
     # Why it is not applied without `force`, as sentences. `finish` adds those of sites, errors and gaps.
     blockers: list[str] = field(default_factory=list)
+    # The files whose own content is the point of the edit. The others only follow.
+    origins: Sequence[str] = ()
     # The preview goes stale when one of these files changes, or when another file comes to hold `word`.
     reads: set[str] = field(default_factory=set)
     word: str = ""
@@ -107,6 +109,7 @@ async def finish(
     # An edit that no error stops is not stopped by a trial that fails either.
     blockers += gap_blockers([*gaps, *(trial_gaps if proposal.trial == "required" else ())])
     changes = proposal.changes
+    blockers[:0] = await asyncio.to_thread(generated_files.review, call, changes, proposal.origins)
     await asyncio.to_thread(installed_commands.note_outdated, call, changes)
     answer = await asyncio.to_thread(
         preview,

@@ -135,6 +135,7 @@ def run(transfer: Transfer) -> None:
     else:
         between_files.move(transfer)
     transfer.finish()
+    transfer.proposal.origins = [transfer.target.path, *(source.path for source in transfer.sources)]
     cycles.check(transfer)
 
 

@@ -13,7 +13,7 @@ from truename.analysis.symbols.places import Place
 from truename.errors import InputError, Unavailable
 from truename.languages.semantics.editing import Editing
 from truename.model import Answer, Diagnostic, Record, count
-from truename.refactor import selection, stand_ins
+from truename.refactor import generated_files, selection, stand_ins
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.proposal import LONGEST_TEXT, Proposal, Undecided, finish
 from truename.refactor.rename import checked_strings, clashes, new_name
@@ -52,6 +52,7 @@ async def preview(
         changes.move(source, destination)
     title = f"rename {main.qualified} to {new}"
     proposal = Proposal(title, changes, undecided, mentions, blockers, word=old, new_word=new, audited=True)
+    proposal.origins = generated_files.declaring(subject, usage)
     proposal.trial = "required" if served else "none"
     proposal.headline = _headline(sites)
 

@@ -16,7 +16,7 @@ from truename.analysis.symbols.subject import Subject, completed
 from truename.errors import InputError, Unavailable
 from truename.languages.semantics.signatures import Signatures
 from truename.model import Answer, count
-from truename.refactor import selection, stand_ins
+from truename.refactor import generated_files, selection, stand_ins
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.code import Code
 from truename.refactor.list_layout import Rewrite, edits_for
@@ -63,6 +63,7 @@ async def preview(
         call.remark(f"These variables are no longer used: {listed(unused)}.")
     title = f"change the signature of {subject.place.qualified}"
     proposal = Proposal(title, changes, settled.undecided, blockers=blockers, word=subject.name, audited=True)
+    proposal.origins = generated_files.declaring(subject, usage)
     proposal.headline = (
         f"new signature: {count(len(family), 'declaration')} and {count(changed_calls, 'call')}"
     )
