@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from truename import syntax
 from truename.analysis.audit.usage import Hit
-from truename.analysis.symbols import resolve
+from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
 from truename.errors import ServerError
 from truename.languages.semantics.editing import Editing
@@ -23,6 +24,9 @@ from truename.refactor.signature.members import Member
 from truename.syntax import CODE_ROLES, TYPE_KINDS, Site
 from truename.text.document import Document
 from truename.workspace.call import Call
+
+# A line by which a manual takes a function's entry from its code, or lists it.
+_DIRECTIVE = re.compile(r"\s*(?:\.\. auto\w+::|:::|:[\w-]*members:)")
 
 
 @dataclass(eq=False)
@@ -91,6 +95,8 @@ class CallSites:
 
     def _is_unaffected(self, hit: Hit, document: Document, site: Site) -> bool:
         """Return whether a site only passes the name on, or asks about the function without calling it."""
+        if document.kind.role == "prose" and _DIRECTIVE.match(places.excerpt(document, site.offset)):
+            return True
         if site.role == "prose":
             return not hit.reason
         if site.role in ("import", "export") or (site.alias and site.alias[0] == "default"):
