@@ -74,11 +74,11 @@ async def find(found: Findings) -> list[Use | Hit]:
 
 
 async def _paths_to(found: Findings, function: Place, usage: Usage) -> list[Hit]:
-    """Return the texts outside the tests that give the path of a function, or of a constructor's class."""
+    """Return where the program's own texts give the path of a function, or of a constructor's class."""
     owner = function.declaration and function.declaration.parent
     if owner and function.kind == "constructor":
         usage = await found.audit_of(Place.of(function.document, owner))
-    paths = (hit for hit in usage.possible if hit.exact)
+    paths = (hit for hit in usage.possible if hit.exact and hit.document.kind.role != "prose")
     return [hit for hit in paths if not Testing.of(hit.document.kind).is_test_code(hit.document.path)]
 
 
