@@ -34,6 +34,7 @@ _SUBSCRIPT = re.compile(r"""\[["']\w+["']\](?!\s*=[^=]|\()""")
 # What precedes and follows an event's name in a call that gives the handler itself, as a function literal.
 _SUBSCRIBING = re.compile(r"""\.(?:on|once|addListener|addEventListener)\(\s*["']\Z""")
 _HANDLER = re.compile(r"""["'],\s*(?:async )?(?:function\b|lambda\b|(?:\w+|\([^()]*\)) ?=>)""")
+_DOTTED = re.compile(r"[\w.]+")
 _ARROW_KEY = re.compile(r"""["'] *=>""")
 
 
@@ -51,6 +52,8 @@ class MemberNames:
         (document, site), exposed = use, self._exposed
         holds_value = exposed.is_data or self._main.kind == "property"
         called = document.text.startswith("(", site.offset + len(site.word))
+        if self._is_in_a_modules_path(use):
+            return False
         if site.form == "code" and not site.receiver and prose.is_in_a_session(document, site.offset):
             # There a bare word is a variable, unless it is a keyword or is declared.
             return document.text.startswith("=", site.offset + len(site.word)) or document.text.endswith(
@@ -125,6 +128,30 @@ class MemberNames:
         """Whether no code is seen to use a member. It is then dead, or is found by a string."""
         reading = (hit for hit in self._found.verdicts.values() if hit.reads)
         return self._main.symbols.duck_typed and not any(reading)
+
+    def _is_in_a_modules_path(self, use: Use) -> bool:
+        """Return whether a word is one of three or more that spell a module's path, as in `app.mail.queue`.
+
+        Two could as well be a variable and its member.
+        """
+        document, site = use
+        if not (site.receiver and self._uses.has_dotted_modules) or site.form in (
+            "template",
+            "field",
+            "script",
+        ):
+            return False
+        rest = _DOTTED.match(document.text, site.offset)
+        parts = f"{site.receiver}.{rest[0] if rest else ''}".split(".")
+        length = max(3, site.receiver.count(".") + 2)
+        return len(parts) >= length and any(f"/{'/'.join(parts[:length])}/" in one for one in self._modules)
+
+    @cached_property
+    def _modules(self) -> list[str]:
+        """The modules whose paths hold our name, each with slashes between its parts and around them."""
+        main = self._main
+        paths = (path for path in self._found.call.snapshot.sources() if main.name in path)
+        return [f"/{'/'.join(main.symbols.module_parts(path))}/" for path in paths]
 
     def _is_in_a_log_format(self, use: Use) -> bool:
         pattern, document = self._uses.log_format, use.document
