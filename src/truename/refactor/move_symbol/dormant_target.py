@@ -10,7 +10,8 @@ from truename.analysis.diagnostics import collect
 from truename.languages.semantics.testing import Testing
 from truename.refactor.move_symbol.transfer import Transfer
 
-_CALL_STATEMENT = re.compile(r"(?:await |void )?[\w$.]+\(")
+# The start of a statement that is there for its effect: a call, a loop, or an exception.
+_ACTION = re.compile(r"(?:await |void )?[\w$.]+\(|(?:raise|throw|for|while|with)\b")
 
 
 async def check(transfer: Transfer) -> None:
@@ -21,7 +22,7 @@ async def check(transfer: Transfer) -> None:
     effects = (
         unit for unit in transfer.facet.units(target) if not (unit.names or unit.owner or unit.closes_file)
     )
-    if call := next((unit for unit in effects if _CALL_STATEMENT.match(target.text, unit.head)), None):
+    if call := next((unit for unit in effects if _ACTION.match(target.text, unit.head)), None):
         what, line = "runs code as it loads", target.line_of(call.head)
     else:
         lines = {target.line_of(one.offset) for one in syntax.imports(target) if not one.deferred}
