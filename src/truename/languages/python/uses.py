@@ -153,6 +153,8 @@ class PythonUses(Uses):
         return not re.search(rf"\b(?:{names})\b[\w, ()]* (?:in|=) (?:{_LISTED_NAMES})", text)
 
     def is_inert(self, path: str, function: str) -> bool:
+        if name_of(path) in ("inspect.py", "inspect.pyi") and function.startswith("is"):
+            return True
         # What a config is given comes back as the keys of a section.
         return super().is_inert(path, function) and not function.startswith(
             ("set", "read_dict", "dictConfig")

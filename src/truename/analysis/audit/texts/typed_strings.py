@@ -10,8 +10,10 @@ from truename.analysis.audit.usage import Hit, mention
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference
+from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
 from truename.syntax import TYPE_KINDS, arguments
+from truename.text.document import Document
 
 # A quick audit leaves the strings of a more common name possible.
 _QUICK_STRINGS = 20
@@ -123,10 +125,19 @@ async def _on_a_holder(found: Findings, hit: Hit, holder: int) -> Hit:
     if not (await call.server(hit.document.path)).offers("type_definition"):
         return hit
     types = await resolve.definitions(call, hit.document, holder, "type_definition")
+    types = types or await asyncio.to_thread(_class_of_self, hit.document, holder)
     if types and all(kind.is_module and call.snapshot.is_project(kind.path) for kind in types):
         # Where shapes count, a module can stand in for an object.
         return hit if found.main.symbols.checks_shapes else mention(hit.document, hit.site)
     return _among_members(found, hit, [await _member_of(found, kind) for kind in types])
+
+
+def _class_of_self(document: Document, offset: int) -> list[Place]:
+    """Return the class of a method whose own object stands at an offset. A server gives that no type."""
+    word, method = places.word_at(document, offset), places.enclosing_callable(document, offset)
+    owner, site = method and method.parent, places.site_at(document, offset)
+    is_own = word in Symbols.of(document.kind).self_names and site and not site.receiver
+    return [Place.of(document, owner)] if is_own and owner and owner.kind == "class" else []
 
 
 def _among_members(found: Findings, hit: Hit, members: list[Place | None]) -> Hit:
