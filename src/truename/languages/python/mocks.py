@@ -23,7 +23,10 @@ _RECORDED = re.compile(rf"\bkwargs\b|{_RECORDS.pattern}")
 _ASKED_MOCK = re.compile(r"([\w.]*)\.(?:assert_\w*(?:call|await)\w*|(?:call|await)_args\w*)")
 # The options of `patch`, and the uses of its mock, that have no regard for a call's arguments.
 _INERT_OPTIONS = re.compile(r"(?:\s*,\s*(?:return_value|autospec|spec)=(?:[^,()]|\([^()]*\))*)*,?\s*")
-_BLIND_USE = re.compile(r"\.(?:return_value|called|call_count|reset_mock|assert_(?:not_)?called(?:_once)?)\b")
+_BLIND_USE = re.compile(
+    r"\.(?:return_value|called|call_count|reset_mock|assert_(?:not_)?called(?:_once)?)\b"
+    r"|\.side_effect = (?:\[|[\w.]*(?:Error|Exception|Exit|Interrupt)\b)"
+)
 # The start of a call that is given the name of what it replaces.
 _REPLACING = re.compile(
     r"(?i:patch|set|mock|stub|fake|replace|swap|override|receive)[\w.]*\((?:[^()\[]|\([^()]*\))*\Z"
