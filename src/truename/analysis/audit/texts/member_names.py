@@ -12,12 +12,13 @@ from truename.analysis.audit.proofs import component_properties
 from truename.analysis.audit.texts import config_keys, lookups
 from truename.analysis.audit.texts.page_names import PageNames
 from truename.analysis.audit.usage import Use
+from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.mocks import Mocks
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
-from truename.syntax import prose, spelling
+from truename.syntax import Site, prose, spelling
 from truename.syntax.dialect import words
 from truename.text.paths import name_of
 
@@ -144,7 +145,19 @@ class MemberNames:
         rest = _DOTTED.match(document.text, site.offset)
         parts = f"{site.receiver}.{rest[0] if rest else ''}".split(".")
         length = max(3, site.receiver.count(".") + 2)
-        return len(parts) >= length and any(f"/{'/'.join(parts[:length])}/" in one for one in self._modules)
+        own = f"/{'/'.join(parts[:length])}/"
+        return len(parts) >= length and (
+            any(own in one for one in self._modules) or self._is_a_librarys(site)
+        )
+
+    def _is_a_librarys(self, site: Site) -> bool:
+        """Return whether a word and its receiver spell a library's module, and no variable of our class."""
+        package, *inner = site.receiver.split(".")
+        if any(package in spelling.parts(owner.name) for owner in self._exposed.owners):
+            return False
+        libraries = Libraries(self._found.call, self._main.path).installed()
+        folders = (one.joinpath(*inner) for one in libraries if one.name == package)
+        return any((one / site.word).is_dir() or any(one.glob(f"{site.word}.*")) for one in folders)
 
     @cached_property
     def _modules(self) -> list[str]:
