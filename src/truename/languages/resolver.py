@@ -48,6 +48,8 @@ class Resolver:
     stable = True
     # The families whose declarations its imports name. Empty where they name files of its own family.
     families: tuple[str, ...] = ()
+    # Every import holds one of these words. Empty if there are no such words.
+    import_words: tuple[str, ...] = ()
 
     def __init__(self, project: ProjectView) -> None:
         self.project = project

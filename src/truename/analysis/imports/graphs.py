@@ -24,6 +24,7 @@ from truename.workspace.files.snapshot import Snapshot
 _GRAPH = CacheKey["Graph"]()
 _TRACER = CacheKey["_Tracer"]()
 _SOURCES = CacheKey[list[str]]()
+_MAY_IMPORT = CacheKey[bool]()
 # A file's links, with the key of the project view under which they were resolved.
 _LINKS = CacheKey[tuple[int, Sequence["Link"]]]()
 
@@ -146,9 +147,8 @@ def _importers(found: Graph, path: str) -> list[tuple[str, int]]:
 def _note_gaps(call: Call, found: Graph) -> None:
     if found.unreadable:
         first = next(iter(found.unreadable.values()))
-        call.gap(
-            "skipped_file", f"The imports of {count(len(found.unreadable), 'file')} were not read. {first}"
-        )
+        unread = f"The imports of {count(len(found.unreadable), 'file')} were not read."
+        call.gap("skipped_file", f"{unread} {first} `exclude` silences this.")
     if found.pending:
         call.gap(
             "timeout", f"The imports of {count(found.pending, 'file')} were not read in time; ask again."
@@ -174,8 +174,22 @@ class _Tracer:
             try:
                 found.links[path] = self._links(path)
             except InputError as error:
-                found.unreadable[path] = error.message
+                if self._may_import(path):
+                    found.unreadable[path] = error.message
+                else:
+                    found.links[path] = ()
         return found
+
+    def _may_import(self, path: str) -> bool:
+        """Return whether the bytes of a file that cannot be read as source may hold an import."""
+        snapshot = self.project.snapshot
+        words = self.resolver(snapshot.kind(path).family).import_words
+
+        def search() -> bool:
+            holding = ((*snapshot.unsearched(word), *snapshot.containing(word)) for word in words)
+            return any(path in paths for paths in holding)
+
+        return not words or snapshot.files[path].cache.compute(_MAY_IMPORT, search)
 
     def _links(self, path: str) -> Sequence[Link]:
         file = self.project.snapshot.files[path]

@@ -153,8 +153,10 @@ class _Selection:
                 if cache.get(_UNITS) is None and time.monotonic() < deadline:
                     cache.put(_UNITS, units_of(context.document(path)))
             except InputError as error:
-                context.gap("skipped_file", f"Its tests are not known: {error.message}")
-                self._everything = True
+                # A file that imports nothing can reach no change, unless it is a test itself.
+                if path in self._imports.unreadable or Testing.of(context.kind(path)).is_test_code(path):
+                    context.gap("skipped_file", f"Its tests are not known: {error.message}")
+                    self._everything = True
                 continue
             if units := cache.get(_UNITS):
                 found[path] = units

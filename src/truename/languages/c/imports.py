@@ -12,6 +12,8 @@ _SEARCHED = ("", "include", "inc", "src")
 
 
 class C(Resolver):
+    import_words = ("include", "import")
+
     def __init__(self, project: ProjectView) -> None:
         super().__init__(project)
         self._folder_names = {".", "..", *(name for path in self.paths for name in path.split("/")[:-1])}

@@ -14,6 +14,8 @@ _REQUIRED = re.compile(r"^\s*(?:require\s+)?([^\s/]\S*)\s+v\d", re.MULTILINE)
 
 
 class Go(Resolver):
+    import_words = ("package",)
+
     def __init__(self, project: ProjectView) -> None:
         super().__init__(project)
         self._files: dict[str, list[str]] = {}

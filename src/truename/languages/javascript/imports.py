@@ -41,6 +41,8 @@ class _Options:
 
 
 class JavaScript(Resolver):
+    import_words = ("import", "export", "require", "reference")
+
     def __init__(self, project: ProjectView) -> None:
         super().__init__(project)
         self._manifests = {folder_of(path): project.manifest(path) for path in project.named("package.json")}

@@ -9,6 +9,8 @@ from truename.syntax import Import
 
 
 class Lua(Resolver):
+    import_words = ("require", "dofile")
+
     def resolve(self, path: str, found: Import) -> Sequence[str] | None:
         stem = found.module.removeprefix("./").replace(".", "/")
         endings = (f"/{stem}.lua", f"/{stem}/init.lua")

@@ -17,6 +17,8 @@ _SAMPLES = frozenset({"test", "tests", "testdata", "fixtures", "examples", "docs
 
 
 class Python(Resolver):
+    import_words = ("import",)
+
     def __init__(self, project: ProjectView) -> None:
         super().__init__(project)
         # The files of each module, by its path without an extension. A namespace package has none.
