@@ -249,8 +249,8 @@ class _Importer:
     def _is_taken_from_here(self, local: str) -> bool:
         """Return whether another file gets at an imported name through this module: `cart.tax`."""
         own, relocation = name_of(module_of(self._path)), self._relocation
-        if module_of(self._path) == folder_of(self._path):
-            return False  # What is taken from a package follows the move.
+        if self._before.files_of(join(module_of(self._path), local)) is not None:
+            return False  # What a package has as a module of its own follows the move.
         for path in {*relocation.holding(own)} & {*relocation.holding(local)} - {self._path}:
             document = relocation.code(path)
             bindings = self._editor.bindings(document)

@@ -279,7 +279,9 @@ class ImportEdits(Facet):
         had = [replace(binding, module=module) for binding in old.bindings]
         head, listed = had[: len(had) - len(old.items)], had[len(had) - len(old.items) :]
         wanted = [binding for binding in entry.bindings if binding not in head]
-        if any(binding not in entry.bindings for binding in head) or bool(wanted) != bool(listed):
+        # An import that is named by its module needs an alias to keep that name.
+        is_renamed = any(one.local == one.module != module and not one.name for one in old.bindings)
+        if is_renamed or any(one not in entry.bindings for one in head) or bool(wanted) != bool(listed):
             return None, self._reordered(entry.bindings, had, style)
         if any(
             not self.item(b, had) or (b not in had and not self.joins(b, had, Style(inline_types=True)))
