@@ -27,6 +27,8 @@ from truename.text.document import Document
 
 # Only the sites that pass a value on count. Most others take some member of it.
 _MOST_VALUES = 1000
+# An edit is stopped by a search that is cut short, so it searches further.
+_MOST_FOR_AN_EDIT = 3000
 
 _Ending = Callable[[Document, int], bool]
 
@@ -88,8 +90,8 @@ class _Follower:
         for document, site in typed:
             if goal := await asyncio.to_thread(destinations.annotated, document, site.offset, self._library):
                 await self._hold(document, goal)
-        passed = 0
-        while self._pending and passed < _MOST_VALUES:
+        passed, most = 0, _MOST_FOR_AN_EDIT if self._found.mode == "full" else _MOST_VALUES
+        while self._pending and passed < most:
             value, goals = await asyncio.to_thread(self._next_passed_on)
             passed += bool(goals)
             for goal in goals:
@@ -98,7 +100,7 @@ class _Follower:
         if self._pending:
             self.flow.lost = self.flow.lost or self._pending[0][0]
             what = f"sites were followed for {self._found.main.name}; others may make data of its name."
-            self._found.call.capped([*self.flow.values], _MOST_VALUES, what)
+            self._found.call.capped([*self.flow.values], most, what)
 
     def _next_passed_on(self) -> tuple[Use, list[Destination]]:
         """Take pending sites until the value goes on from one. Return the last, with its destinations."""
