@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from typing import TYPE_CHECKING
 
@@ -113,7 +114,8 @@ class PythonInference(Inference):
         return bool(_STANDARD_FOLDER.search(path))
 
     def holds_plain_value(self, document: Document, declared: Declaration) -> bool:
-        return declared.kind == "field" and bool(_PLAIN_ANNOTATION.match(document.text, declared.offset))
+        is_annotated = _PLAIN_ANNOTATION.match(document.text, declared.offset)
+        return declared.kind == "field" and bool(is_annotated or _is_given_a_literal(document, declared))
 
     def states_type(self, document: Document, offset: int, declared: Declaration | None) -> bool:
         if declared and declared.kind in CALLABLE_KINDS:
@@ -342,3 +344,13 @@ class PythonInference(Inference):
 
 def _text(text: str, node: Node | None) -> str:
     return text[node.start_byte : node.end_byte] if node else ""
+
+
+def _is_given_a_literal(document: Document, field: Declaration) -> bool:
+    """Return whether a field is declared as a string, or as a collection of constants."""
+    try:
+        value = ast.literal_eval(document.text[field.offset : field.end].partition("=")[2].strip())
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        return False
+    # An empty one may only hold the place of a function.
+    return bool(value) and isinstance(value, str | tuple | list | dict | set)
