@@ -16,6 +16,7 @@ from truename.analysis.minified import is_minified_at
 from truename.analysis.symbols import module_uses, places
 from truename.analysis.symbols.overrides import Relatives
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.moves import Moves
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Site, spelling, textual
 from truename.text.document import Document
@@ -180,6 +181,7 @@ def _chosen(found: Findings, uses: Uses) -> Iterator[_Lookup]:
                 ours
                 and not lookup[0].startswith("set")
                 and _may_choose(main, document, lookup, unused=unused)
+                and Moves.of(document.kind).context(document, lookup.start()) != "comment"
             ):
                 site = Site("", lookup.start(), "string")
                 yield _Lookup(Hit(document, site, reason="computed"), [taken_from])
