@@ -156,6 +156,8 @@ class _User:
             follows = name in publics
             if replaces_member(document, use):
                 follows = self._users.follows.get((document.path, name), follows)
+            if not name and document.text.startswith("(", use.end):
+                continue  # The module is a function, and a call takes none of its names.
             if not name:
                 self._transfer.doubt_module(document, use.start, document.text[use.start : use.end])
             elif follows and self._is_target:
