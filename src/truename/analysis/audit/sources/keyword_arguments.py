@@ -69,8 +69,14 @@ async def find(found: Findings) -> list[Use | Hit]:
         sites += await asyncio.to_thread(_in_its_class, found.main, function)
     if spreads or handed_on or usage.hidden_callers:
         handing = None if spreads else {hit.document.path for hit in handed_on}
-        return [*sites, *await IndirectKeywords(found, function, handing).find()]
-    return [*sites]
+        sites += await IndirectKeywords(found, function, handing).find()
+    is_ever_named = spreads or found.hidden_callers or any(hit.site.role == "keyword" for hit in sites)
+    if is_ever_named or any(hit.reason not in ("", "protocol") for hit in sites):
+        return [*sites]
+    # The parameter of a mere namesake is tied to ours only by a call that names it.
+    namesakes = (hit for hit in usage.possible if hit.site.role == "declaration")
+    theirs = {twin.key for one in namesakes for twin in _in_override(found.main, one)}
+    return [hit for hit in sites if hit.key not in theirs]
 
 
 async def _paths_to(found: Findings, function: Place, usage: Usage) -> list[Hit]:
