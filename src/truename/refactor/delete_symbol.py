@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Sequence
 
 from truename import syntax
+from truename.analysis import imports
 from truename.analysis.audit.run import audit
 from truename.analysis.audit.usage import Hit
 from truename.analysis.symbols.places import Place
@@ -13,7 +14,7 @@ from truename.analysis.symbols.subject import Subject
 from truename.languages.semantics.editing import Editing
 from truename.languages.semantics.import_edits import ImportChanges, ImportEdits
 from truename.languages.semantics.symbol_moves import SymbolMoves
-from truename.refactor import generated_files, placement
+from truename.refactor import generated_files, load_effects, placement
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.code import Code, drop_unused_imports, rewrite_code
 from truename.refactor.proposal import Proposal, Undecided, site_blockers
@@ -41,6 +42,8 @@ async def propose(call: Call, subject: Subject) -> tuple[Proposal, list[Hit]]:
     for path in sorted({place.path for place in own}):
         here = [place for place in own if place.path == path]
         blockers += await asyncio.to_thread(_remove_declarations, call, changes, here)
+    if imports.traces(subject.document.kind):
+        blockers += await asyncio.to_thread(load_effects.lost, call, await imports.graph(call), changes)
     proposal = Proposal(
         f"delete {subject.place.qualified}",
         changes,

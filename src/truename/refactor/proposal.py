@@ -70,6 +70,8 @@ class Proposal:
     proved_by: Callable[[Sequence[Undecided], Sequence[Diagnostic]], list[Undecided]] | None = None
     # Picks the open sites that a further trial proves to be another's, once the first has found no error.
     cleared_by: Callable[[Sequence[Undecided]], Awaitable[list[Undecided]]] | None = None
+    # Gives the blockers that depend on which sites are accepted, once those are rewritten. It may block.
+    objected_by: Callable[[], list[str]] = list
     # What the summary says before "in N files". By default it gives the title.
     headline: str = ""
     # The noun and the rest of the sentence that says why open sites call for `force`.
@@ -89,6 +91,7 @@ async def finish(
     Raises `InputError` for a selector that matches nothing or a path that may not be written, and `Stale`.
     """
     undecided, mentions = await asyncio.to_thread(_settle, call, proposal, accept or (), reject or ())
+    proposal.blockers += await asyncio.to_thread(proposal.objected_by)
     gaps = call.gaps
     trial, trial_gaps = await _tried(call, proposal)
     if trial.added and proposal.proved_by:

@@ -17,6 +17,11 @@ def matches(pattern: str, path: str) -> bool:
     return _compile(pattern).fullmatch(path) is not None
 
 
+def covers(pattern: str, path: str) -> bool:
+    """Return whether a path, or a folder above it, fits a pattern. The empty pattern is the root."""
+    return not pattern or matches(pattern, path) or matches(f"{pattern}/**", path)
+
+
 @lru_cache(maxsize=1024)
 def _compile(pattern: str) -> re.Pattern[str]:
     # Runs of wildcards mean no more than one does, and would make the match backtrack without end.

@@ -42,12 +42,9 @@ _AFTER_OWN_PATH = re.compile(r"[^\"'`]*[\"'`]\s*,\s*import\.meta\.url")
 _STYLE_MODULE = re.compile(r"\.module\.(?:s?css|less|sass)$")
 _TARGET = re.compile(r"\.(server|client|ios|android|native)\.[jt]sx?$")
 # By extension: the statements of the module system that such a file cannot use.
-_OF_THE_OTHER_SYSTEM = {
-    "mjs": re.compile(r"(?m)^(?:module\.)?exports\b"),
-    "cjs": re.compile(r"(?m)^(?:import|export) "),
-}
 _COMPONENT_TAG = re.compile(r"(?<!\w)<([A-Z][\w-]*|[a-z]\w*-[\w-]+)(?=[\s/>])")
 _GIVEN_NAME = re.compile(r"""\b(\w+)(?=(?:,[\w\s,{]*)?\s*\}? from ["'])|\bname: ["']([\w-]+)["']""")
+_EXTENSION = re.compile(r"\.\w+(?:\?.*)?\Z")
 _SCRIPT = re.compile(r"(?<!\.d)\.([cm]?)js$")
 
 
@@ -135,15 +132,6 @@ class JavaScriptMoves(Moves):
                 return f"<{tag[1]}> at {where} means its own component only while the file has that name."
         return ""
 
-    def misfit(self, document: Document) -> str:
-        foreign = _OF_THE_OTHER_SYSTEM.get(document.path.rpartition(".")[2])
-        is_foreign = foreign and foreign.search(document.text)
-        return (
-            f"{document.path} would be loaded as another kind of module than it is written as."
-            if is_foreign
-            else ""
-        )
-
     def companions(self, source: str, target: str, paths: Collection[str]) -> Iterator[tuple[str, str]]:
         """Yield a script's declaration file, a test's snapshots, and a module's manual mock and variants."""
         beside = [(_SCRIPT.sub(r".d.\1ts", source), _SCRIPT.sub(r".d.\1ts", target))]
@@ -178,11 +166,12 @@ def _new_specifier(relocation: Relocation, path: str, found: Import) -> str:
     targets, new_path = relocation.before.resolve(path, found), move.new(path)
     if targets and not names_output(module, targets[-1]):
         target = move.new(targets[-1])
-        return (
-            module
-            if target in (after.resolve(new_path, found) or ())
-            else after.specifier(new_path, target, module)
+        # The resolver also leads from a build's output to its source, so a wrong path may seem to resolve.
+        is_astray = module.startswith(".") and not target.startswith(
+            _EXTENSION.sub("", join(folder_of(new_path), module))
         )
+        still_fits = target in (after.resolve(new_path, found) or ()) and not (is_astray and new_path != path)
+        return module if still_fits else after.specifier(new_path, target, module)
     if not module.startswith(".") or new_path == path:
         return module
     # What it names is generated, so only the way there is known.

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from truename import syntax
-from truename.languages.javascript.imports import JavaScript
+from truename.languages.javascript.imports import JavaScript, names_output
 from truename.languages.javascript.statements import exports as export_lists
 from truename.languages.javascript.statements.imports import REQUIRE
 from truename.languages.resolver import Resolver
@@ -29,7 +29,8 @@ from truename.syntax import Import
 from truename.syntax.source import Source
 from truename.syntax.trail import Trail, child, children, field
 from truename.text.document import Document
-from truename.text.paths import folder_of, name_of
+from truename.text.paths import folder_of, join, name_of
+from truename.text.relative import relative_path
 from truename.text.splice import Edit, splice
 
 if TYPE_CHECKING:
@@ -96,6 +97,9 @@ class JavaScriptSymbolMoves(SymbolMoves):
         moved = "".join(source.text[unit.start : unit.end] for unit in units)
         if syntax.has_errors(target.with_text(moved)) and not syntax.has_errors(source.with_text(moved)):
             yield f"The code has types or JSX that a file such as {name_of(target.path)} cannot hold."
+        is_elsewhere = folder_of(source.path) != folder_of(target.path)
+        if is_elsewhere and "createRequire(" in source.text and re.search(r"""\brequire\(["']\.""", moved):
+            yield f"The `require` of {source.path} finds files from its own folder."
         style = ImportEdits.of(source.kind).style(source)
         if not style.form and not _MODULE.search(source.text):
             yield f"{source.path} is a script and no module, so its names are global."
@@ -124,7 +128,14 @@ class JavaScriptSymbolMoves(SymbolMoves):
     def respecified(self, resolver: Resolver, document: Document, module: str, path: str) -> str:
         assert isinstance(resolver, JavaScript)
         targets = resolver.resolve(document.path, Import(module, 0))
-        if not targets or resolver.resolve(path, Import(module, 0)) == targets:
+        is_relative = module.partition("/")[0] in (".", "..")
+        # The resolver also leads from a build's output to its source, so a wrong path may seem to resolve.
+        meant = join(folder_of(document.path), module)
+        if is_relative and meant == join(folder_of(path), module):
+            return module
+        if is_relative and (not targets or names_output(module, targets[-1])):
+            return relative_path(folder_of(path), meant, dotted=True)
+        if not targets or (not is_relative and resolver.resolve(path, Import(module, 0)) == targets):
             return module
         return resolver.specifier(path, targets[-1], module)
 

@@ -9,7 +9,6 @@ import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
-from truename.languages.python import site_packages
 from truename.languages.semantics.dependencies import Dependencies, Environment
 from truename.syntax.dialect import words
 from truename.text.document import Document
@@ -24,6 +23,18 @@ _REQUIREMENT = re.compile(r"[\w.-]+")
 _TABLE = re.compile(r"^\[(.*)\]", re.MULTILINE)
 _LIST_KEY = re.compile(r"([\w-]+)\s*=[ \t]*(?:[\[({]|$)", re.MULTILINE)
 _OF_DEPENDENCIES = re.compile(r"dependenc|require", re.IGNORECASE)
+_SITES = (
+    "lib*/python*/site-packages",
+    "lib*/python*/dist-packages",
+    "local/lib/python*/dist-packages",
+    "Lib/site-packages",
+)
+
+
+def site_folders(interpreter: str) -> list[Path]:
+    """Return the folders of installed packages, given an interpreter or its environment. Reads the disk."""
+    prefixes = (Path(interpreter), *Path(interpreter).parents[:2])
+    return [found for prefix in prefixes for pattern in _SITES for found in prefix.glob(pattern)]
 
 
 class PythonDependencies(Dependencies):
@@ -40,7 +51,7 @@ class PythonDependencies(Dependencies):
         return False
 
     def library_folders(self, environment: Environment) -> list[Path]:
-        sites = site_packages.folders_of(environment.values.get("interpreter") or sys.executable)
+        sites = site_folders(environment.values.get("interpreter") or sys.executable)
         extra = map(Path, filter(None, environment.variables.get("PYTHONPATH", "").split(os.pathsep)))
         sites += (path for path in extra if path.is_absolute() and not path.is_relative_to(environment.root))
         return [

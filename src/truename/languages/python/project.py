@@ -16,7 +16,7 @@ from typing import Any
 
 from truename.languages.discovery import may_run, path_folders
 from truename.languages.projects import LanguageFiles, ServerScope, by_project
-from truename.languages.python import site_packages
+from truename.languages.python.dependencies import site_folders
 from truename.languages.python.django import supplement as django
 from truename.lsp.capabilities import dig
 from truename.model import Note
@@ -85,7 +85,7 @@ def layout(tree: LanguageFiles) -> list[ServerScope]:
 
 def _hidden_by_stubs(interpreter: str, names: set[str]) -> tuple[Note, ...]:
     """Return a gap for each module of the project for which stubs are installed, as checkers prefer those."""
-    sites = dict.fromkeys(site.resolve() for site in site_packages.folders_of(interpreter))
+    sites = dict.fromkeys(site.resolve() for site in site_folders(interpreter))
     installed = (stubs for site in sites for stubs in site.glob("*-stubs"))
     return tuple(
         Note(

@@ -17,7 +17,7 @@ from truename.languages.python.statements import export_list, local_imports
 from truename.languages.resolver import Resolver
 from truename.languages.semantics.import_edits import ImportEdits
 from truename.languages.semantics.import_statements import Binding, Style
-from truename.languages.semantics.scopes import parsed
+from truename.languages.semantics.scopes import Scopes, parsed
 from truename.languages.semantics.symbol_moves import (
     Export,
     MemberUse,
@@ -43,6 +43,9 @@ _OF_THE_MODULE = re.compile(r"(?<![\w.])(?:__doc__\b(?! = )|__name__(?= [!=]= ))
 _PER_FILE = re.compile(
     r"\w+(?:\s*:\s*[\w.]+)?\s*=\s*[\w.]*(?:get_?[lL]ogger\((?:__name__)?\)|(?:TypeVar|ParamSpec)\(\S+\))\s*\Z"
 )
+_EXAMPLE = re.compile(r"(?m)^\s*(?:>>>|\.\.\.) +(.*)")
+# The part of an example's line that binds names.
+_BINDING = re.compile(r"(?m)\bimport .*|^[\w, ]+(?= = )|^(?:def|class|for) \w+")
 _MOCK = re.compile(r"\b(?:patch(?:\.object)?|setattr|delattr|spy)\(\s*(?:target\s*=\s*)?[\"']?\Z")
 # Decorators that only change what they decorate.
 _WRAPPERS = words("""
@@ -128,12 +131,32 @@ class PythonSymbolMoves(SymbolMoves):
                 if any(site.role == "use" for site in syntax.identifiers(source, *own.span())):
                     where = f"{source.path}:{source.line_of(own.start())}"
                     yield f"{where} reads {own[0]}, which would be that of {target.path}."
+            if lacking := self._needed_by_examples(source, unit, units, target):
+                yield f"An example in {unit.names[0]} uses {lacking}, which {target.path} would lack."
             named_after_module = _OWN_NAME.match(source.text, unit.head, unit.end)
             if named_after_module and left.intersection(unit.names):
                 yield (
                     f"{unit.names[0]} is made from __name__, so the code that stays in {source.path} "
                     f"would use one named after {target.path}."
                 )
+
+    def _needed_by_examples(
+        self, source: Document, unit: Unit, units: Sequence[Unit], target: Document
+    ) -> str:
+        """Return a name that a unit's doctests take from its module, and that no moving code brings along."""
+        examples = "\n".join(_EXAMPLE.findall(source.text, unit.head, unit.end))
+        if not (examples and unit.names):
+            return ""
+
+        def names(document: Document) -> set[str]:
+            imported = ImportEdits.of(document.kind).bindings(document)
+            return self.bound_names(document) | {each.root for each in imported if not each.nested}
+
+        own = {word for line in _BINDING.findall(examples) for word in re.findall(r"\w+", line)}
+        used = (set(re.findall(r"(?<![\w.])\w+\b(?!=)", examples)) - own) & (names(source) - names(target))
+        uses = Scopes.of(source.kind).references(source, used)
+        brought = {use.name for use in uses if any(one.holds(use.offset) for one in units)}
+        return min(used - brought - {name for one in units for name in one.names}, default="")
 
     def origin(self, resolver: Resolver, path: str, binding: Binding) -> Origin | None:
         python = _python(resolver)

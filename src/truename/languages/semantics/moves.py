@@ -139,10 +139,6 @@ class Moves(Facet):
         """Return how a file refers to itself by a name that it lacks at a new path, as a sentence, or ""."""
         return ""
 
-    def misfit(self, document: Document) -> str:
-        """Return why a file that parses cannot be loaded under its extension, as a sentence, or ""."""
-        return ""
-
     def means_module(self, relocation: Relocation, name: str, document: Document, end: int) -> bool | None:
         """Return whether one of a relocation's names, which ends at `end`, means what moves. None: it may."""
         return True

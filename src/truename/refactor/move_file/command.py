@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from truename.analysis import imports
@@ -12,6 +13,7 @@ from truename.errors import InputError, ServerError, Unavailable
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.model import Answer
+from truename.refactor import landing
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.move_file import finders, merging, new_place
 from truename.refactor.move_file.rewriting import Rewriting
@@ -104,6 +106,7 @@ async def _proposal(call: Call, source: str, target: str) -> Proposal:
     await asyncio.to_thread(rewrite)
     proposal.blockers += await finders.lost(call, rewriting.graph, move, named=rewriting.is_named)
     proposal.blockers += await asyncio.to_thread(new_place.objections, call, move)
+    proposal.objected_by = partial(landing.objections, call, rewriting.graph, changes, move.files)
     return proposal
 
 

@@ -33,7 +33,7 @@ def _misread(call: Call, move: PathMap) -> list[str]:
     new = call.catalog.document(target, old.text)
     if new.kind.family == old.kind.family and syntax.has_errors(new) and not syntax.has_errors(old):
         return [f"The code of {source} does not parse as that of a {splitext(target)[1]} file."]
-    return [reason] if (reason := Moves.of(new.kind).misfit(new)) else []
+    return []
 
 
 def _left_out_of_git(call: Call, move: PathMap) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from truename.analysis import imports
@@ -16,7 +17,7 @@ from truename.errors import InputError, Unavailable
 from truename.frameworks.base import Declared
 from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.model import Answer
-from truename.refactor import selection
+from truename.refactor import landing, load_effects, selection
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.move_symbol import between_files, cycles, dormant_target, runners, unsure_users
 from truename.refactor.move_symbol.between_packages import PackageMove
@@ -137,6 +138,9 @@ def run(transfer: Transfer) -> None:
     transfer.finish()
     transfer.proposal.origins = [transfer.target.path, *(source.path for source in transfer.sources)]
     cycles.check(transfer)
+    transfer.proposal.blockers += load_effects.lost(transfer.call, transfer.graph, transfer.proposal.changes)
+    proposal, homes = transfer.proposal, {source.path: transfer.target.path for source in transfer.sources}
+    proposal.objected_by = partial(landing.objections, transfer.call, transfer.graph, proposal.changes, homes)
 
 
 def _require_movable(call: Call, subject: Subject, path: str) -> None:
@@ -189,9 +193,14 @@ async def _add_audit(call: Call, transfer: Transfer, subject: Subject) -> None:
     if transfer.keep_export:
         return
     proposal.blockers += () if facet.packages else usage.blockers("move")
+    source = next(one for one in transfer.sources if one.path == subject.document.path)
+    # An example in the moving code finds the name in its new module.
+    inside = (
+        hit for hit in usage.possible if hit.document == source.document and source.moves(hit.site.offset)
+    )
+    known |= {hit.key for hit in inside if hit.site.form == "code" and not hit.site.receiver}
     unknown = [hit for hit in usage.possible if hit.key not in known]
     doubtful = await unsure_users.among(transfer, subject, unknown)
-    source = next(one for one in transfer.sources if one.path == subject.document.path)
     symbol = Declared(subject.document, declaration)
     unserved = await asyncio.to_thread(runners.unserved, transfer, source, symbol, usage)
     doubtful += (replace(hit, reason="unmatched") for hit in unserved if hit not in doubtful)

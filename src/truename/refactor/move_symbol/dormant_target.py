@@ -1,53 +1,79 @@
-"""A destination that the program has never imported, and whose top level a move would make it run."""
+"""A destination that the program imports on demand at most, and whose top level a move would make it run."""
 
 from __future__ import annotations
 
 import asyncio
-import re
+from collections.abc import Iterable
 
 from truename import syntax
 from truename.analysis.diagnostics import collect
 from truename.languages.semantics.testing import Testing
+from truename.refactor import load_effects
 from truename.refactor.move_symbol.transfer import Transfer
-
-# The start of a statement that is there for its effect: a call, a loop, or an exception.
-_ACTION = re.compile(r"(?:await |void )?[\w$.]+\(|(?:raise|throw|for|while|with)\b")
+from truename.syntax import Import
+from truename.text.comma_list import line_start
+from truename.text.document import Document
 
 
 async def check(transfer: Transfer) -> None:
-    """Add a blocker if the target gets its first importer, and runs a call or fails as it loads."""
+    """Add a blocker if the target gets its first plain importer, and runs a call or may fail as it loads."""
     target = transfer.target
     if transfer.facet.packages or not await asyncio.to_thread(_gets_its_first_importer, transfer):
         return
-    effects = (
-        unit for unit in transfer.facet.units(target) if not (unit.names or unit.owner or unit.closes_file)
-    )
-    if call := next((unit for unit in effects if _ACTION.match(target.text, unit.head)), None):
+    on_demand = _in_the_program(transfer, transfer.graph.importers[target.path])
+    if call := await asyncio.to_thread(next, load_effects.actions(target), None):
         what, line = "runs code as it loads", target.line_of(call.head)
+    elif on_demand:
+        what, line = "has an import that the moved code did not need", _further_import(transfer)
     else:
         lines = {target.line_of(one.offset) for one in syntax.imports(target) if not one.deferred}
         problems = (await collect.inspect(transfer.call, [target.path])).found.get(target.path, ())
         broken = [one.line for one in problems if one.severity == "error" and one.line in lines]
         what, line = "has an import that fails", min(broken, default=0)
     if line:
-        message = f"Nothing imports {target.path} so far, and it {what} (line {line})."
+        so_far = f"Nothing imports {target.path} so far"
+        so_far = f"{on_demand[0]} imports {target.path} only on demand" if on_demand else so_far
+        message = f"{so_far}, and it {what} (line {line})."
         transfer.proposal.blockers.append(f"{message} Its new importers would meet that; give another file.")
+
+
+def _further_import(transfer: Transfer) -> int:
+    """Return the line at which the target loads a module that no source does, or 0."""
+    links, target = transfer.graph.links, transfer.target
+    sources = [source.path for source in transfer.sources]
+    loaded = {*sources, *transfer.graph.dependencies(sources)} - {target.path}
+    outside = {link.source.module for path in loaded for link in links.get(path, ()) if not link.targets}
+    for link in links.get(target.path, ()):
+        is_loaded = loaded.issuperset(link.targets) if link.targets else link.source.module in outside
+        if _is_plain(target, link.source) and not is_loaded:
+            return target.line_of(link.source.offset)
+    return 0
+
+
+def _is_plain(document: Document, found: Import) -> bool:
+    """Return whether an import runs whenever its file is loaded, as it stands in no function or block."""
+    return not (found.deferred or document.text[line_start(document.text, found.offset)].isspace())
+
+
+def _in_the_program(transfer: Transfer, paths: Iterable[str]) -> list[str]:
+    """Return those of some files that are neither tests nor the target."""
+    others = (path for path in paths if path != transfer.target.path)
+    return sorted(path for path in others if not Testing.of(transfer.call.kind(path)).is_test_code(path))
 
 
 def _gets_its_first_importer(transfer: Transfer) -> bool:
     call, changes, target = transfer.call, transfer.proposal.changes, transfer.target.path
-
-    def is_program(path: str) -> bool:
-        return path != target and not Testing.of(call.kind(path)).is_test_code(path)
-
-    if not call.snapshot.exists(target) or any(map(is_program, transfer.graph.importers[target])):
+    importers = _in_the_program(transfer, transfer.graph.importers[target])
+    links = ((path, link) for path in importers for link in transfer.graph.links.get(path, ()))
+    earlier = ((path, link.source) for path, link in links if target in link.targets)
+    if not call.snapshot.exists(target) or any(_is_plain(call.document(path), one) for path, one in earlier):
         return False
+    changed = (path for path, text in changes.texts().items() if text is not None)
     loaded = (
         (path, one)
-        for path, text in changes.texts().items()
-        if text is not None and is_program(path)
+        for path in _in_the_program(transfer, changed)
         for one in syntax.imports(changes.document(path))
-        if not one.deferred
+        if (_is_plain(changes.document(path), one) if importers else not one.deferred)
     )
     # A package is loaded with each of its modules, though no import names it.
     around = {

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import re
+
 from truename import frameworks, syntax
 from truename.analysis.audit.outside import subclass_registries
 from truename.frameworks.base import Declared
 from truename.languages.semantics.testing import Testing
+from truename.refactor import load_effects
 from truename.refactor.move_symbol import runners
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.move_symbol.users import Users
+
+# A statement that changes the state of the whole process, and a use that may depend on that state.
+_SETS_UP = re.compile(r"(?i)env(?:iron)?\b|chdir|\.setup\(|\.configure\(|patch_?all|setlocale|seed\(|tzset")
+_COMPUTES = re.compile(r"[\w$.]+\(|[\w.]*\benv(?:iron)?\b")
 
 
 def check(transfer: Transfer, source: Source, users: Users) -> None:
@@ -16,6 +23,7 @@ def check(transfer: Transfer, source: Source, users: Users) -> None:
     _check_variables(transfer, source)
     _check_registration(transfer, source, users)
     _check_loading(transfer, source, users)
+    _check_set_up(transfer, source)
     transfer.proposal.blockers += runners.blockers(transfer, source)
 
 
@@ -99,3 +107,27 @@ def _check_loading(transfer: Transfer, source: Source, users: Users) -> None:
         )
         if fills or not unit.names:
             transfer.doubt(document, use.offset, use.name, "value")
+
+
+def _check_set_up(transfer: Transfer, source: Source) -> None:
+    """Code that runs as it loads, and a late import, may rely on a statement above them that stays behind."""
+    document, target = source.document, transfer.target
+    if transfer.left_behind or source.path in transfer.graph.dependencies([target.path]):
+        return  # The target loads the source first.
+    needed = source.free_names()
+    uses = (use for uses in needed.values() for use in uses if use.at_load and not use.types_only)
+    running = [
+        use for use in uses if use.name not in source.names and _COMPUTES.match(document.text, use.offset)
+    ]
+    had = {each.module for each in transfer.editor.bindings(target)}
+    late = [one for one in transfer.editor.bindings(document) if one.root in needed and one.module not in had]
+    for effect in load_effects.effects(document):
+        text = document.text[effect.head : effect.end].strip()
+        relying = [one.offset for one in late if not (one.nested or one.types_only)]
+        relying += (use.offset for use in running if _SETS_UP.search(text))
+        after = [offset for offset in relying if offset >= effect.end]
+        if after and not (source.moves(effect.head) or text in target.text):
+            first, then = (document.line_of(offset) for offset in (effect.head, min(after)))
+            message = f"Line {then} of {source.path} runs after line {first}, which may prepare for it"
+            transfer.proposal.blockers.append(f"{message}. In {target.path} it may run before.")
+            return

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from truename.languages.projects import LanguageFiles, Supplement
-from truename.languages.python import site_packages
+from truename.languages.python.dependencies import site_folders
 from truename.languages.python.django import models, project_stub, stubs
 from truename.lsp.capabilities import dig
 from truename.system import folders
@@ -64,7 +64,7 @@ class Django(Supplement):
         """`tops` are the folders from which the project's modules are imported."""
         self._tops = sorted(tops, key=len, reverse=True)
         self._packages = {folder_of(path) for path in sources if name_of(path) == "__init__.py"}
-        self._sites = site_packages.folders_of(interpreter)
+        self._sites = site_folders(interpreter)
         own = next((site / stubs.PACKAGE for site in self._sites if (site / stubs.PACKAGE).is_dir()), None)
         source = own or _bundled_stubs()
         parent = folders.project_folder(tree.root) / "stubs-v1"

@@ -1,0 +1,67 @@
+"""Which modules a Python project's build takes into its wheel."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+
+from truename.languages.resolver import ProjectView
+from truename.languages.semantics.packaging import Packaging, Shipment
+from truename.text.paths import folders_above, is_under, join
+
+_MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py")
+_IS_BUILT = re.compile(r"(?m)^\[(?:build-system|tool\.setuptools|options)\b|\bsetup\(")
+_IS_A_PROJECT = re.compile(r"(?m)^\[(?:project|tool\.poetry|options)\]|\bsetup\(")
+_IS_NOT_BUILT = re.compile(r"(?m)^package(?:-mode)? *= *false")
+# With KEY for an option of setuptools: its value as a plain list, or as the lines of a `setup.cfg`.
+_LIST = r"""(?m)(?<![\w.-])KEY *= *\[([\s\w.,"']*)\](?! *\+)|^KEY =((?:[\w., ]*\n)(?:[ \t]+[\w., ]+\n)*)"""
+_FINDS_ALL = re.compile(r"\bfind(?:_namespace)?(?:_packages\(|:)|packages\.find\b")
+
+
+class PythonPackaging(Packaging):
+    def shipments(self, project: ProjectView, path: str, earlier: Collection[str]) -> Iterator[Shipment]:
+        for folder in folders_above(path):
+            if manifests := [file for name in _MANIFESTS if (file := join(folder, name)) in project.paths]:
+                wheel = _Wheel(folder, [project.text(one) for one in manifests], earlier)
+                built = [one for one in manifests if _IS_BUILT.search(project.text(one))]
+                if built and not _IS_NOT_BUILT.search(wheel.text):
+                    yield Shipment(built[-1], wheel.holds)
+                return
+
+    def manifest_of(self, project: ProjectView, path: str) -> str:
+        files = (join(folder, name) for folder in folders_above(path) for name in _MANIFESTS)
+        return next(
+            (one for one in files if one in project.paths and _IS_A_PROJECT.search(project.text(one))), ""
+        )
+
+
+class _Wheel:
+    """The modules that some manifests list, or that their build finds by itself."""
+
+    def __init__(self, folder: str, texts: list[str], earlier: Collection[str]) -> None:
+        self.text = "\n".join(texts).replace("\r\n", "\n") + "\n"
+        self._folder, self._earlier = folder, earlier
+        # Other builders take a listed package with all that is below it.
+        self._packages = (
+            self._listed("packages") if "setuptools" in self.text or "[options" in self.text else []
+        )
+        self._modules = self._listed("py[_-]modules")
+
+    def holds(self, path: str) -> bool:
+        home = next((one for one in (join(self._folder, "src"), self._folder) if is_under(path, one)), None)
+        if home is None:
+            return False
+        *packages, file = path.removeprefix(home).lstrip("/").split("/")
+        top = packages[0] if packages else file.rpartition(".")[0]
+        if not packages and (self._modules or self._packages):
+            return top in self._modules
+        if self._packages:
+            return ".".join(packages) in self._packages
+        is_known = join(home, top, "__init__.py") in self._earlier or _FINDS_ALL.search(self.text)
+        is_named = re.search(rf"""(?i)["'/]{re.escape(top).replace("_", "[-_]")}["'/]""", self.text)
+        return bool((packages and is_known) or is_named)
+
+    def _listed(self, key: str) -> list[str]:
+        """Return the names that an option lists. There are none if it computes them."""
+        found = re.search(_LIST.replace("KEY", key), self.text)
+        return re.findall(r"[\w.]+", found[1] or found[2] or "") if found else []

@@ -1,0 +1,117 @@
+"""Whether moved code can be loaded where it lands, has its dependencies there, and ships with its users."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
+
+from truename.analysis import imports
+from truename.analysis.imports.project_view import SnapshotView
+from truename.analysis.paths import container_files
+from truename.errors import InputError
+from truename.languages.resolver import Resolver
+from truename.languages.semantics.dependencies import Dependencies
+from truename.languages.semantics.packaging import Packaging, Shipment
+from truename.languages.semantics.testing import Testing
+from truename.refactor.changeset import ChangeSet
+from truename.refactor.pending_project import PendingView, resolver_for
+from truename.text.paths import folder_of, is_under
+from truename.workspace.call import Call
+
+# The name of the package in an import, which may have a scope.
+_PACKAGE = re.compile(r"(?:@[\w.-]+/)?[\w-]+")
+
+
+def objections(call: Call, graph: imports.Graph, changes: ChangeSet, homes: Mapping[str, str]) -> list[str]:
+    """Return the first reason of each kind why code does not do in its new file. Blocks.
+
+    `homes` has, for each file that gives up code or moves, the file in which that code ends up.
+    """
+    landing = _Landing(call, graph, changes)
+    pairs = [(old, new) for old, new in sorted(homes.items()) if imports.traces(call.kind(new))]
+    searches = (landing.misfits, landing.left_out, landing.strangers)
+    firsts = (next((why for pair in pairs for why in search(*pair)), "") for search in searches)
+    return [reason for reason in firsts if reason]
+
+
+class _Landing:
+    def __init__(self, call: Call, graph: imports.Graph, changes: ChangeSet) -> None:
+        self._call, self._graph, self._changes = call, graph, changes
+        self._before, self._after = SnapshotView(call.snapshot), PendingView(call, changes)
+        self._images = list(container_files.shipments(self._after))
+        self._resolvers: dict[str, Resolver | None] = {}
+
+    def misfits(self, old: str, new: str) -> Iterator[str]:
+        """Yield why the new file cannot be loaded, unless that was so before."""
+        facet = Packaging.of(self._call.kind(new))
+        was_so = any(facet.misfit(self._before, path) for path in (old, new) if path in self._before.paths)
+        if not was_so and (reason := facet.misfit(self._after, new)):
+            yield reason
+
+    def left_out(self, old: str, new: str) -> Iterator[str]:
+        """Yield the builds that held the old file, and would hold a user of the new one but not that."""
+        kind = self._call.kind(old)
+        is_test = Testing.of(kind).is_test_code
+        program = Shipment("", lambda path: not is_test(path))
+        packages = Packaging.of(kind).shipments(self._after, old, self._before.paths)
+        for manifest, holds in (program, *packages, *self._images):
+            if not holds(old) or holds(new):
+                continue
+            users = (path for path in self._users(old, new) if holds(path) and not is_test(path))
+            if (user := next(users, "")) and manifest:
+                yield f"{manifest} would ship {user} without {new}, which it needs. List that there first."
+            elif user:
+                yield f"{user} would need {new}, which is among the tests."
+
+    def strangers(self, old: str, new: str) -> Iterator[str]:
+        """Yield what code in another project would import, though that project does not depend on it."""
+        kind = self._call.kind(new)
+        packaging, dependencies = Packaging.of(kind), Dependencies.of(kind)
+        project_of = cache(partial(packaging.manifest_of, self._after))
+        left, entered = project_of(old), project_of(new)
+        if (
+            left == entered
+            or (left and left not in self._after.paths)
+            or entered in self._changes.moves.values()
+        ):
+            return
+        imported = [(new, target) for files in self._imports(new).values() for target in files]
+        for user, target in (*((user, new) for user in self._users(old, new)), *imported):
+            own, other = project_of(user), project_of(target)
+            members = (path for path in self._graph.imports if project_of(path) == own)
+            if own != other and not any(
+                project_of(p) == other for one in members for p in self._graph.imports[one]
+            ):
+                yield f"{user} would import {target}, from a project that its own does not use so far."
+        for module, files in self._imports(new).items() if left else ():
+            package = _PACKAGE.findall(module)[0] if not files and _PACKAGE.match(module) else ""
+            declaring = [
+                bool(package and path)
+                and dependencies.declares_dependency(self._changes.document(path), package)
+                for path in (left, entered)
+            ]
+            if declaring == [True, False] and not (entered and is_under(entered, folder_of(left))):
+                yield f"{new} would import {package}, which {left} declares and its own project does not."
+
+    def _imports(self, path: str) -> dict[str, Sequence[str]]:
+        """Return the project's files that each import of a file would lead to, and under "" its peers."""
+        kind = self._call.kind(path)
+        if kind.family not in self._resolvers:
+            self._resolvers[kind.family] = resolver_for(kind.family, self._after)
+        if not (kind.dialect and (resolver := self._resolvers[kind.family])):
+            return {}
+        try:
+            found = self._after.imports(path)
+        except InputError:  # The move has a gap for it already.
+            return {}
+        files: dict[str, list[str]] = {"": [*resolver.peers(path)]}
+        for one in found:
+            files.setdefault(one.module, []).extend(resolver.resolve(path, one) or ())
+        return {**files}
+
+    def _users(self, old: str, new: str) -> Iterator[str]:
+        """Return the files that would import the new file, or see it as one of their package."""
+        moved = (self._changes.moves.get(path, path) for path in (old, *self._graph.importers[old]))
+        paths = sorted({*moved, *self._changes.texts()} & self._after.paths - {new})
+        return (path for path in paths if any(new in files for files in self._imports(path).values()))
