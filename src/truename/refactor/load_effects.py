@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from truename.analysis import imports
 from truename.analysis.imports.project_view import SnapshotView
@@ -17,6 +18,8 @@ from truename.workspace.call import Call
 
 # The start of a statement that is there for its effect: a call, a loop, or an exception.
 _ACTION = re.compile(r"(?:await |void )?[\w$.]+\(|(?:raise|throw|for|while|with)\b")
+# A call that changes the state of the whole process.
+_SETS_UP = re.compile(r"(?i)env(?:iron)?\b|chdir|\.setup\(|\.configure\(|patch_?all|setlocale|seed\(|tzset")
 # The objects to which a module assigns what it exports.
 _OWN_OBJECTS = ("module", "exports")
 
@@ -36,29 +39,40 @@ def effects(document: Document) -> list[Unit]:
     return sorted(found, key=lambda unit: unit.start)
 
 
+def set_ups(document: Document) -> list[Unit]:
+    """Return the `effects` that other modules may need as they load, such as a setting of the environment."""
+    return [
+        one for one in effects(document) if one.owner or _SETS_UP.search(document.text, one.head, one.end)
+    ]
+
+
 def lost(call: Call, graph: imports.Graph, changes: ChangeSet) -> list[str]:
     """Return why the program would miss a module whose last import the changes remove. Blocks."""
     after, texts = PendingView(call, changes), changes.texts()
+    program = {path for path in (*graph.links, *texts) if not Testing.of(call.kind(path)).is_test_code(path)}
+    changed = [path for path in sorted(texts) if path in program]
 
-    def is_program(path: str) -> bool:
-        return not Testing.of(call.kind(path)).is_test_code(path)
-
-    def still_imports(path: str, module: str) -> bool:
+    @cache
+    def imported(path: str) -> set[str]:
+        """Return the files and the outside modules that a file would import."""
         if path not in texts:
-            return module in graph.imports[path]
+            return {name for link in graph.links[path] for name in link.targets or [link.source.module]}
         resolver = resolver_for(call.kind(path).family, after) if texts[path] else None
         found = after.imports(path) if resolver else ()
-        return any(resolver and module in (resolver.resolve(path, one) or ()) for one in found)
+        return {name for one in found if resolver for name in resolver.resolve(path, one) or [one.module]}
 
-    changed = list(filter(is_program, texts))
-    links = (link for path in changed for link in graph.links.get(path, ()) if not link.source.deferred)
-    for module in sorted({target for link in links for target in link.targets} & after.paths):
-        users = {*filter(is_program, graph.importers[module]), *changed} - {module}
-        if any(path not in texts for path in users) or not (line := _line_of_effect(changes, module)):
-            continue
-        if not (any(still_imports(path, module) for path in users) or _is_loaded_anyway(call, graph, module)):
-            message = f"Nothing would import {module} any longer, and it does something as it loads"
-            return [f"{message} (line {line}). Import it where the program starts."]
+    for path in changed:
+        registers = SymbolMoves.of(call.kind(path)).registering_modules
+        for link in (link for link in graph.links.get(path, ()) if not link.source.deferred):
+            named = [link.source.module] if link.outside and registers.search(link.source.module) else []
+            for module in (*named, *(one for one in link.targets if one in after.paths)):
+                if module in imported(path) or any(module in imported(user) for user in program):
+                    continue
+                line = 0 if named else _line_of_effect(changes, module)
+                if named or (line and not _is_loaded_anyway(call, graph, module)):
+                    what = f"does something as it loads (line {line})" if line else "may register itself"
+                    message = f"Nothing would import {module} any longer, and it {what}."
+                    return [f"{message} Import it where the program starts."]
     return []
 
 
@@ -69,9 +83,9 @@ def _line_of_effect(changes: ChangeSet, path: str) -> int:
     except InputError:
         return 0
     facet = SymbolMoves.of(document.kind)
-    if document.kind.host or facet.packages:
-        return 0
-    found = (*effects(document), *(unit for unit in facet.units(document) if unit.registrars))
+    units = [] if document.kind.host else facet.units(document)
+    running = [unit for unit in units if unit.registrars or facet.initializer.match(document.text, unit.head)]
+    found = (*running, *(effects(document) if units and not facet.packages else ()))
     return min((document.line_of(unit.head) for unit in found), default=0)
 
 

@@ -34,6 +34,10 @@ _SPECS = ("const_spec", "var_spec", "type_spec", "type_alias")
 class GoSymbolMoves(SymbolMoves):
     supported = True
     packages = True
+    initializer = re.compile(r"func init\(")
+    registering_modules = re.compile(
+        r"^image/(?:png|jpeg|gif)$|/x/image/\w+$|^expvar$|/pprof$|/pq$|/pgx/.*stdlib$|driver|sqlite|mssql"
+    )
 
     def read(self, document: Document) -> Iterator[Unit]:
         source = parsed(document)

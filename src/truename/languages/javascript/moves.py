@@ -112,6 +112,7 @@ class JavaScriptMoves(Moves):
             style = replace(
                 editor.style(document, before.project),
                 is_own=lambda module: _is_own(relocation, path, module),
+                in_place=relocation.sets_up,
             )
             relocation.texts[path] = editor.rewrite_with(document, edits, changes, style)
 

@@ -42,6 +42,9 @@ _CODE = re.compile(r"\.[cm]?[jt]sx?$")
 _FILES_CONSULTED = 8
 _DIRECTIVE = re.compile(r"^([\"'])use (client|server|strict)\1;?", re.MULTILINE)
 _MODULE = re.compile(r"^(?:import|export)\b", re.MULTILINE)
+_IS_THE_PROGRAM = re.compile(
+    r"require\.main\b|module\.parent\b|import\.meta\.main\b|argv\[1\](?=.*import\.meta)"
+)
 _COMMONJS = re.compile(r"^(?:module\.)?exports\b", re.MULTILINE)
 _ONE_VALUE = re.compile(r"^module\.exports\s*=\s*[\w$]+;?\s*$", re.MULTILINE)
 _OWN_EXPORT = re.compile(r"(?:module\.)?exports\.([\w$]+)\s*=")
@@ -97,6 +100,8 @@ class JavaScriptSymbolMoves(SymbolMoves):
         moved = "".join(source.text[unit.start : unit.end] for unit in units)
         if syntax.has_errors(target.with_text(moved)) and not syntax.has_errors(source.with_text(moved)):
             yield f"The code has types or JSX that a file such as {name_of(target.path)} cannot hold."
+        if test := _IS_THE_PROGRAM.search(moved):
+            yield f"The code asks by {test[0]} whether it is the program, which {target.path} would not be."
         is_elsewhere = folder_of(source.path) != folder_of(target.path)
         if is_elsewhere and "createRequire(" in source.text and re.search(r"""\brequire\(["']\.""", moved):
             yield f"The `require` of {source.path} finds files from its own folder."

@@ -209,6 +209,10 @@ class ImportEdits(Facet):
             moving = other is entry or not other.bindings
             return other.statement.bindings[0] if moving and other.statement else other.bindings[0]
 
+        if style.in_place and origin and origin in run.entries:
+            if entry is not origin:
+                _insert(run, entry, origin, after=True)
+            return
         new = entry.bindings[0]
         rank = self.section(new, style)
         peers = [other for other in run.entries if self.section(lead(other), style) == rank]

@@ -72,6 +72,8 @@ class Style:
     inline_types: bool = False
     # How many of the language's usual orders of sorting the project has switched off.
     skipped_orders: int = 0
+    # A changed import keeps its place though the others are sorted, as the order of loading matters.
+    in_place: bool = False
     # Whether a module, as it is written, is the project's own.
     is_own: Callable[[str], bool] = lambda module: False
 

@@ -111,6 +111,10 @@ class SymbolMoves(Facet):
     built_ins: Collection[str] = ()
     # Code that looks a name up in its own module at run time.
     reflection = re.compile(r"(?!)")
+    # The start of a function that runs by itself when its file is loaded.
+    initializer = re.compile(r"(?!)")
+    # The libraries that are known to register something, such as a driver or a format, by being imported.
+    registering_modules = re.compile(r"(?!)")
     # Code that takes the logger which is named after its own module.
     own_logger = re.compile(r"(?!)")
 

@@ -19,6 +19,7 @@ from truename.analysis.paths.text_references import (
 from truename.errors import InputError
 from truename.languages.semantics.moves import Moves, PathMap, Relocation
 from truename.languages.semantics.testing import Testing
+from truename.refactor import load_effects
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.code import Code
 from truename.refactor.move_file import broken_imports, resource_names, ties
@@ -88,6 +89,8 @@ class Rewriting:
                 own = [path for path in involved if self.call.kind(path).family == family]
                 holding = _Holding(self.call, family)
                 relocation = Relocation(self.move, resolvers[0], resolvers[1], own, self._code, holding)
+                moving = (Code(one).document for one in self._moving_texts() if one.kind.family == family)
+                relocation.sets_up = any(map(load_effects.set_ups, moving))
                 facet.rewrite(relocation)
                 self._take_relocation(facet, relocation)
 

@@ -13,8 +13,7 @@ from truename.refactor.move_symbol import runners
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.move_symbol.users import Users
 
-# A statement that changes the state of the whole process, and a use that may depend on that state.
-_SETS_UP = re.compile(r"(?i)env(?:iron)?\b|chdir|\.setup\(|\.configure\(|patch_?all|setlocale|seed\(|tzset")
+# A use that may depend on the state of the process.
 _COMPUTES = re.compile(r"[\w$.]+\(|[\w.]*\benv(?:iron)?\b")
 
 
@@ -121,10 +120,11 @@ def _check_set_up(transfer: Transfer, source: Source) -> None:
     ]
     had = {each.module for each in transfer.editor.bindings(target)}
     late = [one for one in transfer.editor.bindings(document) if one.root in needed and one.module not in had]
+    set_ups = load_effects.set_ups(document)
     for effect in load_effects.effects(document):
         text = document.text[effect.head : effect.end].strip()
         relying = [one.offset for one in late if not (one.nested or one.types_only)]
-        relying += (use.offset for use in running if _SETS_UP.search(text))
+        relying += (use.offset for use in running if effect in set_ups)
         after = [offset for offset in relying if offset >= effect.end]
         if after and not (source.moves(effect.head) or text in target.text):
             first, then = (document.line_of(offset) for offset in (effect.head, min(after)))
