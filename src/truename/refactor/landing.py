@@ -13,10 +13,11 @@ from truename.errors import InputError
 from truename.languages.resolver import Resolver
 from truename.languages.semantics.dependencies import Dependencies
 from truename.languages.semantics.packaging import Packaging, Shipment
+from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.pending_project import PendingView, resolver_for
-from truename.text.paths import folder_of, is_under
+from truename.text.paths import folder_of, is_under, name_of
 from truename.workspace.call import Call
 
 # The name of the package in an import, which may have a scope.
@@ -30,7 +31,7 @@ def objections(call: Call, graph: imports.Graph, changes: ChangeSet, homes: Mapp
     """
     landing = _Landing(call, graph, changes)
     pairs = [(old, new) for old, new in sorted(homes.items()) if imports.traces(call.kind(new))]
-    searches = (landing.misfits, landing.left_out, landing.strangers)
+    searches = (landing.misfits, landing.hidden, landing.left_out, landing.strangers)
     firsts = (next((why for pair in pairs for why in search(*pair)), "") for search in searches)
     return [reason for reason in firsts if reason]
 
@@ -48,6 +49,24 @@ class _Landing:
         was_so = any(facet.misfit(self._before, path) for path in (old, new) if path in self._before.paths)
         if not was_so and (reason := facet.misfit(self._after, new)):
             yield reason
+
+    def hidden(self, old: str, new: str) -> Iterator[str]:
+        """Yield what a file at a path that was free would hide: a name, or another module of some import."""
+        if new in self._before.paths:
+            return
+        kind = self._call.kind(new)
+        if reason := Packaging.of(kind).hidden_by(self._after, new):
+            yield reason
+        # The imports around a file that moves are written anew, so that none is captured.
+        word = Symbols.of(kind).module_parts(new)[-1] if old not in self._changes.moves else ""
+        for path in self._call.snapshot.containing(word) if word else ():
+            earlier = {link.source.module for link in self._graph.links.get(path, ())}
+            now = self._imports(path) if earlier and path in self._after.paths else {}
+            for module in (
+                one for one in earlier if new in now.get(one, ()) and Symbols.of(kind).unit != "folder"
+            ):
+                if name_of(module.replace(".", "/")) == word:
+                    yield f"The import of {module} in {path} could lead to {new}."
 
     def left_out(self, old: str, new: str) -> Iterator[str]:
         """Yield the builds that held the old file, and would hold a user of the new one but not that."""

@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from truename import syntax
 from truename.analysis import imports
+from truename.analysis.audit.outside import subclass_registries
 from truename.analysis.imports.project_view import SnapshotView
 from truename.errors import InputError
 from truename.languages.semantics.symbol_moves import SymbolMoves, Unit
@@ -68,7 +70,7 @@ def lost(call: Call, graph: imports.Graph, changes: ChangeSet) -> list[str]:
             for module in (*named, *(one for one in link.targets if one in after.paths)):
                 if module in imported(path) or any(module in imported(user) for user in program):
                     continue
-                line = 0 if named else _line_of_effect(changes, module)
+                line = 0 if named else _line_of_effect(call, changes, module)
                 if named or (line and not _is_loaded_anyway(call, graph, module)):
                     what = f"does something as it loads (line {line})" if line else "may register itself"
                     message = f"Nothing would import {module} any longer, and it {what}."
@@ -76,7 +78,7 @@ def lost(call: Call, graph: imports.Graph, changes: ChangeSet) -> list[str]:
     return []
 
 
-def _line_of_effect(changes: ChangeSet, path: str) -> int:
+def _line_of_effect(call: Call, changes: ChangeSet, path: str) -> int:
     """Return the first line at which a module acts or may register something, or 0."""
     try:
         document = changes.document(path)
@@ -85,6 +87,9 @@ def _line_of_effect(changes: ChangeSet, path: str) -> int:
     facet = SymbolMoves.of(document.kind)
     units = [] if document.kind.host else facet.units(document)
     running = [unit for unit in units if unit.registrars or facet.initializer.match(document.text, unit.head)]
+    classes = (one for one in syntax.outline(document) if one.bases and units)
+    subclasses = [one for one in classes if subclass_registries.above(call, document, [one])]
+    running += (unit for unit in units if any(unit.holds(one.offset) for one in subclasses))
     found = (*running, *(effects(document) if units and not facet.packages else ()))
     return min((document.line_of(unit.head) for unit in found), default=0)
 

@@ -1,13 +1,14 @@
-"""Which modules a Python project's build takes into its wheel."""
+"""What its place makes of a Python module: its project, whether a wheel holds it, and what it hides."""
 
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Collection, Iterator
 
 from truename.languages.resolver import ProjectView
 from truename.languages.semantics.packaging import Packaging, Shipment
-from truename.text.paths import folders_above, is_under, join
+from truename.text.paths import folder_of, folders_above, is_under, join, name_of
 
 _MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py")
 _IS_BUILT = re.compile(r"(?m)^\[(?:build-system|tool\.setuptools|options)\b|\bsetup\(")
@@ -32,6 +33,21 @@ class PythonPackaging(Packaging):
         files = (join(folder, name) for folder in folders_above(path) for name in _MANIFESTS)
         return next(
             (one for one in files if one in project.paths and _IS_A_PROJECT.search(project.text(one))), ""
+        )
+
+    def hidden_by(self, project: ProjectView, path: str) -> str:
+        name, package = name_of(path).partition(".")[0], join(folder_of(path), "__init__.py")
+        if package not in project.paths:
+            is_at_the_top = name_of(folder_of(path)) in ("", "src")
+            is_taken = is_at_the_top and name in sys.stdlib_module_names
+            return f"{path} would hide the library {name}." if is_taken else ""
+        # To import a module sets the attribute of that name on its package.
+        word = re.escape(name)
+        binding = re.compile(rf"(?m)^(?:(?:async def|def|class) {word}\b|{word} *(?::[^=\n]+)?=)")
+        return (
+            f"Once it is imported, {path} would replace {name} of {package}."
+            if binding.search(project.text(package))
+            else ""
         )
 
 

@@ -28,6 +28,10 @@ class Packaging(Facet):
         """Return the file that declares the dependencies of a path's own project, or "" if there is none."""
         return ""
 
+    def hidden_by(self, project: ProjectView, path: str) -> str:
+        """Return which name a new module at a path would take from something else, as a sentence, or ""."""
+        return ""
+
     def misfit(self, project: ProjectView, path: str) -> str:
         """Return why a file that parses cannot be loaded where it is, as a sentence, or ""."""
         return ""

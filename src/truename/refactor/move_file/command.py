@@ -106,6 +106,8 @@ async def _proposal(call: Call, source: str, target: str) -> Proposal:
     await asyncio.to_thread(rewrite)
     proposal.blockers += await finders.lost(call, rewriting.graph, move, named=rewriting.is_named)
     proposal.blockers += await asyncio.to_thread(new_place.objections, call, move)
+    if source in move.files and folder_of(source) != folder_of(target):
+        proposal.blockers += await new_place.among_plug_ins(call, rewriting.graph, target)
     proposal.objected_by = partial(landing.objections, call, rewriting.graph, changes, move.files)
     return proposal
 

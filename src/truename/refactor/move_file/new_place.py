@@ -1,13 +1,18 @@
-"""What git, a file system or a module loader makes of the path that a file moves to."""
+"""What git, a file system or a module loader makes of the path that a file moves to, or is created at."""
 
 from __future__ import annotations
 
 from posixpath import splitext
 
 from truename import syntax
+from truename.analysis import imports
+from truename.analysis.audit.outside import module_loaders
 from truename.errors import InputError
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbols import Symbols
+from truename.languages.semantics.testing import Testing
+from truename.languages.semantics.uses import Uses
+from truename.text.paths import folder_of, name_of
 from truename.workspace.call import Call
 from truename.workspace.files.ignore import Ignores
 
@@ -15,6 +20,32 @@ from truename.workspace.files.ignore import Ignores
 def objections(call: Call, move: PathMap) -> list[str]:
     """Return why the moved files would be lost or mistaken, though every reference follows them. Blocks."""
     return [*_left_out_of_git(call, move)[:1], *_mistaken(call, move)[:1], *_misread(call, move)]
+
+
+def of_new_file(call: Call, like: str, path: str) -> list[str]:
+    """Return why a file that is created for some of another's code would be lost or mistaken. Blocks."""
+    rules = Ignores(call.root)
+    is_lost = rules.would_ignore(path) and not rules.would_ignore(like)
+    lost = [f"Git ignores {path}, so a commit would leave it out."] if is_lost else []
+    return lost + _mistaken(call, PathMap(like, path, {}))[:1]
+
+
+async def among_plug_ins(call: Call, graph: imports.Graph, new: str) -> list[str]:
+    """Return why the program would take a new module for one of those that it finds in a folder."""
+    kind, folder = call.kind(new), folder_of(new)
+    is_test = Testing.of(kind).is_test_code
+    # Loaders pass over a name that is marked as private.
+    if not (folder and Uses.of(kind).modules_are_values) or is_test(new) or name_of(new).startswith("_"):
+        return []
+    index = module_loaders.package_of(call, new)
+    peers = [one for one in call.snapshot.sources(kind.language, folder) if folder_of(one) == folder]
+    peers = [one for one in peers if one != index]
+    loose = [one for one in peers if all(map(is_test, graph.importers[one]))]
+    lister = await module_loaders.lister(call, new) if 2 * len(loose) > len(peers) else ""
+    # A loader that is one module among the others finds those of another folder.
+    if not lister or lister in peers:
+        return []
+    return [f"{lister} may load every module of {folder}, and would take {new} for one."]
 
 
 def _misread(call: Call, move: PathMap) -> list[str]:

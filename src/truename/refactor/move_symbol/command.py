@@ -19,6 +19,7 @@ from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.model import Answer
 from truename.refactor import landing, load_effects, selection
 from truename.refactor.changeset import ChangeSet
+from truename.refactor.move_file import new_place
 from truename.refactor.move_symbol import between_files, cycles, dormant_target, runners, unsure_users
 from truename.refactor.move_symbol.between_packages import PackageMove
 from truename.refactor.move_symbol.transfer import Source, Transfer
@@ -70,6 +71,11 @@ async def preview(
             f"{transfer.sources[0].path} passes the names on, for the code that is given that module."
         )
     await dormant_target.check(transfer)
+    if not call.snapshot.exists(path):
+        transfer.proposal.blockers += await asyncio.to_thread(
+            new_place.of_new_file, call, subjects[0].document.path, path
+        )
+        transfer.proposal.blockers += await new_place.among_plug_ins(call, graph, path)
     for subject in subjects:
         await _add_audit(call, transfer, subject)
     answer = await finish(call, transfer.proposal, accept=accept, reject=reject)
