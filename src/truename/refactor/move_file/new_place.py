@@ -38,12 +38,17 @@ async def among_plug_ins(call: Call, graph: imports.Graph, new: str) -> list[str
     if not (folder and Uses.of(kind).modules_are_values) or is_test(new) or name_of(new).startswith("_"):
         return []
     index = module_loaders.package_of(call, new)
-    peers = [one for one in call.snapshot.sources(kind.language, folder) if folder_of(one) == folder]
-    peers = [one for one in peers if one != index]
+    below = call.snapshot.sources(kind.language, folder)
+    peers = [one for one in below if folder_of(one) == folder and one != index]
     loose = [one for one in peers if all(map(is_test, graph.importers[one]))]
     lister = await module_loaders.lister(call, new) if 2 * len(loose) > len(peers) else ""
-    # A loader that is one module among the others finds those of another folder.
-    if not lister or lister in peers:
+    # A loader among the modules finds those of another folder, and so does an index that names one.
+    inner = {name_of(folder_of(one)) for one in below if folder_of(one) != folder}
+    if (
+        not lister
+        or lister in peers
+        or (lister == index and any(index in call.snapshot.containing(one) for one in inner))
+    ):
         return []
     return [f"{lister} may load every module of {folder}, and would take {new} for one."]
 
