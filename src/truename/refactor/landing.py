@@ -10,7 +10,6 @@ from truename.analysis import imports
 from truename.analysis.imports.project_view import SnapshotView
 from truename.analysis.paths import container_files
 from truename.errors import InputError
-from truename.languages.resolver import Resolver
 from truename.languages.semantics.dependencies import Dependencies
 from truename.languages.semantics.packaging import Packaging, Shipment
 from truename.languages.semantics.symbols import Symbols
@@ -31,7 +30,7 @@ def objections(call: Call, graph: imports.Graph, changes: ChangeSet, homes: Mapp
     """
     landing = _Landing(call, graph, changes)
     pairs = [(old, new) for old, new in sorted(homes.items()) if imports.traces(call.kind(new))]
-    searches = (landing.misfits, landing.hidden, landing.left_out, landing.strangers)
+    searches = (landing.misfits, landing.hidden, landing.left_out, landing.strangers, landing.out_of_reach)
     firsts = (next((why for pair in pairs for why in search(*pair)), "") for search in searches)
     return [reason for reason in firsts if reason]
 
@@ -41,7 +40,7 @@ class _Landing:
         self._call, self._graph, self._changes = call, graph, changes
         self._before, self._after = SnapshotView(call.snapshot), PendingView(call, changes)
         self._images = list(container_files.shipments(self._after))
-        self._resolvers: dict[str, Resolver | None] = {}
+        self._resolver = cache(resolver_for)
 
     def misfits(self, old: str, new: str) -> Iterator[str]:
         """Yield why the new file cannot be loaded, unless that was so before."""
@@ -113,12 +112,25 @@ class _Landing:
             if declaring == [True, False] and not (entered and is_under(entered, folder_of(left))):
                 yield f"{new} would import {package}, which {left} declares and its own project does not."
 
+    def out_of_reach(self, old: str, new: str) -> Iterator[str]:
+        """Yield the users that would be the first in their folder to import from outside it."""
+        if is_under(new, folder_of(old)):
+            return
+        resolver = self._resolver(self._call.kind(old).family, self._before)
+        for user in self._users(old, new):
+            kind = self._call.kind(user)
+            stays = user in self._before.paths and kind.family == self._call.kind(old).family
+            root = Packaging.of(kind).search_root(resolver, user) if resolver and stays else ""
+            if not root or is_under(new, root) or Testing.of(kind).is_test_code(user):
+                continue
+            imported = (paths for path, paths in self._graph.imports.items() if is_under(path, root))
+            if all(is_under(one, root) for paths in imported for one in paths):
+                yield f"{user} would import {new}, and nothing shows that it can get at files outside {root}."
+
     def _imports(self, path: str) -> dict[str, Sequence[str]]:
         """Return the project's files that each import of a file would lead to, and under "" its peers."""
         kind = self._call.kind(path)
-        if kind.family not in self._resolvers:
-            self._resolvers[kind.family] = resolver_for(kind.family, self._after)
-        if not (kind.dialect and (resolver := self._resolvers[kind.family])):
+        if not (kind.dialect and (resolver := self._resolver(kind.family, self._after))):
             return {}
         try:
             found = self._after.imports(path)

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 
-from truename.languages.resolver import ProjectView, strings
+from truename.languages.resolver import ProjectView, Resolver, strings
 from truename.languages.semantics.packaging import Packaging, Shipment
 from truename.text import globs
-from truename.text.paths import folder_of, folders_above, join
+from truename.text.paths import folder_of, folders_above, join, name_of
 
 _ESM = re.compile(r"(?m)^(?:import|export) ")
 _EXPORTS = re.compile(r"(?m)^(?:module\.)?exports\b")
 _REQUIRES = re.compile(r"(?m)^(?:const|let|var) [^=]+= require\(")
+_SERVED = ("public", "static", "wwwroot")
 _BY_EXTENSION = {"mjs": "module", "cjs": "commonjs"}
 
 
@@ -40,6 +41,10 @@ class JavaScriptPackaging(Packaging):
             if {"name", "dependencies"} & project.manifest(one).keys()
         )
         return next(own, "")
+
+    def search_root(self, resolver: Resolver, path: str) -> str:
+        # A browser gets only what is in the folder that is served.
+        return next((one for one in folders_above(path) if name_of(one) in _SERVED), "")
 
     def misfit(self, project: ProjectView, path: str) -> str:
         text, extension, manifest = (

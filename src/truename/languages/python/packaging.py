@@ -6,7 +6,8 @@ import re
 import sys
 from collections.abc import Collection, Iterator
 
-from truename.languages.resolver import ProjectView
+from truename.languages.python.imports import Python, module_of
+from truename.languages.resolver import ProjectView, Resolver
 from truename.languages.semantics.packaging import Packaging, Shipment
 from truename.text.paths import folder_of, folders_above, is_under, join, name_of
 
@@ -34,6 +35,14 @@ class PythonPackaging(Packaging):
         return next(
             (one for one in files if one in project.paths and _IS_A_PROJECT.search(project.text(one))), ""
         )
+
+    def search_root(self, resolver: Resolver, path: str) -> str:
+        assert isinstance(resolver, Python)
+        located = (resolver.locate(path, one.module) for one in resolver.project.imports(path))
+        if homes := {found[1] for found in located if found and found[1] is not None}:
+            return homes.pop() if len(homes) == 1 else ""
+        is_a_script = "__main__" in resolver.project.text(path) and not resolver.is_package(folder_of(path))
+        return folder_of(path) if is_a_script else resolver.home_of(module_of(path))
 
     def hidden_by(self, project: ProjectView, path: str) -> str:
         name, package = name_of(path).partition(".")[0], join(folder_of(path), "__init__.py")

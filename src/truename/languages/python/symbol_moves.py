@@ -124,6 +124,8 @@ class PythonSymbolMoves(SymbolMoves):
     ) -> Iterator[str]:
         if f"{source.path}i" in paths:
             yield f"{source.path}i declares the module's types, and is not changed."
+        if "\n# /// script" in f"\n{source.text}":
+            yield f"{source.path} declares its own dependencies, as a script that is run alone."
         staying = [unit for unit in self.units(source) if unit not in units]
         left = {word for unit in staying for word in re.findall(r"\w+", source.text[unit.head : unit.end])}
         for unit in units:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from truename.languages.facet import Facet
-from truename.languages.resolver import ProjectView
+from truename.languages.resolver import ProjectView, Resolver
 
 
 class Shipment(NamedTuple):
@@ -26,6 +26,10 @@ class Packaging(Facet):
 
     def manifest_of(self, project: ProjectView, path: str) -> str:
         """Return the file that declares the dependencies of a path's own project, or "" if there is none."""
+        return ""
+
+    def search_root(self, resolver: Resolver, path: str) -> str:
+        """Return the folder outside which a file's imports may find nothing when it runs, or ""."""
         return ""
 
     def hidden_by(self, project: ProjectView, path: str) -> str:

@@ -1,4 +1,4 @@
-"""A destination that the program imports on demand at most, and whose top level a move would make it run."""
+"""A destination that a program imports on demand at most, and whose top level a move would make it run."""
 
 from __future__ import annotations
 
@@ -18,7 +18,10 @@ from truename.text.document import Document
 async def check(transfer: Transfer) -> None:
     """Add a blocker if the target gets its first plain importer, and runs a call or may fail as it loads."""
     target = transfer.target
-    if transfer.facet.packages or not await asyncio.to_thread(_gets_its_first_importer, transfer):
+    if transfer.facet.packages:
+        return
+    if not await asyncio.to_thread(_gets_its_first_importer, transfer):
+        transfer.proposal.blockers += await asyncio.to_thread(_in_another_program, transfer)
         return
     on_demand = _in_the_program(transfer, transfer.graph.importers[target.path])
     if call := await asyncio.to_thread(next, load_effects.actions(target), None):
@@ -35,6 +38,23 @@ async def check(transfer: Transfer) -> None:
         so_far = f"{on_demand[0]} imports {target.path} only on demand" if on_demand else so_far
         message = f"{so_far}, and it {what} (line {line})."
         transfer.proposal.blockers.append(f"{message} Its new importers would meet that; give another file.")
+
+
+def _in_another_program(transfer: Transfer) -> list[str]:
+    """Return why a script that has never loaded the target would now run what that does as it loads."""
+    graph, changes, target = transfer.graph, transfer.proposal.changes, transfer.target
+    action = next(load_effects.actions(target), None)
+    changed = _in_the_program(transfer, changes.texts()) if action else []
+    loading = graph.dependents([target.path])
+    for path in _in_the_program(transfer, {*changed, *graph.dependents(changed)} - loading.keys()):
+        is_a_start = path in graph.links and not _in_the_program(transfer, graph.importers[path])
+        users = {path, *graph.dependencies([path])}.intersection(changed) if is_a_start else ()
+        documents = (changes.document(one) for one in users if changes.exists(one))
+        found = ((one.path, each) for one in documents for each in syntax.imports(one) if not each.deferred)
+        if action and any(target.path in (transfer.resolver.resolve(*one) or ()) for one in found):
+            line = target.line_of(action.head)
+            return [f"{path} does not load {target.path} so far, and would run its code (line {line})."]
+    return []
 
 
 def _further_import(transfer: Transfer) -> int:
