@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cache, cached_property, partial
 
 from truename.analysis import imports
 from truename.analysis.imports.project_view import SnapshotView
@@ -28,7 +29,7 @@ def objections(call: Call, graph: imports.Graph, changes: ChangeSet, homes: Mapp
 
     `homes` has, for each file that gives up code or moves, the file in which that code ends up.
     """
-    landing = _Landing(call, graph, changes)
+    landing = _Landing(call, graph, changes, homes)
     pairs = [(old, new) for old, new in sorted(homes.items()) if imports.traces(call.kind(new))]
     searches = (landing.misfits, landing.hidden, landing.left_out, landing.strangers, landing.out_of_reach)
     firsts = (next((why for pair in pairs for why in search(*pair)), "") for search in searches)
@@ -36,8 +37,12 @@ def objections(call: Call, graph: imports.Graph, changes: ChangeSet, homes: Mapp
 
 
 class _Landing:
-    def __init__(self, call: Call, graph: imports.Graph, changes: ChangeSet) -> None:
-        self._call, self._graph, self._changes = call, graph, changes
+    """Each search takes a file that code leaves, and the one in which it ends up. They all block."""
+
+    def __init__(
+        self, call: Call, graph: imports.Graph, changes: ChangeSet, homes: Mapping[str, str]
+    ) -> None:
+        self._call, self._graph, self._changes, self._homes = call, graph, changes, homes
         self._before, self._after = SnapshotView(call.snapshot), PendingView(call, changes)
         self._images = list(container_files.shipments(self._after))
         self._resolver = cache(resolver_for)
@@ -57,14 +62,13 @@ class _Landing:
         if reason := Packaging.of(kind).hidden_by(self._after, new):
             yield reason
         # The imports around a file that moves are written anew, so that none is captured.
-        word = Symbols.of(kind).module_parts(new)[-1] if old not in self._changes.moves else ""
-        for path in self._call.snapshot.containing(word) if word else ():
-            earlier = {link.source.module for link in self._graph.links.get(path, ())}
-            now = self._imports(path) if earlier and path in self._after.paths else {}
-            for module in (
-                one for one in earlier if new in now.get(one, ()) and Symbols.of(kind).unit != "folder"
-            ):
-                if name_of(module.replace(".", "/")) == word:
+        if old in self._changes.moves or Symbols.of(kind).unit == "folder":
+            return
+        word = Symbols.of(kind).module_parts(new)[-1]
+        for path in sorted(self._after.paths.intersection(self._call.snapshot.containing(word))):
+            earlier = (link.source.module for link in self._graph.links.get(path, ()))
+            for module in (one for one in earlier if name_of(one.replace(".", "/")) == word):
+                if new in self._imports(path).get(module, ()):
                     yield f"The import of {module} in {path} could lead to {new}."
 
     def left_out(self, old: str, new: str) -> Iterator[str]:
@@ -76,7 +80,7 @@ class _Landing:
         for manifest, holds in (program, *packages, *self._images):
             if not holds(old) or holds(new):
                 continue
-            users = (path for path in self._users(old, new) if holds(path) and not is_test(path))
+            users = (path for path in self._users[new] if holds(path) and not is_test(path))
             if (user := next(users, "")) and manifest:
                 yield f"{manifest} would ship {user} without {new}, which it needs. List that there first."
             elif user:
@@ -88,14 +92,10 @@ class _Landing:
         packaging, dependencies = Packaging.of(kind), Dependencies.of(kind)
         project_of = cache(partial(packaging.manifest_of, self._after))
         left, entered = project_of(old), project_of(new)
-        if (
-            left == entered
-            or (left and left not in self._after.paths)
-            or entered in self._changes.moves.values()
-        ):
+        if left == entered or entered in self._changes.moves.values():
             return
         imported = [(new, target) for files in self._imports(new).values() for target in files]
-        for user, target in (*((user, new) for user in self._users(old, new)), *imported):
+        for user, target in (*((user, new) for user in self._users[new]), *imported):
             own, other = project_of(user), project_of(target)
             members = (path for path in self._graph.imports if project_of(path) == own)
             if own != other and not any(
@@ -117,7 +117,7 @@ class _Landing:
         if is_under(new, folder_of(old)):
             return
         resolver = self._resolver(self._call.kind(old).family, self._before)
-        for user in self._users(old, new):
+        for user in self._users[new]:
             kind = self._call.kind(user)
             stays = user in self._before.paths and kind.family == self._call.kind(old).family
             root = Packaging.of(kind).search_root(resolver, user) if resolver and stays else ""
@@ -127,7 +127,7 @@ class _Landing:
             if all(is_under(one, root) for paths in imported for one in paths):
                 yield f"{user} would import {new}, and nothing shows that it can get at files outside {root}."
 
-    def _imports(self, path: str) -> dict[str, Sequence[str]]:
+    def _imports(self, path: str) -> dict[str, list[str]]:
         """Return the project's files that each import of a file would lead to, and under "" its peers."""
         kind = self._call.kind(path)
         if not (kind.dialect and (resolver := self._resolver(kind.family, self._after))):
@@ -139,10 +139,15 @@ class _Landing:
         files: dict[str, list[str]] = {"": [*resolver.peers(path)]}
         for one in found:
             files.setdefault(one.module, []).extend(resolver.resolve(path, one) or ())
-        return {**files}
+        return files
 
-    def _users(self, old: str, new: str) -> Iterator[str]:
-        """Return the files that would import the new file, or see it as one of their package."""
-        moved = (self._changes.moves.get(path, path) for path in (old, *self._graph.importers[old]))
-        paths = sorted({*moved, *self._changes.texts()} & self._after.paths - {new})
-        return (path for path in paths if any(new in files for files in self._imports(path).values()))
+    @cached_property
+    def _users(self) -> dict[str, list[str]]:
+        """For each file, those around the move that would import it, or see it as one of their package."""
+        around = (path for old in self._homes for path in (old, *self._graph.importers[old]))
+        paths = {*(self._changes.moves.get(path, path) for path in around), *self._changes.texts()}
+        users: dict[str, list[str]] = defaultdict(list)
+        for path in sorted(paths & self._after.paths):
+            for target in set().union(*self._imports(path).values()) - {path}:
+                users[target].append(path)
+        return users

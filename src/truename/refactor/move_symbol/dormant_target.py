@@ -44,14 +44,18 @@ def _in_another_program(transfer: Transfer) -> list[str]:
     """Return why a script that has never loaded the target would now run what that does as it loads."""
     graph, changes, target = transfer.graph, transfer.proposal.changes, transfer.target
     action = next(load_effects.actions(target), None)
-    changed = _in_the_program(transfer, changes.texts()) if action else []
-    loading = graph.dependents([target.path])
-    for path in _in_the_program(transfer, {*changed, *graph.dependents(changed)} - loading.keys()):
-        is_a_start = path in graph.links and not _in_the_program(transfer, graph.importers[path])
-        users = {path, *graph.dependencies([path])}.intersection(changed) if is_a_start else ()
-        documents = (changes.document(one) for one in users if changes.exists(one))
-        found = ((one.path, each) for one in documents for each in syntax.imports(one) if not each.deferred)
-        if action and any(target.path in (transfer.resolver.resolve(*one) or ()) for one in found):
+    if action is None:
+        return []
+
+    def imports_it(path: str) -> bool:
+        found = (one for one in syntax.imports(changes.document(path)) if not one.deferred)
+        return any(target.path in (transfer.resolver.resolve(path, one) or ()) for one in found)
+
+    changed = (path for path, text in changes.texts().items() if text and path in graph.links)
+    users = list(filter(imports_it, _in_the_program(transfer, changed)))
+    newcomers = {*users, *graph.dependents(users)} - graph.dependents([target.path]).keys()
+    for path in _in_the_program(transfer, newcomers):
+        if not _in_the_program(transfer, graph.importers[path]):
             line = target.line_of(action.head)
             return [f"{path} does not load {target.path} so far, and would run its code (line {line})."]
     return []
