@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 
 from truename.analysis.audit.usage import Usage
 from truename.analysis.symbols.subject import Subject
+from truename.errors import InputError
 from truename.languages.semantics.moves import Moves
 from truename.refactor.changeset import ChangeSet
 from truename.text.document import Document
@@ -46,8 +48,7 @@ def review(call: Call, changes: ChangeSet, origins: Collection[str]) -> list[str
     A generated file that merely follows the edit gets a note, as its generator is likely to follow too.
     """
     on_disk = {changes.origin(path) for path in changes.texts()} | changes.moves.keys()
-    documents = (call.document(path) for path in sorted(on_disk) if _is_source(call, path))
-    claims = {document.path: claim for document in documents if (claim := _claim(call, document))}
+    claims = {one.path: claim for one in _sources(call, sorted(on_disk)) if (claim := _claim(call, one))}
     for path in (path for path in claims if path in origins):
         advice = "Change what it is generated from, and run the generator."
         return [f'{path} is generated ("{claims[path]}"), so this edit would not last. {advice}']
@@ -58,8 +59,11 @@ def review(call: Call, changes: ChangeSet, origins: Collection[str]) -> list[str
     return []
 
 
-def _is_source(call: Call, path: str) -> bool:
-    return path in call.snapshot.files and bool(call.kind(path).dialect)
+def _sources(call: Call, paths: Iterable[str]) -> Iterator[Document]:
+    """Yield the source files among some. One that cannot be read can only move, and the move names it."""
+    for path in (path for path in paths if path in call.snapshot.files and call.kind(path).dialect):
+        with suppress(InputError):
+            yield call.document(path)
 
 
 def _claim(call: Call, document: Document) -> str:

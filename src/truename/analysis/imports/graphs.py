@@ -176,8 +176,6 @@ class _Tracer:
             except InputError as error:
                 if self._may_import(path):
                     found.unreadable[path] = error.message
-                else:
-                    found.links[path] = ()
         return found
 
     def _may_import(self, path: str) -> bool:
