@@ -25,7 +25,7 @@ _ASKED_MOCK = re.compile(r"([\w.]*)\.(?:assert_\w*(?:call|await)\w*|(?:call|awai
 _INERT_OPTIONS = re.compile(r"(?:\s*,\s*(?:return_value|autospec|spec)=(?:[^,()]|\([^()]*\))*)*,?\s*")
 _BLIND_USE = re.compile(
     r"\.(?:return_value|called|call_count|reset_mock|assert_(?:not_)?called(?:_once)?)\b"
-    r"|\.side_effect = (?:\[|[\w.]*(?:Error|Exception|Exit|Interrupt)\b)"
+    r"|\.side_effect = (?:\[|(?:\w+\.)*(?:[A-Z]\w*)?(?:Error|Exception|Exit|Interrupt)\b)"
 )
 # The start of a call that is given the name of what it replaces.
 _REPLACING = re.compile(
