@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 from truename import syntax
 from truename.analysis import imports
@@ -53,13 +53,14 @@ def lost(call: Call, graph: imports.Graph, changes: ChangeSet) -> list[str]:
     after, texts = PendingView(call, changes), changes.texts()
     program = {path for path in (*graph.links, *texts) if not Testing.of(call.kind(path)).is_test_code(path)}
     changed = [path for path in sorted(texts) if path in program]
+    resolver_of = cache(partial(resolver_for, project=after))
 
     @cache
     def imported(path: str) -> set[str]:
         """Return the files and the outside modules that a file would import."""
         if path not in texts:
             return {name for link in graph.links[path] for name in link.targets or [link.source.module]}
-        resolver = resolver_for(call.kind(path).family, after) if texts[path] else None
+        resolver = resolver_of(call.kind(path).family) if texts[path] else None
         found = after.imports(path) if resolver else ()
         return {name for one in found if resolver for name in resolver.resolve(path, one) or [one.module]}
 

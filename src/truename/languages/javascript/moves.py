@@ -41,7 +41,6 @@ _BEFORE_OWN_PATH = re.compile(
 _AFTER_OWN_PATH = re.compile(r"[^\"'`]*[\"'`]\s*,\s*import\.meta\.url")
 _STYLE_MODULE = re.compile(r"\.module\.(?:s?css|less|sass)$")
 _TARGET = re.compile(r"\.(server|client|ios|android|native)\.[jt]sx?$")
-# By extension: the statements of the module system that such a file cannot use.
 _COMPONENT_TAG = re.compile(r"(?<!\w)<([A-Z][\w-]*|[a-z]\w*-[\w-]+)(?=[\s/>])")
 _GIVEN_NAME = re.compile(r"""\b(\w+)(?=(?:,[\w\s,{]*)?\s*\}? from ["'])|\bname: ["']([\w-]+)["']""")
 _EXTENSION = re.compile(r"\.\w+(?:\?.*)?\Z")
