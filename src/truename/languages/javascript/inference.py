@@ -55,6 +55,11 @@ class JavaScriptInference(Inference):
         if_statement for_statement for_in_statement while_statement try_statement switch_body
         ternary_expression binary_expression""")
     type_test = r"\btypeof NAME\b|\bNAME instanceof\b|\bin NAME\b|\bNAME(?:\.\w+)?\?\."
+    member_tests = (
+        r"""["']NAME["'] in (?P<holder>[\w$.]+)""",
+        r"(?:typeof |if \(!?)(?P<holder>[\w$.]+)\??\.NAME\b(?![(.])",
+        r"(?<![\w$.])(?P<holder>[\w$.]+)\??\.NAME(?:\?\.| &&| \?\?| \|\|)",
+    )
     functions = words("""
         function_declaration function_expression arrow_function method_definition generator_function
         generator_function_declaration""")

@@ -101,6 +101,10 @@ class PythonInference(Inference):
         boolean_operator list_comprehension set_comprehension
         dictionary_comprehension generator_expression""")
     type_test = r"\b(?:isinstance|hasattr|getattr|callable|type)\(\s*NAME\b|\bmatch NAME\b|AttributeError"
+    member_tests = (
+        r"""\bhasattr\(\s*(?P<holder>[\w.]+),\s*["']NAME["']""",
+        r"""\bgetattr\(\s*(?P<holder>[\w.]+),\s*["']NAME["'],""",
+    )
     functions = words("function_definition lambda")
     returning = words("return_statement yield")
 

@@ -175,6 +175,8 @@ class Inference(Facet):
     choosing = words("")
     # Matches code that asks what kind of object NAME is, and so may treat several kinds.
     type_test = "NAME"
+    # Each matches code that asks whether its group `holder` has a member NAME.
+    member_tests: tuple[str, ...] = ()
 
     # The nodes that have local variables, and those that end the search for a function's returns.
     functions = words("")

@@ -47,6 +47,7 @@ async def preview(
     await asyncio.to_thread(sites.write, changes)
     blockers += usage.blockers("rename", new)
     blockers += await asyncio.to_thread(new_name.objections, main, usage, new)
+    blockers += await new_name.tested_for(call, main, new) if served else []
     blockers += await clashes.find(call, sites, changes, audited.judged) if served else []
     for source, destination in moves.items():
         changes.move(source, destination)
