@@ -9,7 +9,7 @@ from functools import cache, cached_property, partial
 
 from truename.analysis import imports
 from truename.analysis.imports.project_view import SnapshotView
-from truename.analysis.paths import container_files
+from truename.analysis.paths import container_files, source_lists
 from truename.errors import InputError
 from truename.languages.semantics.dependencies import Dependencies
 from truename.languages.semantics.packaging import Packaging, Shipment
@@ -77,7 +77,8 @@ class _Landing:
         is_test = Testing.of(kind).is_test_code
         program = Shipment("", lambda path: not is_test(path))
         packages = Packaging.of(kind).shipments(self._after, old, self._before.paths)
-        for manifest, holds in (program, *packages, *self._images):
+        targets = source_lists.shipments(self._after, old)
+        for manifest, holds in (program, *packages, *targets, *self._images):
             if not holds(old) or holds(new):
                 continue
             users = (path for path in self._users[new] if holds(path) and not is_test(path))

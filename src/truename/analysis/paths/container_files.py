@@ -26,7 +26,12 @@ def shipments(project: ProjectView) -> Iterator[Shipment]:
         if sources and not any("$" in source for source in sources):
             # The build's folder is not written down, so it is the nearest that has most of the sources.
             folder = max(folders_above(path), key=partial(_how_many_exist, known, sources))
-            yield Shipment(path, partial(_holds, [join(folder, one.lstrip("/")) for one in sources]))
+            copied = [join(folder, one.lstrip("/")) for one in sources]
+            yield Shipment(path, partial(_holds, copied))
+            ignoring = (f"{path}.dockerignore", join(folder, ".dockerignore"))
+            if rules := next((one for one in ignoring if one in project.paths), ""):
+                lines = project.text(rules).splitlines()
+                yield Shipment(f"{path} with {rules}", partial(_is_let_in, copied, folder, lines))
 
 
 def _sources(text: str) -> Iterator[str]:
@@ -39,6 +44,13 @@ def _sources(text: str) -> Iterator[str]:
 
 def _how_many_exist(known: frozenset[str], sources: list[str], folder: str) -> int:
     return sum(join(folder, one) in known for one in sources)
+
+
+def _is_let_in(copied: list[str], folder: str, rules: list[str], path: str) -> bool:
+    """Return whether a path is copied, and the last ignore rule that covers it, if any, is an exception."""
+    written = (rule.strip() for rule in reversed(rules) if rule.strip("!/ ") and not rule.startswith("#"))
+    covering = (rule for rule in written if globs.covers(join(folder, rule.strip("!/")), path))
+    return _holds(copied, path) and next(covering, "!").startswith("!")
 
 
 def _holds(patterns: list[str], path: str) -> bool:

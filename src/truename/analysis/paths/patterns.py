@@ -32,6 +32,9 @@ _CHECKERS_CONFIG = re.compile(
     r"\.\w*(?:lint|prettier|coverage|spell)|\w*(?:lint|prettier|spell)[\w-]*\.config\."
 )
 _LISTING = re.compile(r"(?i)(?:(?:read|list|scan|iter|walk)_?dir\w*|\bwalk|listFiles|require\.context)\(")
+# What precedes a glob that a build reads from its own file's folder.
+_GLOBBING = ("wildcard", "GLOB", "glob")
+_BESIDE = re.compile(r"(?:\$\(wildcard |\(GLOB |\bsrcs = glob\(\[)[^()\n]*\Z")
 _STARRED_LINE = re.compile(r"^[^*\n]*+\*.*", re.MULTILINE)
 _GLOBS = CacheKey[list[re.Match[str]]]()
 _MATCHES = CacheKey[list[re.Match[str]]]()
@@ -48,8 +51,8 @@ class Patterns:
         self._paths = paths
         stem = name_of(move.source).partition(".")[0]
         whole = re.findall(r"\w+", move.source.rpartition(".")[0] or move.source)
-        # A pattern that tells the old path from the new one holds one of these.
-        self.words = {*whole, *spelling.affixes(stem), *stem.split("_")[:1]} - {""}
+        # A pattern that tells the old path from the new one holds one of these, or stands beside one.
+        self.words = {*whole, *spelling.affixes(stem), *stem.split("_")[:1], *_GLOBBING} - {""}
 
     def find(self, document: Document) -> Iterator[TextReference]:
         found = [*self._globs(document)]
@@ -84,6 +87,9 @@ class Patterns:
         if readings := self._paths.readings(document, offset, written, fixed):
             root = next(iter(readings))
             return self._matching(join(root, rest), join(move.new(root), rest), move.files)
+        if not fixed and _BESIDE.search(document.text, max(0, offset - 200), offset):
+            beside = join(folder_of(document.path), rest)
+            return self._matching(beside, join(move.new(folder_of(document.path)), rest), move.files)
         if not (_OF_FILES.search(written) and is_under(move.source, self._paths.project_of(document.path))):
             return set(), set()
         # Its base is not known, so it may be read from any folder. That of a build stands for the sources.
