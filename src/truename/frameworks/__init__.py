@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from truename.frameworks.angular import Angular
-from truename.frameworks.base import Declared, Framework, Project, Supply
+from truename.frameworks.base import Declared, Framework, Project, Stage, Supply
+from truename.frameworks.browser import Browser
 from truename.frameworks.decorators import Click, Flask
 from truename.frameworks.django import Django
 from truename.frameworks.pytest import Pytest
@@ -12,7 +13,7 @@ from truename.text.document import Document
 
 _BY_FAMILY: dict[str, tuple[Framework, ...]] = {
     "python": (Pytest(), Django(), Flask(), Click()),
-    "javascript": (Angular(),),
+    "javascript": (Angular(), Browser()),
 }
 
 
@@ -38,6 +39,11 @@ def gives_its_own(project: Project, document: Document, parameter: Site) -> bool
 def supply(symbol: Declared) -> Supply:
     """Return how some test runner gives a declaration to the tests that can see its file, if one does."""
     return next(filter(None, (one.supply(symbol) for one in for_document(symbol.document))), "")
+
+
+def stages(document: Document) -> list[Stage]:
+    """Return the stages at which some framework may load a file."""
+    return [stage for framework in for_document(document) for stage in framework.stages]
 
 
 def misplaced(project: Project, symbol: Declared, path: str, *, stays_loaded: bool) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from truename.syntax import Declaration, Site
@@ -53,11 +53,24 @@ class Mismatch(NamedTuple):
     declaring: str = ""
 
 
+class Stage(NamedTuple):
+    """A time or a place at which a framework loads some files, and at which others cannot be loaded."""
+
+    # When or where that is, as a predicate.
+    is_loaded: str
+    starts: Callable[[Document], object]
+    forbids: Callable[[Document], object]
+    # The files that are only referred to from that stage, and run at another.
+    ends: Callable[[Document], object] = lambda _: False
+
+
 class Framework:
     """Knowledge of one framework. Without it an audit loses no site, though a check finds fewer faults.
 
     Its methods block, and ask no server.
     """
+
+    stages: tuple[Stage, ...] = ()
 
     def ties(
         self, project: Project, symbol: Declared, possible: Sequence[tuple[Document, Site]]

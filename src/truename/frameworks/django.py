@@ -46,6 +46,8 @@ _WRAPPERS = words("argument_list keyword_argument list tuple binary_operator par
 
 
 class Django(Framework):
+    stages = (django_apps.CONFIGURATION,)
+
     def ties(
         self, project: Project, symbol: Declared, possible: Sequence[tuple[Document, Site]]
     ) -> list[Tie]:

@@ -1,14 +1,33 @@
-"""The application that a Django model belongs to by its file's place, and which names its table."""
+"""The application that a Django model belongs to by its file's place, and when models can be loaded."""
 
 from __future__ import annotations
 
 import re
 
-from truename.frameworks.base import Declared, Project
+from truename import syntax
+from truename.frameworks.base import Declared, Project, Stage
+from truename.text.document import Document
 from truename.text.paths import is_under, join, name_of
 
 _MODELS = re.compile(r"(.*?)/?\bmodels(?:\.py\Z|/)")
 _HAS_NO_APP = re.compile(r"\b(?:app_label =|abstract = True)")
+_CONFIGURES = re.compile(r"(?m)^INSTALLED_APPS\b|^class \w+\((?:\w+\.)?AppConfig\)")
+_LOADS_A_MODEL = re.compile(r"(?m)^class \w+\(.*\bmodels\.Model\b|^\w+ = get_user_model\(\)")
+_WITH_MODELS = re.compile(
+    r"django\.contrib\.(?:auth|contenttypes|sessions|sites)\.(?:models|forms|views|admin)"
+)
+
+
+def _needs_the_applications(document: Document) -> bool:
+    imported = (one.module for one in syntax.imports(document) if not one.deferred)
+    return bool(_LOADS_A_MODEL.search(document.text)) or any(map(_WITH_MODELS.fullmatch, imported))
+
+
+CONFIGURATION = Stage(
+    "is loaded before Django's models can be",
+    lambda one: _CONFIGURES.search(one.text),
+    _needs_the_applications,
+)
 
 
 def misplaced(project: Project, model: Declared, path: str, *, stays_loaded: bool) -> str:

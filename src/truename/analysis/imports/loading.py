@@ -16,8 +16,19 @@ from truename.text.file_kind import FileKind
 class Loader:
     """Loads the modules of one language as it would, without running them."""
 
-    def __init__(self, kind: FileKind, project: SnapshotView, document: Callable[[str], Document]) -> None:
-        """`kind` is that of any file of the language, which must have a resolver."""
+    def __init__(
+        self,
+        kind: FileKind,
+        project: SnapshotView,
+        document: Callable[[str], Document],
+        *,
+        with_hosts: bool = False,
+    ) -> None:
+        """`kind` is that of any file of the language, which must have a resolver.
+
+        A component loads nothing unless `with_hosts` is given, as no cycle through one fails.
+        """
+        self._with_hosts = with_hosts
         self._family, self._facet = kind.family, SymbolMoves.of(kind)
         self._project, self._document = project, document
         resolver = resolver_class(kind.family)
@@ -44,8 +55,9 @@ class Loader:
         if path not in self._steps:
             kind = self._project.snapshot.kind(path)
             steps = self._steps[path] = []
+            is_read = kind.family == self._family and (self._with_hosts or not kind.host)
             try:
-                imports = self._project.imports(path) if kind.family == self._family and not kind.host else ()
+                imports = self._project.imports(path) if is_read else ()
             except InputError:
                 imports = ()  # The import graph has named the file as a gap.
             for found in (each for each in imports if not each.deferred):

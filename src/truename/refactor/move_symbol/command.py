@@ -20,7 +20,7 @@ from truename.model import Answer
 from truename.refactor import landing, load_effects, selection
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.move_file import new_place
-from truename.refactor.move_symbol import between_files, cycles, dormant_target, runners, unsure_users
+from truename.refactor.move_symbol import between_files, cycles, dormant_target, runners, stages, unsure_users
 from truename.refactor.move_symbol.between_packages import PackageMove
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.pending_project import PendingView, resolver_for
@@ -144,6 +144,7 @@ def run(transfer: Transfer) -> None:
     transfer.finish()
     transfer.proposal.origins = [transfer.target.path, *(source.path for source in transfer.sources)]
     cycles.check(transfer)
+    transfer.proposal.blockers += stages.blockers(transfer)
     transfer.proposal.blockers += load_effects.lost(transfer.call, transfer.graph, transfer.proposal.changes)
     proposal, homes = transfer.proposal, {source.path: transfer.target.path for source in transfer.sources}
     proposal.objected_by = partial(landing.objections, transfer.call, transfer.graph, proposal.changes, homes)
