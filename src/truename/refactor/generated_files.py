@@ -32,8 +32,8 @@ _FORBIDS = re.compile(
 # A scaffold is generated once, and then meant to be edited.
 _INVITES = re.compile(r"(?i)please (?:modify|adjust|edit)|feel free|you(?: can| may|'ll have| need)")
 _PATH = re.compile(r"[\w.-]*\w[./][\w./-]*\w")
-# What is no code though it may precede a header: a shebang, or the tag that opens a script.
-_OPENING = re.compile(r"#!|<\?php|<script\b")
+# The code that may precede a header: a shebang, a tag that opens a script, or the name of the package.
+_OPENING = re.compile(r"#!|<\?\w+|<script\b|package [\w.]+;?\s*$")
 _LINE = re.compile(r"\S.*")
 
 

@@ -20,10 +20,6 @@ from truename.workspace.call import Call
 
 # The start of a statement that is there for its effect: a call, a loop, or an exception.
 _ACTION = re.compile(r"(?:await |void )?[\w$.]+\(|(?:raise|throw|for|while|with)\b")
-# A call that changes the state of the whole process.
-_SETS_UP = re.compile(r"(?i)env(?:iron)?\b|chdir|\.setup\(|\.configure\(|patch_?all|setlocale|seed\(|tzset")
-# The objects to which a module assigns what it exports.
-_OWN_OBJECTS = ("module", "exports")
 
 
 def actions(document: Document) -> Iterator[Unit]:
@@ -35,17 +31,17 @@ def actions(document: Document) -> Iterator[Unit]:
 
 def effects(document: Document) -> list[Unit]:
     """Return the `actions`, and the statements that assign into an object from elsewhere. Blocks."""
-    units = SymbolMoves.of(document.kind).units(document)
-    own = {"", *_OWN_OBJECTS, *(name for unit in units for name in unit.names)}
+    facet = SymbolMoves.of(document.kind)
+    units = facet.units(document)
+    own = {"", *facet.export_objects, *(name for unit in units for name in unit.names)}
     found = {*actions(document), *(unit for unit in units if unit.owner not in own)}
     return sorted(found, key=lambda unit: unit.start)
 
 
 def set_ups(document: Document) -> list[Unit]:
     """Return the `effects` that other modules may need as they load, such as a setting of the environment."""
-    return [
-        one for one in effects(document) if one.owner or _SETS_UP.search(document.text, one.head, one.end)
-    ]
+    set_up = SymbolMoves.of(document.kind).set_up
+    return [one for one in effects(document) if one.owner or set_up.search(document.text, one.head, one.end)]
 
 
 def lost(call: Call, graph: imports.Graph, changes: ChangeSet) -> list[str]:
@@ -84,7 +80,7 @@ def _line_of_effect(call: Call, changes: ChangeSet, path: str) -> int:
     try:
         document = changes.document(path)
     except InputError:
-        return 0
+        return 1  # It cannot be read, so it may do anything.
     facet = SymbolMoves.of(document.kind)
     units = [] if document.kind.host else facet.units(document)
     running = [unit for unit in units if unit.registrars or facet.initializer.match(document.text, unit.head)]

@@ -10,8 +10,8 @@ from truename.languages.semantics.packaging import Packaging, Shipment
 from truename.text import globs
 from truename.text.paths import folder_of, folders_above, join, name_of
 
-_ESM = re.compile(r"(?m)^(?:import|export) ")
-_EXPORTS = re.compile(r"(?m)^(?:module\.)?exports\b")
+ES_MODULE = re.compile(r"(?m)^(?:import|export)\b")
+COMMONJS_EXPORT = re.compile(r"(?m)^(?:module\.)?exports\b")
 _REQUIRES = re.compile(r"(?m)^(?:const|let|var) [^=]+= require\(")
 _SERVED = ("public", "static", "wwwroot")
 _BY_EXTENSION = {"mjs": "module", "cjs": "commonjs"}
@@ -54,10 +54,10 @@ class JavaScriptPackaging(Packaging):
         )
         declared = project.manifest(manifest).get("type") if manifest and extension == "js" else None
         system = _BY_EXTENSION.get(extension, declared)
-        is_commonjs = _EXPORTS.search(text) or (_REQUIRES.search(text) and "createRequire" not in text)
-        if (system == "module" and is_commonjs) or (system == "commonjs" and _ESM.search(text)):
+        is_commonjs = COMMONJS_EXPORT.search(text) or (_REQUIRES.search(text) and "createRequire" not in text)
+        if (system == "module" and is_commonjs) or (system == "commonjs" and ES_MODULE.search(text)):
             return f"{path} would be loaded as another kind of module than it is written as."
-        is_mixed = _EXPORTS.search(text) and _ESM.search(text)
+        is_mixed = COMMONJS_EXPORT.search(text) and ES_MODULE.search(text)
         return f"{path} would be written both as an ES module and in CommonJS." if is_mixed else ""
 
 

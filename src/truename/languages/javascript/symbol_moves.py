@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from truename import syntax
 from truename.languages.javascript.imports import JavaScript, names_output
+from truename.languages.javascript.packaging import COMMONJS_EXPORT, ES_MODULE
 from truename.languages.javascript.statements import exports as export_lists
 from truename.languages.javascript.statements.imports import REQUIRE
 from truename.languages.resolver import Resolver
@@ -41,11 +42,9 @@ _MARKUP = re.compile(r"/>|</|\bclass(?:Name|List)\b")
 _CODE = re.compile(r"\.[cm]?[jt]sx?$")
 _FILES_CONSULTED = 8
 _DIRECTIVE = re.compile(r"^([\"'])use (client|server|strict)\1;?", re.MULTILINE)
-_MODULE = re.compile(r"^(?:import|export)\b", re.MULTILINE)
 _IS_THE_PROGRAM = re.compile(
     r"require\.main\b|module\.parent\b|import\.meta\.main\b|argv\[1\](?=.*import\.meta)"
 )
-_COMMONJS = re.compile(r"^(?:module\.)?exports\b", re.MULTILINE)
 _ONE_VALUE = re.compile(r"^module\.exports\s*=\s*[\w$]+;?\s*$", re.MULTILINE)
 _OWN_EXPORT = re.compile(r"(?:module\.)?exports\.([\w$]+)\s*=")
 _OWNED = re.compile(r"([\w$]+)(?:\.[\w$]+)+\s*=[^=]")
@@ -56,6 +55,9 @@ _TAKEN = re.compile(r"[\"'`]\s*\)\)?\.(?:then\(\s*\(?\s*(?:\{([^}]*)\}|([\w$]+)\
 class JavaScriptSymbolMoves(SymbolMoves):
     supported = True
     live_bindings = True
+    export_objects = ("module", "exports")
+    set_up = re.compile(r"(?i)env\b|chdir|\.setup\(|\.configure\(")
+    pure_call = re.compile(r"(?:(?:Weak)?(?:Map|Set)|RegExp|Symbol(?:\.for)?|Object\.\w+|Array\.from)\(")
     reflection = re.compile(r"(?<![\w$.])(?:module\.)?exports(?:\[|\.[\w$]+\b(?!\s*=[^=]))|\beval\(")
 
     def read(self, document: Document) -> Iterator[Unit]:
@@ -77,7 +79,7 @@ class JavaScriptSymbolMoves(SymbolMoves):
 
     def tidied(self, before: Document, text: str) -> str:
         """Keep a module one. Without any import or export it would be a script, which cannot be imported."""
-        if not _MODULE.search(before.text) or _MODULE.search(text):
+        if not ES_MODULE.search(before.text) or ES_MODULE.search(text):
             return text
         style = ImportEdits.of(before.kind).style(before)
         return f"{text.rstrip()}{style.newline * 2}export {{}}{style.terminator}{style.newline}".lstrip()
@@ -106,7 +108,7 @@ class JavaScriptSymbolMoves(SymbolMoves):
         if is_elsewhere and "createRequire(" in source.text and re.search(r"""\brequire\(["']\.""", moved):
             yield f"The `require` of {source.path} finds files from its own folder."
         style = ImportEdits.of(source.kind).style(source)
-        if not style.form and not _MODULE.search(source.text):
+        if not style.form and not ES_MODULE.search(source.text):
             yield f"{source.path} is a script and no module, so its names are global."
 
     def origin(self, resolver: Resolver, path: str, binding: Binding) -> Origin | None:
@@ -117,7 +119,7 @@ class JavaScriptSymbolMoves(SymbolMoves):
             if found and binding.local and binding.name in ("", "default")
             else ""
         )
-        if found and _COMMONJS.search(text) and not _MODULE.search(text):
+        if found and COMMONJS_EXPORT.search(text) and not ES_MODULE.search(text):
             return Origin(
                 found.path, "default" if _ONE_VALUE.search(text) and not _OWN_EXPORT.search(text) else ""
             )

@@ -58,6 +58,15 @@ class PythonSymbolMoves(SymbolMoves):
     exports_everything = True
     built_ins = frozenset(dir(builtins)) | {"__file__"}
     own_logger = re.compile(r"[lL]ogger\(__name__\)|\bget_logger\(\)")
+    logger_argument = re.compile(
+        r"""(?i)(?:log(?:ger|s)?\s*[(=]|record_tuples\b[^"']*\(|\.name ==)\s*["']\Z|\bqualname *= *\Z"""
+    )
+    logger_settings = re.compile(r"\bloggers\b")
+    set_up = re.compile(r"(?i)env(?:iron)?\b|chdir|\.setup\(|\.configure\(|patch_?all|setlocale|seed\(|tzset")
+    pure_call = re.compile(
+        r"(?:\w+\.)?(?:TypeVar|ParamSpec|NewType|namedtuple|timedelta|Decimal|Fraction|OrderedDict|defaultdict"
+        r"|MappingProxyType|R?Lock|get_?[lL]ogger|frozenset|set|dict|list|tuple|object|range)\(|re\.\w+\("
+    )
     reflection = re.compile(
         r"(?<![\w.])(?:globals|vars)\(\)|sys\.modules\[__name__\]|(?<![\w.])(?:eval|exec)\((?!.*,)"
     )

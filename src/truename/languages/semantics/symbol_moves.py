@@ -117,6 +117,15 @@ class SymbolMoves(Facet):
     registering_modules = re.compile(r"(?!)")
     # Code that takes the logger which is named after its own module.
     own_logger = re.compile(r"(?!)")
+    # With such loggers: the text before a logger's name as an argument, and a word of their settings.
+    logger_argument = re.compile(r"(?!)")
+    logger_settings = re.compile(r"(?!)")
+    # The objects to which a module assigns what it exports.
+    export_objects: Collection[str] = ()
+    # A call that changes the state of the whole process.
+    set_up = re.compile(r"(?!)")
+    # The start of a call whose result follows from its arguments alone.
+    pure_call = re.compile(r"(?!)")
 
     def read(self, document: Document) -> Iterable[Unit]:
         return ()

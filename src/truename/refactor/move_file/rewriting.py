@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from truename.analysis import imports
 from truename.analysis.imports.project_view import SnapshotView
@@ -70,7 +71,7 @@ class Rewriting:
         patterns = Patterns(self.call, self.move, paths)
         for finder in (patterns, paths):
             holding = (each for word in sorted(finder.words) for each in files_holding(self.call, word))
-            for document in {each.path: each for each in (*holding, *self._moving_texts())}.values():
+            for document in {each.path: each for each in (*holding, *self._moving_texts)}.values():
                 self._take(document, finder.find(document))
         if patterns.of_checkers:
             where = listed([*dict.fromkeys(patterns.of_checkers)])
@@ -89,7 +90,7 @@ class Rewriting:
                 own = [path for path in involved if self.call.kind(path).family == family]
                 holding = _Holding(self.call, family)
                 relocation = Relocation(self.move, resolvers[0], resolvers[1], own, self._code, holding)
-                moving = (Code(one).document for one in self._moving_texts() if one.kind.family == family)
+                moving = (Code(one).document for one in self._moving_texts if one.kind.family == family)
                 relocation.sets_up = any(map(load_effects.set_ups, moving))
                 facet.rewrite(relocation)
                 self._take_relocation(facet, relocation)
@@ -101,7 +102,7 @@ class Rewriting:
         ):
             self._take(document, references)
         found = [*broken_imports.find(self.call, self.graph, self._changes, self.move)]
-        for document in self._moving_texts() if not self.merging else ():
+        for document in self._moving_texts if not self.merging else ():
             found += ties.own_places(document, self.move, self._lines.get(document.path, ()))
         found += filter(self._is_new, ties.relative_names(self.call, self.move))
         found += filter(
@@ -120,6 +121,7 @@ class Rewriting:
     def _code(self, path: str) -> Document:
         return Code(self.call.document(path)).document
 
+    @cached_property
     def _moving_texts(self) -> list[Document]:
         documents = []
         for path in filter(self.call.snapshot.is_project, self.move.files):

@@ -5,13 +5,11 @@ from __future__ import annotations
 import re
 
 from truename.languages.semantics.moves import Moves
+from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.pending_project import files_holding, site_at
 from truename.text.document import Document
 
-# What precedes a logger's name as an argument, and what shows that a file sets up loggers by their names.
-_AS_ARGUMENT = re.compile(r"""(?i)(?:log(?:ger|s)?\s*[(=]|record_tuples\b[^"']*\(|\.name ==)\s*["']\Z""")
-_SETS_UP = re.compile(r"\b(?:loggers|qualname)\b")
 _AS_KEY = re.compile(r"""["']?\s*:\s*[{\n]""")
 
 
@@ -27,17 +25,13 @@ def doubt_their_names(transfer: Transfer, source: Source) -> None:
             return
         whole = re.compile(rf"(?<![\w./-]){re.escape(name)}(?![\w./-])")
         for document in files_holding(transfer.call, name):
-            sites = (
-                found for found in whole.finditer(document.text) if _is_a_logger(document, *found.span())
-            )
+            sites = (found for found in whole.finditer(document.text) if _is_a_logger(facet, document, found))
             transfer.proposal.undecided += (site_at(document, one.start(), name, "string") for one in sites)
 
 
-def _is_a_logger(document: Document, start: int, end: int) -> bool:
+def _is_a_logger(facet: SymbolMoves, document: Document, name: re.Match[str]) -> bool:
     """Return whether a string is given for a logger's name, or is a key among the settings of loggers."""
-    text, before = document.text, max(0, start - 80)
-    is_set_up = _SETS_UP.search(text, 0, start) and (
-        _AS_KEY.match(text, end) or text[before:start].rstrip(" =").endswith("qualname")
-    )
-    is_given = is_set_up or _AS_ARGUMENT.search(text, before, start)
+    text, (start, end) = document.text, name.span()
+    is_set_up = facet.logger_settings.search(text, 0, start) and _AS_KEY.match(text, end)
+    is_given = is_set_up or facet.logger_argument.search(text, max(0, start - 80), start)
     return bool(is_given) and Moves.of(document.kind).context(document, start) == "string"

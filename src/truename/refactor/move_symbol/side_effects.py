@@ -110,23 +110,22 @@ def _check_loading(transfer: Transfer, source: Source, users: Users) -> None:
 
 def _check_set_up(transfer: Transfer, source: Source) -> None:
     """Code that runs as it loads, and a late import, may rely on a statement above them that stays behind."""
-    document, target = source.document, transfer.target
+    document, text, target = source.document, source.document.text, transfer.target
     if transfer.left_behind or source.path in transfer.graph.dependencies([target.path]):
         return  # The target loads the source first.
     needed = source.free_names()
     uses = (use for uses in needed.values() for use in uses if use.at_load and not use.types_only)
-    running = [
-        use for use in uses if use.name not in source.names and _COMPUTES.match(document.text, use.offset)
-    ]
+    computing = (use for use in uses if use.name not in source.names and _COMPUTES.match(text, use.offset))
+    running = [use for use in computing if not transfer.facet.pure_call.match(text, use.offset)]
     had = {each.module for each in transfer.editor.bindings(target)}
     late = [one for one in transfer.editor.bindings(document) if one.root in needed and one.module not in had]
     set_ups = load_effects.set_ups(document)
     for effect in load_effects.effects(document):
-        text = document.text[effect.head : effect.end].strip()
+        statement = text[effect.head : effect.end].strip()
         relying = [one.offset for one in late if not (one.nested or one.types_only)]
         relying += (use.offset for use in running if effect in set_ups)
         after = [offset for offset in relying if offset >= effect.end]
-        if after and not (source.moves(effect.head) or text in target.text):
+        if after and not (source.moves(effect.head) or statement in target.text):
             first, then = (document.line_of(offset) for offset in (effect.head, min(after)))
             message = f"Line {then} of {source.path} runs after line {first}, which may prepare for it"
             transfer.proposal.blockers.append(f"{message}. In {target.path} it may run before.")
