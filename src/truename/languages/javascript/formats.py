@@ -107,6 +107,11 @@ class JavaScriptFormats(Formats):
         re.compile(r"(?:\bJSON\.parse\((?:[^()]|\([^()]*\))*\)|\.json\(\))\)? as (?P<value>\w+)"),
         re.compile(r": (?P<value>\w+)(?:\[\])? = (?:await )?(?:JSON\.parse\(|[\w.]+\.json\(\))"),
         re.compile(rf"{_CLIENT}\.(?:get|post|put|patch)<(?P<value>\w+)"),
+        re.compile(
+            r"(?:\bfor \(\w+ \[?(\w+)(?:, \w+\])? (?:in |of Object\.(?:keys|entries)\()(?!\w*[oO]pt|this\b)"
+            r"|\bObject\.(?:keys|entries)\((?!\w*[oO]pt|this\b)[\w$.]+\)\.forEach\(\(?\[?(\w+))"
+            r".*?(?:\n.*?){0,3}?\b(?P<value>this)\[(?:\1|\2)\] = "
+        ),
         # Where the data has a type, its keys follow a rename.
         re.compile(
             r"(?:\(|, )(\w+)(?:\??: (?:any|unknown|object|Record<string[^)]*))?(?: = \{\})?\) \{"

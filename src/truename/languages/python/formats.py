@@ -107,7 +107,10 @@ class PythonFormats(Formats):
         r"\bfor (\w+), \w+ in (?!kw|\w*opt|self\.).*\.items\(\):(?:\n.*){0,3}?\bsetattr\(VALUE, \1,",
         r"\b(?:replace|evolve)\(VALUE(?:\(\))?, \*\*DATA",
         r"\bVALUE\.(?:_replace\(\*\*|__dict__\.update\(|model_copy\(update=)DATA",
-        r"\b(?P<value>self)\.__dict__\.update\((?!kw|\*\*|state|\w+\.__dict__|\w+=)",
+        r"\b(?:vars\()?(?P<value>self)(?:\)|\.__dict__)(?:\.update\(| \|?= (?:\{\*\*[\w.]+, \*\*)?)"
+        r"(?!kw|\*\*|state|self\b|\w+\.__dict__|vars\(|\w+=|\{\}|\{[\"'])",
+        r"KEYS (?!kw|\w*opt|self\.)[a-z].*:(?:\n.*){0,3}?\b(?:vars\()?VALUE(?:\)|\.__dict__)\[\1\] = ",
+        r"\bfor (\w+) in (?!kw|\w*opt|self\.)(\w+):(?:\n.*){0,3}?\bsetattr\(VALUE, \1, \2\[",
         r"\.parse_\w*args\((?:[^()]*, )?namespace=VALUE",
     )
     member_choices = _compiled(
