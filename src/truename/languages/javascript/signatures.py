@@ -40,6 +40,7 @@ _GLOBALS = words("""
 
 
 class JavaScriptSignatures(Signatures):
+    testing = words("if_statement ! typeof")
     supported = True
     omitted = "undefined"
     classes_are_values = True
@@ -101,6 +102,7 @@ class JavaScriptSignatures(Signatures):
         )
         return (
             in_type
+            or super().is_neutral(document, site)
             or bool(is_constant)
             or bool(_INTROSPECTION.match(document.text, site.offset + len(site.word)))
         )

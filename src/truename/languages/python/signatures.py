@@ -46,6 +46,7 @@ _TAKES_A_TYPE = re.compile(r"(?:.*\.)?(?:isinstance|issubclass|super|cast|TypeVa
 
 
 class PythonSignatures(Signatures):
+    testing = words("not_operator assert_statement if_statement elif_clause")
     supported = True
     keyword_joint = "="
     classes_are_values = True
@@ -112,7 +113,8 @@ class PythonSignatures(Signatures):
         return items
 
     def is_neutral(self, document: Document, site: Site) -> bool:
-        return bool(_INTROSPECTION.match(document.text, site.offset + len(site.word)))
+        is_inspected = _INTROSPECTION.match(document.text, site.offset + len(site.word))
+        return bool(is_inspected) or super().is_neutral(document, site)
 
     def constructions(self, document: Document, kind: Declaration, *, own: bool) -> list[Site]:
         found = (one for method in kind.children if own for one in _own_class_calls(document, method))

@@ -17,6 +17,10 @@ from truename.syntax import Declaration, Site
 from truename.text.document import Document
 from truename.text.file_kind import FileKind
 
+_AGAINST_A_CONSTANT = re.compile(
+    r""" (?:[!=]==?|is(?: not)?) (?:(?i:true|false|none|null|undefined)\b|["'\d])"""
+)
+
 
 class Signatures(ListReader):
     module = "signatures"
@@ -35,6 +39,8 @@ class Signatures(ListReader):
     defaults_see_parameters = False
     # The decorators that leave a function's parameters to its callers. None: all do.
     plain_decorators: re.Pattern[str] | None = None
+    # The nodes, and the operators before a value, that only test it.
+    testing: frozenset[str] = frozenset()
     # A class can be passed on, and then be called under another name.
     classes_are_values = False
     # A method that gets the arguments of each call of its class, as the constructor does.
@@ -80,7 +86,14 @@ class Signatures(ListReader):
 
     def is_neutral(self, document: Document, site: Site) -> bool:
         """Return whether a use of a function's name neither calls it nor lets other code call it."""
-        return False
+        trail, _ = self._trail(document, site.offset)
+        if trail is None:
+            return False
+        level = trail.climb(int(bool(site.receiver)), {"parenthesized_expression"})
+        is_compared = _AGAINST_A_CONSTANT.match(document.text, site.offset + len(site.word))
+        return bool(is_compared) or not self.testing.isdisjoint(
+            (trail.type(level + 1), trail[level + 1].children[0].type)
+        )
 
     def is_spread(self, document: Document, site: Site) -> bool:
         """Return whether a variable is spread whole over the arguments of a call."""
