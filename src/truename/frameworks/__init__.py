@@ -31,6 +31,11 @@ def providers(project: Project, document: Document, parameter: Site) -> list[Dec
     ]
 
 
+def attached_as(project: Project, document: Document, word: str) -> list[Declared]:
+    """Return the classes of which some framework puts an object on others, under a name. Blocks."""
+    return [one for framework in for_document(document) for one in framework.attached_as(project, word)]
+
+
 def gives_its_own(project: Project, document: Document, parameter: Site) -> bool:
     """Return whether some framework passes for a parameter an object that leads to none of ours. Blocks."""
     return any(one.gives_its_own(project, document, parameter) for one in for_document(document))

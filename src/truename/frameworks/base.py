@@ -88,6 +88,10 @@ class Framework:
         """Return the functions whose result the framework passes for a parameter."""
         return []
 
+    def attached_as(self, project: Project, word: str) -> list[Declared]:
+        """Return the classes of which the framework puts an object on others, as a member of this name."""
+        return []
+
     def gives_its_own(self, project: Project, document: Document, parameter: Site) -> bool:
         """Return whether the framework passes for a parameter an object that leads to none of ours."""
         return False
@@ -106,6 +110,10 @@ class Framework:
         `stays_loaded`: what loads its old file would load the new one.
         """
         return ""
+
+    def is_loaded_by_templates(self, document: Document) -> bool:
+        """Return whether a module's bare name means it in a template's `load` tag, and nowhere else."""
+        return False
 
     def passes_by_position(self, function: Declared) -> bool:
         """Return whether the framework alone is given a function, and never names an argument for it."""

@@ -13,6 +13,7 @@ from truename.frameworks.base import Declared, Framework, Project, Tie
 from truename.syntax import Site, readings, spelling, textual
 from truename.syntax.dialect import words
 from truename.syntax.trail import children, field
+from truename.text.cache import CacheKey
 from truename.text.document import Document
 
 if TYPE_CHECKING:
@@ -41,6 +42,9 @@ _OF_EVERY_MODEL = words(
     "id pk action_checkbox defaults create_defaults through_defaults default distinct filter output_field"
 )
 _RELATION = re.compile(r"""\b(?:ForeignKey|OneToOneField|ManyToManyField)\(\s*(?:to=)?["']?(?:\w+\.)*(\w+)""")
+_ONE_TO_ONE = re.compile(r"\w+(?::[^=]+)? = (?:\w+\.)?OneToOneField\(")
+_RELATED_NAME = re.compile(r"""\brelated_name=["'](\w*)""")
+_ACCESSORS = CacheKey[dict[str, list[Declared]]]()
 _TAG_LIBRARY = re.compile(r"^from django(?:\.template)? import (?s:.*)\bLibrary\(\)", re.MULTILINE)
 _WRAPPERS = words("argument_list keyword_argument list tuple binary_operator parenthesized_expression")
 
@@ -105,11 +109,33 @@ class Django(Framework):
         )
         return django_apps.misplaced(project, symbol, path, stays_loaded=stays_loaded) if is_a_model else ""
 
+    def attached_as(self, project: Project, word: str) -> list[Declared]:
+        documents = map(project.document, project.containing("OneToOneField"))
+        return [model for document in documents for model in _reverse_accessors(document).get(word, ())]
+
+    def is_loaded_by_templates(self, document: Document) -> bool:
+        return "/templatetags/" in f"/{document.path}" and bool(_TAG_LIBRARY.search(document.text))
+
     def passes_by_position(self, function: Declared) -> bool:
         document, declared = function
         is_filter = {mark.rpartition(".")[2] for mark in declared.decorators} - {"stringfilter"} == {"filter"}
         takes_a_keyword = "needs_autoescape" in document.text[declared.start : declared.signature[0]]
         return is_filter and not takes_a_keyword and bool(_TAG_LIBRARY.search(document.text))
+
+
+def _reverse_accessors(document: Document) -> dict[str, list[Declared]]:
+    """Return a file's models by the names under which the other side of a one-to-one field has them."""
+
+    def read() -> dict[str, list[Declared]]:
+        found: dict[str, list[Declared]] = {}
+        for one in (one for one in syntax.declarations(document) if one.kind == "field" and one.parent):
+            if one.parent and _ONE_TO_ONE.match(document.text, one.offset):
+                named = _RELATED_NAME.search(document.text, one.offset, one.end)
+                name = named[1] if named else one.parent.name.lower()
+                found.setdefault(name, []).append(Declared(document, one.parent))
+        return found
+
+    return {} if "/migrations/" in document.path else document.cache.compute(_ACCESSORS, read)
 
 
 class _Models:

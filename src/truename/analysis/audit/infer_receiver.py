@@ -27,6 +27,8 @@ _ROUNDS = 2
 # quick audit starts only with those that many sites share, and goes on as long as that decides sites.
 _FULL_STEPS = 20_000
 _QUICK_STEPS = 2000
+# How many times as far a full audit follows one site.
+_THOROUGHNESS = 4
 _STEPS_PER_SHARING_SITE = 4
 _FEW_SITES = 25
 _MANY_SITES = 60
@@ -50,6 +52,7 @@ class InferenceResolver:
         sharing = sum(number for number in alike.values() if number > _MANY_SITES)
         quick = min(sharing * _STEPS_PER_SHARING_SITE, _QUICK_STEPS) if is_common else _QUICK_STEPS
         questions.budget = _FULL_STEPS if found.mode == "full" else quick
+        questions.thoroughness = _THOROUGHNESS if found.mode == "full" else 1
         inferred: dict[Key, Resolution] = {}
         fruitful: set[str] = set()
         with found.surviving():
@@ -84,7 +87,7 @@ class InferenceResolver:
         for holder in receivers.known:
             if holder.kind in ("builtin", "collection", "mapping"):
                 is_builtin |= site.word in inference.builtin_members
-            elif holder.kind == "sealed":
+            elif holder.kind in ("sealed", "record"):
                 is_builtin = True
             elif holder.kind in ("instance", "class", "bases"):
                 lookup = await members.look_up(holder, site.word)
@@ -155,6 +158,8 @@ class InferenceResolver:
                 found, await copies.copied(found.call, self._evaluator, document, callee)
             )
         kinds = [Object("instance", one, exact=True) for one in targets if one.kind == "class"]
+        if callee is not None and not kinds and await found.callees.is_a_record(document, callee):
+            return Resolution(another=True)
         functions = await found.callees.at(document, callee) if callee is not None and not kinds else []
         if functions and all(_has_parameter(function, site.word) for function in functions):
             return Resolution(another=True)
@@ -192,13 +197,19 @@ def _partly_served(found: Findings, use: Use) -> list[Place] | None:
     """Return the members to which the server leads from a site, or None if inference can add nothing."""
     (document, site), earlier = use, found.resolutions.get(use.key)
     # A function is no member of any object that could be inferred.
-    if not (found.can_ask and found.main.is_member and site.word == found.main.name and site.receiver):
+    if not (found.can_ask and found.main.is_member and site.word == found.main.name):
         return None
-    if document.kind.host or not (Inference.of(document.kind).reads_values and site.role in ("call", "use")):
+    if document.kind.host or not Inference.of(document.kind).reads_values:
         return None
     if earlier is None or earlier.failure or earlier.another or use.key in found.listed:
         return None
-    served = [p for p in earlier.targets if p.name == site.word and not resolve.is_dead_end(p)]
+    is_access, may_be_a_pattern = site.receiver and site.role in ("call", "use"), not site.receiver
+    if not (
+        is_access or (may_be_a_pattern and Inference.of(document.kind).is_taken_apart(document, site.offset))
+    ):
+        return None
+    others = (p for p in earlier.targets if p.key != use.key or is_access)
+    served = [p for p in others if p.name == site.word and not resolve.is_dead_end(p)]
     return None if served and not earlier.partial else served
 
 

@@ -14,6 +14,7 @@ from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.resolve import is_dead_end
 from truename.languages.catalog import folder_names
 from truename.languages.semantics.editing import Editing
+from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, TYPE_KINDS
 from truename.syntax.spelling import conventions
@@ -79,7 +80,11 @@ class Judge:
             return None
         if resolution.failure:
             return Hit(*use, reason=resolution.failure)
-        hit = self._by_targets(use, list(resolution.targets), listed)
+        inference = Inference.of(use.document.kind)
+        is_access = use.site.receiver or not resolution.inferred
+        is_taken = not is_access and inference.is_taken_apart(use.document, use.site.offset)
+        use = Use(use.document, replace(use.site, role="use")) if is_taken else use
+        hit = self._by_targets(use, list(resolution.targets), listed, is_taken=is_taken)
         if resolution.inferred:
             return self._by_inference(use, resolution, hit)
         if hit is None:
@@ -112,12 +117,12 @@ class Judge:
         """Return whether a site could work with a member that is not tied to ours."""
         return self.rivals is None or not all(calls.would_fail(*use, rival) for rival in self.rivals)
 
-    def _by_targets(self, use: Use, targets: list[Place], listed: bool) -> Hit | None:
+    def _by_targets(self, use: Use, targets: list[Place], listed: bool, *, is_taken: bool) -> Hit | None:
         document, site = use
         here = Place.at(document, site.offset)
         if self._is_named_by_an_option(use, here):
             return Hit(document, site, reason="key")
-        if here.declaration and here.offset == site.offset and here.kind != "impl":
+        if here.declaration and here.offset == site.offset and here.kind != "impl" and not is_taken:
             if hit := self._declared(use, here, targets):
                 return hit
             return self._related(use, [here]) if listed and here not in self.relations else None

@@ -23,7 +23,7 @@ MOST_USES = 24
 _MOST_READ = 100
 
 
-def uses_of(call: Call, callee: Place, parameter: str) -> list[tuple[Document, Site]]:
+def uses_of(call: Call, callee: Place, parameter: str, most: int) -> list[tuple[Document, Site]]:
     """Return sites that may call a function or a class, or give it another name. Blocks.
 
     Those that seem only to hand on a variable named like the parameter come last, as they say least.
@@ -37,7 +37,7 @@ def uses_of(call: Call, callee: Place, parameter: str) -> list[tuple[Document, S
     documents = (call.document(p) for p in paths if call.kind(p).family == callee.document.kind.family)
     sites = ((document, site) for document in documents for site in places.sites(document, callee.name))
     using = ((d, s) for d, s in sites if s.role in ("call", "use") or s.alias or s.form == "name")
-    return sorted(islice(using, _MOST_READ), key=hands_on)[:MOST_USES]
+    return sorted(islice(using, _MOST_READ), key=hands_on)[:most]
 
 
 async def has_unseen_callers(members: Members, lineage: Lineage, function: Place) -> bool:

@@ -27,6 +27,7 @@ from truename.languages.semantics.inference import (
     Name,
     Part,
     Receiver,
+    Told,
     Tuple,
     Value,
 )
@@ -61,6 +62,7 @@ class Evaluator:
     async def _holders(self, document: Document, member: Member) -> Objects:
         with self.questions.reserving():
             found = await self.evaluate(document, member.holder)
+        found = found.as_holders(self._call.snapshot.is_project)
         if self.questions.levels == SHALLOW:
             return found
         found = await self._values.behind_proxies(found, member.word)
@@ -81,6 +83,9 @@ class Evaluator:
                 return await self._called(document, method)
             case Derived():
                 return await self._derived(await self.evaluate(document, value.source), value)
+            case Told(collection, by):
+                told = await self.evaluate(document, collection)
+                return replace(told, known=tuple(each._replace(told_by=by) for each in told.known))
             case Tuple(parts):
                 held = [await self.evaluate(document, part) for part in parts]
                 return holding("collection", union(held), held)
@@ -95,7 +100,7 @@ class Evaluator:
                 return await self.evaluate(document, given if is_a_librarys else otherwise)
             case Receiver(offset):
                 return await self._receiver(document, offset)
-        return one(Object("builtin")) if value == "builtin" else UNKNOWN
+        return UNKNOWN if value == "unknown" else one(Object(value))
 
     async def _inherit_from_a_library(self, classes: Objects, word: str) -> bool:
         """Return whether some classes extend a library's, and the project gives none of them a member."""
@@ -243,6 +248,8 @@ class Evaluator:
             )
         if source.kind == "sealed":
             return SEALED
+        if source.kind == "record" and how in ("result", "instance"):
+            return one(source)
         if place is None or source.kind == "module":
             return UNKNOWN
         if how == "instance" and source.kind in ("class", "function"):

@@ -16,9 +16,19 @@ _MOST_OBJECTS = 48
 
 class Object(NamedTuple):
     # "bases" is an instance whose members are looked up above its class. "sealed" is a library's object
-    # from which no member or call leads to one of the project's, as a path is.
+    # from which no member or call leads to one of the project's, as a path is. "record" is a type
+    # that has only a list of fields, as a named tuple's does, or an object of that type.
     kind: Literal[
-        "instance", "class", "bases", "function", "module", "collection", "mapping", "builtin", "sealed"
+        "instance",
+        "class",
+        "bases",
+        "function",
+        "module",
+        "collection",
+        "mapping",
+        "builtin",
+        "sealed",
+        "record",
     ]
     # The class, the function or the module.
     place: Place | None = None
@@ -28,6 +38,13 @@ class Object(NamedTuple):
     elements: Objects | None = None
     # What a tuple holds at each position.
     parts: tuple[Objects, ...] = ()
+    # What says that it is a collection, if no expression makes it: a call such as `add`, or its type.
+    told_by: Literal["", "use", "annotation"] = ""
+
+    @property
+    def can_grow(self) -> bool:
+        """Whether it is a collection to which code can add objects of any type."""
+        return bool(self.elements) and not self.parts and self.told_by != "annotation"
 
     @property
     def depth(self) -> int:
@@ -62,17 +79,25 @@ class Objects:
     @property
     def may_grow(self) -> bool:
         """Whether one of them is a collection to which code can add, and whose elements are all known."""
-        return any(each.elements and not (each.parts or each.elements.open) for each in self.known)
+        return any(each.can_grow and each.elements and not each.elements.open for each in self.known)
 
     def escaped(self) -> Objects:
         """Return the same objects, of which the collections that can grow may now hold anything."""
         known = (
             each._replace(elements=replace(each.elements, open=True, added_to=True))
-            if each.elements and not each.parts
+            if each.can_grow and each.elements
             else each
             for each in self.known
         )
         return replace(self, known=tuple(dict.fromkeys(known)))
+
+    def as_holders(self, is_project: Callable[[str], bool]) -> Objects:
+        """Return the objects but for the collections that a use suggests, if the others are the project's."""
+        shown = tuple(each for each in self.known if each.told_by != "use")
+        are_own = (
+            shown and not self.open and all(each.place and is_project(each.place.path) for each in shown)
+        )
+        return replace(self, known=shown) if are_own else self
 
     def presuming(self, word: str) -> Objects:
         """Return the same objects, which now also rest on what the project has under a name."""

@@ -56,7 +56,8 @@ class Parameters:
         callee = (
             await self._members.class_of(function) if function.kind == "constructor" else None
         ) or function
-        uses = await asyncio.to_thread(callers.uses_of, self._call, callee, argument.word)
+        most = callers.MOST_USES * self._questions.thoroughness
+        uses = await asyncio.to_thread(callers.uses_of, self._call, callee, argument.word, most)
         found = []
         with self._questions.following(self._questions.levels - 1):
             for caller, use in uses:
@@ -66,7 +67,7 @@ class Parameters:
                         found.append((await self._evaluate(caller, value)).opened(not sure))
         if not found:
             return Objects(open=True, from_outside=True)
-        is_cut = len(uses) >= callers.MOST_USES
+        is_cut = len(uses) >= most
         return union(found).opened(
             is_cut or await callers.has_unseen_callers(self._members, self._lineage, function)
         )

@@ -24,6 +24,8 @@ class Questions:
     def __init__(self) -> None:
         # The steps that are left for all sites. Past them, each site gets only a few.
         self.budget = 0
+        # Multiplies the steps of one site, and the callers that are followed for one parameter.
+        self.thoroughness = 1
         self._known: dict[Hashable, Objects] = {}
         # The questions that are being answered, with the answers so far, and those that were asked again.
         self._pending: dict[Hashable, Objects] = {}
@@ -46,7 +48,8 @@ class Questions:
 
     async def for_a_site(self, work: Callable[[], Awaitable[Objects]]) -> Objects:
         """Answer a question within the steps that one site gets."""
-        allowed = self._steps = _STEPS_PER_SITE if self.budget > 0 else _STEPS_PER_LATE_SITE
+        allowed = _STEPS_PER_SITE * self.thoroughness if self.budget > 0 else _STEPS_PER_LATE_SITE
+        self._steps = allowed
         self.was_cut_short = False
         found = await work()
         self.budget = max(0, self.budget - allowed + max(self._steps, 0))

@@ -13,6 +13,7 @@ from truename.languages.semantics.inference import (
     Member,
     Name,
     Receiver,
+    Told,
     Value,
 )
 from truename.syntax.dialect import words
@@ -32,6 +33,7 @@ _PATTERNS = words("array_pattern rest_pattern pair_pattern object_pattern object
 
 class JavaScriptInference(Inference):
     reads_values = True
+    has_patterns = True
     computed_member = re.compile(r"\(property\) [^:]+: (?!any\b|unknown\b)")
     table_of_strings = re.compile(r"\s*(?:readonly )?\[\w+: string\]: string(?: \| undefined)?;")
     member_pattern = r"\bNAME\s*(?:\([^()]*\)\s*\{|[:=][^=])"
@@ -126,9 +128,21 @@ class JavaScriptInference(Inference):
             return self.value(text, field(trail[1], "object"))
         return None
 
+    def taken_apart(self, text: str, trail: Trail) -> Value | None:
+        is_key = trail.type(1) == "pair_pattern" and trail.fills(0, "key")
+        if not (is_key or trail.type(0) == "shorthand_property_identifier_pattern"):
+            return None
+        level = 1 + (trail.type(1) != "object_pattern")
+        is_declared = trail.type(level + 1) == "variable_declarator"
+        return self.value(text, field(trail[level + 1], "value")) if is_declared else None
+
     def bound(self, text: str, trail: Trail, level: int) -> Value | None:
         node, parent, kind = trail[level], trail[level + 1], trail.type(level + 1)
         passed = Argument(text[node.start_byte : node.end_byte], node.start_byte)
+        if node.type.startswith("shorthand") and not level and (whole := self.taken_apart(text, trail)):
+            default = field(parent, "right") if kind == "object_assignment_pattern" else None
+            taken = Member(whole, passed.word, node.start_byte)
+            return Choice((taken, self.value(text, default))) if default else taken
         if kind == "formal_parameters" or (kind == "arrow_function" and trail.fills(level, "parameter")):
             return passed
         if kind in _DEFAULTING and parent.named_child(0) == node:
@@ -156,7 +170,9 @@ class JavaScriptInference(Inference):
             method = field(parent, "property")
             if method and text[method.start_byte : method.end_byte] in self.adders:
                 added = children(field(trail[level + 2], "arguments"))
-                return Derived("collection", Choice(tuple(self.value(text, one) for one in added)))
+                return Told(
+                    Derived("collection", Choice(tuple(self.value(text, one) for one in added))), "use"
+                )
         return "unknown" if kind in _PATTERNS or kind == "catch_clause" else None
 
     def declares(self, text: str, trail: Trail) -> bool:

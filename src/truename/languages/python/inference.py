@@ -18,6 +18,7 @@ from truename.languages.semantics.inference import (
     Name,
     Part,
     Receiver,
+    Told,
     Tuple,
     Value,
 )
@@ -56,8 +57,10 @@ _PARAMETERS = words("parameters lambda_parameters default_parameter typed_parame
 # Functions that give the elements of their first argument again, and those that give a copy of it.
 _REPEATING = words("list tuple set frozenset sorted reversed iter")
 _COPYING = words("copy.copy copy.deepcopy deepcopy")
+_RECORD_MAKERS = words("namedtuple NamedTuple TypedDict")
 _OPERATORS = {"|": "__or__", "&": "__and__", "^": "__xor__", "~": "__invert__"}
 _SEQUENCE_TYPES = words("list List set Set frozenset Sequence Iterable Iterator Generator Collection")
+_MAPPING_TYPES = words("dict Dict Mapping MutableMapping defaultdict OrderedDict")
 
 
 class PythonInference(Inference):
@@ -217,6 +220,8 @@ class PythonInference(Inference):
         )
         if name == "super":
             return Derived("bases", Receiver(call.start_byte))
+        if name.rpartition(".")[2] in _RECORD_MAKERS:
+            return "record"
         if first is None and name in ("dict", "list", "set"):
             return Derived("mapping" if name == "dict" else "collection", Choice())
         if first is not None and (name in _REPEATING or name == "next"):
@@ -260,7 +265,7 @@ class PythonInference(Inference):
             return Derived("result", Member(entered, "__enter__", -1))
         if kind == "subscript" and trail.fills(level, "value") and trail.type(level + 2) == "assignment":
             stored = self.value(text, field(trail[level + 2], "right"))
-            return Derived("mapping", stored) if trail.fills(level + 1, "left") else None
+            return Told(Derived("mapping", stored), "use") if trail.fills(level + 1, "left") else None
         if kind == "list_splat_pattern" and trail.type(level + 2) in _PARAMETERS:
             declared = field(trail[level + 2], "type")
             passed = Argument(_text(text, trail[level]), trail[level].start_byte)
@@ -278,11 +283,10 @@ class PythonInference(Inference):
             added = children(field(trail[level + 2], "arguments"))[-1:]
             method = _text(text, field(parent, "attribute"))
             if method in self.adders and added:
-                return Derived("collection", self.value(text, added[0]))
-            is_extended = method == "extend" and added
-            return (
-                Derived("collection", Derived("element", self.value(text, added[0]))) if is_extended else None
-            )
+                return Told(Derived("collection", self.value(text, added[0])), "use")
+            if method == "extend" and added:
+                return Told(Derived("collection", Derived("element", self.value(text, added[0]))), "use")
+            return None
         rebinds = kind in (
             "as_pattern_target",
             "dictionary_splat_pattern",
@@ -334,7 +338,14 @@ class PythonInference(Inference):
             inside = Choice(tuple(self._of_type(text, part) for part in parts[1:]))
             if head in ("Optional", "Union"):
                 return inside
-            return Derived("collection", inside) if head in _SEQUENCE_TYPES else self._of_type(text, parts[0])
+            if head in _SEQUENCE_TYPES:
+                return Told(Derived("collection", inside), "annotation")
+            given = children(parts[1]) if node.type == "generic_type" else parts[1:]
+            if head in _MAPPING_TYPES and len(given) == 2:
+                return Told(Derived("mapping", self._of_type(text, given[1])), "annotation")
+            if head.lower() == "tuple" and len(given) == 2 and _text(text, given[1]) == "...":
+                return Told(Derived("collection", self._of_type(text, given[0])), "annotation")
+            return self._of_type(text, parts[0])
         if written.rpartition(".")[2] in ("Self", "Any", "object"):
             return Receiver(node.start_byte) if written.endswith("Self") else "unknown"
         if node.type == "string" and written[1:-1].isidentifier():

@@ -58,6 +58,14 @@ class Derived:
 
 
 @dataclass(frozen=True, slots=True)
+class Told:
+    """A collection that no expression makes. A call such as `append` suggests it, or a type declares it."""
+
+    collection: Derived
+    by: Literal["use", "annotation"]
+
+
+@dataclass(frozen=True, slots=True)
 class Tuple:
     """A sequence whose positions hold different things."""
 
@@ -105,18 +113,19 @@ class Inherited:
     otherwise: Value
 
 
-# "builtin" is a number, a string or the like.
+# "builtin" is a number, a string or the like. "record" is a type that a call makes from a list of fields.
 Value = (
     Name
     | Member
     | Derived
+    | Told
     | Tuple
     | Part
     | Argument
     | Receiver
     | Choice
     | Inherited
-    | Literal["unknown", "builtin"]
+    | Literal["unknown", "builtin", "record"]
 )
 
 
@@ -134,6 +143,8 @@ class Inference(Facet):
 
     # The language's expressions can be read. Otherwise nothing is inferred.
     reads_values = False
+    # A declaration can take members from an object by their names.
+    has_patterns = False
     # A type can be a union with an unknown part, of which the server resolves only the known one.
     gradual = False
     # Matches `path:name` of a library's function that copies an object, and takes its fields as keywords.
@@ -248,13 +259,24 @@ class Inference(Facet):
         """Return the object of which the identifier at the trail's end is a member, if it is one."""
         return None
 
+    def taken_apart(self, text: str, trail: Trail) -> Value | None:
+        """Return the object from which a pattern takes the member at the trail's end, if that is known."""
+        return None
+
     def declared_result(self, text: str, function: Node) -> Value | None:
         """Return what a function gives by its head alone, or None if its returns must tell."""
         return None
 
     def receiver_at(self, document: Document, offset: int) -> Value:
         """Return the object of which the identifier at an offset is a member."""
-        return self.holder(document.text, readings.trail_at(document, offset)) or "unknown"
+        trail = readings.trail_at(document, offset)
+        return self.holder(document.text, trail) or self.taken_apart(document.text, trail) or "unknown"
+
+    def is_taken_apart(self, document: Document, offset: int) -> bool:
+        """Return whether the identifier at an offset is a member that a pattern takes from a known value."""
+        return self.has_patterns and bool(
+            self.taken_apart(document.text, readings.trail_at(document, offset))
+        )
 
     def value_of(self, document: Document, span: tuple[int, int]) -> Value:
         """Return what the expression that fills a span is made from."""
