@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
-from truename import syntax
+from truename import frameworks, syntax
 from truename.analysis import imports
 from truename.analysis.paths.text_references import names_a_branch
 from truename.analysis.symbols import lazy_imports, module_uses
@@ -84,6 +85,10 @@ def bare_names(call: Call, graph: imports.Graph, move: PathMap, *, named: bool) 
     name, new_name = (name_of(path).rpartition(".")[0] for path in (source, move.target))
     if not name.isidentifier() or Testing.of(call.kind(source)).is_test_code(source):
         return
+    module = call.document(source)
+    if any(one.is_loaded_by_templates(module) for one in frameworks.for_document(module)):
+        yield from _load_tags(call, move, name, new_name)
+        return
     package = re.escape(name_of(folder_of(source)))
     builds_names = re.compile(rf"\b{package}([./])(?:[\"']\s*\+|\$?\{{|%s)" if package else r"(?!)")
     renamed = folder_of(source) == folder_of(move.target)
@@ -123,3 +128,18 @@ def bare_names(call: Call, graph: imports.Graph, move: PathMap, *, named: bool) 
             if in_tag and document.path != source and facet.context(document, found.start()) == "string":
                 edits = [Edit(*found.span(), new_name)] if renamed else None
                 yield site_at(document, found.start(), name, "string", edits)
+
+
+def _load_tags(call: Call, move: PathMap, name: str, new_name: str) -> Iterator[Undecided]:
+    """Yield the tags that load a library of templates. They follow it, unless another may have its name."""
+    ending = f"{name_of(folder_of(move.source))}/{name_of(move.source)}"
+    is_alone = sum(f"/{path}".endswith(f"/{ending}") for path in call.snapshot.files) == 1
+    stays = name_of(folder_of(move.source)) == name_of(folder_of(move.target))
+    tag = re.compile(rf"\{{%\s*load (?:[\w\s]*\s)?({name})\b(?![\w\s]*\sfrom\s)")
+    for document in (one for one in files_holding(call, name) if one.kind.role != "prose"):
+        for found in tag.finditer(document.text):
+            edits = [Edit(*found.span(1), new_name)] if stays else None
+            site = site_at(document, found.start(1), name, "string", edits)
+            yield replace(
+                site, presumed=stays and is_alone and folder_of(move.source) == folder_of(move.target)
+            )
