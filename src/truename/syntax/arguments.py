@@ -60,6 +60,9 @@ def passing(document: Document, offset: int, *, by_element: bool = False) -> Pas
     while by_element and trail.type(level + 1) in _INDEXING and trail[level + 1].children[0] == trail[level]:
         level += 1
     level = trail.climb(level, _CARRIERS)
+    # A list that is joined to another keeps its elements.
+    if trail.type(level) == "list" and trail.type(level + 1) == "binary_operator":
+        level = trail.climb(level, {"binary_operator", *_CARRIERS})
     if trail.type(level + 1) not in _ARGUMENT_LISTS:
         return None
     # In `command()(run)` the value goes to what a call of `command` gives.

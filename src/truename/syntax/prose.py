@@ -55,6 +55,12 @@ _COMMENT = re.compile(r"(?:^\s*(?:;|//|\{#|/?\*)|(?:^|\s)#(?![{!\w]))")
 _SELECTORS_BEFORE = re.compile(r"(?:[-\w #.:>*,&]*[ >,])?")
 _RULE = re.compile(r"[A-Z](?:[-\w #.:!>*,]|(?<=,)\r?\n)*\{\s*(?:/\*|[-a-z]+: )")
 _STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*"|(?<!\w)'[^'\n]*'|(?<!\S)(?:#|//+|--) .*""")
+# What precedes the extension in an argument like `"dogs.db"`.
+_QUOTED_STEM = re.compile(r"""\(["'][\w/-]+\.\Z""")
+# The documents that tell of earlier versions, whose examples stay as they were.
+_HISTORY = re.compile(
+    r"(?i)(?:^|/)(?:change(?:s|log)|history|news|release[-_]?notes|releases/[^/]*)(?:\.\w+)?\Z"
+)
 _RUN_LINE = re.compile(r"\s*(?:>>>|\.\.\.) ")
 # What may follow the fence of an example that is run. Any other word names another language, or opts out.
 _RUN_FENCE = re.compile(r"(?:[\s,]|rust|no_run|should_panic|compile_fail|edition\d+|E\d+)*")
@@ -208,6 +214,8 @@ def in_file(document: Document, start: int, end: int, *, is_page: bool = False) 
     text, role = document.text, document.kind.role
     if is_page or (role == "other" and _PAGE.search(text, 0, 4 * _REACH)):
         role = "template"
+    if role == "prose" and _HISTORY.search(document.path):
+        return PROSE
     before, after = _line_around(text, start, end, 0, len(text))
     if (reading := in_comment(text, start, end)) != PROSE:
         return reading
@@ -295,7 +303,10 @@ def _follows_a_prompt(text: str, start: int, before: str) -> bool:
 
 
 def _in_example(before: str, after: str) -> Reading:
-    return PROSE if re.search(r"\s# ", before) else Reading("code", qualifier(before))
+    is_a_file = _QUOTED_STEM.search(before) and after.startswith(("'", '"'))
+    if re.search(r"\s# ", before) or is_a_file:
+        return Reading("path") if is_a_file else PROSE
+    return Reading("code", qualifier(before))
 
 
 def is_for_people(text: str, start: int, end: int) -> bool:

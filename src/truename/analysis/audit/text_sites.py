@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -26,6 +27,7 @@ from truename.text.paths import folders_above, name_of
 from truename.text.wording import listed
 from truename.workspace.call import Call
 
+_TASK_RUNNERS = re.compile(r"(?i)justfile|taskfile\.ya?ml")
 _MENTIONING = CacheKey[list[Document]]()
 
 
@@ -178,7 +180,8 @@ def is_for_a_tool(call: Call, path: str) -> bool:
     """Return whether a file is a manifest or the config of a tool, whose keys are that tool's own."""
     name = name_of(path)
     hidden = any(name_of(folder).startswith(".") for folder in folders_above(path))
-    return hidden or call.catalog.is_manifest(path) or (name[0] == "." and "env" not in name)
+    is_known = call.catalog.is_manifest(path) or _TASK_RUNNERS.fullmatch(name)
+    return hidden or bool(is_known) or (name[0] == "." and "env" not in name)
 
 
 def is_local(place: Place) -> bool:

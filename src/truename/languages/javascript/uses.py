@@ -90,6 +90,7 @@ class JavaScriptUses(Uses):
     keys_are_members = True
     runs_in_pages = True
     builtin_objects = words("console Math JSON Object Array Number Promise Date document location history")
+    global_objects = words("globalThis global console process Math Date JSON")
     library_methods = words("then next return throw handleEvent")
 
     def loads_a_value(self, document: Document, offset: int) -> bool:

@@ -52,7 +52,7 @@ class PythonUses(Uses):
     foreign_receivers = ("lib", "ffi")
     lookup = re.compile(
         r"\b(?:[gs]etattr|hasattr|delattr|attrgetter|methodcaller|globals|locals|vars|eval|exec|patch|spy)\b"
-        r"|__(?:dict|name|getattr|getattribute|slots)__(?!\s*==\s*.__main__|\))"
+        r"|__(?:dict|name|[gs]etattr|getattribute|slots)__(?!\s*==\s*.__main__|\))"
     )
     computed_lookup = re.compile(
         r"""\b(?:[gs]et|has)attr\(\s*(?P<holder>[^,]+),\s*+(?!["']\w+["']\s*[,)])"""
@@ -74,7 +74,8 @@ class PythonUses(Uses):
         attrgetter methodcaller getmembers getmembers_static getattr_static __getattribute__ exec dir patch
         spy __slots__""")
     spreading_words = ("vars", "__dict__", "asdict", "_asdict", "model_dump", "model_to_dict")
-    member_lookups = words("getattr setattr hasattr delattr object spy")
+    member_lookups = words("getattr setattr hasattr delattr __setattr__ __getattribute__ object spy")
+    command_runner = re.compile(r"(?i:runner)(?:\([^()]*\))?\.invoke\Z")
     inert_modules = re.compile(
         r"/(?:stdlib|python3[\d.]*|Lib)/(?:re|subprocess|os|(?:posix|nt|generic)path|pathlib|shutil|glob"
         r"|tempfile|logging|warnings|xml|socket|time|datetime|codecs|platform|shlex|configparser|hashlib)"

@@ -44,6 +44,8 @@ class Uses(Facet):
     foreign_receivers: tuple[str, ...] = ()
     # The objects that the language itself provides, whose members are never another language's.
     builtin_objects: frozenset[str] = frozenset()
+    # The names of the objects that all code shares, and that no class of a project makes.
+    global_objects: frozenset[str] = frozenset()
     # Each name has a declaration that the compiler sees: nothing is looked up while the program runs.
     resolves_every_name = False
     # What this language calls may be a function of another.
@@ -74,6 +76,8 @@ class Uses(Facet):
     member_lookups: frozenset[str] = frozenset()
     # The paths of the standard library's modules that only consume strings: none becomes a member's name.
     inert_modules: re.Pattern[str] | None = None
+    # Matches the callee by which a test runs the program, and whose strings are its command line.
+    command_runner: re.Pattern[str] | None = None
     # Libraries look up methods by strings. Otherwise only the project's own lookups, and mocks, do.
     names_methods = True
     # A module is an object that can be loaded and searched by name at run time.

@@ -51,6 +51,9 @@ class ExactPaths:
             return False
         if self.is_its_own_label(use):
             return True
+        is_an_example = site.form == "code" and site.receiver and prose.is_in_a_session(document, site.offset)
+        if is_an_example and self._is_the_only_member:
+            return True
         module = Uses.of(self._main.document.kind).module_of_directive(document, site.offset)
         if site.receiver:
             paths = (site.receiver, *([f"{module}.{site.receiver}"] if module else ()))
@@ -130,7 +133,7 @@ class ExactPaths:
             for site in readings.text_sites(document, main.name):
                 hit = found.verdicts.get((document.path, site.offset))
                 is_variable = site.role in ("binding", "use") and not site.receiver
-                is_text = site.role not in CODE_ROLES and site.form in ("template", "prose")
+                is_text = site.role not in CODE_ROLES and site.form in ("template", "prose", "code")
                 if not (is_text or is_variable or (hit and not hit.reason)):
                     return False
         return not (libraries_have(found, main.name) or Libraries(found.call, main.path).missing())

@@ -35,6 +35,9 @@ _SUBSCRIPT = re.compile(r"""\[["']\w+["']\](?!\s*=[^=]|\()""")
 # What precedes and follows an event's name in a call that gives the handler itself, as a function literal.
 _SUBSCRIBING = re.compile(r"""\.(?:on|once|addListener|addEventListener)\(\s*["']\Z""")
 _HANDLER = re.compile(r"""["'],\s*(?:async )?(?:function\b|lambda\b|(?:\w+|\([^()]*\)) ?=>)""")
+_CLASS_NAME = re.compile(r"[A-Z][a-z]")
+# What precedes the name of an element's attribute or class.
+_OF_AN_ELEMENT = re.compile(r"""\.(?:(?:get|set|has|remove|toggle)Attribute|classList\.\w+)\(["']\Z""")
 _DOTTED = re.compile(r"[\w.]+")
 _ARROW_KEY = re.compile(r"""["'] *=>""")
 
@@ -78,7 +81,7 @@ class MemberNames:
         if configured and configured.match(document.text, site.offset + len(site.word)):
             return True
         is_expression = site.receiver or site.form == "template"
-        if is_expression and document.kind.role == "config" and self._is_for_a_tool(use):
+        if is_expression and document.kind.role in ("config", "other") and self._is_for_a_tool(use):
             # Its expressions are the tool's own, so only a path through our class counts.
             return any(site.receiver.endswith(owner.name) for owner in exposed.owners[:1])
         if site.receiver:
@@ -133,7 +136,7 @@ class MemberNames:
     def _is_in_a_modules_path(self, use: Use) -> bool:
         """Return whether a word is one of three or more that spell a module's path, as in `app.mail.queue`.
 
-        Two could as well be a variable and its member.
+        Two could as well be a variable and its member, unless a class of that module follows.
         """
         document, site = use
         if not (site.receiver and self._uses.has_dotted_modules) or site.form in (
@@ -144,7 +147,9 @@ class MemberNames:
             return False
         rest = _DOTTED.match(document.text, site.offset)
         parts = f"{site.receiver}.{rest[0] if rest else ''}".split(".")
-        length = max(3, site.receiver.count(".") + 2)
+        length = site.receiver.count(".") + 2
+        if length < 3 and not (len(parts) > 2 and _CLASS_NAME.match(parts[2])):
+            length = 3
         own = f"/{'/'.join(parts[:length])}/"
         return len(parts) >= length and (
             any(own in one for one in self._modules) or self._is_a_librarys(site)
@@ -186,6 +191,8 @@ class MemberNames:
         is_test = Testing.of(document.kind).is_test_code(document.path)
         if _ARROW_KEY.match(document.text, site.offset + len(site.word)):
             return is_test or lookups.computes_names(self._main, document)
+        if _OF_AN_ELEMENT.search(document.text, max(0, site.offset - 40), site.offset):
+            return False
         is_an_event = _SUBSCRIBING.search(document.text, max(0, site.offset - 40), site.offset)
         if is_an_event and _HANDLER.match(document.text, site.offset + len(site.word)):
             return self._main.is_key or self._exposed.is_managed

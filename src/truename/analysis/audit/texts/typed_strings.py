@@ -74,6 +74,13 @@ async def _unless_consumed(found: Findings, hit: Hit, passed: arguments.Passing 
     if passed is None:
         return hit
     callee = places.word_at(document, passed.callee)
+    start, end = max(0, passed.callee - 80), passed.callee + len(callee)
+    if (
+        uses.command_runner
+        and uses.command_runner.search(document.text, start, end)
+        and found.main.kind == "method"
+    ):
+        return mention(document, hit.site)
     targets = await resolve.definitions(call, document, passed.callee)
     is_inert = all(uses.is_inert(target.path, callee) for target in targets)
     is_consumed = targets and is_inert and not call.snapshot.is_project(targets[0].path)
@@ -122,6 +129,9 @@ async def _of_a_type(found: Findings, hit: Hit, named: int) -> Hit:
 async def _on_a_holder(found: Findings, hit: Hit, holder: int) -> Hit:
     """Return the verdict on the string in a call such as `patch.object(cart, "total")`."""
     call = found.call
+    is_built_in = places.word_at(hit.document, holder) in Uses.of(hit.document.kind).global_objects
+    if is_built_in and found.main.kind == "method" and not hit.document.text.endswith(".", 0, holder):
+        return mention(hit.document, hit.site)
     if not (await call.server(hit.document.path)).offers("type_definition"):
         return hit
     types = await resolve.definitions(call, hit.document, holder, "type_definition")
