@@ -63,6 +63,10 @@ class Resolver:
         """Return whether an import that leads to no file names a namespace of the project's own."""
         return False
 
+    def takes_a_release(self, user: str, target: str) -> bool:
+        """Return whether a file's project gets the target's package from a registry, and not as source."""
+        return False
+
     def clues(self, target: str) -> tuple[Iterable[str], str | None]:
         """Return texts of which every importer of a file holds one, and a folder whose files need none.
 

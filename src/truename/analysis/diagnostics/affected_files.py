@@ -30,6 +30,7 @@ from truename.analysis.diagnostics.changed_names import (
 from truename.analysis.diagnostics.inferred_types import Inference
 from truename.analysis.diagnostics.overlay_limits import module_name
 from truename.analysis.diagnostics.versions import Change, Sides, Versions
+from truename.analysis.imports.graphs import resolver_for
 from truename.analysis.minified import is_minified
 from truename.errors import InputError
 from truename.languages.semantics.checks import Checks
@@ -89,9 +90,7 @@ async def find(call: Call, change: Change) -> Affected:
     def written_by_hand() -> list[str]:
         changed = [path for own in languages.values() for path in own]
         return [
-            p
-            for p in found
-            if p in change.versions or not all(folder_of_copy(call, p, one) for one in changed)
+            p for p in found if p in change.versions or not all(_has_a_copy(call, p, one) for one in changed)
         ]
 
     paths = await asyncio.to_thread(written_by_hand)
@@ -100,6 +99,17 @@ async def find(call: Call, change: Change) -> Affected:
     )
     minified = change.minified | unchanged
     return Affected([path for path in paths if path not in minified], spare, minified)
+
+
+def _has_a_copy(call: Call, path: str, changed: str) -> bool:
+    """Return whether a file is built from a changed one, or uses only a release of its package. Blocks."""
+    resolver = resolver_for(call.snapshot, call.kind(changed))
+    try:
+        return bool(
+            folder_of_copy(call, path, changed) or (resolver and resolver.takes_a_release(path, changed))
+        )
+    except InputError:  # A file whose imports cannot be read may lead to the source.
+        return False
 
 
 def _is_minified(call: Call, path: str) -> bool:

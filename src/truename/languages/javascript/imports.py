@@ -29,6 +29,9 @@ _GENERATED_ALIASES = {
     "svelte.config": {"$lib": ["src/lib"], "$lib/*": ["src/lib/*"]},
     "nuxt.config": {"~/*": ["app/*", "*"], "@/*": ["app/*", "*"], "~~/*": ["*"]},
 }
+_WORKSPACE_FILES = ("pnpm-workspace.yaml", "lerna.json", "rush.json", "nx.json", "deno.json")
+# A version that a registry resolves.
+_RELEASE = re.compile(r"latest|next|[\d^~<>=*][\w\s.|^~<>=*-]*")
 _ENTRY_KEYS = ("source", "types", "typings", "module", "main")
 
 
@@ -50,6 +53,7 @@ class JavaScript(Resolver):
         for folder in sorted(self._manifests, key=lambda folder: folder.count("/"), reverse=True):
             if isinstance(name := self._manifests[folder].get("name"), str):
                 self._packages[name] = folder
+        self._releases: dict[tuple[str, str], bool] = {}
         self._configs: dict[str, list[_Options]] = {}
         for name in sorted(filter(_CONFIG.fullmatch, project.by_name), key=len):
             for path in project.named(name):
@@ -146,6 +150,27 @@ class JavaScript(Resolver):
     def package_of(self, path: str) -> str:
         """Return the folder of the nearest `package.json` that has a name, or the root."""
         return nearest(path, self._packages.values())
+
+    def takes_a_release(self, user: str, target: str) -> bool:
+        folders = nearest(user, self._manifests), self.package_of(target)
+        if folders not in self._releases:
+            self._releases[folders] = folders[0] != folders[1] and self._takes_a_release(*folders)
+        return self._releases[folders]
+
+    def _takes_a_release(self, user: str, package: str) -> bool:
+        name, manifest = self._manifests.get(package, {}).get("name"), self._manifests.get(user, {})
+        versions = (mapping(manifest.get(key)).get(str(name)) for key in ("dependencies", "devDependencies"))
+        is_linked = any(map(self.project.named, _WORKSPACE_FILES)) or any(
+            "workspaces" in one for one in self._manifests.values()
+        )
+        if is_linked or not any(_RELEASE.fullmatch(one) for one in strings(list(versions))):
+            return False
+        # An alias or a relative path leads to the source all the same.
+        if any(one.paths for one in self._configs.get(nearest(f"{user}/", self._configs), ())):
+            return False
+        sources = (path for path in self.paths if is_under(path, user) and _CODE.search(path))
+        paths = (join(folder_of(path), one.module) for path in sources for one in self.project.imports(path))
+        return all(is_under(path, user) for path in paths)
 
     def _aliases(self, importer: str, path: str) -> Iterator[str]:
         """Yield the specifiers, other than relative ones, by which a file may reach a path."""
