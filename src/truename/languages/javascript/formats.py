@@ -186,9 +186,13 @@ class JavaScriptFormats(Formats):
             )
         )
 
+    def is_guarded(self, document: Document, kind: Site) -> bool:
+        return bool(_GUARD.search(document.text, max(0, kind.offset - 200), kind.offset))
+
     def takes_data(self, document: Document, kind: Site) -> bool:
-        before = document.text, max(0, kind.offset - 200), kind.offset
-        if _MESSAGE_TYPE.search(*before) or _GUARD.search(*before):
+        if _MESSAGE_TYPE.search(document.text, max(0, kind.offset - 200), kind.offset) or self.is_guarded(
+            document, kind
+        ):
             return True
         if not document.text.endswith(" as keyof ", 0, kind.offset):
             return False

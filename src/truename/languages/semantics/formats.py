@@ -231,6 +231,10 @@ class Formats(Facet):
         """Return whether a member gets its value from the key of its name, if its type is given data."""
         return False
 
+    def is_guarded(self, document: Document, kind: Site) -> bool:
+        """Return whether a site is the type that a function of the project's vouches for, after a test."""
+        return False
+
     def takes_data(self, document: Document, kind: Site) -> bool:
         """Return whether a site of a type fills or indexes it by keys that are not written there."""
         return False

@@ -137,7 +137,11 @@ class _Boundary:
         decoder = None if self._found.main.kind == "method" else self._formats.decoder_call
         wrappers = decoder and self._wrappers(decoder, decoding=True)
         passive = self._plain_holders
+        classes = {kind.name for kind in self._values.types if kind.kind == "class"}
         for use in self._values.sites:
+            # A guard for a class tells the program's own objects apart.
+            if use.site.word in classes and self._formats.is_guarded(*use):
+                continue
             only_holds_it = use.site.role == "call" and use.site.word in passive
             if (not only_holds_it and self._formats.takes_data(*use)) or (
                 wrappers and _is_decoded(use, wrappers)
