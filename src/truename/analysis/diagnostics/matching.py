@@ -13,6 +13,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from truename import syntax
 from truename.analysis.diagnostics.problems import Problem
 from truename.analysis.diagnostics.versions import Versions, line_map
 from truename.text.diff import LineMap
@@ -138,7 +139,7 @@ def match(
                 return _Seen(problem, path, None, index, wording)
         return _Seen(problem, path, kept, None, wording)
 
-    olds = [place(problem, True) for problem in sorted(before, key=_order)]
+    olds = every_old = [place(problem, True) for problem in sorted(before, key=_order)]
     news = [place(problem, False) for problem in sorted(after, key=_order)]
     reworded: list[Problem] = []
     for key_of in _PASSES:
@@ -155,7 +156,20 @@ def match(
                 if key_of is _reworded:
                     reworded.append(seen.problem)
         olds, news = ([seen for seen in side if seen not in paired] for side in (olds, news))
+    failing = (
+        {seen.says for seen in every_old if seen.path in versions and _is_of_an_import(seen.problem)}
+        if news
+        else ()
+    )
+    # An import that failed in a changed file is no new fault in another that repeats it.
+    news = [seen for seen in news if not (seen.says in failing and _is_of_an_import(seen.problem))]
     return Matched([seen.problem for seen in news], [seen.problem for seen in olds], reworded)
+
+
+def _is_of_an_import(problem: Problem) -> bool:
+    """Return whether a problem stands on the name of a module from outside the project's folders."""
+    found = (one for one in syntax.imports(problem.document) if problem.start <= one.offset < problem.end)
+    return any(not one.module.startswith(".") and one.module in problem.message for one in found)
 
 
 def _order(problem: Problem) -> tuple[str, int]:

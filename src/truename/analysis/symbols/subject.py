@@ -16,7 +16,7 @@ from truename.model import Symbol, count
 from truename.syntax import CALLABLE_KINDS, TYPE_KINDS, Declaration, Site
 from truename.text.cache import CacheKey
 from truename.text.document import Document
-from truename.text.paths import folder_of, is_under
+from truename.text.paths import folder_of, folders_above, is_under, join
 from truename.workspace.call import Call
 
 _UNSEARCHED = CacheKey[dict[str, str]]()
@@ -168,7 +168,32 @@ async def completed(call: Call, group: Sequence[Place]) -> Subject:
             return [p for p in found if p.declaration and p.declaration.parent is first.declaration.parent]
         return next((others for others in name_lookup.grouped(found) if first in others), list(group))
 
-    return Subject(tuple(await asyncio.to_thread(siblings)))
+    return Subject(tuple(await asyncio.to_thread(lambda: _with_published_type(call, siblings()))))
+
+
+def _with_published_type(call: Call, group: list[Place]) -> list[Place]:
+    """Return a symbol's declarations, with those in its package's hand-written file of types. Blocks."""
+    first, symbols, snapshot = group[0], group[0].symbols, call.snapshot
+    manifests = (join(folder, symbols.stub_manifest) for folder in folders_above(first.path))
+    manifest = next((one for one in manifests if one in snapshot.files), "") if symbols.stub_manifest else ""
+    written = manifest and symbols.published_stub(call.document(manifest).text)
+    stub = join(folder_of(manifest), written) if written else ""
+    holding = snapshot.containing(first.name) if stub and snapshot.is_project(stub) else []
+    if (
+        stub not in holding
+        or not (first.declaration and snapshot.is_project(first.path))
+        or first.declaration.local
+    ):
+        return group
+    near = (path for path in holding if is_under(path, folder_of(manifest)))
+    alike = [one for one in name_lookup.declared(call, near, first.name) if one.qualified == first.qualified]
+    bodies = {one.path for one in alike if not symbols.is_stub(one.path)}
+    tied = [one for one in alike if one.path == stub or one.path in bodies]
+    return (
+        sorted({*group, *tied}, key=lambda one: (one.path == stub, one.key))
+        if len(bodies) == 1 and first in tied
+        else group
+    )
 
 
 async def _linked(call: Call, group: Sequence[Place]) -> list[Place]:

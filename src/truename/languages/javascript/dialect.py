@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from truename.languages.javascript.readers import jsdoc
 from truename.syntax.dialect import DeclarationContext, Dialect, pairs, table, without_repeats, words
 from truename.syntax.facts import Declaration, Import, Kind, Site
 from truename.syntax.trail import Trail, child, children, field
@@ -291,6 +292,7 @@ class JavaScript(Dialect):
             Import(_relative(each[1]), each.start(1), deferred=True)
             for each in _REFERENCE.finditer(source.text)
         ]
+        found += (Import(module, offset, deferred=True) for module, offset in jsdoc.specifiers(source.text))
         for match in _SPECIFIER.finditer(source.text):
             trail.seek(match.end() - 1, match.end())
             string = trail[1]

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from truename import syntax
+from truename.languages.javascript.readers import jsdoc
 from truename.languages.semantics.inference import (
     Argument,
     Choice,
@@ -16,8 +18,10 @@ from truename.languages.semantics.inference import (
     Told,
     Value,
 )
+from truename.syntax import CALLABLE_KINDS, Declaration, readings
 from truename.syntax.dialect import words
 from truename.syntax.trail import Trail, children, field
+from truename.text.document import Document
 from truename.text.file_kind import FileKind
 
 if TYPE_CHECKING:
@@ -69,6 +73,17 @@ class JavaScriptInference(Inference):
 
     def checks_assignments(self, kind: FileKind) -> bool:
         return not kind.dialect.endswith(":JavaScript")
+
+    def states_type(self, document: Document, offset: int, declared: Declaration | None) -> bool:
+        text = document.text
+        if declared and declared.kind in CALLABLE_KINDS:
+            return jsdoc.gives_a_type(text, declared.start, ("return", "returns"))
+        trail = readings.trail_at(document, offset)
+        listed = trail.above(self.parameter_lists, 3)
+        function = syntax.enclosing(document, offset) if listed is not None else None
+        if function:
+            return jsdoc.gives_a_type(text, function.start, ("param",), text[slice(*trail[0].byte_range)])
+        return jsdoc.gives_a_type(text, offset, ("type",))
 
     def may_write(self, text: str, word: str) -> bool:
         return bool(

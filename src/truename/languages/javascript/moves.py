@@ -22,7 +22,7 @@ from truename.text.splice import Edit
 # Paths of modules that no statement imports, beyond those that the dialect reads.
 _OTHER_SPECIFIER = re.compile(
     r"(?:\bdeclare\s+module\s*|\b(?:jest|vi|vitest)\s*\.\s*\w*(?:[mM]ock|Actual)\w*\s*(?:<[^()]*>)?\(\s*"
-    r"|\b(?:mock\.module|import\.meta\.resolve|proxyquire|rewire)\(\s*|[{@]import\(|@import\s.*\bfrom\s*)[\"'`]([^\"'`$\n]+)"
+    r"|\b(?:mock\.module|import\.meta\.resolve|proxyquire|rewire)\(\s*)[\"'`]([^\"'`$\n]+)"
 )
 _COMPUTED = re.compile(r"\b(?:import|require)\(\s*(?:`(\.[^`$]*)\$\{|[\"'](\.[^\"']*)[\"']\s*\+)")
 # The rest of such a path, if that ends in the extension of something other than a script.

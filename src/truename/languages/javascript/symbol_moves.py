@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from truename import syntax
 from truename.languages.javascript.imports import JavaScript, names_output
 from truename.languages.javascript.packaging import COMMONJS_EXPORT, ES_MODULE
+from truename.languages.javascript.readers import jsdoc
 from truename.languages.javascript.statements import exports as export_lists
 from truename.languages.javascript.statements.imports import REQUIRE
 from truename.languages.resolver import Resolver
@@ -17,6 +18,7 @@ from truename.languages.semantics.import_edits import ImportEdits
 from truename.languages.semantics.import_statements import Binding
 from truename.languages.semantics.scopes import Scopes, parsed
 from truename.languages.semantics.symbol_moves import (
+    CommentTypes,
     Export,
     MemberUse,
     ModuleText,
@@ -227,12 +229,29 @@ class JavaScriptSymbolMoves(SymbolMoves):
             end = found.offset + len(found.module)
             if _MOCK.search(document.text, max(found.offset - 120, 0), found.offset):
                 yield ModuleText(found.offset, end, _mocked_names(document, found.offset), is_mock=True)
+            elif tagged := [one.name for one in jsdoc.imported(document.text) if one.offset == found.offset]:
+                yield ModuleText(found.offset, end, tagged if all(tagged) else None)
             elif taken := _TAKEN.match(document.text, end):
                 members = re.findall(rf"\b{re.escape(taken[2])}\.([\w$]+)", taken[3]) if taken[2] else None
                 names = re.findall(r"(?:^|,)\s*([\w$]+)", taken[1] or taken[4] or "") or members or None
                 yield ModuleText(found.offset, end, names)
             else:
                 yield ModuleText(found.offset, end, None)
+
+    def comment_types(self, document: Document) -> CommentTypes:
+        text = document.text
+        if not document.kind.dialect.endswith(":JavaScript"):
+            return CommentTypes()
+        return CommentTypes(jsdoc.used(text), jsdoc.declared(text), [*jsdoc.imported(text)])
+
+    def with_comment_imports(self, document: Document, bindings: Sequence[Binding], like: Document) -> str:
+        editor, text = ImportEdits.of(document.kind), document.text
+        quote, as_a_tag = editor.style(like).quote, "@import " in like.text
+        lines = "".join(
+            jsdoc.import_comment(one, quote, as_a_tag=as_a_tag) + document.newline for one in bindings
+        )
+        start = min((unit.start for unit in self.units(document)), default=len(text))
+        return splice(text, [Edit(start, start, lines + document.newline)])
 
     def is_mock(self, document: Document, offset: int) -> bool:
         return bool(

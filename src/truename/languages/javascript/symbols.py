@@ -31,6 +31,10 @@ class JavaScriptSymbols(Symbols):
         # An author has a name too, and may come first.
         return re.findall(r'"name"\s*:\s*"([^"]+)"', manifest)
 
+    def published_stub(self, manifest: str) -> str:
+        found = re.search(r'"(?:types|typings)"\s*:\s*"([^"]+\.d\.[cm]?ts)"', manifest)
+        return found[1] if found else ""
+
     def is_property(self, document: Document, offset: int) -> bool:
         if document.path.endswith(".vue"):
             trail = readings.trail_at(document, offset)

@@ -64,7 +64,7 @@ _SPELLED_KEYS = re.compile(r"""\bkeyof\b|\bSymbol\b|\[(?:[A-Z]|k[A-Z])|(?:\[|[:|
 
 
 class JavaScriptUses(Uses):
-    plain_modules = re.compile(r"/lib\.es[\w.]*\.d\.ts$")
+    plain_modules = re.compile(r"/(?:lib\.es[\w.]*|@types/node/events)\.d\.ts$")
     lookup = re.compile(
         r"\b(?:Reflect|globalThis|eval|spyOn|stub|hasOwn\w*|defineProperty|[mM]ock\w*|constructor\.name)\b|\]\s*\("
     )
@@ -144,6 +144,8 @@ class JavaScriptUses(Uses):
         return (is_default or not is_exported) and not _is_stored(document, declaration)
 
     def is_inert(self, path: str, function: str) -> bool:
+        if function == "captureStackTrace":
+            return True
         # What a form or a storage is given comes back as the keys of an object.
         return super().is_inert(path, function) and not function.startswith(("set", "append", "post"))
 

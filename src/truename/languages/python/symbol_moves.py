@@ -43,6 +43,11 @@ _OF_THE_MODULE = re.compile(r"(?<![\w.])(?:__doc__\b(?! = )|__name__(?= [!=]= ))
 _PER_FILE = re.compile(
     r"\w+(?:\s*:\s*[\w.]+)?\s*=\s*[\w.]*(?:get_?[lL]ogger\((?:__name__)?\)|(?:TypeVar|ParamSpec)\(\S+\))\s*\Z"
 )
+_FALLBACK = re.compile(r"(?m)^\s+(\w+) = ")
+_OF_A_CHOICE = re.compile(
+    r"(?:try|else|except\b.*|(?:el)?if\b.*):|(?:from \w[\w.]* )?import [\w., ]+"
+    r"|\w+ = (?:None|True|False)|pass|"
+)
 _EXAMPLE = re.compile(r"(?m)^\s*(?:>>>|\.\.\.) +(.*)")
 # The part of an example's line that binds names.
 _BINDING = re.compile(r"(?m)\bimport .*|^[\w, ]+(?= = )|^(?:def|class|for) \w+")
@@ -73,9 +78,8 @@ class PythonSymbolMoves(SymbolMoves):
 
     def read(self, document: Document) -> Iterator[Unit]:
         source, statements = parsed(document), children(parsed(document).root)
-        imports = [
-            each for each in ImportEdits.of(document.kind).statements(document) if not each.bindings[0].nested
-        ]
+        every = ImportEdits.of(document.kind).statements(document)
+        imports = [each for each in every if not each.bindings[0].nested]
         pending: Unit | None = None
         for node in statements:
             if [each.type for each in node.children] == ["string"]:
@@ -88,6 +92,11 @@ class PythonSymbolMoves(SymbolMoves):
                 continue
             yield from [pending] if pending else ()
             pending = _unit(document, source, node)
+            if node.type in ("if_statement", "try_statement") and _only_imports(source[node]):
+                bound = (one.root for each in every if pending.holds(each.start) for one in each.bindings)
+                pending = replace(
+                    pending, chosen=(*dict.fromkeys((*bound, *_FALLBACK.findall(source[node]))),)
+                )
         yield from [pending] if pending else ()
 
     def bound_names(self, document: Document) -> set[str]:
@@ -316,6 +325,12 @@ def _needed_at_once(importer: Document, found: Import, module: str) -> set[str]:
     ]
     uses = ((use, each) for each in whole for use in editor.uses(importer, each) if use.at_load)
     return {member_use(importer, use.offset, use.offset + len(each.local)).member for use, each in uses}
+
+
+def _only_imports(block: str) -> bool:
+    """Return whether a block does nothing but import by absolute names, or set a constant in their place."""
+    lines = [line.partition("#")[0].strip() for line in block.splitlines()]
+    return any("import " in line for line in lines) and all(map(_OF_A_CHOICE.fullmatch, lines))
 
 
 def _python(resolver: Resolver) -> Python:

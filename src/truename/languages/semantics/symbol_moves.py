@@ -50,6 +50,8 @@ class Unit:
     registrars: tuple[str, ...] = ()
     # Why it cannot be moved, as the end of a sentence.
     problem: str = ""
+    # What it binds, if it is a block that only chooses among imports.
+    chosen: tuple[str, ...] = ()
 
     @property
     def exports(self) -> list[Export]:
@@ -95,6 +97,12 @@ class ModuleText(NamedTuple):
     names: Collection[str] | None
     # It replaces what it names, for a test.
     is_mock: bool = False
+
+
+class CommentTypes(NamedTuple):
+    used: Collection[str] = ()
+    declared: Collection[str] = ()
+    imported: Sequence[Binding] = ()
 
 
 class SymbolMoves(Facet):
@@ -243,6 +251,14 @@ class SymbolMoves(Facet):
     def module_texts(self, resolver: Resolver, document: Document, path: str) -> Iterator[ModuleText]:
         """Yield the places outside a document's import statements that name the module of a file."""
         return iter(())
+
+    def comment_types(self, document: Document) -> CommentTypes:
+        """Return the types that a document's comments use, declare and import, where a checker reads them."""
+        return CommentTypes()
+
+    def with_comment_imports(self, document: Document, bindings: Sequence[Binding], like: Document) -> str:
+        """Return a document's text with comments that import some types, in the manner of `like`."""
+        return document.text
 
     def dotted_name(self, resolver: Resolver, path: str) -> str:
         """Return the name by which strings and configs know a file's module, if they have one for it."""

@@ -59,6 +59,10 @@ class Symbols(Facet):
         """Return whether a file only declares what another defines."""
         return path.endswith(self.stub_suffixes)
 
+    def published_stub(self, manifest: str) -> str:
+        """Return the path that a manifest's text gives for the types of its whole package, or ""."""
+        return ""
+
     def stem(self, path: str) -> str:
         """Return a path without its extension. A file and its stub have the same stem."""
         if suffix := next((suffix for suffix in self.stub_suffixes if path.endswith(suffix)), ""):

@@ -18,7 +18,7 @@ Trigger = Literal["name", "owner", "load"]
 _LEVEL = "(e2e|unit|integration|functional|acceptance)"
 _TEST_PATH = re.compile(
     r"(^|/)([Tt]ests?|__tests__|__mocks__|spec|testing|testdata)/|(^|/)(test_[^/]*|tests?\.\w+|conftest\.\w+)$"
-    r"|[._-](test|spec|unittest)\.\w+$|[a-z]Tests?\.\w+$"
+    r"|[._-](test|test-d|spec|unittest)\.\w+$|[a-z]Tests?\.\w+$"
     rf"|(^|/)({_LEVEL}[_-]tests?|tests?[_-]{_LEVEL})/"
 )
 

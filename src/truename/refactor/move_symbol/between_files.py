@@ -5,7 +5,7 @@ from __future__ import annotations
 from truename.languages.semantics.import_edits import ImportChanges
 from truename.languages.semantics.import_statements import Binding
 from truename.languages.semantics.symbol_moves import Export
-from truename.refactor.move_symbol import loggers, side_effects
+from truename.refactor.move_symbol import comment_types, loggers, side_effects
 from truename.refactor.move_symbol.layout import cut
 from truename.refactor.move_symbol.named_members import follow_named_members
 from truename.refactor.move_symbol.target import Target
@@ -37,6 +37,8 @@ def move(transfer: Transfer) -> None:
         side_effects.check(transfer, source, users)
         _leave(transfer, source, users.publics[source.path], target.needed[source.path], kept)
     rewrite_users(transfer, users)
+    for source in transfer.sources:
+        comment_types.keep_in_reach(transfer, source)
 
 
 def _take_helpers(transfer: Transfer, source: Source, users: Users) -> None:
@@ -61,8 +63,9 @@ def _take_helpers(transfer: Transfer, source: Source, users: Users) -> None:
         source.units = transfer.with_attached(document, {*source.names, *helpers})
         transfer.remark_along(sorted(helpers), "as nothing else uses them and an import would make a cycle")
     needed, there = source.free_names().keys() - set(source.names), facet.bound_names(transfer.target)
-    source.copied = [unit for unit in units if unit.per_file and cyclic and needed & set(unit.names) - there]
-    if copied := [name for unit in source.copied for name in unit.names]:
+    repeatable = (unit for unit in units if unit.per_file or (unit.chosen and there.isdisjoint(unit.chosen)))
+    source.copied = [unit for unit in repeatable if cyclic and needed & {*unit.names, *unit.chosen} - there]
+    if copied := [name for unit in source.copied for name in (*unit.names, *unit.chosen)]:
         transfer.call.remark(
             f"{transfer.target.path} gets its own {listed(copied)}, as an import would make a cycle."
         )
@@ -82,7 +85,7 @@ def _leave(
         for name in source.names
         for each in _import_back(transfer, source, name, publics, changes, cyclic)
     ]
-    copied = (unit for unit in source.copied if kept.isdisjoint(unit.names))
+    copied = (unit for unit in source.copied if unit.names and kept.isdisjoint(unit.names))
     unused = [unit for unit in copied if not source.staying_uses(unit.names)]
     left = transfer.rewrite(document, cut(document, [*source.units, *unused]), changes)
     left = left.with_text(

@@ -178,7 +178,12 @@ def _add(transfer: Transfer, subject: Subject) -> None:
     transfer.remark_along(
         [name for name in unit.names if name != subject.name], "as one statement declares them"
     )
-    if others := {each.path for each in subject.places} - {document.path}:
+    # The types of a whole package stay true, as it offers the same names.
+    symbols, stem = place.symbols, place.symbols.stem(place.path)
+    twins = (
+        one.path for one in subject.places if not symbols.is_stub(one.path) or symbols.stem(one.path) == stem
+    )
+    if others := {*twins} - {document.path}:
         transfer.proposal.blockers.append(
             f"{subject.name} is also declared in {listed(sorted(others))}, which is not changed."
         )

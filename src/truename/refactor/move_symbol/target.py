@@ -53,6 +53,7 @@ class Target:
         bindings = [each for each in transfer.editor.bindings(document) if not each.nested]
         shared = [unit for unit in facet.units(document) if unit.per_file and self._has_same(source, unit)]
         provided = {name for unit in (*source.units, *source.copied, *shared) for name in unit.names}
+        provided |= {name for unit in source.copied for name in unit.chosen}
         for name, uses in source.free_names().items():
             imported = [each for each in bindings if each.root == name]
             if name in provided or (name in bound and transfer.whole):
