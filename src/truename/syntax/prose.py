@@ -70,6 +70,9 @@ _DIRECTIVE = re.compile(
     r"|(?:/?\*+ )?@(?:dataProvider|depends) "
     r"|//\s*@[A-Z]\w+\s.*(?:\{object\}|\{array\}|\sbody)\s+[\w.\[\]]*\Z)"
 )
+# The option that lists the members of the class, or the names of the module, of the directive above it.
+_MEMBER_LIST = re.compile(r"\s*:members:\s")
+_AUTOCLASS = re.compile(r"(?:\.\. auto(?:class|module|exception)::|\{auto(?:class|module)\}) ([\w.]+)")
 _KEY_BEFORE = re.compile(
     r"(?:[\w)\]}]\[|\.(?:[gG]et(?:list|All)?|pop|setdefault|has|group|[sS]et)\(|[=!]=|\bcase)\s*[\"'`]\Z"
 )
@@ -165,6 +168,8 @@ def in_comment(text: str, start: int, end: int, runs_examples: re.Pattern[str] |
     before, after = _line_around(text, start, end, 0, len(text))
     if _follows_a_prompt(text, start, before):
         return _in_example(before, after)
+    if _MEMBER_LIST.match(before) and (kinds := _AUTOCLASS.findall(text, max(0, start - _REACH), start)):
+        return Reading("code", kinds[-1])
     if _DIRECTIVE.match(before) or _DIRECTIVE.match(before.rpartition("  ")[2]):
         return Reading("code", qualifier(before))
     if runs_examples and runs_examples.match(before):

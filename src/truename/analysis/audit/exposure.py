@@ -76,9 +76,22 @@ class Exposure:
         if not (self.is_data and self.is_reflected):
             return False
         declared = [owner.declaration for owner in self.owners[:1] if owner.declaration]
-        generated = any(owner.decorators or owner.bases for owner in declared)
+        generated = any(owner.decorators or (owner.bases and not self._has_plain_bases) for owner in declared)
         is_converted = (generated or self.is_spread) and not self.is_filled_by_hand
         return self.uses.fields_are_keys or self.is_managed or is_converted
+
+    @property
+    def _has_plain_bases(self) -> bool:
+        """Whether the class extends only the project's own, and nothing there makes members from names."""
+        line = [one for one in (self.owners[0], *self.found.ancestors) if one.name != "object"]
+        names, is_project = {"object", *(one.name for one in line)}, self.found.call.snapshot.is_project
+        for document, declared in ((one.document, one.declaration) for one in line):
+            if not (declared and is_project(document.path)) or declared.decorators:
+                return False
+            has_a_metaclass = "=" in document.text[slice(*declared.signature)]
+            if has_a_metaclass or any(base.name not in names for base in declared.bases):
+                return False
+        return not self.is_set_by_name
 
     @cached_property
     def is_filled_by_hand(self) -> bool:

@@ -88,8 +88,10 @@ async def _doubt(found: Findings, evaluator: Evaluator, use: Use) -> Hit | None:
     )
     # An annotation is no first value, and says more than a class that was told by the name of a member.
     is_by_name = bool(receivers.presumed) or any(one.declarations and not one.whole for one in lookups)
+    is_a_call = isinstance(member.holder, Derived) and member.holder.how == "result"
     if (is_guess or is_by_name) and (
-        inference.checks_assignments(document.kind) or await _is_annotated(found, document, member.holder)
+        inference.checks_assignments(document.kind)
+        or await _is_annotated(found, document, member.holder, is_whole=is_a_call)
     ):
         if is_by_name:
             return None

@@ -16,7 +16,9 @@ from truename.analysis.inference.questions import SHALLOW, Questions
 from truename.analysis.symbols.inheritance import Lineage
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference, Member, Name, Value
+from truename.languages.semantics.uses import Uses
 from truename.text.document import Document
+from truename.text.paths import folder_of, join, name_of
 from truename.workspace.call import Call
 
 # No more assignments to a member are followed, nor more members of a name.
@@ -62,7 +64,8 @@ class MemberValues:
         found, word = [replace(holders, known=())], member.word
         for holder in holders.known:
             if holder.kind == "module":
-                found.append(await self._values.defined(document, member) if member.offset >= 0 else UNKNOWN)
+                defined = await self._values.defined(document, member) if member.offset >= 0 else UNKNOWN
+                found.append(defined if defined.known else self._submodule(holder, word) or defined)
             elif holder.kind in ("instance", "class", "bases"):
                 found.append(
                     await self._questions.once(
@@ -86,6 +89,19 @@ class MemberValues:
         elif not any(part.known for part in found):
             found.append(await self._anywhere(word, called=called))
         return await escapes.unless_it_does(union(found), escaping)
+
+    def _submodule(self, package: Object, word: str) -> Objects | None:
+        """Return the module that a package has under a name once some file has imported it."""
+        assert package.place
+        symbols, (stem, _, extension) = package.place.symbols, package.place.path.rpartition(".")
+        if (
+            name_of(stem) not in symbols.index_names
+            or not Uses.of(package.place.document.kind).has_dotted_modules
+        ):
+            return None
+        paths = (join(folder_of(stem), f"{each}.{extension}") for each in (word, f"{word}/{name_of(stem)}"))
+        path = next((each for each in paths if each in self._call.snapshot.files), "")
+        return one(Object("module", Place(self._call.document(path), 0, None))) if path else None
 
     async def _on(self, holder: Object, word: str, *, called: bool) -> Objects:
         """Return what a member of an instance or a class holds."""

@@ -170,6 +170,8 @@ def _is_handed_on(document: Document, word: str) -> bool:
         after = document.text[site.offset + len(word) : site.offset + len(word) + 40].lstrip()
         if site.role == "import":
             return bool(site.alias) and site.alias != (word, site.offset) and _is_aliased(document, site)
+        if Uses.of(document.kind).only_reloads(document, site.offset):
+            return False
         return site.role == "use" and (not after.startswith((".", "?.")) or after.startswith(".__"))
 
     return any(map(is_bare, syntax.sites(document, word)))

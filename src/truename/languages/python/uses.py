@@ -75,6 +75,7 @@ class PythonUses(Uses):
         spy __slots__""")
     spreading_words = ("vars", "__dict__", "asdict", "_asdict", "model_dump", "model_to_dict")
     member_lookups = words("getattr setattr hasattr delattr __setattr__ __getattribute__ object spy")
+    reloading = re.compile(r"\n[ \t]*(?:importlib\.)?reload\([\w.]*\Z")
     command_runner = re.compile(r"(?i:runner)(?:\([^()]*\))?\.invoke\Z")
     inert_modules = re.compile(
         r"/(?:stdlib|python3[\d.]*|Lib)/(?:re|subprocess|os|(?:posix|nt|generic)path|pathlib|shutil|glob"

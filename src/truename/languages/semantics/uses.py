@@ -20,6 +20,7 @@ _TRIGGER = re.compile(
     r"(?i:get|post|put|patch|delete|head|options|all|route|on|listen(?:s_for)?|cron|interval)"
     r"|(?:On|Before|After|Subscribe)[A-Z]\w*|\w+(?:Listener|Pattern)"
 )
+_COMMENT = re.compile(r"[ \t]*(?:#|//) ")
 _LOOKUPS = CacheKey[list[re.Match[str]]]()
 
 
@@ -89,6 +90,8 @@ class Uses(Facet):
     callers_scope: re.Pattern[str] | None = None
     # Matches code that gets at the names of a module as an object, without loading it.
     unimported_module: re.Pattern[str] | None = None
+    # Matches the text before a module that is only loaded again.
+    reloading: re.Pattern[str] | None = None
     # Matches code that looks up a name of its own module.
     own_scope: re.Pattern[str] | None = None
     # Matches code that can get at a local variable by a string.
@@ -194,6 +197,10 @@ class Uses(Facet):
         """Return whether the import at an offset is an expression whose module goes on to other code."""
         return False
 
+    def only_reloads(self, document: Document, offset: int) -> bool:
+        """Return whether the module that is named at an offset is loaded again, and goes nowhere."""
+        return bool(self.reloading and self.reloading.search(document.text, max(0, offset - 120), offset))
+
     def offered_as(self, document: Document, offset: int) -> str:
         """Return the name under which the import at an offset only exports its whole module again, or ""."""
         return ""
@@ -284,11 +291,14 @@ class Uses(Facet):
         return ""
 
     def computed_lookups(self, document: Document) -> list[re.Match[str]]:
-        """Return the matches of `computed_lookup` in a file."""
-        pattern = self.computed_lookup
-        return (
-            document.cache.compute(_LOOKUPS, lambda: list(pattern.finditer(document.text))) if pattern else []
-        )
+        """Return the matches of `computed_lookup` in a file, but for those on lines of comments."""
+        pattern, text = self.computed_lookup, document.text
+
+        def search() -> list[re.Match[str]]:
+            found = pattern.finditer(text) if pattern else ()
+            return [one for one in found if not _COMMENT.match(text, text.rfind("\n", 0, one.start()) + 1)]
+
+        return document.cache.compute(_LOOKUPS, search)
 
     def templates(self, document: Document, start: int, end: int) -> Iterator[spelling.Template]:
         """Yield the text between two offsets that is a name with a part left open."""

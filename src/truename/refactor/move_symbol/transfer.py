@@ -48,6 +48,15 @@ class Source:
         """The names that leave the file."""
         return list(dict.fromkeys(name for unit in self.units for name in unit.names))
 
+    @property
+    def has_state(self) -> bool:
+        """Whether the code that leaves runs as the file loads, or holds or reads one of its variables."""
+        free = self.free_names()
+        units = SymbolMoves.of(self.document.kind).units(self.document)
+        variables = {name for unit in units if unit.is_variable for name in unit.names}
+        runs = any(use.at_load and not use.types_only for uses in free.values() for use in uses)
+        return runs or not variables.isdisjoint((*self.names, *free))
+
     def moves(self, offset: int) -> bool:
         """Return whether the text at an offset leaves the file."""
         return any(unit.holds(offset) for unit in self.units)

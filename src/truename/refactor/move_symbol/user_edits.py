@@ -8,6 +8,7 @@ from truename import syntax
 from truename.languages.semantics.import_edits import ImportChanges
 from truename.languages.semantics.import_statements import Binding
 from truename.languages.semantics.symbol_moves import Export, MemberUse, Origin
+from truename.languages.semantics.uses import Uses
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.move_symbol.users import Users, local_name, named_member, replaces_member, true_origin
 from truename.refactor.pending_project import files_holding
@@ -158,6 +159,8 @@ class _User:
                 follows = self._users.follows.get((document.path, name), follows)
             if not name and document.text.startswith("(", use.end):
                 continue  # The module is a function, and a call takes none of its names.
+            if not name and Uses.of(document.kind).only_reloads(document, use.start) and not source.has_state:
+                continue
             if not name:
                 self._transfer.doubt_module(document, use.start, document.text[use.start : use.end])
             elif follows and self._is_target:

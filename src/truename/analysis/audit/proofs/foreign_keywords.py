@@ -113,7 +113,9 @@ async def _is_consumed(exposed: Exposure, keyword: Hit, is_only_assigned: bool) 
         return False
     targets = await resolve.definitions(call, document, callee)
     foreign = [one for one in targets if not call.snapshot.is_project(one.path)]
-    if not targets or any(_FORWARDING.search(one.qualified) for one in foreign):
+    if not targets:
+        return is_only_assigned and not _FORWARDING.search(places.word_at(document, callee))
+    if any(_FORWARDING.search(one.qualified) for one in foreign):
         return False
     if exposed.is_managed:
         return foreign == targets and await asyncio.to_thread(_is_apart, exposed, document, callee, targets)

@@ -148,7 +148,7 @@ def _pieces(document: Document, name: str) -> Iterator[Site]:
     offsets = (at for affix in _affix_words(name) for at in textual.whole_words(document.text, affix))
     near = (Uses.of(document.kind).templates(document, max(0, at - _REACH), at + _REACH) for at in offsets)
     for template in dict.fromkeys(chain.from_iterable(near)):
-        if template.hole(name):
+        if template.hole(name) and Moves.of(document.kind).context(document, template.offset) != "comment":
             yield Site(template.prefix or template.suffix, template.offset, "string")
 
 

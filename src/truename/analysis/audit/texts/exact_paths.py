@@ -54,6 +54,9 @@ class ExactPaths:
         is_an_example = site.form == "code" and site.receiver and prose.is_in_a_session(document, site.offset)
         if is_an_example and self._is_the_only_member:
             return True
+        is_listed = document.line_text(document.line_of(site.offset)).lstrip().startswith(":members:")
+        if is_listed and self._scope[-1:] == site.receiver.split(".")[-1:]:
+            return self._is_the_only_type(self._scope[-1])
         module = Uses.of(self._main.document.kind).module_of_directive(document, site.offset)
         if site.receiver:
             paths = (site.receiver, *([f"{module}.{site.receiver}"] if module else ()))
@@ -111,11 +114,16 @@ class ExactPaths:
         if not any(site.role in ("import", "declaration") for site in places.sites(document, word)):
             return False
         if self._scope:
-            named = name_lookup.declared(call, call.snapshot.containing(word), word)
-            return word == self._scope[-1] and [place.path for place in named] == [main.path]
+            return word == self._scope[-1] and self._is_the_only_type(word)
         modules = {p for p in call.snapshot.containing(main.name) if main.symbols.module_parts(p)[-1] == word}
         # A module often exports an object of its own name, whose keys are not the module's names.
         return bool(modules) and modules <= self._binding and not name_lookup.declared(call, modules, word)
+
+    def _is_the_only_type(self, name: str) -> bool:
+        """Return whether the project declares a name only once, in the symbol's file."""
+        call = self._found.call
+        named = name_lookup.declared(call, call.snapshot.containing(name), name)
+        return [place.path for place in named] == [self._main.path]
 
     def _is_named_after_its_class(self, receiver: str) -> bool:
         """Return whether a template's variable ends as the name of a member's class does."""

@@ -22,11 +22,6 @@ from truename.syntax import Site, prose, spelling
 from truename.syntax.dialect import words
 from truename.text.paths import name_of
 
-# What stands before a string that is one part of a file's path.
-_PATH_CALL = re.compile(
-    r"(?:(?:\b(?:(?:file)?path\.(?:[jJ]oin|resolve)|Path|joinpath|mkdir|makedirs|mktemp)|(?:dir|path|folder)\.join)"
-    r"""\([^()]*|[\w)] / )["']\Z"""
-)
 _MEMBER_CHAIN = re.compile(r"""["']\w+(?:\.\w+)+["']""")
 _KEY_OR_SHORTHAND = re.compile(r"\s*[:}]|,[\w\s,]*\}")
 _EXTENSIONS = words("log json txt csv html xml yaml yml toml ini db py js css md pdf png zip")
@@ -36,8 +31,13 @@ _SUBSCRIPT = re.compile(r"""\[["']\w+["']\](?!\s*=[^=]|\()""")
 _SUBSCRIBING = re.compile(r"""\.(?:on|once|addListener|addEventListener)\(\s*["']\Z""")
 _HANDLER = re.compile(r"""["'],\s*(?:async )?(?:function\b|lambda\b|(?:\w+|\([^()]*\)) ?=>)""")
 _CLASS_NAME = re.compile(r"[A-Z][a-z]")
-# What precedes the name of an element's attribute or class.
-_OF_AN_ELEMENT = re.compile(r"""\.(?:(?:get|set|has|remove|toggle)Attribute|classList\.\w+)\(["']\Z""")
+# What precedes the name of an element's attribute or class, or that which a decorator gives to a command.
+_OF_ANOTHER_THING = re.compile(
+    r"""(?:\.(?:(?:get|set|has|remove|toggle)Attribute|classList\.\w+)\(|@[\w.]+\.command\((?:name=)?)["']\Z"""
+)
+# The rest of a list that is a command line.
+_OPTION_FOLLOWS = re.compile(r"""["'],[^\[\]]*["'](?:--\w[\w-]+|-\w)["']""")
+_DESTINATION = re.compile(r"""\bdest=["']\Z""")
 _DOTTED = re.compile(r"[\w.]+")
 _ARROW_KEY = re.compile(r"""["'] *=>""")
 
@@ -63,6 +63,8 @@ class MemberNames:
             return document.text.startswith("=", site.offset + len(site.word)) or document.text.endswith(
                 ("def ", "."), 0, site.offset
             )
+        if site.form == "code" and site.receiver.rpartition(".")[2] in self._other_owners:
+            return False
         if site.form == "code":
             return bool(site.receiver) or not document.kind.family or not called
         if not exposed.is_reflected or component_properties.is_out_of_reach(self._found, document):
@@ -86,7 +88,7 @@ class MemberNames:
             return any(site.receiver.endswith(owner.name) for owner in exposed.owners[:1])
         if site.receiver:
             return site.form in ("template", "field", "script") or self._is_path_to_member(use, holds_value)
-        if site.form == "name" and _PATH_CALL.search(document.text, max(0, site.offset - 120), site.offset):
+        if site.form == "name" and self._is_an_options_destination(use):
             return False
         # No code has the object of such a member, and so none can look into it.
         if site.form in ("name", "stored") and self._main.symbols.is_taken_apart(
@@ -171,6 +173,14 @@ class MemberNames:
         paths = (path for path in self._found.call.snapshot.sources() if main.name in path)
         return [f"/{'/'.join(main.symbols.module_parts(path))}/" for path in paths]
 
+    def _is_an_options_destination(self, use: Use) -> bool:
+        """Return whether a string names a member of parsed options, which nothing copies to other objects."""
+        (document, site), exposed = use, self._exposed
+        if not _DESTINATION.search(document.text, max(0, site.offset - 20), site.offset):
+            return False
+        is_copied = exposed.is_key or exposed.is_set_by_name or "namespace" in document.text
+        return self._main.kind == "method" or not (is_copied or self._main.is_declarative)
+
     def _is_in_a_log_format(self, use: Use) -> bool:
         pattern, document = self._uses.log_format, use.document
         return bool(pattern and pattern.search(document.line_text(document.line_of(use.site.offset))))
@@ -191,7 +201,10 @@ class MemberNames:
         is_test = Testing.of(document.kind).is_test_code(document.path)
         if _ARROW_KEY.match(document.text, site.offset + len(site.word)):
             return is_test or lookups.computes_names(self._main, document)
-        if _OF_AN_ELEMENT.search(document.text, max(0, site.offset - 40), site.offset):
+        if _OF_ANOTHER_THING.search(document.text, max(0, site.offset - 40), site.offset):
+            return False
+        is_first = document.text.endswith("[", 0, site.offset - 1)
+        if is_test and is_first and _OPTION_FOLLOWS.match(document.text, site.offset + len(site.word)):
             return False
         is_an_event = _SUBSCRIBING.search(document.text, max(0, site.offset - 40), site.offset)
         if is_an_event and _HANDLER.match(document.text, site.offset + len(site.word)):

@@ -19,6 +19,12 @@ from truename.analysis.minified import is_minified_at
 from truename.analysis.symbols import module_uses, places
 from truename.syntax import TYPE_KINDS
 
+# What stands before a string that is one part of a file's path.
+_PATH_CALL = re.compile(
+    r"(?:(?:\b(?:(?:file)?path\.(?:[jJ]oin|resolve)|Path|joinpath|mkdir|makedirs|mktemp)|(?:dir|path|folder)\.join)"
+    r"""\([^()]*|[\w)] / )["']\Z"""
+)
+
 
 def as_possible(use: Use, reason: str = "", *, harmless: bool = False) -> Hit:
     """Return the hit for text that a program may read as the symbol's name."""
@@ -80,11 +86,20 @@ class TextReader:
             return False
         if lookups.looks_up(self._exposed, use) or (form == "template" and self._compiles_templates):
             return True
+        if form == "name" and self._is_a_part_of_a_path(use):
+            return False
         if form == "name" and not use.site.receiver and strings_of_tests.names_something_beside_it(use):
             return False
         if declared and declared.is_confined and not is_member and use.document.path != self._main.path:
             return False
         return (self._member if is_member else self._top_level).reaches(use)
+
+    @staticmethod
+    def _is_a_part_of_a_path(use: Use) -> bool:
+        """Return whether a string names a file or a folder, as in `home / "logs.db"`."""
+        document, site = use
+        start = site.offset - len(site.receiver) - bool(site.receiver)
+        return bool(_PATH_CALL.search(document.text, max(0, start - 120), start))
 
     def _is_own_value(self, use: Use) -> bool:
         """Return whether a string is the value of the enum's member that it spells, or a class's label."""
