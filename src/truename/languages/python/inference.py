@@ -178,6 +178,8 @@ class PythonInference(Inference):
         if kind == "attribute" and (name := field(node, "attribute")):
             holder = self.value(text, field(node, "object"))
             word = _text(text, name)
+            if word == "__dict__":
+                return Derived("mapping", "unknown")
             return Derived("type", holder) if word == "__class__" else Member(holder, word, name.start_byte)
         if kind == "call":
             return self._called(text, node)

@@ -17,6 +17,8 @@ from truename.analysis.audit.usage import HiddenCaller, Use
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
+from truename.languages.semantics.signatures import Signatures
+from truename.syntax.textual import has_word
 from truename.text.document import Document
 
 
@@ -52,8 +54,16 @@ async def of_member(found: Findings, exposed: Exposure) -> HiddenCaller | None:
 def _values(documents: Sequence[Document], patterns: Sequence[re.Pattern[str]]) -> Iterator[Use]:
     """Yield the name that is the group `value` of each match of some patterns."""
     for document, pattern in product(documents, patterns):
-        for found in pattern.finditer(document.text):
+        for found in (one for one in pattern.finditer(document.text) if not _takes_keywords(document, one)):
             yield from (Use(document, site) for site in given_values.value_of(document, found))
+
+
+def _takes_keywords(document: Document, code: re.Match[str]) -> bool:
+    """Return whether code works on the keywords that its function collects. Each is a site of its own."""
+    function = places.enclosing_callable(document, code.start())
+    listed = function and Signatures.of(document.kind).parameters(document, function)
+    collecting = (one.name for one in listed.parameters if one.kind == "keywords") if listed else ()
+    return any(has_word(code[0], name) for name in collecting)
 
 
 def _chosen(document: Document, member: Place) -> Iterator[Use]:

@@ -137,6 +137,7 @@ async def _reflecting(
 
 def _is_in_the_program(hit: Hit) -> bool:
     is_code = hit.reads and not (hit.reason and hit.site.role == "string")
+    is_code |= hit.exact and hit.site.form == "template"
     return is_code and not Testing.of(hit.document.kind).is_test_code(hit.document.path)
 
 

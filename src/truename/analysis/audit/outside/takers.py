@@ -15,6 +15,7 @@ from truename.analysis.audit.usage import Use
 from truename.analysis.libraries import Libraries
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.signatures import Signatures
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Site, arguments, textual
@@ -128,6 +129,10 @@ async def in_a_library(found: Findings, document: Document, offset: int) -> Take
         ]
         for target in targets or await asyncio.to_thread(_untyped_library, found, document, offset):
             is_plain = uses.plain_modules and uses.plain_modules.search(target.path)
+            # A standard object that is called, such as a cache around a function, takes no member unasked.
+            inference = Inference.of(document.kind)
+            if target.name == inference.special_methods.get("result") and inference.is_standard(target.path):
+                continue
             if not (
                 found.call.snapshot.is_project(target.path) or is_plain or uses.is_inert(target.path, name)
             ):

@@ -40,6 +40,14 @@ class ExactPaths:
     def holds(self, use: Use, *, looked_up: bool) -> bool:
         """Return whether a text is such a path. `looked_up`: it is an argument of a lookup by name."""
         (document, site), declared = use, self._main.declaration
+        is_after_a_dot = site.form == "template" and document.text.endswith(".", 0, site.offset)
+        if (
+            is_after_a_dot
+            and Uses.of(self._main.document.kind).resolves_every_name
+            and self._main.name[0].isupper()
+        ):
+            # Data from outside seldom has keys that are written as a compiled type's members are.
+            return self._is_the_only_member
         if site.form == "template" and not site.receiver:
             applied = _AS_A_TAG_OR_FILTER.search(document.text, max(0, site.offset - _REACH), site.offset)
             return bool(applied) and self._is_the_only_tag_or_filter
@@ -55,9 +63,14 @@ class ExactPaths:
         if is_an_example and self._is_the_only_member:
             return True
         is_listed = document.line_text(document.line_of(site.offset)).lstrip().startswith(":members:")
-        if is_listed and self._scope[-1:] == site.receiver.split(".")[-1:]:
-            return self._is_the_only_type(self._scope[-1])
+        if (is_listed or is_an_example) and (last := site.receiver.rpartition(".")[2]) in self._types:
+            return self._is_the_only_type(last)
         module = Uses.of(self._main.document.kind).module_of_directive(document, site.offset)
+        if is_an_example:
+            root = re.escape(site.receiver.partition(".")[0])
+            module = "".join(
+                {*re.findall(rf">>> from ([\w.]+) import [\w, ]*\b{root}\b(?! as)", document.text)}
+            )
         if site.receiver:
             paths = (site.receiver, *([f"{module}.{site.receiver}"] if module else ()))
             return any(self._leads_here(re.split(r"[.:]+", path)) for path in paths)
@@ -120,10 +133,16 @@ class ExactPaths:
         return bool(modules) and modules <= self._binding and not name_lookup.declared(call, modules, word)
 
     def _is_the_only_type(self, name: str) -> bool:
-        """Return whether the project declares a name only once, in the symbol's file."""
+        """Return whether the project declares the name of one of `_types` only once."""
         call = self._found.call
         named = name_lookup.declared(call, call.snapshot.containing(name), name)
-        return [place.path for place in named] == [self._main.path]
+        return [place.path for place in named] == [self._types.get(name)]
+
+    @cached_property
+    def _types(self) -> dict[str, str]:
+        """By its name, the file of each type that declares the member or one that is tied to it."""
+        tied = (self._main, *filter(self._found.is_tied, self._found.judge.relations))
+        return {name: one.path for one in tied if one.declaration for name in one.declaration.scope[-1:]}
 
     def _is_named_after_its_class(self, receiver: str) -> bool:
         """Return whether a template's variable ends as the name of a member's class does."""
@@ -135,7 +154,9 @@ class ExactPaths:
         """Whether no other member, keyword or key of the project, nor a library's member, has its name."""
         found, main = self._found, self._main
         is_telling = len(spelling.parts(main.name)) > 1
-        if not (main.is_member and is_telling and Inference.of(main.document.kind).declares_its_members):
+        is_compiled = Uses.of(main.document.kind).resolves_every_name
+        is_listable = is_compiled or Inference.of(main.document.kind).declares_its_members
+        if not (main.is_member and is_telling and is_listable):
             return False
         for document in text_sites.mentioning(found.call, main, main.name):
             for site in readings.text_sites(document, main.name):
@@ -144,7 +165,8 @@ class ExactPaths:
                 is_text = site.role not in CODE_ROLES and site.form in ("template", "prose", "code")
                 if not (is_text or is_variable or (hit and not hit.reason)):
                     return False
-        return not (libraries_have(found, main.name) or Libraries(found.call, main.path).missing())
+        is_all_read = is_compiled or not Libraries(found.call, main.path).missing()
+        return is_all_read and not libraries_have(found, main.name)
 
     @cached_property
     def _is_the_only_tag_or_filter(self) -> bool:
@@ -172,7 +194,8 @@ class ExactPaths:
     def _binding(self) -> set[str]:
         """The files at whose top level the symbol has its own name: its own, and those that import it."""
         hits = (hit for hit in self._found.verdicts.values() if not hit.reason and hit.alone)
-        imports = (hit for hit in hits if hit.site.role == "import" and not hit.site.alias)
+        keeping = (hit for hit in hits if not hit.site.alias or hit.site.alias[0] == self._main.name)
+        imports = (hit for hit in keeping if hit.site.role == "import")
         importing = (
             hit.document.path
             for hit in imports

@@ -13,6 +13,7 @@ from truename.analysis.audit.texts import config_keys, lookups
 from truename.analysis.audit.texts.page_names import PageNames
 from truename.analysis.audit.usage import Use
 from truename.analysis.libraries import Libraries
+from truename.analysis.paths.text_references import from_folder
 from truename.analysis.symbols import places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.mocks import Mocks
@@ -20,6 +21,7 @@ from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.syntax import Site, prose, spelling
 from truename.syntax.dialect import words
+from truename.text.comma_list import line_start
 from truename.text.paths import name_of
 
 _MEMBER_CHAIN = re.compile(r"""["']\w+(?:\.\w+)+["']""")
@@ -38,6 +40,8 @@ _OF_ANOTHER_THING = re.compile(
 # The rest of a list that is a command line.
 _OPTION_FOLLOWS = re.compile(r"""["'],[^\[\]]*["'](?:--\w[\w-]+|-\w)["']""")
 _DESTINATION = re.compile(r"""\bdest=["']\Z""")
+# A line that names a module, up to the end of that module's path.
+_OF_A_MODULE = re.compile(r"\s*(?:(?:>>> )?from [\w.]+(?= import )|\.\. (?:auto|current)?module:: [\w.]+)")
 _DOTTED = re.compile(r"[\w.]+")
 _ARROW_KEY = re.compile(r"""["'] *=>""")
 
@@ -56,7 +60,8 @@ class MemberNames:
         (document, site), exposed = use, self._exposed
         holds_value = exposed.is_data or self._main.kind == "property"
         called = document.text.startswith("(", site.offset + len(site.word))
-        if self._is_in_a_modules_path(use):
+        module = site.receiver and _OF_A_MODULE.match(document.text, line_start(document.text, site.offset))
+        if (module and site.offset < module.end()) or self._is_in_a_modules_path(use):
             return False
         if site.form == "code" and not site.receiver and prose.is_in_a_session(document, site.offset):
             # There a bare word is a variable, unless it is a keyword or is declared.
@@ -119,7 +124,7 @@ class MemberNames:
         if site.form == "setting":
             return exposed.is_key and config_keys.may_fill(exposed, use)
         if site.form == "value":
-            return not self._is_for_a_tool(use)
+            return not (self._is_for_a_tool(use) or from_folder(document.path, "translation"))
         if site.form == "script" and not called:
             return exposed.is_key and bool(
                 _KEY_OR_SHORTHAND.match(document.text, site.offset + len(site.word))

@@ -86,7 +86,7 @@ class TextReader:
             return False
         if lookups.looks_up(self._exposed, use) or (form == "template" and self._compiles_templates):
             return True
-        if form == "name" and self._is_a_part_of_a_path(use):
+        if form in ("name", "expression") and self._is_a_part_of_a_path(use):
             return False
         if form == "name" and not use.site.receiver and strings_of_tests.names_something_beside_it(use):
             return False

@@ -27,6 +27,9 @@ _ENTRY_KEY = re.compile(
 )
 # In the config of a tool, these words are the names of git's branches.
 _BRANCHES = ("main", "master")
+_NAME_LIST = re.compile(r"""[\[({]\s*(?:["']\w+["'],?\s*)+[\])}]""")
+# The directives of a manual that take only members.
+_OF_A_MEMBER = re.compile(r"\bauto(?:method|attribute|property)(?:::|\}) [\w.]*\Z")
 _DOTTED = re.compile(r"(\w+)\.(\w+)")
 _OF_THE_ENVIRONMENT = re.compile(r"""(?i)(?:\b(?:get|set|del)env\(|\benv(?:iron)?(?:\[|\.\w+\())["']\Z""")
 _FILE_NAME = re.compile(r"\.(?!delay|apply|run|call)[a-z]{1,4}\b(?![.(])")
@@ -47,6 +50,8 @@ class TopLevelNames:
         """Return whether text leads elsewhere, is for the environment, or has a name that no object has."""
         (document, site), main = use, self._main
         if self._leads_to_another_module(site.receiver) or self._starts_a_modules_path(use):
+            return True
+        if site.form == "code" and _OF_A_MEMBER.search(document.text, max(0, site.offset - 120), site.offset):
             return True
         if not document.kind.family or site.form not in ("name", "key", "stored"):
             return False
@@ -79,6 +84,8 @@ class TopLevelNames:
             return through_module or exposed.is_registered or (main.kind in TYPE_KINDS and self.is_searched)
         if site.form in ("name", "key", "stored") and document.path in self._importing_by_name:
             return True
+        if site.form == "name" and self._is_listed_with_its_neighbours(use):
+            return True
         if self._markup.may_name_global(use) or self._is_named_as_an_entry(use):
             return True
         if site.word in _BRANCHES and not document.kind.family and self._is_for_a_tool(use):
@@ -107,6 +114,24 @@ class TopLevelNames:
             exposed.is_registered or self.is_searched or lookups.computes_names(self._main, document)
         )
         return is_searched or (site.form in ("name", "stored", "value") and self._is_loadable_by(document))
+
+    def _is_listed_with_its_neighbours(self, use: Use) -> bool:
+        """Return whether a string is in a list that mostly spells the other names of our module."""
+        (document, site), main = use, self._main
+        if document.kind.family != main.document.kind.family:
+            return False
+        start = max(document.text.rfind(bracket, 0, site.offset) for bracket in "[({")
+        listed = _NAME_LIST.match(document.text, max(start, 0))
+        others = (
+            set(re.findall(r"\w+", listed[0])) - {main.name}
+            if listed and site.offset < listed.end()
+            else set()
+        )
+        imported = (local for one in syntax.imports(main.document) for _, local in one.names)
+        own = others & {*imported, *(one.name for one in syntax.outline(main.document))}
+        # Plain words may as well be the labels of commands, which code tells apart by hand.
+        is_telling = any(len(spelling.parts(one)) > 1 or one[0].isupper() for one in own)
+        return is_telling and len(own) > max(1, len(others) / 2)
 
     def _leads_to_another_module(self, path: str) -> bool:
         """Return whether a dotted path is a standard module's, or leads to another symbol of our name."""
