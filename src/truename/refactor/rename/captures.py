@@ -56,7 +56,8 @@ async def among_members(
             for path in text_sites.files_of_family(call, members[0], sites.new)
             if not call.pool.lacks(call, path)
         )
-        ours = (Use(d, site) for d in sites.documents() for site in places.sites(d, sites.old))
+        in_code = (one for one in sites.documents() if one.kind.family == members[0].document.kind.family)
+        ours = (Use(d, site) for d in in_code for site in places.sites(d, sites.old))
         uses = (*text_sites.code_sites(call, paths, sites.new), *(use for use in ours if use.key in sites))
         return [use for use in uses if use.site.receiver and use.site.role in ("call", "use")]
 
