@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from truename import syntax
+from truename.languages.javascript.readers import jsdoc
 from truename.languages.semantics.editing import Editing, node_types
 from truename.syntax import Declaration, Site
 from truename.text.document import Document
@@ -64,6 +65,17 @@ class JavaScriptEditing(Editing):
         return (
             "comment" in node_types(document, site.offset)[:1] and "@" in document.text[opened : site.offset]
         )
+
+    def documenting(self, document: Document, parameter: int) -> list[int]:
+        around = syntax.ranges(document, parameter)
+        function = syntax.enclosing(document, parameter)
+        is_own = function and function.signature[0] <= parameter < function.signature[1]
+        if not (function and function.docs and is_own) or "formal_parameters" not in [
+            one[0] for one in around[:3]
+        ]:
+            return []
+        name = document.text[around[0][1] : around[0][2]]
+        return [*jsdoc.parameter_names(document.text, function.docs, name)]
 
     def is_key_string(self, document: Document, site: Site) -> bool:
         outside = (kind for kind in node_types(document, site.offset) if "string" not in kind)

@@ -63,6 +63,10 @@ class Editing(Facet):
         """Return whether the language's tools resolve a word of a comment, so that a rename changes it."""
         return False
 
+    def documenting(self, document: Document, parameter: int) -> list[int]:
+        """Return where a comment that the checker reads names the parameter which is bound at an offset."""
+        return []
+
     def is_key_string(self, document: Document, site: Site) -> bool:
         """Return whether a string is how the language writes a member: `cart["total"]`."""
         return False

@@ -60,6 +60,12 @@ class AuditedSites:
         possible += [hit for hit in usage.possible if hit.shared or hit.key not in sites]
         for hit in possible:
             sites.discard(hit.key)
+        if self._main.declaration is None and sites.get(self._main.key) == sites.new:
+            document = self._main.document
+            for offset in await asyncio.to_thread(
+                Editing.of(document.kind).documenting, document, self._main.offset
+            ):
+                sites.put(document, offset, sites.new)
         return await asyncio.to_thread(self._undecided, possible)
 
     def open_site(self, hit: Hit, *, rebinds: bool = False) -> Undecided:

@@ -68,6 +68,15 @@ def gives_a_type(text: str, start: int, tags: tuple[str, ...], name: str = "") -
     return any(one[1] in tags and name in ("", one[3]) and not _ANY.match(one[2]) for one in written)
 
 
+def parameter_names(text: str, comment: tuple[int, int], name: str) -> Iterator[int]:
+    """Yield where a comment's typed entries name a parameter, and where its guards do."""
+    for one in _TYPE.finditer(text, *comment):
+        if one[1] == "param" and one[3] == name:
+            yield one.start(3)
+        elif guard := re.match(rf"\s*(?:asserts )?({re.escape(name)}) is ", one[2]):
+            yield one.start(2) + guard.start(1)
+
+
 def _comments(text: str) -> list[tuple[int, int]]:
     return [one.span() for one in _COMMENT.finditer(text)] if "/**" in text else []
 
