@@ -9,10 +9,8 @@ from dataclasses import dataclass, field, replace
 
 from truename.analysis.diagnostics import (
     affected_files,
-    import_cycles,
     inactive_code,
     known_faults,
-    malformed_files,
     overlay_limits,
     plain_moves,
     problems,
@@ -21,6 +19,7 @@ from truename.analysis.diagnostics import (
 from truename.analysis.diagnostics.collect import Inspection, by_cause, inspect, not_checked, unserved
 from truename.analysis.diagnostics.matching import Matched, match
 from truename.analysis.diagnostics.overlay_limits import OverlayLimit
+from truename.analysis.diagnostics.own_errors import import_cycles, malformed_files, unbound_names
 from truename.analysis.diagnostics.problems import Problem
 from truename.analysis.diagnostics.uses import changed_declarations, unjudged_uses
 from truename.analysis.diagnostics.uses.broken_declarations import Checked
@@ -125,6 +124,7 @@ async def introduced(
     own = await asyncio.to_thread(list, malformed_files.introduced(change))
     if ALL_NAMES[0] not in audited:
         own += await asyncio.to_thread(import_cycles.introduced, call, change)
+        own += await unbound_names.introduced(call, change)
     wanted = (one for one in own if within(one.path) and problems.at_least(severity, one))
     matched = replace(matched, added=[*matched.added, *wanted])
     failing = {problem.path for problem in matched.added if problem.severity == "error"}

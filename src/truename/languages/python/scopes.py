@@ -4,10 +4,15 @@ from __future__ import annotations
 
 import re
 
-from truename.languages.semantics.scopes import Local, Reference, Scopes
+from truename.languages.python.readers import conditions
+from truename.languages.resolver import ProjectView
+from truename.languages.semantics.scopes import Local, Reference, Scopes, Uncertain, parsed
 from truename.syntax.dialect import words
 from truename.syntax.source import Source
 from truename.syntax.trail import Trail, child, children, field
+from truename.text.cache import CacheKey
+from truename.text.document import Document
+from truename.text.paths import folders_above, join
 
 _FUNCTIONS = words("function_definition lambda")
 _COMPREHENSIONS = words("list_comprehension set_comprehension dictionary_comprehension generator_expression")
@@ -34,13 +39,43 @@ _IMPORTS = words("import_statement import_from_statement future_import_statement
 _PLAIN_DECORATORS = words(
     "property setter staticmethod classmethod overload abstractmethod cached_property contextmanager"
 )
+_CHOICES = words("conditional_expression boolean_operator")
 _GLOBAL = re.compile(r"\bglobal[ \t]+([\w \t,]+)")
 _LAZY_ANNOTATIONS = re.compile(r"^from __future__ import[^\n]*\bannotations\b", re.MULTILINE)
 # Calls whose first argument, or whose `bound`, is a type that may be written as a string.
 _BEFORE_QUOTED_TYPE = re.compile(r"(?:\bcast\(\s*|\bbound\s*=\s*|\bTypeAlias\s*=\s*|\b[A-Z]\w*\[[\w\s.,]*)\Z")
 
 
+_VERSION_FILES = ("pyproject.toml", ".python-version")
+_UNCERTAIN = CacheKey[Uncertain]()
+# From Python 3.14 on, no annotation is evaluated unasked.
+_NEEDS_LAZY_VERSION = re.compile(
+    r"""(?m)(?:^(?:requires-)?python *= *["'][>=~^ ]*|\A)3\.(?:1[4-9]|[2-9]\d)"""
+)
+
+
 class PythonScopes(Scopes):
+    has_names_for_checker = True
+
+    def uncertain_names(self, document: Document) -> Uncertain:
+        if document.kind.host or document.path.endswith(".pyi"):
+            return Uncertain()
+        return document.cache.compute(_UNCERTAIN, lambda: conditions.uncertain_names(document.text))
+
+    def unbound_uses(self, project: ProjectView, document: Document) -> list[Reference]:
+        names = self.uncertain_names(document).for_checker if "TYPE_CHECKING" in document.text else ()
+        uses = [
+            one for one in self.references(document, names) if not (one.types_only or one.export or one.write)
+        ]
+        if not uses:
+            return []
+        source = parsed(document)
+        settings = (join(folder, name) for folder in folders_above(document.path) for name in _VERSION_FILES)
+        is_lazy = bool(source.matches(_LAZY_ANNOTATIONS)) or any(
+            _NEEDS_LAZY_VERSION.search(project.text(path)) for path in settings if path in project.paths
+        )
+        return [one for one in uses if _is_evaluated(source, one, has_lazy_annotations=is_lazy)]
+
     def read(self, source: Source, trail: Trail, name: str, offset: int) -> Reference | Local | None:
         if trail.type(0) == "string_content":
             return _in_string(source, trail, name, offset)
@@ -73,6 +108,25 @@ class PythonScopes(Scopes):
         return Reference(
             name, offset, at_load=not lazy and _scope(trail, 0, _FUNCTIONS) is None, types_only=unread
         )
+
+
+def _is_evaluated(source: Source, use: Reference, *, has_lazy_annotations: bool) -> bool:
+    """Return whether a name is looked up when the program gets there, and not only by a checker."""
+    trail = Trail(source.root)
+    trail.seek(use.offset, use.end)
+    for node in trail.nodes:
+        tested = source.field(node, "condition") if node.type in ("if_statement", "elif_clause") else ""
+        if (
+            "TYPE_CHECKING" in (source[node] if node.type in _CHOICES else tested)
+            or node.type == "type_alias_statement"
+        ):
+            return False
+    if any(trail.fills(level, "type_parameters") for level in range(len(trail.nodes))):
+        return False
+    if not _in_annotation(trail):
+        return True
+    is_a_locals = trail.above({"assignment"}, 64) is not None and _scope(trail, 0, _FUNCTIONS) is not None
+    return not (has_lazy_annotations or is_a_locals)
 
 
 def _is_label(trail: Trail) -> bool:

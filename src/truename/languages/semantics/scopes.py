@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from truename.languages.facet import Facet
+from truename.languages.resolver import ProjectView
 from truename.syntax.loading import dialect_of
 from truename.syntax.source import Source, parse
 from truename.syntax.textual import whole_words
@@ -49,6 +51,15 @@ class Local:
     end: int
 
 
+class Uncertain(NamedTuple):
+    """The names of a module that a checker sees, and that the running program may not have."""
+
+    # It never has these.
+    for_checker: Collection[str] = ()
+    # It has these only under some condition.
+    conditional: Collection[str] = ()
+
+
 _OCCURRENCES = CacheKey[tuple[list[Reference], list[Local]]]()
 
 
@@ -63,10 +74,19 @@ class Scopes(Facet):
     """A language without a subclass finds no reference, so only those with one may rely on the answer."""
 
     module = "scopes"
+    # A file can bind a name for a checker alone, which then accepts any use of it.
+    has_names_for_checker = False
 
     def read(self, source: Source, trail: Trail, name: str, offset: int) -> Reference | Local | None:
         """Return what the word at the end of the trail is, or None if it neither uses nor hides a name."""
         return None
+
+    def uncertain_names(self, document: Document) -> Uncertain:
+        return Uncertain()
+
+    def unbound_uses(self, project: ProjectView, document: Document) -> list[Reference]:
+        """Return the uses that run, of the names that a document binds only for a checker."""
+        return []
 
     def references(
         self, document: Document, names: Iterable[str], binder: int = TOP_LEVEL

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from xml.parsers import expat
 
-from truename.analysis.diagnostics import repeated_keys
+from truename.analysis.diagnostics.own_errors import repeated_keys
 from truename.analysis.diagnostics.problems import Problem
 from truename.analysis.diagnostics.versions import Change
 from truename.frameworks import template_tags

@@ -1,0 +1,1 @@
+"""The faults that no server reports, and that are errors of Truename's own."""
