@@ -49,6 +49,7 @@ _IS_THE_PROGRAM = re.compile(
 )
 _ONE_VALUE = re.compile(r"^module\.exports\s*=\s*[\w$]+;?\s*$", re.MULTILINE)
 _OWN_EXPORT = re.compile(r"(?:module\.)?exports\.([\w$]+)\s*=")
+_VAR = re.compile(r"[\s({;]var ([\w$]+)")
 _OWNED = re.compile(r"([\w$]+)(?:\.[\w$]+)+\s*=[^=]")
 _MOCK = re.compile(r"\b(?:jest|vi|vitest)\s*\.\s*\w*(?:[mM]ock|Actual)\w*\s*(?:<[^()]*>)?\(\s*[\"'`]\Z")
 _TAKEN = re.compile(r"[\"'`]\s*\)\)?\.(?:then\(\s*\(?\s*(?:\{([^}]*)\}|([\w$]+)\)?\s*=>([^\n]*))|([\w$]+))")
@@ -78,6 +79,14 @@ class JavaScriptSymbolMoves(SymbolMoves):
                     if node.start_byte <= each.offset < node.end_byte and not each.scope
                 )
                 yield _unit(document, source, node, list(inside))
+
+    def bound_names(self, document: Document) -> set[str]:
+        """Also return each `var` that a block at the top level declares."""
+        blocks = (unit for unit in self.units(document) if not unit.names)
+        found = (one for unit in blocks for one in _VAR.finditer(document.text, unit.head, unit.end))
+        scopes = Scopes.of(document.kind)
+        hoisted = {one[1] for one in found if not scopes.is_hidden(document, one[1], one.start(1))}
+        return super().bound_names(document) | hoisted
 
     def tidied(self, before: Document, text: str) -> str:
         """Keep a module one. Without any import or export it would be a script, which cannot be imported."""

@@ -132,7 +132,16 @@ class ImportEdits(Facet):
             if before.text.count(binding.local) != after.text.count(binding.local)
             if not self.is_passed_on(after, binding)
             if not self.uses(after, binding) and self.uses(before, earlier[binding])
+            if not self._brings_a_package(after, binding)
         ]
+
+    def _brings_a_package(self, document: Document, binding: Binding) -> bool:
+        """Return whether code uses a package on the way to a dotted name, and no other import loads that."""
+        others = [f"{one.local}." for one in self.bindings(document) if one != binding and not one.nested]
+        packages = (binding.local[: dot.end()] for dot in re.finditer(r"\.", binding.local))
+        own = tuple(package for package in packages if not any(one.startswith(package) for one in others))
+        uses = Scopes.of(document.kind).references(document, [binding.root]) if own else ()
+        return any(document.text.startswith(own, use.offset) for use in uses)
 
     def without_unused(self, before: Document, after: Document, keep: Collection[str] = ()) -> str:
         """Return the text after an edit, less the imports that it left unused. Those named in `keep` stay."""

@@ -64,11 +64,13 @@ def _take_helpers(transfer: Transfer, source: Source, users: Users) -> None:
         transfer.remark_along(sorted(helpers), "as nothing else uses them and an import would make a cycle")
     needed, there = source.free_names().keys() - set(source.names), facet.bound_names(transfer.target)
     repeatable = (unit for unit in units if unit.per_file or (unit.chosen and there.isdisjoint(unit.chosen)))
-    source.copied = [unit for unit in repeatable if cyclic and needed & {*unit.names, *unit.chosen} - there]
+    unimportable = (
+        needed if cyclic else needed.intersection(transfer.scopes.uncertain_names(document).conditional)
+    )
+    source.copied = [unit for unit in repeatable if unimportable & {*unit.names, *unit.chosen} - there]
     if copied := [name for unit in source.copied for name in (*unit.names, *unit.chosen)]:
-        transfer.call.remark(
-            f"{transfer.target.path} gets its own {listed(copied)}, as an import would make a cycle."
-        )
+        why = "would make a cycle" if cyclic else "may fail"
+        transfer.call.remark(f"{transfer.target.path} gets its own {listed(copied)}, as an import {why}.")
 
 
 def _leave(

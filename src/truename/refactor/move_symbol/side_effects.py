@@ -9,7 +9,7 @@ from truename.analysis.audit.outside import subclass_registries
 from truename.frameworks.base import Declared
 from truename.languages.semantics.testing import Testing
 from truename.refactor import load_effects
-from truename.refactor.move_symbol import runners
+from truename.refactor.move_symbol import load_order, runners
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.move_symbol.users import Users
 
@@ -23,6 +23,7 @@ def check(transfer: Transfer, source: Source, users: Users) -> None:
     _check_registration(transfer, source, users)
     _check_loading(transfer, source, users)
     _check_set_up(transfer, source)
+    transfer.proposal.blockers += load_order.blockers(transfer, source)
     transfer.proposal.blockers += runners.blockers(transfer, source)
 
 

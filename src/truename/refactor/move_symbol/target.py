@@ -158,9 +158,16 @@ class Target:
         """Import into the target what stays in the source."""
         transfer, facet = self._transfer, self._facet
         is_type = any(unit.is_type for unit in facet.units(source.document) if name in unit.names)
-        typed = all(use.types_only for use in uses) and (
-            transfer.is_cyclic(source) or facet.prefers_type_import(source.document, is_type)
+        uncertain = transfer.scopes.uncertain_names(source.document)
+        typed = name in uncertain.for_checker or (
+            all(use.types_only for use in uses)
+            and (transfer.is_cyclic(source) or facet.prefers_type_import(source.document, is_type))
         )
+        if name in uncertain.conditional and not typed:
+            why = f"The code needs {name}, which {source.path} binds only under a condition"
+            transfer.proposal.blockers.append(
+                f"{why}, so its import may fail. Bind it in every branch first."
+            )
         publics = [each.public for each in facet.exports(source.document) if each.local == name]
         publics += (
             unit.public
