@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from truename import syntax
@@ -44,6 +44,8 @@ _OF_EVERY_MODEL = words(
 _RELATION = re.compile(r"""\b(?:ForeignKey|OneToOneField|ManyToManyField)\(\s*(?:to=)?["']?(?:\w+\.)*(\w+)""")
 _ONE_TO_ONE = re.compile(r"\w+(?::[^=]+)? = (?:\w+\.)?OneToOneField\(")
 _RELATED_NAME = re.compile(r"""\brelated_name=["'](\w*)""")
+_CLASS = re.compile(r"class (\w+)")
+_ACCESSOR_WORDS = CacheKey[set[str]]()
 _ACCESSORS = CacheKey[dict[str, list[Declared]]]()
 _TAG_LIBRARY = re.compile(r"^from django(?:\.template)? import (?s:.*)\bLibrary\(\)", re.MULTILINE)
 _WRAPPERS = words("argument_list keyword_argument list tuple binary_operator parenthesized_expression")
@@ -110,8 +112,14 @@ class Django(Framework):
         return django_apps.misplaced(project, symbol, path, stays_loaded=stays_loaded) if is_a_model else ""
 
     def attached_as(self, project: Project, word: str) -> list[Declared]:
+        # Only a file that may give the name is parsed.
         documents = map(project.document, project.containing("OneToOneField"))
-        return [model for document in documents for model in _reverse_accessors(document).get(word, ())]
+        giving = (
+            one
+            for one in documents
+            if word in one.cache.compute(_ACCESSOR_WORDS, partial(_accessor_words, one))
+        )
+        return [model for document in giving for model in _reverse_accessors(document).get(word, ())]
 
     def is_loaded_by_templates(self, document: Document) -> bool:
         return "/templatetags/" in f"/{document.path}" and bool(_TAG_LIBRARY.search(document.text))
@@ -121,6 +129,11 @@ class Django(Framework):
         is_filter = {mark.rpartition(".")[2] for mark in declared.decorators} - {"stringfilter"} == {"filter"}
         takes_a_keyword = "needs_autoescape" in document.text[declared.start : declared.signature[0]]
         return is_filter and not takes_a_keyword and bool(_TAG_LIBRARY.search(document.text))
+
+
+def _accessor_words(document: Document) -> set[str]:
+    classes = (name.lower() for name in _CLASS.findall(document.text))
+    return {*classes, *_RELATED_NAME.findall(document.text)}
 
 
 def _reverse_accessors(document: Document) -> dict[str, list[Declared]]:

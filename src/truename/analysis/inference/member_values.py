@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
-from truename import frameworks
 from truename.analysis.inference import escapes
 from truename.analysis.inference.duck_typing import DuckTyping, is_distinctive
 from truename.analysis.inference.members import Members
@@ -77,8 +76,9 @@ class MemberValues:
             else:
                 found.append(SEALED if holder.kind == "sealed" else UNKNOWN)
         if holders.open and not called:
-            attached = await asyncio.to_thread(frameworks.attached_as, self._call.snapshot, document, word)
-            found += (one(Object("instance", Place.of(*kind))) for kind in attached)
+            found += (
+                one(Object("instance", kind)) for kind in await self._members.attached_as(document, word)
+            )
         escaping = partial(escapes.from_member, self._call, word, document.kind.family)
         if not holders.open or holders.foreign:
             return await escapes.unless_it_does(union(found), escaping)

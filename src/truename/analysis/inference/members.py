@@ -11,7 +11,7 @@ from itertools import islice
 from operator import gt
 from typing import NamedTuple
 
-from truename import syntax
+from truename import frameworks, syntax
 from truename.analysis.inference.objects import Object
 from truename.analysis.symbols import name_lookup, places, resolve
 from truename.analysis.symbols.inheritance import FEW_TYPES, Lineage
@@ -46,6 +46,7 @@ class Members:
         self._named: dict[tuple[str, int], list[Place]] = {}
         self._writing: dict[str, list[Document]] = {}
         self._by_name: dict[str, bool] = {}
+        self._attached: dict[str, list[Place]] = {}
 
     async def look_up(self, holder: Object, word: str) -> Lookup:
         """Return the declaration that an object's class has for a name, or else those of its subclasses."""
@@ -150,6 +151,13 @@ class Members:
         if word not in self._by_name:
             self._by_name[word] = await asyncio.to_thread(search)
         return self._by_name[word]
+
+    async def attached_as(self, document: Document, word: str) -> list[Place]:
+        """Return the classes of which a framework puts an object on others, as a member of this name."""
+        if word not in self._attached:
+            found = await asyncio.to_thread(frameworks.attached_as, self._call.snapshot, document, word)
+            self._attached[word] = [Place.of(*kind) for kind in found]
+        return self._attached[word]
 
     async def common_base(self, members: list[Place]) -> list[Place]:
         """Return the one member that all of these are or override, or else all of them."""

@@ -55,15 +55,15 @@ _NEEDS_LAZY_VERSION = re.compile(
 
 
 class PythonScopes(Scopes):
-    has_names_for_checker = True
+    checkers_flag = "TYPE_CHECKING"
 
     def uncertain_names(self, document: Document) -> Uncertain:
         if document.kind.host or document.path.endswith(".pyi"):
             return Uncertain()
-        return document.cache.compute(_UNCERTAIN, lambda: conditions.uncertain_names(document.text))
+        return document.cache.compute(_UNCERTAIN, lambda: conditions.uncertain_names(document, self))
 
     def unbound_uses(self, project: ProjectView, document: Document) -> list[Reference]:
-        names = self.uncertain_names(document).for_checker if "TYPE_CHECKING" in document.text else ()
+        names = self.names_for_checker(document)
         uses = [
             one for one in self.references(document, names) if not (one.types_only or one.export or one.write)
         ]

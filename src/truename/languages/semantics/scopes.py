@@ -74,15 +74,21 @@ class Scopes(Facet):
     """A language without a subclass finds no reference, so only those with one may rely on the answer."""
 
     module = "scopes"
-    # A file can bind a name for a checker alone, which then accepts any use of it.
-    has_names_for_checker = False
+    # The word by which a file binds names for a checker alone, which then accepts any use of them.
+    checkers_flag = ""
 
     def read(self, source: Source, trail: Trail, name: str, offset: int) -> Reference | Local | None:
         """Return what the word at the end of the trail is, or None if it neither uses nor hides a name."""
         return None
 
     def uncertain_names(self, document: Document) -> Uncertain:
+        """Return the names of a module that the running program may not have."""
         return Uncertain()
+
+    def names_for_checker(self, document: Document) -> Collection[str]:
+        """Return those of them that it never has. Most files need no parse."""
+        may_have_some = self.checkers_flag and self.checkers_flag in document.text
+        return self.uncertain_names(document).for_checker if may_have_some else ()
 
     def unbound_uses(self, project: ProjectView, document: Document) -> list[Reference]:
         """Return the uses that run, of the names that a document binds only for a checker."""

@@ -22,7 +22,7 @@ from truename.workspace.files.snapshot import Snapshot
 
 async def introduced(call: Call, change: Change) -> list[Problem]:
     """Return an error at each new use or import of such a name. No server reports those."""
-    changed = [new for _, new in change.pairs() if new and Scopes.of(new.kind).has_names_for_checker]
+    changed = [new for _, new in change.pairs() if new and Scopes.of(new.kind).checkers_flag]
     hiding = await asyncio.to_thread(lambda: [one.path for one in changed if _hides_more(change, one)])
     users = {user for path in hiding for user, _ in await imports.importers_of(call, path)}
     paths = sorted({*users, *(one.path for one in changed)})
@@ -54,7 +54,7 @@ def _hides_more(change: Change, document: Document) -> bool:
 
 
 def _hidden(document: Document) -> set[str]:
-    return {*Scopes.of(document.kind).uncertain_names(document).for_checker}
+    return {*Scopes.of(document.kind).names_for_checker(document)}
 
 
 def _problems(snapshot: Snapshot, document: Document) -> Iterator[Problem]:
