@@ -123,6 +123,7 @@ class PythonFormats(Formats):
         r"(?:\b(?:[A-Z]\w*|cls|evolve|multiple)|replace|_mock|__class__|\))"
         r"\((?:[^()]|\([^()]*\))*?\*\*(?!kw\w*,?\s*\))"
     )
+    spreading_call = r"\b(?<!def )NAME\((?:[^()]|\([^()]*\))*?\*\*(?!kw\w*,?\s*\))"
     naming_hook = "__set_name__"
     type_name = re.compile(r"\b(?:(\w+)\.__class__|type\((\w+)\)|(cls))\.__name__")
     keyed_by_name = re.compile(r"(?<![\w.])(\w+)\.__name__(?:\.\w+\([^()]*\))*(?:\] =|:) \1\b")

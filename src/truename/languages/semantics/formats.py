@@ -83,6 +83,8 @@ class Formats(Facet):
     naming_hook = ""
     # Matches code that may set the fields of an object from the keys of a mapping.
     filling_by_keys: re.Pattern[str] | None = None
+    # A call of the function NAME whose keywords are the keys of a mapping.
+    spreading_call = r"(?!)"
     # Matches code that merges one of the objects OWNER with others.
     merging = ""
     # Matches the names of libraries' macros that make keys of the names which they are given.

@@ -54,16 +54,20 @@ async def of_member(found: Findings, exposed: Exposure) -> HiddenCaller | None:
 def _values(documents: Sequence[Document], patterns: Sequence[re.Pattern[str]]) -> Iterator[Use]:
     """Yield the name that is the group `value` of each match of some patterns."""
     for document, pattern in product(documents, patterns):
-        for found in (one for one in pattern.finditer(document.text) if not _takes_keywords(document, one)):
-            yield from (Use(document, site) for site in given_values.value_of(document, found))
+        for found in pattern.finditer(document.text):
+            if not _takes_spelled_keywords(document, found, documents):
+                yield from (Use(document, site) for site in given_values.value_of(document, found))
 
 
-def _takes_keywords(document: Document, code: re.Match[str]) -> bool:
-    """Return whether code works on the keywords that its function collects. Each is a site of its own."""
+def _takes_spelled_keywords(document: Document, code: re.Match[str], program: Sequence[Document]) -> bool:
+    """Return whether code works on the keywords that its function collects, and each call spells them out."""
     function = places.enclosing_callable(document, code.start())
     listed = function and Signatures.of(document.kind).parameters(document, function)
     collecting = (one.name for one in listed.parameters if one.kind == "keywords") if listed else ()
-    return any(has_word(code[0], name) for name in collecting)
+    if not (function and any(has_word(code[0], name) for name in collecting)):
+        return False
+    spreading = re.compile(Formats.of(document.kind).spreading_call.replace("NAME", re.escape(function.name)))
+    return not any(spreading.search(one.text) for one in program if function.name in one.text)
 
 
 def _chosen(document: Document, member: Place) -> Iterator[Use]:
