@@ -61,6 +61,7 @@ _QUOTED_STEM = re.compile(r"""\(["'][\w/-]+\.\Z""")
 _HISTORY = re.compile(
     r"(?i)(?:^|/)(?:change(?:s|log)|history|news|release[-_]?notes|releases/[^/]*)(?:\.\w+)?\Z"
 )
+_VERSION_HEADING = re.compile(r"(?m)^(?:#+ \[?)?(?:[A-Z][\w-]* )?v?\d+\.\d")
 _RUN_LINE = re.compile(r"\s*(?:>>>|\.\.\.) ")
 # What may follow the fence of an example that is run. Any other word names another language, or opts out.
 _RUN_FENCE = re.compile(r"(?:[\s,]|rust|no_run|should_panic|compile_fail|edition\d+|E\d+)*")
@@ -211,6 +212,11 @@ def is_in_a_session(document: Document, offset: int) -> bool:
     return _follows_a_prompt(document.text, offset, _line_around(document.text, offset, offset, 0, offset)[0])
 
 
+def _is_a_history(document: Document) -> bool:
+    """Return whether a document tells of earlier versions. Its name alone may be that of a feature."""
+    return bool(_HISTORY.search(document.path) and _VERSION_HEADING.search(document.text))
+
+
 def in_file(document: Document, start: int, end: int, *, is_page: bool = False) -> Reading:
     """Return how a word reads in a template, a config, a script or a document, whatever its extension.
 
@@ -219,7 +225,7 @@ def in_file(document: Document, start: int, end: int, *, is_page: bool = False) 
     text, role = document.text, document.kind.role
     if is_page or (role == "other" and _PAGE.search(text, 0, 4 * _REACH)):
         role = "template"
-    if role == "prose" and _HISTORY.search(document.path):
+    if role == "prose" and _is_a_history(document) and not markup.in_tag(text, start, end, 0, len(text)):
         return PROSE
     before, after = _line_around(text, start, end, 0, len(text))
     if (reading := in_comment(text, start, end)) != PROSE:
