@@ -141,8 +141,8 @@ def _reverse_accessors(document: Document) -> dict[str, list[Declared]]:
 
     def read() -> dict[str, list[Declared]]:
         found: dict[str, list[Declared]] = {}
-        for one in (one for one in syntax.declarations(document) if one.kind == "field" and one.parent):
-            if one.parent and _ONE_TO_ONE.match(document.text, one.offset):
+        for one in syntax.declarations(document):
+            if one.kind == "field" and one.parent and _ONE_TO_ONE.match(document.text, one.offset):
                 named = _RELATED_NAME.search(document.text, one.offset, one.end)
                 name = named[1] if named else one.parent.name.lower()
                 found.setdefault(name, []).append(Declared(document, one.parent))

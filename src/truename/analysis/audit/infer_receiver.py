@@ -158,11 +158,12 @@ class InferenceResolver:
                 found, await copies.copied(found.call, self._evaluator, document, callee)
             )
         kinds = [Object("instance", one, exact=True) for one in targets if one.kind == "class"]
-        if callee is not None and not kinds and await found.callees.is_a_record(document, callee):
-            return Resolution(another=True)
-        functions = await found.callees.at(document, callee) if callee is not None and not kinds else []
-        if functions and all(_has_parameter(function, site.word) for function in functions):
-            return Resolution(another=True)
+        if callee is not None and not kinds:
+            if await found.callees.is_a_record(document, callee):
+                return Resolution(another=True)
+            functions = await found.callees.at(document, callee)
+            if functions and all(_has_parameter(function, site.word) for function in functions):
+                return Resolution(another=True)
         if len(kinds) != 1 or not await members.is_constructed_by_a_library(kinds[0]):
             return None
         return await self._fields_of(found, kinds)

@@ -167,7 +167,7 @@ def match(
 
 
 def _is_of_an_import(problem: Problem) -> bool:
-    """Return whether a problem stands on the name of a module from outside the project's folders."""
+    """Return whether a problem stands on the module of an import that is not relative, and names it."""
     found = (one for one in syntax.imports(problem.document) if problem.start <= one.offset < problem.end)
     return any(not one.module.startswith(".") and one.module in problem.message for one in found)
 

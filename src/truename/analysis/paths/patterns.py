@@ -32,8 +32,9 @@ _CHECKERS_CONFIG = re.compile(
     r"\.\w*(?:lint|prettier|coverage|spell)|\w*(?:lint|prettier|spell)[\w-]*\.config\."
 )
 _LISTING = re.compile(r"(?i)(?:(?:read|list|scan|iter|walk)_?dir\w*|\bwalk|listFiles|require\.context)\(")
-# What precedes a glob that a build reads from its own file's folder.
+# The words by which a build lists files with a glob.
 _GLOBBING = ("wildcard", "GLOB", "glob")
+# What precedes a glob that a build reads from its own file's folder.
 _BESIDE = re.compile(r"(?:\$\(wildcard |\(GLOB |\bsrcs = glob\(\[)[^()\n]*\Z")
 _STARRED_LINE = re.compile(r"^[^*\n]*+\*.*", re.MULTILINE)
 _GLOBS = CacheKey[list[re.Match[str]]]()

@@ -100,6 +100,8 @@ class ModuleText(NamedTuple):
 
 
 class CommentTypes(NamedTuple):
+    """The names of the types that a file's comments use, declare and import, as JSDoc's do."""
+
     used: Collection[str] = ()
     declared: Collection[str] = ()
     imported: Sequence[Binding] = ()

@@ -16,12 +16,14 @@ from truename.text.document import Document
 
 def blockers(transfer: Transfer) -> Iterator[str]:
     """Yield why some file would load a module that its stage forbids, as it has not done so far. Blocks."""
+    if not (stages := frameworks.stages(transfer.target)):
+        return
     call, changes, kind = transfer.call, transfer.proposal.changes, transfer.target.kind
     before = Loader(kind, SnapshotView(call.snapshot), call.document, with_hosts=True)
     after = Loader(kind, PendingView(call, changes), changes.document, with_hosts=True)
     changed = [path for path, text in changes.texts().items() if text]
     around = sorted({*changed, *transfer.graph.dependents(changed)} & transfer.graph.links.keys())
-    for stage in frameworks.stages(transfer.target):
+    for stage in stages:
         for path in around:
             if not _holds(stage.starts, call.document, path):
                 continue

@@ -30,7 +30,7 @@ def specifiers(text: str) -> Iterator[tuple[str, int]]:
 def imported(text: str) -> Iterator[Binding]:
     """Yield what the `@import` tags bind. Each offset is that of the module."""
     for tag in (tag for comment in _comments(text) for tag in _IMPORT_TAG.finditer(text, *comment)):
-        listed = tag[1].find("{") % (len(tag[1]) + 1)
+        listed = len(tag[1].partition("{")[0])
         for one in _IMPORTED_NAME.finditer(tag[1]):
             name = "" if one[1] == "*" else one[1] if one.start() > listed else "default"
             yield Binding(tag[2], name, one[2] or one[1], types_only=True, offset=tag.start(2))
