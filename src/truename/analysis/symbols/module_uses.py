@@ -4,32 +4,20 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from truename import syntax
 from truename.analysis import imports
-from truename.analysis.symbols import lazy_imports
-from truename.errors import InputError
+from truename.analysis.symbols import built_paths, lazy_imports
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import Site, readings
 from truename.text.cache import CacheKey
 from truename.text.document import Document
-from truename.text.paths import folder_of
 from truename.workspace.call import Call
 
-_LOADS = CacheKey[bool]()
 _QUICK_FILES = 60
-# A module's path with an open start: `"%s.NAME"`.
-_OPEN_START = r"""(?:%s|\}|\+\s*["'`])[./]NAME(?:\.\w+)?["'`]"""
-# The start of a path into the file's own folder: `"./"` as the argument of a LOADER, or `"{__package__}."`.
-_OWN_FOLDER = r"""(?:(?=LOADER)[\w.]+\(\s*f?["'`]\./?|\{__\w+__\}\.)"""
-# The open end of a path: `{name}`, `" + name` or `*`.
-_OPEN_END = r"""(?:["'`]\s*\+|\$?\{|%s|[\w-]*\*)"""
-# The rest of a path after its open part, if that ends in a file's extension.
-_EXTENSION = re.compile(r"""(?:[\w.]*\})?(\.\w+)["'`]""")
 
 
 @dataclass(frozen=True)
@@ -96,7 +84,7 @@ async def of(call: Call, path: str, *, quick: bool = False, is_barrel: bool = Fa
     def read() -> ModuleUses:
         named = any(_is_named(call, one) or any(lazy_imports.of_file(call, one)) for one in paths)
         handed_on = is_value or any(_is_handed_on(call.document(importer), word) for importer, word in whole)
-        handed_on = handed_on or any(any(built_paths(call, module)) for module in paths)
+        handed_on = handed_on or any(any(built_paths.to(call, module)) for module in paths)
         aliases = [
             (p, s.alias[0]) for p, word in whole for s in syntax.sites(call.document(p), word) if s.alias
         ]
@@ -128,39 +116,6 @@ def _is_named(call: Call, path: str) -> bool:
             if site.receiver.rpartition(".")[2] in folders[-1:] or not (site.receiver or folders):
                 return True
     return False
-
-
-def built_paths(call: Call, path: str) -> Iterator[tuple[Document, re.Match[str]]]:
-    """Yield where code that loads modules has a path with an open part that fits a module's. Blocks."""
-    kind = call.kind(path)
-    loader = Uses.of(kind).computed_import
-    if loader is None:
-        return
-    *folders, name = Symbols.of(kind).module_parts(path)
-    folder = folder_of(path)
-    beside = call.snapshot.starting_with(kind.language, f"{folder}/" if folder else "")
-    relative = _OWN_FOLDER.replace("LOADER", loader.pattern) + _OPEN_END
-    searches = [
-        (call.snapshot.containing(name), _OPEN_START.replace("NAME", re.escape(name))),
-        ([one for one in beside if folder_of(one) == folder], relative),
-        *((call.snapshot.containing(one), rf"\b{re.escape(one)}[./]{_OPEN_END}") for one in folders[-1:]),
-    ]
-
-    def loads(file: str) -> bool:
-        cache = call.snapshot.files[file].cache
-        try:
-            return cache.compute(_LOADS, lambda: bool(loader.search(call.document(file).text)), kind.family)
-        except InputError:
-            return False  # The note on files that were not searched names it.
-
-    def fits(start: re.Match[str]) -> bool:
-        extension = _EXTENSION.match(start.string, start.end()) if "/" in start[0] else None
-        return extension is None or call.kind(f"{name}{extension[1]}").family == kind.family
-
-    for files, pattern in searches:
-        for file in (file for file in files if call.kind(file).family == kind.family and loads(file)):
-            document = call.document(file)
-            yield from ((document, one) for one in re.finditer(pattern, document.text) if fits(one))
 
 
 def _is_handed_on(document: Document, word: str) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from truename import frameworks, syntax
 from truename.analysis import imports
 from truename.analysis.paths.text_references import names_a_branch
-from truename.analysis.symbols import lazy_imports, module_uses
+from truename.analysis.symbols import built_paths, lazy_imports
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
@@ -45,7 +45,7 @@ def own_places(document: Document, move: PathMap, settled_lines: Collection[int]
             yield site_at(document, place.offset, place.word, "computed")
 
 
-def built_paths(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Undecided]:
+def open_paths(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Undecided]:
     """Yield the paths that a loader builds and that may lead to a moving module which is imported too."""
     source = move.source
     if (
@@ -53,7 +53,7 @@ def built_paths(call: Call, graph: imports.Graph, move: PathMap) -> Iterator[Und
         and graph.importers[source]
         and not Testing.of(call.kind(source)).is_test_code(source)
     ):
-        for document, found in module_uses.built_paths(call, source):
+        for document, found in built_paths.to(call, source):
             # A glob is listed among the paths in text, and only if it would no longer match.
             if not found[0].endswith("*"):
                 yield site_at(document, found.start(), "", "computed")

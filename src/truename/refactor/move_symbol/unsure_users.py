@@ -8,7 +8,7 @@ import re
 from truename import syntax
 from truename.analysis.audit.usage import Hit
 from truename.analysis.imports import untraced
-from truename.analysis.symbols import module_uses
+from truename.analysis.symbols import built_paths, module_uses
 from truename.analysis.symbols.subject import Subject
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.uses import Uses
@@ -39,7 +39,7 @@ async def among(transfer: Transfer, subject: Subject, possible: list[Hit]) -> li
         )
         if is_imported_back and transfer.facet.exports_everything:
             return shown
-        if any(module_uses.built_paths(call, path)):
+        if any(built_paths.to(call, path)):
             return possible
         move = PathMap(path, transfer.target.path, {path: transfer.target.path})
         importers = {importer for importer, _ in untraced.broken_by(call, transfer.graph, move)}
