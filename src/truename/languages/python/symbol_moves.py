@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from truename import syntax
@@ -39,7 +40,12 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _OWN_NAME = re.compile(r"\w+(?:\s*:[^=\n]+)?\s*=.*(?<![\w.])__name__\b", re.DOTALL)
-_OF_THE_MODULE = re.compile(r"(?<![\w.])(?:__doc__\b(?! = )|__name__(?= [!=]= ))")
+# The module's docstring, and its name where that is compared, returned, or part of a key that is no logger's.
+_OF_THE_MODULE = re.compile(
+    r"(?<![\w.])(?P<word>__doc__\b(?! = )|__spec__(?=\.name)|__name__(?= [!=]= )|(?<=return )__name__"
+    r"""|(?<!ogger\()__name__(?= \+ ["']\S+["']))"""
+    r"""|(?<!ogger\()\bf["'][^\s"']*\{(?P<key>__name__)\}[^\s"']*["']"""
+)
 _PER_FILE = re.compile(
     r"\w+(?:\s*:\s*[\w.]+)?\s*=\s*[\w.]*(?:get_?[lL]ogger\((?:__name__)?\)|(?:TypeVar|ParamSpec)\(\S+\))\s*\Z"
 )
@@ -67,6 +73,18 @@ class PythonSymbolMoves(SymbolMoves):
         r"""(?i)(?:log(?:ger|s)?\s*[(=]|record_tuples\b[^"']*\(|\.name ==)\s*["']\Z|\bqualname *= *\Z"""
     )
     logger_settings = re.compile(r"\bloggers\b")
+    annotation_readers = MappingProxyType(
+        {
+            "__annotations__": re.compile(
+                r"__annotations__[\"')]*(?:\[|\.(?:get|items|values)\(|, \{\}\)\.items)"
+            ),
+            "annotation": re.compile(r"\.annotation(?: is (?!not |\S*empty)|\(| in | == (?!\S*empty))"),
+            "fields": re.compile(
+                r"\b(\w+)\.type\b.* for \1 in (?:\w+\.)?fields\("
+                r"|for (\w+) in (?:\w+\.)?fields\((?:.*\n){1,12}?.*\b\2\.type\b"
+            ),
+        }
+    )
     set_up = re.compile(r"(?i)env(?:iron)?\b|chdir|\.setup\(|\.configure\(|patch_?all|setlocale|seed\(|tzset")
     pure_call = re.compile(
         r"(?:\w+\.)?(?:TypeVar|ParamSpec|NewType|namedtuple|timedelta|Decimal|Fraction|OrderedDict|defaultdict"
@@ -148,9 +166,10 @@ class PythonSymbolMoves(SymbolMoves):
         left = {word for unit in staying for word in re.findall(r"\w+", source.text[unit.head : unit.end])}
         for unit in units:
             for own in _OF_THE_MODULE.finditer(source.text, unit.head, unit.end):
-                if any(site.role == "use" for site in syntax.identifiers(source, *own.span())):
+                word = own.lastgroup or 0
+                if any(site.role == "use" for site in syntax.identifiers(source, *own.span(word))):
                     where = f"{source.path}:{source.line_of(own.start())}"
-                    yield f"{where} reads {own[0]}, which would be that of {target.path}."
+                    yield f"{where} reads {own[word]}, which would be that of {target.path}."
             if lacking := self._needed_by_examples(source, unit, units, target):
                 yield f"An example in {unit.names[0]} uses {lacking}, which {target.path} would lack."
             named_after_module = _OWN_NAME.match(source.text, unit.head, unit.end)
@@ -251,16 +270,14 @@ class PythonSymbolMoves(SymbolMoves):
     def is_own(self, resolver: Resolver, path: str, module: str) -> bool:
         return _python(resolver).locate(path, module) is not None
 
+    def defers_annotations(self, source: Document, units: Sequence[Unit], target: Document) -> bool:
+        was_lazy, is_lazy = (any(one.name == "annotations" for one in _futures(d)) for d in (source, target))
+        is_met = was_lazy != is_lazy and _are_annotated(source, units)
+        return is_met and (is_lazy or _are_annotated(target, self.units(target)))
+
     def implied_imports(self, document: Document, units: Sequence[Unit]) -> Iterable[Binding]:
-        annotated = any(
-            each.type == "type" and unit.holds(each.start_byte)
-            for each in parsed(document).find(["type"])
-            for unit in units
-        )
-        futures = (
-            each for each in ImportEdits.of(document.kind).bindings(document) if each.module == "__future__"
-        )
-        return [each for each in futures if annotated or each.name != "annotations"]
+        annotated = _are_annotated(document, units)
+        return [each for each in _futures(document) if annotated or each.name != "annotations"]
 
     def exports(self, document: Document) -> list[Export]:
         return [Export(name, name) for name in export_list.names(document)]
@@ -331,6 +348,14 @@ def _only_imports(block: str) -> bool:
     """Return whether a block does nothing but import by absolute names, or set a constant in their place."""
     lines = [line.partition("#")[0].strip() for line in block.splitlines()]
     return any("import " in line for line in lines) and all(map(_OF_A_CHOICE.fullmatch, lines))
+
+
+def _futures(document: Document) -> list[Binding]:
+    return [one for one in ImportEdits.of(document.kind).bindings(document) if one.module == "__future__"]
+
+
+def _are_annotated(document: Document, units: Sequence[Unit]) -> bool:
+    return any(unit.holds(one.start_byte) for one in parsed(document).find(["type"]) for unit in units)
 
 
 def _python(resolver: Resolver) -> Python:

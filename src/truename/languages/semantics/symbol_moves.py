@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -132,6 +132,8 @@ class SymbolMoves(Facet):
     logger_settings = re.compile(r"(?!)")
     # The objects to which a module assigns what it exports.
     export_objects: Collection[str] = ()
+    # Code that reads annotations as they are stored, by a word that it spells.
+    annotation_readers: Mapping[str, re.Pattern[str]] = {}
     # A call that changes the state of the whole process.
     set_up = re.compile(r"(?!)")
     # The start of a call whose result follows from its arguments alone.
@@ -221,6 +223,10 @@ class SymbolMoves(Facet):
     def is_own(self, resolver: Resolver, path: str, module: str) -> bool:
         """Return whether a module, as a file names it, is the project's."""
         return bool(resolver.resolve(path, Import(module, 0)))
+
+    def defers_annotations(self, source: Document, units: Sequence[Unit], target: Document) -> bool:
+        """Return whether a move turns into strings some annotations, of the moving code or of the target."""
+        return False
 
     def implied_imports(self, document: Document, units: Sequence[Unit]) -> Iterable[Binding]:
         """Return the imports that some units depend on without naming what they bind."""

@@ -12,6 +12,7 @@ from truename.refactor import load_effects
 from truename.refactor.move_symbol import load_order, runners
 from truename.refactor.move_symbol.transfer import Source, Transfer
 from truename.refactor.move_symbol.users import Users
+from truename.refactor.pending_project import files_holding
 
 # A use that may depend on the state of the process.
 _COMPUTES = re.compile(r"[\w$.]+\(|[\w.]*\benv(?:iron)?\b")
@@ -23,6 +24,7 @@ def check(transfer: Transfer, source: Source, users: Users) -> None:
     _check_registration(transfer, source, users)
     _check_loading(transfer, source, users)
     _check_set_up(transfer, source)
+    _check_annotations(transfer, source)
     transfer.proposal.blockers += load_order.blockers(transfer, source)
     transfer.proposal.blockers += runners.blockers(transfer, source)
 
@@ -131,3 +133,21 @@ def _check_set_up(transfer: Transfer, source: Source) -> None:
             message = f"Line {then} of {source.path} runs after line {first}, which may prepare for it"
             transfer.proposal.blockers.append(f"{message}. In {target.path} it may run before.")
             return
+
+
+def _check_annotations(transfer: Transfer, source: Source) -> None:
+    """Code that reads annotations as types would get strings, if only one of the two modules defers them."""
+    facet, target = transfer.facet, transfer.target
+    if not facet.defers_annotations(source.document, source.units, target):
+        return
+    is_test = Testing.of(target.kind).is_test_code
+    for word, reader in facet.annotation_readers.items():
+        for document in files_holding(transfer.call, word):
+            is_program = document.kind.family == target.kind.family and not is_test(document.path)
+            if found := is_program and reader.search(document.text):
+                where = f"{document.path}:{document.line_of(found.start())}"
+                transfer.proposal.blockers.append(
+                    f"Only one of {source.path} and {target.path} defers its annotations, "
+                    f"and {where} may then read a string for a type."
+                )
+                return

@@ -26,7 +26,7 @@ def uncertain_names(document: Document, scopes: Scopes) -> Uncertain:
     """Return the names that a module may lack once it is imported."""
     source = parsed(document)
     blocks = children(source.root, *_BRANCHING)
-    if not blocks or source.root.has_error or _BINDS_ANYTHING.search(document.text):
+    if not blocks:
         return Uncertain()
     imported = [
         (local, found.offset)
@@ -43,6 +43,8 @@ def uncertain_names(document: Document, scopes: Scopes) -> Uncertain:
     guarded = [*_checkers_blocks(source, blocks)]
     at_run_time = {name for name, offset in bindings if not _is_within(guarded, offset)}
     sure = _surely_bound(source, children(source.root), bindings)
+    if source.root.has_error or _BINDS_ANYTHING.search(document.text):
+        return Uncertain(conditional=names - (sure or set()))
     return Uncertain(names - at_run_time, () if sure is None else (names & at_run_time) - sure)
 
 
