@@ -41,6 +41,7 @@ _INTROSPECTION = re.compile(r"\s*\.\s*(?:__(?:name|qualname|doc|module)__|cache_
 _CLASS_CALL = r"(?<![\w.])(RECEIVER)\("
 _OWN_CLASS_CALL = r"(?<![\w.])(?:RECEIVER\.(__class__)|(type)\(RECEIVER\))\("
 _RECEIVER = re.compile(r"[^(]*\(\s*(\w+)")
+_SETS_ARGUMENTS = re.compile(r"\.__init__\(|\.args = ")
 _NOT_VALUES = words("type comparison_operator class_pattern")
 _TAKES_A_TYPE = re.compile(r"(?:.*\.)?(?:isinstance|issubclass|super|cast|TypeVar|raises|assert\w+|object)")
 
@@ -115,6 +116,14 @@ class PythonSignatures(Signatures):
     def is_neutral(self, document: Document, site: Site) -> bool:
         is_inspected = _INTROSPECTION.match(document.text, site.offset + len(site.word))
         return bool(is_inspected) or super().is_neutral(document, site)
+
+    def keeps_arguments(self, document: Document, declaration: Declaration) -> bool:
+        owner = declaration.parent
+        if not (owner and declaration.name == "__init__"):
+            return False
+        is_an_exception = any(base.name.endswith(("Error", "Exception", "Warning")) for base in owner.bases)
+        sets_them = _SETS_ARGUMENTS.search(document.text, declaration.signature[1], declaration.end)
+        return is_an_exception and not sets_them and all(one.name != "__str__" for one in owner.children)
 
     def constructions(self, document: Document, kind: Declaration, *, own: bool) -> list[Site]:
         found = (one for method in kind.children if own for one in _own_class_calls(document, method))

@@ -99,6 +99,10 @@ class Signatures(ListReader):
         """Return whether a variable is spread whole over the arguments of a call."""
         return document.text.endswith(("*", "..."), 0, site.offset)
 
+    def keeps_arguments(self, document: Document, declaration: Declaration) -> bool:
+        """Return whether an object shows the arguments of its constructor as they were passed."""
+        return False
+
     def takes_lambdas(self, declaration: Declaration) -> bool:
         """Return whether a lambda, which names neither it nor its type, can implement a method."""
         return False

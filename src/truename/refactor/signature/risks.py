@@ -89,6 +89,11 @@ async def of_member(call: Call, member: Member, main: Member, sites: Sequence[Ca
     as_many = len(member.change.old) == len(member.change.new) and not member.change.only_appends
     if as_many and member.facet.takes_lambdas(member.declaration):
         found.append(f"A lambda may implement {member.place.qualified}, and would keep the old parameters.")
+    if (
+        member.facet.keeps_arguments(member.code.document, member.declaration)
+        and not main.change.keeps_calls_valid
+    ):
+        found.append(f"The exception's text and args are its arguments, and would change ({member.where}).")
     plain = member.facet.plain_decorators
     marks = [
         mark for mark in member.declaration.decorators if plain and not plain.fullmatch(mark.split(".")[-1])
