@@ -17,6 +17,7 @@ _LIBRARY_METHOD = re.compile(
     r"|Format\(\w* ?fmt\.State|(?:Marshal|Unmarshal)[A-Z]\w*\(|Scan\(\w* ?(?:any|interface)"
     r"|(?:Log)?Value\(\) \(?(?:driver|slog)\.|(?:Timeout|Temporary|IsBoolFlag|IsZero)\(\) bool"
     r"|(?:CloseWrite|FlushError)\(\) error|Unwrap\(\) http\.ResponseWriter"
+    r"|WriteTo\(\w* ?io\.Writer|ReadFrom\(\w* ?io\.Reader"
 )
 _EXPORTING = re.compile(r"^//(?:export|go:wasmexport|go:linkname) ", re.MULTILINE)
 _TEST = re.compile(r"Test|Benchmark|Fuzz|Example")

@@ -7,6 +7,7 @@ import re
 from dataclasses import replace
 
 from truename import syntax
+from truename.analysis.audit.outside import open_methods
 from truename.analysis.audit.usage import Hit, Usage
 from truename.analysis.inference.evaluate import Evaluator
 from truename.analysis.symbols import name_lookup
@@ -52,6 +53,8 @@ async def tested_for(call: Call, member: Place, new: str) -> list[str]:
 
     evaluator.questions.budget = _STEPS
     try:
+        if where := await open_methods.new_test(call, member, _renamed(member, new), new):
+            return [f"{where} tests values for {new}, and {member.qualified} would now pass."]
         owner = await lineage.owner(member) if patterns and member.is_member else None
         for document, test in await asyncio.to_thread(tests) if owner else ():
             held = await evaluator.objects(document, inference.value_of(document, test.span("holder")))
@@ -69,11 +72,19 @@ def _becomes_implicit(main: Place, new: str) -> str:
     document, declared = main.document, main.declaration
     if declared is None or declared.implicit or document.kind.host:
         return ""
-    renamed = document.with_text(
-        splice(document.text, [Edit(main.offset, main.offset + len(main.name), new)])
+    renamed, uses = _renamed(main, new), Uses.of(document.kind)
+    now = syntax.declaration_at(renamed, main.offset)
+    is_for_a_library = (
+        now and uses.open_methods and now.kind == "method" and uses.is_library_method(renamed, now)
     )
-    is_implicit = any(one.offset == main.offset and one.implicit for one in syntax.declarations(renamed))
+    is_implicit = now and (now.implicit or is_for_a_library)
     return f"{new} is called unasked, so the program may behave differently." if is_implicit else ""
+
+
+def _renamed(main: Place, new: str) -> Document:
+    """Return a symbol's file with the new name in its declaration alone."""
+    edit = Edit(main.offset, main.offset + len(main.name), new)
+    return main.document.with_text(splice(main.document.text, [edit]))
 
 
 def _read_apart(main: Place, hits: list[Hit], new: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
+from collections.abc import Iterator
 
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
@@ -13,7 +14,8 @@ from truename.analysis.libraries import Libraries, pattern_for
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.uses import Uses
-from truename.syntax import spelling
+from truename.syntax import spelling, textual
+from truename.text.document import Document
 from truename.workspace.call import Call
 
 # What precedes a method of an interface that is written out in the test for it.
@@ -56,11 +58,35 @@ async def of_interface(found: Findings, exposed: Exposure, usage: Usage) -> Hidd
 
 def of_written_out(method: Place) -> HiddenCaller | None:
     """Return the same for an exported method of an interface that is written out in the test for it."""
-    text, offset = method.document.text, method.offset
     is_open = Uses.of(method.document.kind).interface_test and method.name[0].isupper()
-    if not (is_open and _INLINE_TEST.search(text, max(0, offset - _REACH), offset)):
+    if not (is_open and _is_written_out(method.document, method.offset)):
         return None
     return HiddenCaller(f"Values are tested for {method.name} here, and would keep that name.", ("rename",))
+
+
+async def new_test(call: Call, method: Place, renamed: Document, new: str) -> str:
+    """Return where code tests values for an interface that a method fits only under a new name, or "".
+
+    `renamed` is the method's file with that name in its declaration. Raises `ServerError`.
+    """
+    test = Uses.of(renamed.kind).interface_test
+    if not (test and method.kind == "method"):
+        return ""
+    async with (await call.server(method.path)).overlay({method.path: renamed.text}) as trial:
+        spots = await trial.look_up("implementation", trial.document(method.path), method.offset)
+        required = [Place.at(trial.document(spot.path), spot.start) for spot in spots if spot.start >= 0]
+
+    def tests() -> Iterator[str]:
+        yield from (_tested_for(call, one, test) for one in required if one.declaration and one.is_abstract)
+        for document in map(call.document, text_sites.files_outside_tests(call, method, new)):
+            written = (at for at in textual.whole_words(document.text, new) if _is_written_out(document, at))
+            yield from (f"{document.path}:{document.line_of(at)}" for at in written)
+
+    return await asyncio.to_thread(next, filter(None, tests()), "")
+
+
+def _is_written_out(document: Document, method: int) -> bool:
+    return bool(_INLINE_TEST.search(document.text, max(0, method - _REACH), method))
 
 
 def _tested_for(call: Call, method: Place, test: str) -> str:
