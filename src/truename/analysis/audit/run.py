@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from truename import frameworks
 from truename.analysis.audit import (
+    borrowed_methods,
     guessed_types,
     head_start,
     held_namespaces,
@@ -144,6 +145,7 @@ class _Audit:
         else:
             self._check_known()
         await guessed_types.review(found, self._evaluator)
+        await borrowed_methods.review(found)
         await doubts.drop_the_unreachable(found)
         await held_namespaces.review(found)
         replaced_functions.review(found)

@@ -66,6 +66,10 @@ class JavaScriptInference(Inference):
         r"(?:typeof |if \(!?)(?P<holder>[\w$.]+)\??\.NAME\b(?![(.])",
         r"(?<![\w$.])(?P<holder>[\w$.]+)\??\.NAME(?:\?\.| &&| \?\?| \|\|)",
     )
+    borrowing = re.compile(
+        r"(?m)(?<![\w$])(?:(?P<borrower>[\w$]++)\.prototype\.[\w$]++ = )?"
+        r"(?P<lender>[\w$]++)\.prototype\.(?P<method>[\w$]++)(?:\.(?:call|apply|bind)\(this\b|;|\r?$)"
+    )
     functions = words("""
         function_declaration function_expression arrow_function method_definition generator_function
         generator_function_declaration""")

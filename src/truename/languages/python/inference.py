@@ -108,6 +108,10 @@ class PythonInference(Inference):
         r"""\bhasattr\(\s*(?P<holder>[\w.]+),\s*["']NAME["']""",
         r"""\bgetattr\(\s*(?P<holder>[\w.]+),\s*["']NAME["'],""",
     )
+    borrowing = re.compile(
+        r"(?m)\n *+(?:(?P<borrower>\w++)\.\w++ = |.*?(?<![\w.])(?=[A-Z_]))"
+        r"(?P<lender>\w++)\.(?P<method>\w++)(?:\(self\b|\r?$)"
+    )
     functions = words("function_definition lambda")
     returning = words("return_statement yield")
 

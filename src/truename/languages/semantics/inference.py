@@ -188,6 +188,9 @@ class Inference(Facet):
     type_test = "NAME"
     # Each matches code that asks whether its group `holder` has a member NAME.
     member_tests: tuple[str, ...] = ()
+    # Matches code that runs the `method` of the class `lender` on the objects of another class. That is the
+    # `borrower`, or else the class around the code.
+    borrowing: re.Pattern[str] | None = None
 
     # The nodes that have local variables, and those that end the search for a function's returns.
     functions = words("")
