@@ -13,6 +13,7 @@ from truename.analysis.audit.texts import lookups
 from truename.analysis.audit.usage import Hit, Use
 from truename.analysis.symbols import places, resolve
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.uses import Uses
 from truename.syntax import CALLABLE_KINDS, FIELD_KINDS, Site
 from truename.text.cache import CacheKey
@@ -99,7 +100,10 @@ class IndirectKeywords:
         targets = await resolve.definitions(self._call, keyword.document, keyword.site.offset)
         if main in targets:
             return Hit(*keyword, textual=True) if targets == [main] else Hit(*keyword, reason="indirect")
-        is_anothers = any(one.name == main.name and one.key != keyword.key for one in targets)
+        # A field may only give the type of a keyword that `**arguments` collects.
+        is_anothers = any(
+            one.name == main.name and one.key != keyword.key and not one.is_member for one in targets
+        )
         return (
             Hit(*keyword, reason="indirect") if not is_anothers and await self._may_arrive(keyword) else None
         )
@@ -181,7 +185,10 @@ class IndirectKeywords:
         )
         giving = (use for use in uses if use.site.role in ("declaration", "keyword") or use.site.write)
         named = (Place.at(document, site.offset) for document, site in giving)
-        return [place for place in named if place.is_member or not place.declaration]
+        # A field that is named like a method of a built-in type is seldom what such a call means.
+        is_built_in = word in Inference.of(self._function.document.kind).builtin_members
+        members = (place for place in named if place.is_member or not place.declaration)
+        return [place for place in members if place.kind in CALLABLE_KINDS or not is_built_in]
 
     async def _passes_on(self, callee: Place, levels: int) -> bool:
         """Return whether a function, a class or a variable of the project may give a keyword to ours."""
