@@ -125,7 +125,7 @@ class PythonFormats(Formats):
     )
     spreading_call = r"\b(?<!def )NAME\((?:[^()]|\([^()]*\))*?\*\*(?!kw\w*,?\s*\))"
     naming_hook = "__set_name__"
-    type_name = re.compile(r"\b(?:(\w+)\.__class__|type\((\w+)\)|(cls))\.__name__")
+    type_name = re.compile(r"\b(?:(\w+)\.__class__|type\((\w+)\)|(cls))\.__(?:qual)?name__")
     keyed_by_name = re.compile(r"(?<![\w.])(\w+)\.__name__(?:\.\w+\([^()]*\))*(?:\] =|:) \1\b")
     option = r"""add_(?:argument|option)\(\s*(?:["']-\w["'],\s*)?["']--(NAME)["']"""
     column = re.compile(r"= (?:models\.(?:\w+Field|ForeignKey)|(?:\w+\.)?(?:Column|mapped_column))\(")

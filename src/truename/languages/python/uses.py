@@ -206,6 +206,11 @@ class PythonUses(Uses):
         if declaration.scope and declaration.name.startswith("__") and not declaration.name.endswith("__"):
             yield f"_{declaration.scope[-1].lstrip('_')}{declaration.name}"
 
+    def derived_names(self, document: Document, declaration: Declaration) -> re.Pattern[str] | None:
+        # Outside its class, the member `__total` is spelled `_Cart__total`.
+        has_private = any(any(self.other_spellings(member)) for member in declaration.children)
+        return re.compile(rf"\b_({re.escape(declaration.name.lstrip('_'))})__\w") if has_private else None
+
     def is_named_by_callers(self, document: Document, function: Declaration, parameter: Site) -> bool:
         rest = document.text[parameter.offset : function.signature[1]]
         gathers = document.text.endswith("*", 0, parameter.offset)

@@ -329,7 +329,7 @@ class Uses(Facet):
         return None
 
     def derived_names(self, document: Document, declaration: Declaration) -> re.Pattern[str] | None:
-        """Return a match for text in which a framework reads a declaration's name. Group 1 is that name."""
+        """Return a match for the longer words that must follow a declaration's name, which is group 1."""
         return None
 
     def short_names(self, declaration: Declaration) -> Iterable[str]:

@@ -92,6 +92,7 @@ async def of_symbol(found: Findings, usage: Usage) -> list[HiddenCaller]:
             await handed_functions.of_name(found, usage)
             or await loaded_names.of_top_level(found, exposed.uses, usage)
             or await scope_readers.of_top_level(found, usage)
+            or await listed_tables.of_top_level(found)
         )
     if main.kind == "class" and not further:
         further = await reading_bases.of_class(found, exposed)

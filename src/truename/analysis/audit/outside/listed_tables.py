@@ -13,11 +13,12 @@ from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.outside import takers
 from truename.analysis.audit.outside.flow import followed_names, value_flow
 from truename.analysis.audit.outside.flow.value_flow import Flow
-from truename.analysis.audit.usage import HiddenCaller, Use
-from truename.analysis.symbols import places
+from truename.analysis.audit.usage import CALLED, HiddenCaller, Use
+from truename.analysis.symbols import module_uses, places
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
 from truename.languages.semantics.signatures import Signatures
+from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import destinations
 from truename.text.document import Document
@@ -42,6 +43,29 @@ async def of_entry(found: Findings) -> HiddenCaller | None:
     where = await asyncio.to_thread(next, readings(), "")
     message = f"{where} lists the names in its table, or looks one up, and data may hold {main.name}."
     return HiddenCaller(message, ("rename",)) if where else None
+
+
+async def of_top_level(found: Findings) -> HiddenCaller | None:
+    """Return why a module's name may become data, or its value be used, as code lists the whole module."""
+    call, main = found.call, found.main
+    formats, uses = Formats.of(main.document.kind), Uses.of(main.document.kind)
+    is_open = main.declaration and uses.modules_are_values and uses.is_public(main.document, main.declaration)
+    if not (is_open and formats.library and found.mode == "full"):
+        return None
+    holders = (await module_uses.of(call, main.path)).holders
+
+    def listings() -> Iterator[HiddenCaller]:
+        program = (one for one in holders if not Testing.of(call.kind(one[0])).is_test_code(one[0]))
+        for document, word in ((call.document(path), word) for path, word in program):
+            for site in (site for site in places.sites(document, word) if site.role == "use"):
+                span = site.offset, site.offset + len(word)
+                if formats.lists_table(document, *span) and not _is_reported(document, site.offset):
+                    where = Use(document, site).where
+                    yield HiddenCaller(
+                        f"{where} lists the names of {main.path}, and data may hold {main.name}.", CALLED
+                    )
+
+    return await asyncio.to_thread(next, listings(), None)
 
 
 def _spans(found: Findings, flow: Flow) -> Iterator[tuple[Document, int, int]]:
