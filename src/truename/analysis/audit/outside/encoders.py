@@ -185,7 +185,7 @@ class _Boundary:
                 main.document, main.declaration, places.excerpt(document, offset)
             )
 
-        given = await asyncio.to_thread(self._given_out)
+        given = [*await asyncio.to_thread(self._given_out), *await self._listed()]
         values = [use for use in given if takes_the_name(use.document, use.site.offset)]
         typed, encoder = await self._values.among(values), self._formats.encoder_call
         if encoder and self._thorough and not typed:
@@ -245,6 +245,15 @@ class _Boundary:
         naming = {*(kind.path for kind in self._values.types), *(use.key[0] for use in self._values.sites)}
         return text_sites.program_documents(self._found.call, self._owner, None if self._thorough else naming)
 
+    async def _listed(self) -> list[Use]:
+        """Return the names whose keys are listed, if they have an object itself and not one that holds it."""
+        listed = await asyncio.to_thread(
+            lambda: [Use(one, site) for one in self._documents for site in given_values.listed(one)]
+        )
+        own = TypedValues(self._found, self._owner, self._thorough, self._written, with_holders=False)
+        followed = (await own.flow()).values if listed and self._thorough else {}
+        return [*await own.among(listed), *(use for use in listed if followed.get(use.key) == ())]
+
     def _given_out(self) -> list[Use]:
         """Return the names whose values go to an encoder, or whose type's fields are listed."""
         formats, pattern = self._formats, self._formats.encoder_call
@@ -254,7 +263,6 @@ class _Boundary:
         member = self._found.main.declaration
         assert member
         given += (Use(one, site) for one in self._documents for site in formats.replies(one, member))
-        given += (Use(one, site) for one in self._documents for site in given_values.listed(one))
         return [*given, *self._put_in_stores(), *(use for each in calls for use in self._given_to(*each))]
 
     def _put_in_stores(self) -> Iterator[Use]:

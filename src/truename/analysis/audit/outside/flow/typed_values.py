@@ -16,8 +16,9 @@ from truename.analysis.audit.usage import Use
 from truename.analysis.symbols import name_lookup, places, resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.formats import Formats
+from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.uses import Uses
-from truename.syntax import CALLABLE_KINDS, TYPE_KINDS, Declaration, Site
+from truename.syntax import CALLABLE_KINDS, TYPE_KINDS, Declaration, Site, readings
 
 # With more types around it than this, a quick audit looks only at the type itself.
 _QUICK_TYPES = 20
@@ -180,7 +181,17 @@ def _holder_of(use: Use, *, in_a_field: bool) -> Place | None:
     around: Declaration | None = syntax.enclosing(use.document, use.site.offset)
     holder = around.parent if in_a_field and around and around.kind == "field" else around
     is_type = holder is not None and holder.kind in TYPE_KINDS and use.site.role == "use"
-    return Place.of(use.document, holder) if holder and is_type else None
+    return Place.of(use.document, holder) if holder and is_type and not _types_a_callback(use) else None
+
+
+def _types_a_callback(kind: Use) -> bool:
+    """Return whether a site is the type of a parameter in a function's type, which holds no such value."""
+    inference = Inference.of(kind.document.kind)
+    lists = inference.parameter_lists
+    trail = readings.trail_at(kind.document, kind.site.offset) if lists else None
+    level = trail.above(lists) if trail else None
+    # The parameters of a method are left out, as those of a constructor may be fields.
+    return trail is not None and level is not None and trail.type(level + 1) not in inference.functions
 
 
 def _is_declared_beside(value: Use, kinds: set[str]) -> bool:
