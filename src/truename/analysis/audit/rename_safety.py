@@ -38,6 +38,9 @@ async def review(found: Findings) -> None:
         return
     harmless = [*await _holding_it(found), *await asyncio.to_thread(_in_other_files, found)]
     harmless += await asyncio.to_thread(_failing, found)
+    # An alias keeps its name, whatever is reached through it.
+    aliases = {*found.judge.aliases.values()} - {found.main.name}
+    harmless += (hit for hit in found.verdicts.values() if hit.reason and hit.site.word in aliases)
     harmless += await encoded_literals.among(found)
     found.verdicts |= {hit.key: replace(hit, harmless=True) for hit in harmless}
     found.verdicts |= {hit.key: replace(hit, checked=True) for hit in await asyncio.to_thread(_typed, found)}

@@ -10,12 +10,14 @@ from truename import syntax
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Use
 from truename.analysis.audit.verdict import Resolution
+from truename.analysis.imports.graphs import resolver_for
 from truename.analysis.symbols import name_lookup, places, resolve
 from truename.analysis.symbols.places import Place
 from truename.errors import Unavailable
 from truename.languages.semantics.inference import Inference
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.uses import Uses
+from truename.syntax import Import
 
 _RECEIVER = re.compile(r"\b(\w++)\s*+\.\s*$")
 _RECEIVER_REACH = 200
@@ -47,11 +49,15 @@ class ServerResolver:
 
     async def _ask(self, found: Findings, use: Use) -> Resolution:
         call, main, (document, site) = found.call, found.main, use
+        if main.is_member and Symbols.of(document.kind).means_outer_name(*use):
+            return Resolution(another=True)
         targets = tuple(await resolve.definitions(call, document, site.offset))
         if use.key in found.listed:
             return Resolution(targets)
         if not targets and (private := _as_private(found, use)):
             return private
+        if all(map(resolve.is_dead_end, targets)) and _is_imported(found, use):
+            return Resolution(another=True)
         if not targets and await self._is_in_a_compiled_library(found, use):
             return Resolution(another=True)
         is_read = main.is_member and site.receiver and site.role == "use"
@@ -114,6 +120,16 @@ class ServerResolver:
         return Resolution(targets)
 
 
+def _is_imported(found: Findings, use: Use) -> bool:
+    """Return whether a bare name is one that its file imports, and so no field of a class."""
+    (document, site), declared = use, found.main.declaration
+    is_a_field = declared and declared.kind == "field" and declared.parent and declared.parent.kind == "class"
+    is_bare = site.role in ("use", "call", "import") and not (site.receiver or document.kind.host)
+    if not (is_a_field and is_bare and found.main.symbols.duck_typed):
+        return False
+    return any(local == site.word for one in syntax.imports(document) for _, local in one.names)
+
+
 def _as_private(found: Findings, use: Use) -> Resolution | None:
     """Return what a name means that the language keeps to the class in which it is written."""
     (document, site), main = use, found.main
@@ -137,11 +153,25 @@ async def _in_imported_module(found: Findings, use: Use) -> tuple[Place, ...]:
     receiver = _RECEIVER.search(document.text, max(0, site.offset - _RECEIVER_REACH), site.offset)
     listed = await asyncio.to_thread(syntax.imports, document) if receiver else ()
     names = {local for one in listed for local in (one.module, *(local for _, local in one.names))}
-    if receiver is None or site.receiver not in names:
+    if receiver is None or site.receiver.partition(".")[0] not in {name.partition(".")[0] for name in names}:
         return ()
+    if site.receiver not in names:
+        return await asyncio.to_thread(_in_submodule, found, use)
     modules = (p for p in await resolve.definitions(found.call, document, receiver.start()) if p.is_module)
     declared = ((module.document, one) for module in modules for one in places.declarations(module.document))
     return tuple(Place.of(d, one) for d, one in declared if one.qualified == site.word)
+
+
+def _in_submodule(found: Findings, use: Use) -> tuple[Place, ...]:
+    """Return what `package.module.name` means in a file that imports only the package. Blocks."""
+    (document, site), call = use, found.call
+    is_dotted = Uses.of(document.kind).has_dotted_modules
+    resolver = resolver_for(call.snapshot, document.kind) if is_dotted else None
+    paths = resolver and resolver.resolve(document.path, Import(site.receiver, site.offset))
+    is_exact = paths and found.main.symbols.module_parts(paths[0])[-1] == site.receiver.rpartition(".")[2]
+    module = call.document(paths[0]) if paths and is_exact else None
+    declared = (one for one in syntax.outline(module) if one.name == site.word) if module else ()
+    return tuple(Place.of(module, one) for one in declared if module)
 
 
 async def has_unknown_part(found: Findings, use: Use) -> bool:

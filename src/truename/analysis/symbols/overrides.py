@@ -286,7 +286,10 @@ class Relatives:
             return self._call.snapshot.is_project(other.path) or await self._literal_fits(owner)
         if not self._symbols.checks_shapes:
             # A library's abstract class is what its own functions return, and seldom what ours imitates.
-            if other.is_abstract and not self._call.snapshot.is_project(other.path):
+            # A class that others are meant to extend is as seldom imitated.
+            abstract = (owner if other.is_abstract else self._owner).declaration
+            is_nominal = abstract is not None and not self._symbols.is_structural(abstract)
+            if is_nominal or (other.is_abstract and not self._call.snapshot.is_project(other.path)):
                 return await self._has_the_rest(other, owner)
             return _may_take_the_same(self._member, other) or await self._has_the_rest(other, owner)
         ours, theirs = await shape_of(self._lineage, self._owner), await shape_of(self._lineage, owner)

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import builtins
+
+from truename import syntax
 from truename.languages.semantics.symbols import Symbols
-from truename.syntax import Declaration
+from truename.syntax import Declaration, Site, readings
+from truename.text.document import Document
 
 
 class PythonSymbols(Symbols):
@@ -16,3 +20,30 @@ class PythonSymbols(Symbols):
 
     def is_class_private(self, declaration: Declaration) -> bool:
         return declaration.name.startswith("__") and not declaration.name.endswith("__")
+
+    def is_structural(self, kind: Declaration) -> bool:
+        return any(base.name == "Protocol" for base in kind.bases)
+
+    def means_outer_name(self, document: Document, site: Site) -> bool:
+        # `date: date` and `query = query.Exact`
+        is_read = site.role in ("use", "call") and not (site.receiver or site.write)
+        around = syntax.enclosing(document, site.offset) if is_read else None
+        owner = around if around and around.kind == "class" else around and around.parent
+        members = [one for one in owner.children if one.name == site.word] if owner else []
+        bound = [one for one in members if one.end <= site.offset and _has_a_value(document, one)]
+        is_a_type = bound and readings.trail_at(document, site.offset).above({"type"}) is not None
+        if not members or (bound and (bound[0].kind == "class" or not is_a_type)):
+            return False
+        imported = (
+            local
+            for one in syntax.imports(document)
+            for local in (one.module.partition(".")[0], *(local for _, local in one.names))
+        )
+        outer = {*imported, *(one.name for one in syntax.outline(document)), *dir(builtins)}
+        return site.word in outer
+
+
+def _has_a_value(document: Document, member: Declaration) -> bool:
+    """Return whether a declaration binds its name in the body of its class."""
+    is_in_a_method = document.text.endswith(".", 0, member.offset)
+    return not is_in_a_method and (member.kind != "field" or "=" in document.text[member.offset : member.end])

@@ -111,6 +111,14 @@ class Symbols(Facet):
         """Return whether a member counts when its type is used as another that has the same members."""
         return True
 
+    def is_structural(self, kind: Declaration) -> bool:
+        """Return whether a checker takes any type with the same members for an abstract one."""
+        return True
+
+    def means_outer_name(self, document: Document, site: Site) -> bool:
+        """Return whether a bare name in the body of a class means one from outside, and not its member."""
+        return False
+
     def is_inline_member(self, document: Document, offset: int) -> bool:
         """Return whether the name at an offset is a member of a type that has no name."""
         return False

@@ -106,7 +106,8 @@ class ServerRename:
             return
         changed = {code.in_file(offset): form for offset, form in changed.items()}
         for site in places.sites(document, sites.old):
-            form = changed.get(site.offset) if site.word == sites.old else None
+            is_outer = self._main.is_member and self._main.symbols.means_outer_name(document, site)
+            form = changed.get(site.offset) if site.word == sites.old and not is_outer else None
             is_code = site.role in (*CODE_ROLES, "export")
             if form and (
                 is_code

@@ -18,8 +18,11 @@ from truename.workspace.call import Call
 
 # Patterns for a library's code, in which NAME stands for the name.
 # A library loads `"%s.admin" % app`, or is given `"admin"` to look for in each package.
-# A name that is only compared is not loaded.
-_LOADED = r"""(?i:module|import)(?:(?! in |[=!]=)[^\n"']){0,60}["'](?:(?:%s|\{(?!__)[\w.]*\})?\.)?NAME["']"""
+# A name that is only compared, or that starts a list of words, is not loaded.
+_LOADED = (
+    r"""(?i:module|import)(?:(?! in |[=!]=)[^\n"']){0,60}(?<!= [(\[])"""
+    r"""["'](?:(?:%s|\{(?!__)[\w.]*\})?\.)?NAME["']"""
+)
 # A path that a library builds to any module of a package, as in "%s.management.commands.%s".
 # One that starts with `{__name__}` or its like leads into the library itself.
 _LOADED_FROM = r"""["'](?:%s|\{(?!__)[\w.]*\})[\w.]*\.NAME(?:\.(?:%s|\{[\w.]*\}))?["']"""
