@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import asyncio
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from truename import syntax
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit
+from truename.analysis.imports.graphs import resolver_for
 from truename.analysis.symbols import name_lookup, places, resolve
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.uses import Uses
-from truename.syntax import TYPE_KINDS, Declaration
+from truename.syntax import TYPE_KINDS, Base, Declaration
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 
@@ -36,6 +39,8 @@ class Exposure:
     foreign_bases: list[Place] = field(default_factory=list)
     # Their bases that the server cannot resolve.
     unknown_bases: list[str] = field(default_factory=list)
+    # What the project takes from a library to make further bases of, as in `mixin(Readable)`.
+    computed_bases: list[str] = field(default_factory=list)
     # For those of the nearest owner that a library builds while it runs, as `db.Model`: the variables there.
     built_bases: dict[str, list[Place]] = field(default_factory=dict)
 
@@ -218,6 +223,11 @@ async def _find(found: Findings) -> Exposure:
             inherited = await found.lineage.inherited_bases(owner)
             unknown = (base.name for bases in inherited if not bases.computed for base in bases.unknown)
             exposure.unknown_bases += await asyncio.to_thread(_undeclared, found, owner, list(unknown))
+            for kind in (one for one in line if snapshot.is_project(one.path)):
+                bases = await found.lineage.bases(kind)
+                held = [base for base in bases.unknown if base.name not in exposure.unknown_bases]
+                if held and not bases.only_records:
+                    exposure.computed_bases += await asyncio.to_thread(_from_a_library, found, kind, held)
     nearest = exposure.owners[0].declaration if exposure.owners else None
     for base in (base for base in nearest.bases if base.name in exposure.unknown_bases) if nearest else ():
         with found.surviving():
@@ -235,3 +245,24 @@ def _undeclared(found: Findings, owner: Place, names: list[str]) -> list[str]:
         return any(one != owner for one in name_lookup.declared_for(call, owner.document, name))
 
     return [name for name in names if name not in markers and not is_declared(name)]
+
+
+def _from_a_library(found: Findings, kind: Place, bases: Sequence[Base]) -> list[str]:
+    """Return the names from outside the project that some bases spell, or their variables do. Blocks."""
+    document = kind.document
+    resolver = resolver_for(found.call.snapshot, document.kind)
+    if resolver is None or kind.declaration is None:
+        return []
+
+    def spelled(spans: list[tuple[int, int]]) -> set[str]:
+        return {site.word for span in spans for site in syntax.identifiers(document, *span)}
+
+    spans = [(bases[0].offset, kind.declaration.signature[1])]
+    in_the_head = spelled(spans)
+    variables = (one for one in syntax.outline(document) if one.kind not in TYPE_KINDS)
+    spans += ((one.start, one.end) for one in variables if one.name in in_the_head)
+    used, found_names = spelled(spans) - Uses.of(document.kind).plain_bases, set[str]()
+    for one in (one for one in syntax.imports(document) if not resolver.resolve(document.path, one)):
+        names = {local for _, local in one.names} or {one.module.partition(".")[0]}
+        found_names |= names if any(start <= one.offset < end for start, end in spans) else names & used
+    return sorted(found_names)

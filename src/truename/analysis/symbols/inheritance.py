@@ -244,7 +244,19 @@ class Lineage:
                 types += await self._types_at(place.document, giving[0].offset, steps - 1)
             elif place.kind in TYPE_KINDS:
                 types.append(place)
+            elif place.kind in ("variable", "constant") and self._is_ours(place):
+                types += await self._held_by(place)
         return types
+
+    async def _held_by(self, variable: Place) -> list[Place]:
+        """Return the classes of libraries that a variable is given, as in `const { Readable } = stream`."""
+        call, document = self._call, variable.document
+        if not (variable.symbols.duck_typed and (await call.server(variable.path)).offers("type_definition")):
+            return []
+        held = await resolve.definitions(call, document, variable.offset, "type_definition")
+        classes = [one for one in held if one.kind == "class"]
+        spelled = {site.word for site in _sites_in(variable)}
+        return classes if all(one.name in spelled and not self._is_ours(one) for one in classes) else []
 
     def _by_name(self, document: Document, word: str) -> list[Place]:
         found = name_lookup.declared_for(self._call, document, word)

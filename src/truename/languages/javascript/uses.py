@@ -62,6 +62,9 @@ _TOOL_CONFIG = re.compile(r"(\w+)\.config\.\w+")
 # What shows that the keys of a lookup are in the code: a type, a symbol, a constant or listed strings.
 _SPELLED_KEYS = re.compile(r"""\bkeyof\b|\bSymbol\b|\[(?:[A-Z]|k[A-Z])|(?:\[|[:|?] )["']\w+["']""")
 
+# What Node calls on a stream, whose class may get its base from `util.inherits`.
+_STREAM_HOOKS = words("_read _write _writev _transform _flush _final")
+
 
 class JavaScriptUses(Uses):
     plain_modules = re.compile(r"/(?:lib\.es[\w.]*|@types/node/events)\.d\.ts$")
@@ -101,6 +104,9 @@ class JavaScriptUses(Uses):
     def offered_as(self, document: Document, offset: int) -> str:
         found = _OFFERED.search(document.text, max(0, offset - 120), offset)
         return found[1] or found[2] if found and not _ONE_MEMBER.match(document.text, offset) else ""
+
+    def is_library_method(self, document: Document, declaration: Declaration) -> bool:
+        return declaration.name in _STREAM_HOOKS
 
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         text = document.text

@@ -41,9 +41,13 @@ def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller 
             return HiddenCaller(f"{extends}, and {how}.", CALLED)
         if unused and public and (not modules or main.is_declarative or uses.libraries_call_any_method):
             return HiddenCaller(f"{extends} of a dependency, which may find members by name.", BY_NAME)
+    is_called = any(hit.site.role == "call" for hit in usage.possible)
+    if unused and main.kind == "method" and exposed.computed_bases and not is_called:
+        return HiddenCaller(
+            f"A base of its class comes from {exposed.computed_bases[0]}, and may use it.", CALLED
+        )
     if not (unused and public):
         return None
-    is_called = any(hit.site.role == "call" for hit in usage.possible)
     for base in exposed.unknown_bases if not is_called else ():
         if how := _used_by_an_unknown_base(libraries, exposed.built_bases.get(base, []), main):
             return HiddenCaller(f"Its class extends {base}, {how}.", CALLED)
