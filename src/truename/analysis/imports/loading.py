@@ -104,6 +104,12 @@ class Loader:
         return self._verdicts[key]
 
 
+def runs_when_loaded(kind: FileKind) -> bool:
+    """Return whether such a file is a module that is run from top to bottom when it is first imported."""
+    facet = SymbolMoves.of(kind)
+    return facet.supported and not facet.packages and not kind.host
+
+
 def chain(cycle: Sequence[str]) -> str:
     """Return a cycle of files as a message shows it. The middle of a long one is left out."""
     return " -> ".join(cycle if len(cycle) < 6 else [*cycle[:2], "...", *cycle[-2:]])

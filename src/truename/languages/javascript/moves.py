@@ -111,7 +111,7 @@ class JavaScriptMoves(Moves):
             style = replace(
                 editor.style(document, before.project),
                 is_own=lambda module: _is_own(relocation, path, module),
-                in_place=relocation.sets_up,
+                in_place=relocation.in_place,
             )
             relocation.texts[path] = editor.rewrite_with(document, edits, changes, style)
 

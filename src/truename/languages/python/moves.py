@@ -160,7 +160,7 @@ class _Importer:
                 (self._from_import if binding.name else self._plain_import)(binding, *found)
         if self._changes or self._edits:
             style = self._editor.style(self._document, self._before.project)
-            style = replace(style, is_own=self._is_own, in_place=self._relocation.sets_up)
+            style = replace(style, is_own=self._is_own, in_place=self._relocation.in_place)
             text = self._editor.rewrite_with(self._document, self._edits.values(), self._changes, style)
             self._relocation.texts[self._path] = text
 

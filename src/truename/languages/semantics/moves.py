@@ -83,8 +83,8 @@ class Relocation:
     code: Callable[[str], Document]
     # Returns the family's files that hold a word.
     holding: Callable[[str], Sequence[str]]
-    # What moves changes the state of the process as it loads, so its imports must keep their places.
-    sets_up: bool = False
+    # The imports of what moves must keep their places, as the order of loading matters.
+    in_place: bool = False
 
     # The new code of each file that changes, under its old path, and the text of each new file.
     texts: dict[str, str] = field(default_factory=dict)

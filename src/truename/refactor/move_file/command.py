@@ -13,7 +13,7 @@ from truename.errors import InputError, ServerError, Unavailable
 from truename.languages.semantics.moves import Moves, PathMap
 from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.model import Answer
-from truename.refactor import landing
+from truename.refactor import landing, new_cycles
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.move_file import finders, merging, new_place
 from truename.refactor.move_file.rewriting import Rewriting
@@ -88,22 +88,31 @@ def _changes_package(call: Call, source: str, target: str) -> bool:
 
 async def _proposal(call: Call, source: str, target: str) -> Proposal:
     pairs, move = await asyncio.to_thread(_path_map, call, source, target)
-    changes = ChangeSet(call)
-    # Few servers can move a file in memory, so the imports are resolved anew in place of a trial.
-    doubt = ("reference", "to the old place would be left")
-    proposal = Proposal(f"move {source} to {target}", changes, trial="none", doubt=doubt)
-    proposal.blockers += await _ask_servers(call, move, changes)
-    rewriting = Rewriting(call, await imports.graph(call), move, proposal)
+    served, graph = ChangeSet(call), await imports.graph(call)
+    unserved = await _ask_servers(call, move, served)
 
-    def rewrite() -> None:
+    def rewrite(*, in_place: bool) -> tuple[Rewriting, list[str]]:
+        changes = served.copy()
+        # Few servers can move a file in memory, so the imports are resolved anew in place of a trial.
+        doubt = ("reference", "to the old place would be left")
+        proposal = Proposal(
+            f"move {source} to {target}", changes, blockers=[*unserved], trial="none", doubt=doubt
+        )
+        rewriting = Rewriting(call, graph, move, proposal)
         for old, new in pairs:
             if old not in changes.moves:
                 changes.move(old, new)
         rewriting.follow_paths()
-        rewriting.follow_imports()
+        rewriting.follow_imports(in_place=in_place)
         rewriting.list_the_rest()
+        return rewriting, new_cycles.objections(call, changes, changes.moves.values())
 
-    await asyncio.to_thread(rewrite)
+    rewriting, cycles = await asyncio.to_thread(rewrite, in_place=False)
+    if cycles:
+        # Sorting the imports anew may be what made the cycle fail.
+        rewriting, cycles = await asyncio.to_thread(rewrite, in_place=True)
+    proposal, changes = rewriting.proposal, rewriting.proposal.changes
+    proposal.blockers += cycles
     proposal.blockers += await finders.lost(call, rewriting.graph, move, named=rewriting.is_named)
     proposal.blockers += await asyncio.to_thread(new_place.objections, call, move)
     if source in move.files and folder_of(source) != folder_of(target):

@@ -77,8 +77,11 @@ class Rewriting:
             where = listed([*dict.fromkeys(patterns.of_checkers)])
             self.call.remark(f"What moves leaves the glob of a linter or a formatter: {where}.")
 
-    def follow_imports(self) -> None:
-        """Have each family of languages rewrite its imports, and the names that it knows the files by."""
+    def follow_imports(self, *, in_place: bool = False) -> None:
+        """Have each family of languages rewrite its imports, and the names that it knows the files by.
+
+        With `in_place`, no import is sorted anew.
+        """
         involved = broken_imports.involved(self.graph, self.move)
         self.proposal.reads.update(path for path in involved if path not in self.move.files)
         kinds = {kind.family: kind for kind in map(self.call.kind, involved)}
@@ -91,7 +94,7 @@ class Rewriting:
                 holding = _Holding(self.call, family)
                 relocation = Relocation(self.move, resolvers[0], resolvers[1], own, self._code, holding)
                 moving = (Code(one).document for one in self._moving_texts if one.kind.family == family)
-                relocation.sets_up = any(map(load_effects.set_ups, moving))
+                relocation.in_place = in_place or any(map(load_effects.set_ups, moving))
                 facet.rewrite(relocation)
                 self._take_relocation(facet, relocation)
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import pairwise
 
-from truename.analysis.imports.loading import Loader, chain
+from truename.analysis.imports.loading import Loader
 from truename.analysis.imports.project_view import SnapshotView
+from truename.refactor import new_cycles
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.move_symbol import deferral
 from truename.refactor.move_symbol.transfer import Transfer
-from truename.refactor.pending_project import PendingView, site_at, write_code
+from truename.refactor.pending_project import site_at, write_code
 from truename.text.document import Document
 from truename.text.wording import listed
 
@@ -29,7 +30,7 @@ def check(transfer: Transfer) -> None:
     if not cycle:
         return
     deferred = _without_cycles(transfer, before)
-    blocker = f"It makes an import cycle that would fail: {chain(cycle)}."
+    blocker = new_cycles.described(cycle)
     blocker += f" Move {listed(transfer.left_behind, 5)} too." if transfer.left_behind else ""
     blocker += " To import within functions instead, accept reason:cycle." if deferred else ""
     proposal.blockers.append(blocker)
@@ -47,18 +48,9 @@ def check(transfer: Transfer) -> None:
 
 def _new_failure(transfer: Transfer, before: Loader, changes: ChangeSet) -> tuple[list[str], set[str]]:
     """Return a cycle that fails only after some changes, and the files that can take part in one."""
-    call = transfer.call
-    after = Loader(transfer.target.kind, PendingView(call, changes), changes.document)
-    ends = {transfer.target.path, *(source.path for source in transfer.sources if not transfer.whole)}
-    within = after.between(ends)
-    old = {*within, *(source.path for source in transfer.sources)}
-    for entry in sorted(within, key=lambda path: (path not in ends, path)):
-        cycle = after.failure(entry, within)
-        if cycle and not before.failure(
-            entry if call.snapshot.exists(entry) else transfer.sources[0].path, old
-        ):
-            return cycle, within
-    return [], within
+    sources = [source.path for source in transfer.sources]
+    ends = {transfer.target.path, *(() if transfer.whole else sources)}
+    return new_cycles.failure(transfer.call, changes, before, ends, sources)
 
 
 def _without_cycles(transfer: Transfer, before: Loader) -> list[tuple[Document, str]]:

@@ -12,6 +12,7 @@ from truename.languages.semantics.import_edits import ImportChanges, ImportEdits
 from truename.languages.semantics.import_statements import Binding
 from truename.languages.semantics.scopes import Scopes
 from truename.languages.semantics.signatures import Signatures
+from truename.refactor import new_cycles
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.code import Code, drop_unused_imports, rewrite_code
 from truename.refactor.signature.call_sites import CallSite
@@ -28,7 +29,7 @@ _EXAMPLES = 20
 def bring_into_scope(
     call: Call, changes: ChangeSet, family: Sequence[Member], sites: Sequence[CallSite]
 ) -> list[str]:
-    """Edit the imports of the changed files. Return a sentence if a name stays undefined unnoticed."""
+    """Edit the imports of the changed files. Return a sentence if one fails, or a name stays undefined."""
     main = family[0]
     # The names that each file newly uses.
     wanted: dict[str, set[str]] = defaultdict(set)
@@ -39,7 +40,7 @@ def bring_into_scope(
         own = {one.name for m in family for one in m.change.added if m.encloses(*_position(site))}
         texts = [text for text in site.new.values if text not in own] if site.new else []
         _add_names(wanted, site.code.document, texts, _position(site)[1])
-    undefined = []
+    undefined, importing = [], []
     for path in list(changes.texts()):
         before = Code(call.document(path)).document
         facet, needed = ImportEdits.of(before.kind), ImportChanges()
@@ -49,12 +50,14 @@ def bring_into_scope(
             elif Signatures.of(before.kind).misses_undefined(before, name):
                 undefined.append(f"{name} in {path}")
         if needed:
+            importing.append(path)
             after = Code(changes.document(path)).document
             rewrite_code(
                 changes, path, facet.rewrite(after, needed, facet.style(after, SnapshotView(call.snapshot)))
             )
         drop_unused_imports(changes, call.document(path))
-    return [f"A value uses a name that is not defined there ({listed(undefined, 2)})."] if undefined else []
+    found = [f"A value uses a name that is not defined there ({listed(undefined, 2)})."] if undefined else []
+    return found + new_cycles.objections(call, changes, importing)
 
 
 def _position(site: CallSite) -> tuple[str, int]:

@@ -9,7 +9,7 @@ from truename import syntax
 from truename.analysis.diagnostics.overlaid_call import snapshot_with
 from truename.analysis.diagnostics.problems import Problem
 from truename.analysis.diagnostics.versions import Change, Texts
-from truename.analysis.imports.loading import Loader, chain
+from truename.analysis.imports.loading import Loader, chain, runs_when_loaded
 from truename.analysis.imports.project_view import SnapshotView
 from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.syntax import Import
@@ -24,15 +24,13 @@ def introduced(call: Call, change: Change) -> list[Problem]:
     """
     families: dict[str, dict[str, Document]] = {}
     for old, new in change.pairs():
-        if new and _runs_when_loaded(new) and _loading_order(new) not in ([], old and _loading_order(old)):
+        if (
+            new
+            and runs_when_loaded(new.kind)
+            and _loading_order(new) not in ([], old and _loading_order(old))
+        ):
             families.setdefault(new.kind.family, {})[new.path] = new
     return [problem for changed in families.values() for problem in _new_failures(call, change, changed)]
-
-
-def _runs_when_loaded(document: Document) -> bool:
-    """Return whether a file is a module that is run from top to bottom when it is first imported."""
-    facet = SymbolMoves.of(document.kind)
-    return facet.supported and not facet.packages and not document.kind.host
 
 
 def _loading_order(document: Document) -> list[object]:
