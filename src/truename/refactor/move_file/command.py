@@ -105,7 +105,7 @@ async def _proposal(call: Call, source: str, target: str) -> Proposal:
         rewriting.follow_paths()
         rewriting.follow_imports(in_place=in_place)
         rewriting.list_the_rest()
-        return rewriting, new_cycles.objections(call, changes, changes.moves.values())
+        return rewriting, new_cycles.objections(call, changes, {*changes.moves.values(), *changes.texts()})
 
     rewriting, cycles = await asyncio.to_thread(rewrite, in_place=False)
     if cycles:
