@@ -72,9 +72,10 @@ class JavaScriptUses(Uses):
         r"\b(?:Reflect|globalThis|eval|spyOn|stub|hasOwn\w*|defineProperty|[mM]ock\w*|constructor\.name)\b|\]\s*\("
     )
     computed_lookup = re.compile(
-        rf"(?P<holder>[\w$.]+){_CAST}(?:\?\.)?"
-        r"""\[(?:[`"']\w*(?:\$\{|[`"']\s*\+)|[a-zA-Z_$](?:[^\[\]\n]|\[\w+\])*\]\s*(?:\?\.)?\()"""
-        rf"|\b(?:this|globalThis|exports){_CAST}\[[a-zA-Z_$]|\bReflect\.|\beval\("
+        rf"(?P<holder>(?P<own>\bthis)|[\w$.]+){_CAST}(?:\?\.)?"
+        r"""\[(?:[`"']\w*(?:\$\{|[`"']\s*\+)"""
+        r"""|[a-zA-Z_$](?:(?:[^\[\]\n]|\[\w+\])*\]\s*(?:\?\.)?\(|(?(own)|(?!))))"""
+        rf"|\b(?:globalThis|exports){_CAST}\[[a-zA-Z_$]|\bReflect\.(?!apply|construct)|\beval\("
     )
     package_entry = r'"(?:main|module|types|exports|import|require|default|\.[^"]*)": ?"[^"]*\bSTEM\.'
     own_scope = re.compile(r"\bexports\[")
