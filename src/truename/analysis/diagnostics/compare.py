@@ -113,7 +113,10 @@ async def introduced(
     sides = _Sides(call.within(0.85 * call.remaining), change, severity, removals)
     await sides.inspect([path for path in present if within(path)])
     new, edited = sides.new, [path for path, (_, document) in change.versions.items() if document]
-    matched = await asyncio.to_thread(sides.match, renamed)
+    is_audited = ALL_NAMES[0] in audited
+    changed = [] if is_audited else await asyncio.to_thread(changed_declarations.find, change)
+    new_names = changed_declarations.new_names(changed) | dict([renamed] if renamed else ())
+    matched = await asyncio.to_thread(sides.match, new_names)
     if matched.reworded and not (renamed or moves):
         places = listed(f"{problem.path}:{problem.line}" for problem in matched.reworded)
         call.remark(f"Old problems whose message has changed are not counted as new: {places}.")
@@ -122,7 +125,7 @@ async def introduced(
         hint = "If the older code works, the checker lacks a type."
         call.remark(f"The file already had the same error {_HABIT} times or more: {places}. {hint}")
     own = await asyncio.to_thread(list, malformed_files.introduced(change))
-    if ALL_NAMES[0] not in audited:
+    if not is_audited:
         own += await asyncio.to_thread(import_cycles.introduced, call, change)
         own += await unbound_names.introduced(call, change)
     wanted = (one for one in own if within(one.path) and problems.at_least(severity, one))
@@ -146,11 +149,10 @@ async def introduced(
     if places_left_out := await asyncio.to_thread(inactive_code.changed_places, change, new.inactive):
         why = "The server takes that code for unreachable, or this build leaves it out."
         # A refactoring changes only sites that it has decided, so it lacks nothing there.
-        sentences = result.untyped if renamed or ALL_NAMES[0] in audited else result.unchecked
+        sentences = result.untyped if renamed or is_audited else result.unchecked
         sentences.append(f"Not checked: the change at {listed(places_left_out)}. {why}")
-    if ALL_NAMES[0] not in audited:
+    if not is_audited:
         known = {*audited, *(renamed or ())}
-        changed = await asyncio.to_thread(changed_declarations.find, change)
         checked = Checked(change, new, matched.added, severity, within)
         hits = await unjudged_uses.find(call, checked, [one for one in changed if one.old.name not in known])
         result.unjudged = await asyncio.to_thread(lambda: [hit.location() for hit in hits])
@@ -182,7 +184,7 @@ class _Sides:
                 self.new.pending[path] = why
                 del self.new.found[path]
 
-    def match(self, renamed: tuple[str, str] | None) -> Matched:
+    def match(self, new_names: Mapping[str, str]) -> Matched:
         """Return the problems that only one side has. Blocks."""
         change, new = self._change, self.new
         answered = (path for path in self.old.found if change.moves.get(path, path) not in new.pending)
@@ -195,7 +197,7 @@ class _Sides:
             # errors count as new and its warnings as old.
             olds = [problem for problem in olds if not problem.of_disk]
             news = [problem for problem in news if not problem.of_disk or problem.severity == "error"]
-        matched = match(olds, news, change.versions, renamed, change.moves)
+        matched = match(olds, news, change.versions, new_names, change.moves)
         matched = replace(matched, added=overlay_limits.without_artefacts(new.limits, matched.added))
         if any(limit.kind == "file" for limit in self.old.limits) and plain_moves.is_plain(change):
             return replace(matched, added=plain_moves.may_be_new(change, matched.added))

@@ -113,6 +113,15 @@ def only_adds_parameters(old: Place, new: Place) -> bool:
     return same_result and same_decorators and {one.text for one in before} <= {one.text for one in after}
 
 
+def only_renames_parameters(old: Place, new: Place) -> bool:
+    """Return whether two heads of a function differ in nothing but the names of parameters."""
+    before, after = _parameters(old), _parameters(new)
+    if before is None or after is None or not _keeps_all_but_parameters(old, new):
+        return False
+    shapes = ([(one.kind, one.type, one.optional) for one in side] for side in (before, after))
+    return next(shapes) == next(shapes) and kept_positions(before, after) is None
+
+
 def is_call_settled(
     old: Place, new: Place, document: Document, site: Site, *, edited: bool, sure: bool
 ) -> bool:

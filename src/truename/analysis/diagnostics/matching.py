@@ -37,8 +37,8 @@ class Matched:
 class _Wording:
     """Text with the differences that a refactoring explains taken out."""
 
-    def __init__(self, renamed: tuple[str, str] | None, moves: Mapping[str, str]) -> None:
-        self._new: dict[str, str] = dict([renamed]) if renamed else {}
+    def __init__(self, new_names: Mapping[str, str], moves: Mapping[str, str]) -> None:
+        self._new = dict(new_names)
         for old, new in moves.items():
             stems = [posixpath.splitext(path)[0] for path in (old, new)]
             for spell in (str, posixpath.basename, lambda stem: stem.replace("/", ".")):
@@ -113,12 +113,12 @@ def match(
     before: Sequence[Problem],
     after: Sequence[Problem],
     versions: Versions,
-    renamed: tuple[str, str] | None = None,
+    new_names: Mapping[str, str] | None = None,
     moves: Mapping[str, str] | None = None,
 ) -> Matched:
     """Return the problems that only one side has. `versions` has the texts of the changed files. Blocks."""
     moves = moves or {}
-    wording = _Wording(renamed, moves)
+    wording = _Wording(new_names or {}, moves)
     sources = {new: old for old, new in moves.items()}
 
     def lines_of(path: str) -> LineMap | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -114,7 +114,22 @@ def find(change: Change) -> list[ChangedDeclaration]:
         # A member that has moved to another type, such as a base, still serves the untyped uses.
         if not (relocated and place.is_member):
             changed.append(ChangedDeclaration(place, None, relocated, renamed))
-    return changed
+    types = new_names(one for one in changed if one.old.kind in TYPE_KINDS)
+    return [one for one in changed if not _only_follows(one, types)]
+
+
+def new_names(changed: Iterable[ChangedDeclaration]) -> dict[str, str]:
+    """Return the new name of each declaration that looks renamed, by its old one."""
+    return {one.old.name: one.renamed.name for one in changed if one.renamed}
+
+
+def _only_follows(changed: ChangedDeclaration, types: Mapping[str, str]) -> bool:
+    """Return whether a head differs in nothing but the new names of some types."""
+    if not (types and changed.new and changed.has_new_head):
+        return False
+    before, after = compatibility.head(changed.old), compatibility.head(changed.new)
+    is_wrapped_alike = compatibility.wrapping(changed.old) == compatibility.wrapping(changed.new)
+    return is_wrapped_alike and before != after == tuple(types.get(token, token) for token in before)
 
 
 def remains_of(change: Change, gone: Place) -> Place | None:

@@ -61,7 +61,7 @@ from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject
 from truename.errors import ServerError
 from truename.languages.semantics.testing import Testing
-from truename.syntax import CALLABLE_KINDS, Site, unnamed_types
+from truename.syntax import CALLABLE_KINDS, CODE_ROLES, Site, textual, unnamed_types
 from truename.text.wording import listed
 from truename.workspace.call import Call
 
@@ -201,7 +201,7 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
                 ]
             if one.relocated:
                 module = overlay_limits.module_name(call, one.old.path)
-                left = [hit for hit in left if hit.site.role == "import" or module in written(hit)[0]]
+                left = [hit for hit in left if _goes_through(module, hit)]
             reported = reported_among(left, checked.added)
             # An error on an import stands for the uses of that name in its file.
             failing = {hit.document.path for hit in left if hit.key in reported and hit.site.role == "import"}
@@ -214,7 +214,9 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
         bound = await rebound_uses.among(later, hits, [one.old for one in removed])
     unbound = [_explained(checked, hit) for hit in hits if hit.key not in bound]
     renamed = {one.old.name for one in removed if one.renamed and not one.relocated}
-    captured = (hit for hit in hits if hit.key in bound and hit.site.word in renamed and not hit.reason)
+    # After `total = cart.total`, the bare name has been a variable's all along.
+    named = (hit for hit in hits if hit.site.word in renamed and (hit.alone or hit.site.receiver))
+    captured = (hit for hit in named if hit.key in bound and not hit.reason)
     unbound += (replace(hit, reason="rebound") for hit in captured if not is_edited(change, hit))
     gone = {(one.old.path, one.old.qualified) for one in removed}
     for one, usage in zip(removed, usages, strict=True):
@@ -230,6 +232,11 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
         ):
             unbound += unseen_users.at(checked, one.renamed or remains_of(change, one.old), one.old.name)
     return unbound
+
+
+def _goes_through(module: str, hit: Hit) -> bool:
+    """Return whether a module's name is written before a site, or in the file of an import."""
+    return textual.has_word(hit.document.text if hit.site.role == "import" else written(hit)[0], module)
 
 
 async def _of_kept(call: Call, checked: Checked, changed: list[ChangedDeclaration]) -> list[Hit]:
@@ -362,8 +369,15 @@ async def _of_reshaped(call: Call, checked: Checked, changed: list[ChangedDeclar
 
 def _is_settled(change: Change, old: Place, new: Place, hit: Hit) -> bool:
     """Return whether syntax shows that a new head has not broken a use."""
+    before, after = map(unseen_users.parameter_names, (old, new))
+    if hit.reason and (hit.site.role not in CODE_ROLES or hit.site.write):
+        # No text calls a constructor by the bare word `__init__`.
+        if new.kind == "constructor" and hit.site.word == new.name and new.symbols.duck_typed:
+            return not hit.site.receiver
+        is_spelled = any(textual.has_word(hit.document.text, name) for name in before - after)
+        if not is_spelled and compatibility.only_renames_parameters(old, new):
+            return True
     if hit.site.role == "use":
-        before, after = map(unseen_users.parameter_names, (old, new))
         return route_parameters.fills(hit.document, hit.site.offset, after - before, before - after)
     if hit.site.role != "call":
         # An override that the change has edited too has been looked at.
