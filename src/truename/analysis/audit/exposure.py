@@ -14,6 +14,7 @@ from truename.analysis.audit.usage import Hit
 from truename.analysis.imports.graphs import resolver_for
 from truename.analysis.symbols import name_lookup, places, resolve
 from truename.analysis.symbols.places import Place
+from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
 from truename.syntax import TYPE_KINDS, Base, Declaration
 from truename.text.cache import CacheKey
@@ -35,8 +36,10 @@ class Exposure:
     uses: Uses
     # The types around a member, the nearest first, or a type itself.
     owners: list[Place] = field(default_factory=list)
-    # Their ancestors in dependencies, but for those that are known to look nothing up.
+    # The classes of dependencies above them or their heirs, but for those that are known to look nothing up.
     foreign_bases: list[Place] = field(default_factory=list)
+    # Those of them that only an heir has, which mixes the nearest owner in.
+    mixed_bases: list[Place] = field(default_factory=list)
     # Their bases that the server cannot resolve.
     unknown_bases: list[str] = field(default_factory=list)
     # What the project takes from a library to make further bases of, as in `mixin(Readable)`.
@@ -228,6 +231,12 @@ async def _find(found: Findings) -> Exposure:
                 held = [base for base in bases.unknown if base.name not in exposure.unknown_bases]
                 if held and not bases.only_records:
                     exposure.computed_bases += await asyncio.to_thread(_from_a_library, found, kind, held)
+    if main.is_member and main.symbols.mixins and exposure.owners and found.can_ask:
+        with found.surviving():
+            mixed = await _mixed_with(found, exposure.owners[0], has_library=bool(exposure.foreign_bases))
+            plainless = (one for one in mixed if not (plain and plain.search(one.path)))
+            exposure.mixed_bases = [one for one in plainless if one not in exposure.foreign_bases]
+            exposure.foreign_bases += exposure.mixed_bases
     nearest = exposure.owners[0].declaration if exposure.owners else None
     for base in (base for base in nearest.bases if base.name in exposure.unknown_bases) if nearest else ():
         with found.surviving():
@@ -235,6 +244,23 @@ async def _find(found: Findings) -> Exposure:
             if holders and not any(snapshot.is_project(one.path) for one in holders):
                 exposure.built_bases[base.name] = holders
     return exposure
+
+
+async def _mixed_with(found: Findings, kind: Place, *, has_library: bool) -> list[Place]:
+    """Return the classes of dependencies from which a type's heirs descend. Raises `ServerError`.
+
+    A quick audit asks only for a type that may be a mixin: it extends no library's, and has few heirs.
+    """
+    lineage, is_test = found.lineage, Testing.of(kind.document.kind).is_test_code
+    if found.mode != "full" and (has_library or await lineage.is_widely_extended(kind)):
+        return []
+    is_wide = await lineage.is_widely_extended(kind)
+    heirs = (await lineage.subtypes(kind)).found if is_wide else await lineage.descendants(kind)
+    mixing = (one for one in heirs if one.declaration and len(one.declaration.bases) > 1)
+    lines = await resolve.each(
+        (one for one in mixing if is_test(kind.path) or not is_test(one.path)), lineage.ancestors
+    )
+    return [*{one: None for line in lines for one in line if not found.call.snapshot.is_project(one.path)}]
 
 
 def _undeclared(found: Findings, owner: Place, names: list[str]) -> list[str]:

@@ -181,7 +181,7 @@ class JavaScript(Dialect):
             place.take_leading(found, "decorator")
         found.abstract = literal or trail.type(1) == "interface_body" or child(node, "abstract") is not None
         found.prototype = node.type == "method_signature" and not found.abstract
-        is_converter = found.kind == "method" and found.name in ("toString", "toJSON", "valueOf")
+        is_converter = found.kind == "method" and found.name in ("toString", "toJSON", "valueOf", "then")
         found.implicit = computed or is_converter or found.name in _OF_CUSTOM_ELEMENTS
         yield found
         if kind == "constructor" and place.parent is not None:

@@ -62,8 +62,10 @@ _TOOL_CONFIG = re.compile(r"(\w+)\.config\.\w+")
 # What shows that the keys of a lookup are in the code: a type, a symbol, a constant or listed strings.
 _SPELLED_KEYS = re.compile(r"""\bkeyof\b|\bSymbol\b|\[(?:[A-Z]|k[A-Z])|(?:\[|[:|?] )["']\w+["']""")
 
-# What Node calls on a stream, whose class may get its base from `util.inherits`.
-_STREAM_HOOKS = words("_read _write _writev _transform _flush _final")
+_OF_ITERATORS = words("next return throw")
+_ITERATES_ITSELF = re.compile(r"\[Symbol\.(?:asyncI|i)terator\]\(\)[^{]*\{\s*return this;?\s*\}")
+# What the platform calls on a listener, and on a stream whose class gets its base from `util.inherits`.
+_LIBRARY_METHODS = words("handleEvent _read _write _writev _transform _flush _final")
 
 
 class JavaScriptUses(Uses):
@@ -107,7 +109,7 @@ class JavaScriptUses(Uses):
         return found[1] or found[2] if found and not _ONE_MEMBER.match(document.text, offset) else ""
 
     def is_library_method(self, document: Document, declaration: Declaration) -> bool:
-        return declaration.name in _STREAM_HOOKS
+        return declaration.name in _LIBRARY_METHODS
 
     def is_public(self, document: Document, declaration: Declaration) -> bool:
         text = document.text
@@ -157,6 +159,13 @@ class JavaScriptUses(Uses):
         return super().is_inert(path, function) and not function.startswith(("set", "append", "post"))
 
     def name_readers(self, document: Document, declaration: Declaration) -> str:
+        owner = declaration.parent
+        if (
+            declaration.name in _OF_ITERATORS
+            and owner
+            and _ITERATES_ITSELF.search(document.text, owner.start, owner.end)
+        ):
+            return "is called by every loop over such an object"
         marks = [mark for mark in self.marks(declaration) if not _WIRING.search(mark)]
         is_named = _OWN_NAME.search(document.text, declaration.start, declaration.offset)
         is_recorded = marks and declaration.kind == "field" and not is_named

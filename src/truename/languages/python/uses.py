@@ -40,6 +40,8 @@ _ASKED_FOR_A_KEY = re.compile(r"""\b(\w+)\.(?:get|pop|setdefault)\(\s*["']\Z""")
 _SEARCHED_FOR_A_KEY = re.compile(r"""\w+["'] (?:not )?in (?:\w+\.)*(\w+)\b(?![.(\[])""")
 _POSITIONAL_ONLY = re.compile(r",\s*/\s*[,)]")
 
+_OF_A_STREAM = words("write flush")
+
 
 class PythonUses(Uses):
     plain_decorators = words("""
@@ -169,6 +171,8 @@ class PythonUses(Uses):
             return "is a special name, which the language or a library reads"
         if name == "application" and not owner and "sgi" in name_of(document.path):
             return "is the name that a web server takes from such a file"
+        if name in _OF_A_STREAM and owner and {one.name for one in owner.children} >= _OF_A_STREAM:
+            return "makes its class a stream, which `print` and libraries write to"
         if not (owner and declaration.kind == "enum_member"):
             return ""
         is_named = any(base.name in ("StrEnum", "TextChoices") for base in owner.bases) or any(
