@@ -13,6 +13,7 @@ from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.usage import Hit
 from truename.analysis.imports.graphs import resolver_for
 from truename.analysis.symbols import name_lookup, places, resolve
+from truename.analysis.symbols.inheritance import is_a_parameter
 from truename.analysis.symbols.places import Place
 from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
@@ -38,8 +39,8 @@ class Exposure:
     owners: list[Place] = field(default_factory=list)
     # The classes of dependencies above them or their heirs, but for those that are known to look nothing up.
     foreign_bases: list[Place] = field(default_factory=list)
-    # Those of them that only an heir has, which mixes the nearest owner in.
-    mixed_bases: list[Place] = field(default_factory=list)
+    # Those of them that are their own ancestors. The others come from an heir that mixes the nearest in.
+    extended: list[Place] = field(default_factory=list)
     # Their bases that the server cannot resolve.
     unknown_bases: list[str] = field(default_factory=list)
     # What the project takes from a library to make further bases of, as in `mixin(Readable)`.
@@ -211,32 +212,14 @@ async def _find(found: Findings) -> Exposure:
     while around and around.kind in TYPE_KINDS:
         exposure.owners.append(Place.of(main.document, around))
         around = around.parent
-    plain = exposure.uses.plain_modules
     for owner in exposure.owners if found.can_ask else ():
         with found.surviving():
-            line = (owner, *await found.lineage.ancestors(owner))
-            claimed = {
-                name
-                for kind in line
-                if kind.declaration
-                for name in exposure.uses.implemented(kind.document, kind.declaration)
-            }
-            outside = (one for one in line[1:] if not (snapshot.is_project(one.path) or one.name in claimed))
-            exposure.foreign_bases += (base for base in outside if not (plain and plain.search(base.path)))
-            inherited = await found.lineage.inherited_bases(owner)
-            unknown = (base.name for bases in inherited if not bases.computed for base in bases.unknown)
-            exposure.unknown_bases += await asyncio.to_thread(_undeclared, found, owner, list(unknown))
-            for kind in (one for one in line if snapshot.is_project(one.path)):
-                bases = await found.lineage.bases(kind)
-                held = [base for base in bases.unknown if base.name not in exposure.unknown_bases]
-                if held and not bases.only_records:
-                    exposure.computed_bases += await asyncio.to_thread(_from_a_library, found, kind, held)
+            await _add_bases(exposure, owner)
+    exposure.extended = [*exposure.foreign_bases]
     if main.is_member and main.symbols.mixins and exposure.owners and found.can_ask:
         with found.surviving():
-            mixed = await _mixed_with(found, exposure.owners[0], has_library=bool(exposure.foreign_bases))
-            plainless = (one for one in mixed if not (plain and plain.search(one.path)))
-            exposure.mixed_bases = [one for one in plainless if one not in exposure.foreign_bases]
-            exposure.foreign_bases += exposure.mixed_bases
+            for heir in await _mixing_in(exposure):
+                await _add_bases(exposure, heir)
     nearest = exposure.owners[0].declaration if exposure.owners else None
     for base in (base for base in nearest.bases if base.name in exposure.unknown_bases) if nearest else ():
         with found.surviving():
@@ -246,21 +229,43 @@ async def _find(found: Findings) -> Exposure:
     return exposure
 
 
-async def _mixed_with(found: Findings, kind: Place, *, has_library: bool) -> list[Place]:
-    """Return the classes of dependencies from which a type's heirs descend. Raises `ServerError`.
+async def _add_bases(exposure: Exposure, kind: Place) -> None:
+    """Record the ancestors of a type that are a dependency's, or are not known. Raises `ServerError`."""
+    found, plain = exposure.found, exposure.uses.plain_modules
+    is_project = found.call.snapshot.is_project
+    line = (kind, *await found.lineage.ancestors(kind))
+    claimed = {
+        name
+        for one in line
+        if one.declaration
+        for name in exposure.uses.implemented(one.document, one.declaration)
+    }
+    outside = (one for one in line[1:] if not (is_project(one.path) or one.name in claimed))
+    fresh = [base for base in outside if base not in exposure.foreign_bases]
+    exposure.foreign_bases += (base for base in fresh if not (plain and plain.search(base.path)))
+    inherited = await found.lineage.inherited_bases(kind)
+    names = [base.name for bases in inherited if not bases.computed for base in bases.unknown]
+    exposure.unknown_bases += await asyncio.to_thread(_undeclared, found, kind, names) if names else ()
+    for own in (one for one in line if is_project(one.path)):
+        bases = await found.lineage.bases(own)
+        held = [base for base in bases.unknown if base.name not in exposure.unknown_bases]
+        if held and not bases.only_records:
+            exposure.computed_bases += await asyncio.to_thread(_from_a_library, found, own, held)
 
-    A quick audit asks only for a type that may be a mixin: it extends no library's, and has few heirs.
+
+async def _mixing_in(exposure: Exposure) -> list[Place]:
+    """Return the heirs of a member's type that have a further base. Raises `ServerError`.
+
+    A quick audit looks only below a type that may be a mixin: it extends no library's, and has few heirs.
     """
+    found, kind = exposure.found, exposure.owners[0]
     lineage, is_test = found.lineage, Testing.of(kind.document.kind).is_test_code
-    if found.mode != "full" and (has_library or await lineage.is_widely_extended(kind)):
+    if found.mode != "full" and (exposure.foreign_bases or await lineage.is_widely_extended(kind)):
         return []
     is_wide = await lineage.is_widely_extended(kind)
     heirs = (await lineage.subtypes(kind)).found if is_wide else await lineage.descendants(kind)
     mixing = (one for one in heirs if one.declaration and len(one.declaration.bases) > 1)
-    lines = await resolve.each(
-        (one for one in mixing if is_test(kind.path) or not is_test(one.path)), lineage.ancestors
-    )
-    return [*{one: None for line in lines for one in line if not found.call.snapshot.is_project(one.path)}]
+    return [one for one in mixing if is_test(kind.path) or not is_test(one.path)]
 
 
 def _undeclared(found: Findings, owner: Place, names: list[str]) -> list[str]:
@@ -279,6 +284,8 @@ def _from_a_library(found: Findings, kind: Place, bases: Sequence[Base]) -> list
     resolver = resolver_for(found.call.snapshot, document.kind)
     if resolver is None or kind.declaration is None:
         return []
+    if any(is_a_parameter(kind, base) for base in bases):
+        return ["a parameter"]
 
     def spelled(spans: list[tuple[int, int]]) -> set[str]:
         return {site.word for span in spans for site in syntax.identifiers(document, *span)}

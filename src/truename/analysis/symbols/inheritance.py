@@ -80,7 +80,7 @@ class Lineage:
                 for base in block.declaration.bases if block.declaration else ():
                     found = await self._types_at(block.document, base.offset) if base.name else []
                     result.found += [place for place in found if place != kind]
-                    if block is kind and (not found or _is_a_parameter(kind, base)):
+                    if block is kind and (not found or is_a_parameter(kind, base)):
                         result.unknown.append(base)
                         result.computed |= await self._is_computed(block.document, base)
             starts = (base.offset for base in result.unknown)
@@ -267,7 +267,7 @@ class Lineage:
         return types if len(types) == 1 else []
 
 
-def _is_a_parameter(kind: Place, base: Base) -> bool:
+def is_a_parameter(kind: Place, base: Base) -> bool:
     """Return whether the function around a type is given its base, so that a default is only one choice."""
     function = kind.declaration.parent if kind.declaration and kind.declaration.local else None
     head = syntax.identifiers(kind.document, *function.signature) if function else ()

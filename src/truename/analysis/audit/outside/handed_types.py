@@ -46,10 +46,11 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
     if is_key and not is_idle and (taker := await _reflecting(found, owner, formats.reflects_on_fields)):
         message = f"{owner.name} is handed to {taker.described}, which may make a key of {main.name}."
         return HiddenCaller(f"{message} {formats.remedy}", ("rename",))
-    if main.kind == "method" and found.mode == "full" and (taker := await _remote_server(found, owner)):
-        return HiddenCaller(
-            f"{owner.name} is handed to {taker.described}, which offers its methods by name.", _STOPS
-        )
+    heirs = await _heirs(found, owner) if is_open and (found.mode == "full" or usage.unused) else []
+    for kind in (owner, *heirs) if main.kind == "method" and found.mode == "full" else ():
+        if taker := await _remote_server(found, kind):
+            message = f"{kind.name} is handed to {taker.described}, which offers its methods by name."
+            return HiddenCaller(message, _STOPS)
     is_listed = is_enum or (is_idle and (is_open or is_key or main.kind == "method"))
     # A library that spells one common word seldom means a member which the program uses too.
     if not (is_listed or (is_open and found.mode == "full" and len(spelling.parts(main.name)) > 1)):
@@ -57,12 +58,13 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
     pattern = pattern_for(main.name, LOOKED_UP, ON_ANOTHER)
     # A call of an enum gives one of its members.
     roles = ("use",) if is_enum else ("use", "call")
-    async for taker in takers.of_type(found, owner, roles, typed=is_idle and (is_key or not is_open)):
-        handed = f"{owner.name} is handed to {taker.described}"
-        if is_listed:
-            return HiddenCaller(f"{handed}, which may use its members by name.", _STOPS)
-        if library := await asyncio.to_thread(taker.library_spelling, found, main.name, pattern):
-            return HiddenCaller(f"{handed}, and {library} looks up {main.name}.", _STOPS)
+    for kind in (owner, *heirs):
+        async for taker in takers.of_type(found, kind, roles, typed=is_idle and (is_key or not is_open)):
+            handed = f"{kind.name} is handed to {taker.described}"
+            if is_listed:
+                return HiddenCaller(f"{handed}, which may use its members by name.", _STOPS)
+            if library := await asyncio.to_thread(taker.library_spelling, found, main.name, pattern):
+                return HiddenCaller(f"{handed}, and {library} looks up {main.name}.", _STOPS)
     if is_idle and is_open and not is_enum and (taker := await _further_on(found, owner, pattern)):
         message = f"An object of {owner.name} reaches {taker.described}, which may use its members by name."
         return HiddenCaller(message, _STOPS)
@@ -70,6 +72,14 @@ async def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenC
     if is_sought and (loaded := await asyncio.to_thread(_of_loaded, found, owner, pattern, is_idle=is_idle)):
         return loaded
     return await _of_a_namespace(found, owner) if is_idle and is_open and main.is_declarative else None
+
+
+async def _heirs(found: Findings, owner: Place) -> list[Place]:
+    """Return the types that inherit a member, or none if they are as many as a framework's class has."""
+    with found.surviving():
+        if not await found.lineage.is_widely_extended(owner):
+            return await found.lineage.descendants(owner)
+    return []
 
 
 async def _remote_server(found: Findings, owner: Place) -> takers.Taker | None:

@@ -36,9 +36,7 @@ def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller 
     libraries = Libraries(found.call, main.path)
     if exposed.foreign_bases:
         first = exposed.foreign_bases[0]
-        extends = (
-            f"Its class {'is mixed with' if first in exposed.mixed_bases else 'extends'} {first.qualified}"
-        )
+        extends = f"Its class {'extends' if exposed.extended else 'is mixed with'} {first.qualified}"
         modules = libraries.implementing(base.path for base in exposed.foreign_bases)
         if how := _spelled_for_subclasses(libraries, modules, main, unused):
             return HiddenCaller(f"{extends}, and {how}.", CALLED)
