@@ -61,6 +61,7 @@ from truename.analysis.symbols.places import Key, Place
 from truename.analysis.symbols.subject import Subject
 from truename.errors import ServerError
 from truename.languages.semantics.testing import Testing
+from truename.languages.semantics.uses import Uses
 from truename.syntax import CALLABLE_KINDS, CODE_ROLES, Site, textual, unnamed_types
 from truename.text.wording import listed
 from truename.workspace.call import Call
@@ -159,6 +160,12 @@ def _may_be_used(call: Call, checked: Checked, changed: ChangedDeclaration) -> b
     """Return False for a declaration that has moved, if no file still names it beside its old module."""
     if not changed.relocated:
         return True
+    old = changed.old
+    # A compiler lets no other module use what is not public.
+    if old.declaration and not (
+        old.symbols.duck_typed or Uses.of(old.document.kind).is_public(old.document, old.declaration)
+    ):
+        return False
     words = changed.old.name, overlay_limits.module_name(call, changed.old.path)
     paths = set.intersection(*(set(call.snapshot.mentioning(word)) for word in words))
     return any(checked.change.new(path) for path in paths - {changed.old.path})
