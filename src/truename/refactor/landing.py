@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property, partial
+from itertools import chain
 
 from truename.analysis import imports
 from truename.analysis.imports.project_view import SnapshotView
@@ -15,6 +16,7 @@ from truename.languages.semantics.dependencies import Dependencies
 from truename.languages.semantics.packaging import Packaging, Shipment
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
+from truename.refactor import package_effects
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.pending_project import PendingView, resolver_for
 from truename.text.paths import folder_of, is_under, name_of
@@ -31,7 +33,14 @@ def objections(call: Call, graph: imports.Graph, changes: ChangeSet, homes: Mapp
     """
     landing = _Landing(call, graph, changes, homes)
     pairs = [(old, new) for old, new in sorted(homes.items()) if imports.traces(call.kind(new))]
-    searches = (landing.misfits, landing.hidden, landing.left_out, landing.strangers, landing.out_of_reach)
+    searches = (
+        landing.misfits,
+        landing.hidden,
+        landing.left_out,
+        landing.strangers,
+        landing.out_of_reach,
+        landing.packages,
+    )
     firsts = (next((why for pair in pairs for why in search(*pair)), "") for search in searches)
     return [reason for reason in firsts if reason]
 
@@ -127,6 +136,22 @@ class _Landing:
             imported = (paths for path, paths in self._graph.imports.items() if is_under(path, root))
             if all(is_under(one, root) for paths in imported for one in paths):
                 yield f"{user} would import {new}, and nothing shows that it can get at files outside {root}."
+
+    def packages(self, old: str, new: str) -> Iterator[str]:
+        """Yield the packages around either file whose own code would newly run, or no longer."""
+        call, moves, family = self._call, self._changes.moves, self._call.kind(old).family
+        before, after = (self._resolver(family, view) for view in (self._before, self._after))
+        if not (before and after) or folder_of(old) == folder_of(new):
+            return
+        left, entered = package_effects.around(call, before, old), package_effects.around(call, after, new)
+
+        def imported(user: str) -> Iterator[str]:
+            return chain.from_iterable(self._imports(moves.get(user, user)).values())
+
+        for package in sorted(entered - left):
+            yield from package_effects.newly_run(call, self._graph, package, self._users[new])
+        for package in sorted(left - entered - moves.keys()):
+            yield from package_effects.no_longer_run(call, self._graph, package, imported)
 
     def _imports(self, path: str) -> dict[str, list[str]]:
         """Return the project's files that each import of a file would lead to, and under "" its peers."""

@@ -58,6 +58,7 @@ _GENERIC_RESULT = re.compile(r"<(\w+)\b[^(]*>\s*\((?P<parameters>.*)\)", re.DOTA
 class JavaScriptFormats(Formats):
     encoder_call = re.compile(
         r"\b(?:JSON5?|ya?ml|YAML|TOML|qs)\.(?:stringify|dump)\(|\b(?:res|c|\w*[rR]esponse)(?:\.status\(\w+\))?\.json\("
+        r"|(?<![\w$.])(?<!function )stringify\((?![^()]*\)[^(){};\n]*\{)"
         r"|\bObject\.assign(?=\([\w.]*\.(?:style|dataset|env),)\("
         rf"|\bnew URLSearchParams\(|{_CLIENT}\.(?:post|put|patch)[<(]"
         rf"""|(?:\b\$?o?fetch|{_CLIENT}\.(?:get|delete))(?:<[^()]*>)?\((?=\s*(?:["'`]|\w*[uU]rl\b))"""

@@ -28,14 +28,17 @@ _RETURN = re.compile(r"^[ \t]+(return) ", re.MULTILINE)
 _FIELD_TABLE = re.compile(r"\.(?:__annotations__|__dataclass_fields__|_fields|model_fields)\b")
 _OWN_NAME = re.compile(r"\b(?:__tablename__|__table__|__abstract__|table_name|db_table|abstract) =")
 _ENVIRONMENT = re.compile(r"\benv_prefix\b")
-_DECODING = r"(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\(\)"
+_DECODING = r"(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\(\)|(?<![\w.])(?<!def )(?:loads|safe_load)\("
 # All the fields of a request, which a web framework has decoded.
 _REQUEST_FIELDS = (
     r"\brequest\.(?:json|args|form|GET|POST|data|query_params)(?:\.(?:to_)?dict\(\)|\b(?![.\[(]))"
 )
 _DECODED = re.compile(f"{_DECODING}|{_REQUEST_FIELDS}")
 _CONFIG_PARSER = re.compile(r"(\w+) = [\w.]*ConfigParser\(")
-_ENCODING = r"(?:json|yaml|toml\w*)\.\w*(?:dumps?|encode)\(|(?:jsonify|J(?:son|SON)Response)\("
+_ENCODING = (
+    r"(?:json|yaml|toml\w*)\.\w*(?:dumps?|encode)\(|(?:jsonify|J(?:son|SON)Response)\("
+    r"|(?<![\w.])(?<!def )(?:dumps|safe_dump)\("
+)
 # A template that is no constant, and is given all the fields of an object.
 _FILLED_TEMPLATE = r"(?<=[a-z\]])\.format(?:_map)?\((?=(?:\*\*)?(?:(?:vars|asdict)\(|[\w.]+\.__dict__))"
 _READS_TYPES = re.compile(r"\.type\b|type_hints|__annotations__|__post_init__")

@@ -48,7 +48,8 @@ async def find(found: Findings) -> list[Hit]:
         with found.surviving():
             line = [main, *await found.lineage.ancestors(main)]
             keys = chain(_keys_from_its_name(found.call, line), _choices_among_subclasses(found.call, line))
-            return await asyncio.to_thread(list, keys)
+            tables = await asyncio.to_thread(_tables_by_name, await exposure.of(found))
+            return [*await asyncio.to_thread(list, keys), *tables]
     if main.kind == "function":
         return await asyncio.to_thread(_tables_by_name, await exposure.of(found))
     if owner is None:
@@ -84,7 +85,7 @@ def _stored_options(exposed: Exposure, owner: Declaration) -> list[Hit]:
 
 
 def _tables_by_name(exposed: Exposure) -> list[Hit]:
-    """Return the code that puts a function in a table under its own name, where the function is handed on."""
+    """Return the code that puts a function or a class in a table under its name, where it is handed on."""
     pattern = Formats.of(exposed.found.main.document.kind).keyed_by_name
     documents = sorted(exposed.registrars, key=lambda document: document.path) if pattern else ()
     keys = (
