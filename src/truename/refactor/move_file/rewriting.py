@@ -114,6 +114,7 @@ class Rewriting:
         self.is_named |= any(each.hit.reason == "string" for each in found)
         # Where a string gives the module's name, that string is what must change.
         found += () if self.is_named else ties.open_paths(self.call, self.graph, self.move)
+        found += ties.inner_names(self.call, self.move)
         by_line: dict[tuple[str, int], Undecided] = {}
         known = {_line_of(each) for each in self.proposal.undecided}
         by_line |= {_line_of(each): each for each in found if _line_of(each) not in known or each.edits}

@@ -130,6 +130,17 @@ def bare_names(call: Call, graph: imports.Graph, move: PathMap, *, named: bool) 
                 yield site_at(document, found.start(), name, "string", edits)
 
 
+def inner_names(call: Call, move: PathMap) -> Iterator[Undecided]:
+    """Yield the strings such as `".views."`, by which code may tell or cut the dotted name of a module."""
+    kind = call.kind(move.source)
+    old, new = (name_of(Symbols.of(kind).stem(path)) for path in (move.source, move.target))
+    if old != new and Uses.of(kind).has_dotted_modules:
+        inner = re.compile(rf"""["']\.({re.escape(old)})\.["']""")
+        for document in (one for one in files_holding(call, old) if one.kind.family == kind.family):
+            for found in inner.finditer(document.text):
+                yield site_at(document, found.start(1), old, "string", [Edit(*found.span(1), new)])
+
+
 def _load_tags(call: Call, move: PathMap, name: str, new_name: str) -> Iterator[Undecided]:
     """Yield the tags that load a library of templates. They follow it, unless another may have its name."""
     ending = f"{name_of(folder_of(move.source))}/{name_of(move.source)}"

@@ -94,11 +94,17 @@ class ExactPaths:
         )
 
     def _leads_here(self, parts: list[str]) -> bool:
-        """Return whether a dotted path is a module's, followed by the types around the symbol."""
-        module = parts[: len(parts) - len(self._scope)]
-        if not module or parts[len(module) :] != self._scope or not self._has_dotted_modules:
+        """Return whether a dotted path is a module's, and then the types around the symbol or its base."""
+        tied = self._types.items() if self._found.with_overrides else ()
+        homes = [(self._scope, self._binding), *(([name], {path}) for name, path in tied)]
+        return self._has_dotted_modules and any(self._leads_to(parts, *home) for home in homes)
+
+    def _leads_to(self, parts: list[str], scope: list[str], files: set[str]) -> bool:
+        """Return whether a dotted path is that of a module among some files, followed by a scope."""
+        module = parts[: len(parts) - len(scope)]
+        if not module or parts[len(module) :] != scope:
             return False
-        call, name = self._found.call, (*self._scope, self._main.name)[0]
+        call, name = self._found.call, (*scope, self._main.name)[0]
         symbols = self._main.symbols
         # One word could as well be a variable, unless it is the whole path from the root.
         fitting = {
@@ -107,7 +113,7 @@ class ExactPaths:
             if symbols.module_parts(path.removeprefix("src/"))[-len(module) if len(module) > 1 else 0 :]
             == module
         }
-        return bool(fitting) and fitting <= self._binding
+        return bool(fitting) and fitting <= files
 
     def _is_bound_in_examples(self, document: Document, offset: int) -> bool:
         """Return whether a bare name in an example comes from the example's own module or its own import."""

@@ -163,13 +163,13 @@ class MemberNames:
         )
 
     def _is_a_librarys(self, site: Site) -> bool:
-        """Return whether a word and its receiver spell a library's module, and no variable of our class."""
-        package, *inner = site.receiver.split(".")
+        """Return whether a word is in a path that starts with a library's module, and not with our object."""
+        package, *inner, module = [*site.receiver.split("."), site.word][:3]
         if any(package in spelling.parts(owner.name) for owner in self._exposed.owners):
             return False
         libraries = Libraries(self._found.call, self._main.path).installed()
         folders = (one.joinpath(*inner) for one in libraries if one.name == package)
-        return any((one / site.word).is_dir() or any(one.glob(f"{site.word}.*")) for one in folders)
+        return any((one / module).is_dir() or any(one.glob(f"{module}.*")) for one in folders)
 
     @cached_property
     def _modules(self) -> list[str]:
