@@ -6,21 +6,17 @@ import re
 
 from truename import syntax
 from truename.frameworks.base import Framework, Stage
+from truename.languages.javascript.readers.directives import runs_on
 from truename.text.document import Document
 
-_DIRECTIVE = re.compile(r"""(?m)^["']use (client|server)["']""")
 _SERVERS_FILE = re.compile(r"(?:^|/)(?:lib/server|\.server)/|\.server\.\w+\Z")
 _SERVERS_MODULE = re.compile(
     r"server-only|next/headers|\$env/\w+/private|node:.*|(?:fs|child_process|net|tls|dns)(?:/promises)?"
 )
 
 
-def _runs_on(document: Document) -> str:
-    return found[1] if (found := _DIRECTIVE.search(document.text)) else ""
-
-
 def _is_a_component(document: Document) -> bool:
-    return _runs_on(document) == "client" or document.path.endswith((".vue", ".svelte"))
+    return runs_on(document) == "client" or document.path.endswith((".vue", ".svelte"))
 
 
 def _needs_a_server(document: Document) -> bool:
@@ -30,5 +26,5 @@ def _needs_a_server(document: Document) -> bool:
 
 class Browser(Framework):
     stages = (
-        Stage("runs in a browser", _is_a_component, _needs_a_server, lambda one: _runs_on(one) == "server"),
+        Stage("runs in a browser", _is_a_component, _needs_a_server, lambda one: runs_on(one) == "server"),
     )

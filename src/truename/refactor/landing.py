@@ -14,9 +14,10 @@ from truename.analysis.paths import container_files, source_lists
 from truename.errors import InputError
 from truename.languages.semantics.dependencies import Dependencies
 from truename.languages.semantics.packaging import Packaging, Shipment
+from truename.languages.semantics.symbol_moves import SymbolMoves
 from truename.languages.semantics.symbols import Symbols
 from truename.languages.semantics.testing import Testing
-from truename.refactor import package_effects
+from truename.refactor import load_effects
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.pending_project import PendingView, resolver_for
 from truename.text.paths import folder_of, is_under, name_of
@@ -143,15 +144,19 @@ class _Landing:
         before, after = (self._resolver(family, view) for view in (self._before, self._after))
         if not (before and after) or folder_of(old) == folder_of(new):
             return
-        left, entered = package_effects.around(call, before, old), package_effects.around(call, after, new)
+        loaded_first = SymbolMoves.of(call.kind(old)).loaded_first
+        left, entered = {*loaded_first(before, old)}, {*loaded_first(after, new)}
 
         def imported(user: str) -> Iterator[str]:
             return chain.from_iterable(self._imports(moves.get(user, user)).values())
 
-        for package in sorted(entered - left):
-            yield from package_effects.newly_run(call, self._graph, package, self._users[new])
-        for package in sorted(left - entered - moves.keys()):
-            yield from package_effects.no_longer_run(call, self._graph, package, imported)
+        for package in filter(call.snapshot.is_project, sorted(entered - left)):
+            inside = [path for path in self._graph.links if is_under(path, folder_of(package))]
+            yield from load_effects.newly_run(
+                call, self._graph, call.document(package), self._users[new], inside
+            )
+        for package in filter(call.snapshot.is_project, sorted(left - entered - moves.keys())):
+            yield from load_effects.lost_package(call, self._graph, call.document(package), imported)
 
     def _imports(self, path: str) -> dict[str, list[str]]:
         """Return the project's files that each import of a file would lead to, and under "" its peers."""

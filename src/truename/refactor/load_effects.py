@@ -1,9 +1,9 @@
-"""What a module does merely by being loaded, and the edits after which nothing would load it."""
+"""What a module does merely by being loaded, and the edits after which it would newly run, or never."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, partial
 
 from truename import syntax
@@ -16,6 +16,7 @@ from truename.languages.semantics.testing import Testing
 from truename.refactor.changeset import ChangeSet
 from truename.refactor.pending_project import PendingView, resolver_for
 from truename.text.document import Document
+from truename.text.paths import folder_of, is_under
 from truename.workspace.call import Call
 
 # The start of a statement that is there for its effect: a call, a loop, or an exception.
@@ -44,10 +45,50 @@ def set_ups(document: Document) -> list[Unit]:
     return [one for one in effects(document) if one.owner or set_up.search(document.text, one.head, one.end)]
 
 
+def newly_run(
+    call: Call, graph: imports.Graph, module: Document, users: Iterable[str], loading: Collection[str]
+) -> list[str]:
+    """Return why a script would run a module's code for the first time, by way of some new users. Blocks.
+
+    `loading` are the files whose import loads the module so far.
+    """
+    action = next(actions(module), None)
+    known = [path for path in users if path in graph.links] if action else []
+    newcomers = {*known, *graph.dependents(known)} - {*loading, *graph.dependents(loading)}
+    for path in in_the_program(call, newcomers):
+        if action and not in_the_program(call, graph.importers[path] - {module.path}):
+            line = module.line_of(action.head)
+            return [f"{path} does not load {module.path} so far, and would run its code (line {line})."]
+    return []
+
+
+def lost_package(
+    call: Call, graph: imports.Graph, package: Document, imported: Callable[[str], Iterable[str]]
+) -> list[str]:
+    """Return why the program would miss a package's own code, given what each file would import. Blocks."""
+    folder, found = folder_of(package.path), effects(package)
+    inside = (path for path in graph.links if is_under(path, folder)) if found else ()
+    outside = {user for path in inside for user in graph.importers[path] if not is_under(user, folder)}
+    users = in_the_program(call, outside)
+    if not users or any(is_under(path, folder) for user in users for path in imported(user)):
+        return []
+    return [_missed(package.path, package.line_of(found[0].head))]
+
+
+def in_the_program(call: Call, paths: Iterable[str]) -> list[str]:
+    """Return those of some files that are no test code, sorted."""
+    return sorted(path for path in paths if not Testing.of(call.kind(path)).is_test_code(path))
+
+
+def _missed(module: str, line: int) -> str:
+    what = f"does something as it loads (line {line})" if line else "may register itself"
+    return f"Nothing would import {module} any longer, and it {what}. Import it where the program starts."
+
+
 def lost(call: Call, graph: imports.Graph, changes: ChangeSet) -> list[str]:
     """Return why the program would miss a module whose last import the changes remove. Blocks."""
     after, texts = PendingView(call, changes), changes.texts()
-    program = {path for path in (*graph.links, *texts) if not Testing.of(call.kind(path)).is_test_code(path)}
+    program = set(in_the_program(call, (*graph.links, *texts)))
     changed = [path for path in sorted(texts) if path in program]
     resolver_of = cache(partial(resolver_for, project=after))
 
@@ -69,9 +110,7 @@ def lost(call: Call, graph: imports.Graph, changes: ChangeSet) -> list[str]:
                     continue
                 line = 0 if named else _line_of_effect(call, changes, module)
                 if named or (line and not _is_loaded_anyway(call, graph, module)):
-                    what = f"does something as it loads (line {line})" if line else "may register itself"
-                    message = f"Nothing would import {module} any longer, and it {what}."
-                    return [f"{message} Import it where the program starts."]
+                    return [_missed(module, line)]
     return []
 
 

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
-from truename import syntax
+from truename.analysis.audit import outer_bases
 from truename.analysis.audit.findings import Findings
+from truename.analysis.audit.outer_bases import OuterBases
 from truename.analysis.audit.usage import Hit
-from truename.analysis.imports.graphs import resolver_for
-from truename.analysis.symbols import name_lookup, places, resolve
-from truename.analysis.symbols.inheritance import is_a_parameter
+from truename.analysis.symbols import name_lookup, places
 from truename.analysis.symbols.places import Place
-from truename.languages.semantics.testing import Testing
 from truename.languages.semantics.uses import Uses
-from truename.syntax import TYPE_KINDS, Base, Declaration
+from truename.syntax import TYPE_KINDS, Declaration
 from truename.text.cache import CacheKey
 from truename.text.document import Document
 
@@ -36,17 +33,8 @@ class Exposure:
     found: Findings
     uses: Uses
     # The types around a member, the nearest first, or a type itself.
-    owners: list[Place] = field(default_factory=list)
-    # The classes of dependencies above them or their heirs, but for those that are known to look nothing up.
-    foreign_bases: list[Place] = field(default_factory=list)
-    # Those of them that are their own ancestors. The others come from an heir that mixes the nearest in.
-    extended: list[Place] = field(default_factory=list)
-    # Their bases that the server cannot resolve.
-    unknown_bases: list[str] = field(default_factory=list)
-    # What the project takes from a library to make further bases of, as in `mixin(Readable)`.
-    computed_bases: list[str] = field(default_factory=list)
-    # For those of the nearest owner that a library builds while it runs, as `db.Model`: the variables there.
-    built_bases: dict[str, list[Place]] = field(default_factory=dict)
+    owners: list[Place]
+    bases: OuterBases
 
     @property
     def is_data(self) -> bool:
@@ -72,7 +60,7 @@ class Exposure:
         """Whether a dependency is given the symbol's class, and may derive further names from its members."""
         main = self.found.main
         own = main.declaration and self.uses.name_readers(main.document, main.declaration)
-        return bool(self.foreign_bases or self.unknown_bases or self.owner_marks or own)
+        return bool(self.bases.foreign or self.bases.unknown or self.owner_marks or own)
 
     @cached_property
     def is_spread(self) -> bool:
@@ -206,96 +194,9 @@ async def of(found: Findings) -> Exposure:
 
 
 async def _find(found: Findings) -> Exposure:
-    main, snapshot = found.main, found.call.snapshot
-    exposure = Exposure(found, Uses.of(main.document.kind))
+    main, owners = found.main, []
     around = main.declaration and (main.declaration.parent or main.declaration)
     while around and around.kind in TYPE_KINDS:
-        exposure.owners.append(Place.of(main.document, around))
+        owners.append(Place.of(main.document, around))
         around = around.parent
-    for owner in exposure.owners if found.can_ask else ():
-        with found.surviving():
-            await _add_bases(exposure, owner)
-    exposure.extended = [*exposure.foreign_bases]
-    if main.is_member and main.symbols.mixins and exposure.owners and found.can_ask:
-        with found.surviving():
-            for heir in await _mixing_in(exposure):
-                await _add_bases(exposure, heir)
-    nearest = exposure.owners[0].declaration if exposure.owners else None
-    for base in (base for base in nearest.bases if base.name in exposure.unknown_bases) if nearest else ():
-        with found.surviving():
-            holders = await resolve.definitions(found.call, main.document, base.offset)
-            if holders and not any(snapshot.is_project(one.path) for one in holders):
-                exposure.built_bases[base.name] = holders
-    return exposure
-
-
-async def _add_bases(exposure: Exposure, kind: Place) -> None:
-    """Record the ancestors of a type that are a dependency's, or are not known. Raises `ServerError`."""
-    found, plain = exposure.found, exposure.uses.plain_modules
-    is_project = found.call.snapshot.is_project
-    line = (kind, *await found.lineage.ancestors(kind))
-    claimed = {
-        name
-        for one in line
-        if one.declaration
-        for name in exposure.uses.implemented(one.document, one.declaration)
-    }
-    outside = (one for one in line[1:] if not (is_project(one.path) or one.name in claimed))
-    fresh = [base for base in outside if base not in exposure.foreign_bases]
-    exposure.foreign_bases += (base for base in fresh if not (plain and plain.search(base.path)))
-    inherited = await found.lineage.inherited_bases(kind)
-    names = [base.name for bases in inherited if not bases.computed for base in bases.unknown]
-    exposure.unknown_bases += await asyncio.to_thread(_undeclared, found, kind, names) if names else ()
-    for own in (one for one in line if is_project(one.path)):
-        bases = await found.lineage.bases(own)
-        held = [base for base in bases.unknown if base.name not in exposure.unknown_bases]
-        if held and not bases.only_records:
-            exposure.computed_bases += await asyncio.to_thread(_from_a_library, found, own, held)
-
-
-async def _mixing_in(exposure: Exposure) -> list[Place]:
-    """Return the heirs of a member's type that have a further base. Raises `ServerError`.
-
-    A quick audit looks only below a type that may be a mixin: it extends no library's, and has few heirs.
-    """
-    found, kind = exposure.found, exposure.owners[0]
-    lineage, is_test = found.lineage, Testing.of(kind.document.kind).is_test_code
-    if found.mode != "full" and (exposure.foreign_bases or await lineage.is_widely_extended(kind)):
-        return []
-    is_wide = await lineage.is_widely_extended(kind)
-    heirs = (await lineage.subtypes(kind)).found if is_wide else await lineage.descendants(kind)
-    mixing = (one for one in heirs if one.declaration and len(one.declaration.bases) > 1)
-    return [one for one in mixing if is_test(kind.path) or not is_test(one.path)]
-
-
-def _undeclared(found: Findings, owner: Place, names: list[str]) -> list[str]:
-    """Return those of a type's bases that are no other type of the project, nor markers of typing."""
-    call, markers = found.call, Uses.of(found.main.document.kind).plain_bases
-
-    def is_declared(name: str) -> bool:
-        return any(one != owner for one in name_lookup.declared_for(call, owner.document, name))
-
-    return [name for name in names if name not in markers and not is_declared(name)]
-
-
-def _from_a_library(found: Findings, kind: Place, bases: Sequence[Base]) -> list[str]:
-    """Return the names from outside the project that some bases spell, or their variables do. Blocks."""
-    document = kind.document
-    resolver = resolver_for(found.call.snapshot, document.kind)
-    if resolver is None or kind.declaration is None:
-        return []
-    if any(is_a_parameter(kind, base) for base in bases):
-        return ["a parameter"]
-
-    def spelled(spans: list[tuple[int, int]]) -> set[str]:
-        return {site.word for span in spans for site in syntax.identifiers(document, *span)}
-
-    spans = [(bases[0].offset, kind.declaration.signature[1])]
-    in_the_head = spelled(spans)
-    variables = (one for one in syntax.outline(document) if one.kind not in TYPE_KINDS)
-    spans += ((one.start, one.end) for one in variables if one.name in in_the_head)
-    used, found_names = spelled(spans) - Uses.of(document.kind).plain_bases, set[str]()
-    for one in (one for one in syntax.imports(document) if not resolver.resolve(document.path, one)):
-        names = {local for _, local in one.names} or {one.module.partition(".")[0]}
-        found_names |= names if any(start <= one.offset < end for start, end in spans) else names & used
-    return sorted(found_names)
+    return Exposure(found, Uses.of(main.document.kind), owners, await outer_bases.of(found, owners))

@@ -110,6 +110,11 @@ def runs_when_loaded(kind: FileKind) -> bool:
     return facet.supported and not facet.packages and not kind.host
 
 
+def always_runs(document: Document, found: Import) -> bool:
+    """Return whether an import runs whenever its file is loaded, as it stands in no function or block."""
+    return not (found.deferred or document.line_text(document.line_of(found.offset))[:1].isspace())
+
+
 def chain(cycle: Sequence[str]) -> str:
     """Return a cycle of files as a message shows it. The middle of a long one is left out."""
     return " -> ".join(cycle if len(cycle) < 6 else [*cycle[:2], "...", *cycle[-2:]])

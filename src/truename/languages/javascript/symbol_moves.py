@@ -11,6 +11,7 @@ from truename import syntax
 from truename.languages.javascript.imports import JavaScript, names_output
 from truename.languages.javascript.packaging import COMMONJS_EXPORT, ES_MODULE
 from truename.languages.javascript.readers import jsdoc
+from truename.languages.javascript.readers.directives import DIRECTIVE, runs_on
 from truename.languages.javascript.statements import exports as export_lists
 from truename.languages.javascript.statements.imports import REQUIRE
 from truename.languages.resolver import Resolver
@@ -43,7 +44,6 @@ _STYLE_SHEET = re.compile(r"\.(?:s?css|sass|less|styl)$")
 _MARKUP = re.compile(r"/>|</|\bclass(?:Name|List)\b")
 _CODE = re.compile(r"\.[cm]?[jt]sx?$")
 _FILES_CONSULTED = 8
-_DIRECTIVE = re.compile(r"^([\"'])use (client|server|strict)\1;?", re.MULTILINE)
 _IS_THE_PROGRAM = re.compile(
     r"require\.main\b|module\.parent\b|import\.meta\.main\b|argv\[1\](?=.*import\.meta)"
 )
@@ -69,7 +69,7 @@ class JavaScriptSymbolMoves(SymbolMoves):
         others |= {each.statement.start_byte for each in export_lists.listings(source) if all(each.entries)}
         declared = syntax.outline(document)
         for node in children(source.root):
-            skipped = node.type in ("hash_bang_line", "empty_statement") or _DIRECTIVE.fullmatch(
+            skipped = node.type in ("hash_bang_line", "empty_statement") or DIRECTIVE.fullmatch(
                 source[node][:20]
             )
             if node.start_byte not in others and not skipped:
@@ -96,17 +96,15 @@ class JavaScriptSymbolMoves(SymbolMoves):
         return f"{text.rstrip()}{style.newline * 2}export {{}}{style.terminator}{style.newline}".lstrip()
 
     def header(self, resolver: Resolver, path: str, like: Document) -> str:
-        directive = _DIRECTIVE.search(like.text)
+        directive = DIRECTIVE.search(like.text)
         return directive[0] + like.newline if directive else ""
 
     def hazards(
         self, source: Document, units: Sequence[Unit], target: Document, paths: Collection[str]
     ) -> Iterator[str]:
-        old, new = (
-            found[2] if (found := _DIRECTIVE.search(each.text)) else "strict" for each in (source, target)
-        )
+        old, new = runs_on(source), runs_on(target)
         if old != new and not all(unit.is_type for unit in units):
-            yield f'Only one of {source.path} and {target.path} says "use {new if old == "strict" else old}".'
+            yield f'Only one of {source.path} and {target.path} says "use {old or new}".'
         stub = re.sub(r"\.([cm]?)js$", r".d.\1ts", source.path)
         if stub != source.path and stub in paths:
             yield f"{stub} declares the module's types, and is not changed."

@@ -129,7 +129,7 @@ class Python(Dialect):
                 found.kind, found.implicit = "constructor", False
             elif marks & _ACCESSORS:
                 found.kind = "property"
-            found.abstract = _is_protocol(owner) or any(mark.startswith("abstract") for mark in marks)
+            found.abstract = is_protocol(owner) or any(mark.startswith("abstract") for mark in marks)
             first = next(iter(children(field(node, "parameters"))), None)
             if "staticmethod" not in marks and (receiver := re.match(r"\w+", source[first])):
                 place.state[found] = receiver[0]
@@ -165,7 +165,7 @@ class Python(Dialect):
         elif owner is not None:
             kind = "enum_member" if owner.kind == "enum" and not source[name].startswith("_") else "field"
         found = place.new(name, kind, whole=statement, docs=_docstring(statement.next_named_sibling))
-        found.abstract = owner is not None and _is_protocol(owner)
+        found.abstract = owner is not None and is_protocol(owner)
         return found
 
     def finish(self, found: list[Declaration], hosted: set[Declaration]) -> list[Declaration]:
@@ -260,7 +260,8 @@ def matched_class(trail: Trail) -> Node | None:
     return None if level is None else trail[level].named_child(0)
 
 
-def _is_protocol(owner: Declaration) -> bool:
+def is_protocol(owner: Declaration) -> bool:
+    """Return whether a class is one that others fit by their members alone."""
     return any(base.name == "Protocol" for base in owner.bases)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 
 from truename import syntax
+from truename.languages.python.dialect import is_protocol
 from truename.languages.semantics.symbols import Symbols
 from truename.syntax import Declaration, Site, readings
 from truename.text.document import Document
@@ -22,7 +23,7 @@ class PythonSymbols(Symbols):
         return declaration.name.startswith("__") and not declaration.name.endswith("__")
 
     def is_structural(self, kind: Declaration) -> bool:
-        return any(base.name == "Protocol" for base in kind.bases)
+        return is_protocol(kind)
 
     def means_outer_name(self, document: Document, site: Site) -> bool:
         # `date: date` and `query = query.Exact`

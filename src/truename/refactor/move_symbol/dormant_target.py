@@ -7,12 +7,9 @@ from collections.abc import Iterable
 
 from truename import syntax
 from truename.analysis.diagnostics import collect
-from truename.languages.semantics.testing import Testing
+from truename.analysis.imports.loading import always_runs
 from truename.refactor import load_effects
 from truename.refactor.move_symbol.transfer import Transfer
-from truename.syntax import Import
-from truename.text.comma_list import line_start
-from truename.text.document import Document
 
 
 async def check(transfer: Transfer) -> None:
@@ -43,22 +40,14 @@ async def check(transfer: Transfer) -> None:
 def _in_another_program(transfer: Transfer) -> list[str]:
     """Return why a script that has never loaded the target would now run what that does as it loads."""
     graph, changes, target = transfer.graph, transfer.proposal.changes, transfer.target
-    action = next(load_effects.actions(target), None)
-    if action is None:
-        return []
 
     def imports_it(path: str) -> bool:
         found = (one for one in syntax.imports(changes.document(path)) if not one.deferred)
         return any(target.path in (transfer.resolver.resolve(path, one) or ()) for one in found)
 
     changed = (path for path, text in changes.texts().items() if text and path in graph.links)
-    users = list(filter(imports_it, _in_the_program(transfer, changed)))
-    newcomers = {*users, *graph.dependents(users)} - graph.dependents([target.path]).keys()
-    for path in _in_the_program(transfer, newcomers):
-        if not _in_the_program(transfer, graph.importers[path]):
-            line = target.line_of(action.head)
-            return [f"{path} does not load {target.path} so far, and would run its code (line {line})."]
-    return []
+    users = filter(imports_it, _in_the_program(transfer, changed))
+    return load_effects.newly_run(transfer.call, graph, target, users, [target.path])
 
 
 def _further_import(transfer: Transfer) -> int:
@@ -69,20 +58,14 @@ def _further_import(transfer: Transfer) -> int:
     outside = {link.source.module for path in loaded for link in links.get(path, ()) if not link.targets}
     for link in links.get(target.path, ()):
         is_loaded = loaded.issuperset(link.targets) if link.targets else link.source.module in outside
-        if _is_plain(target, link.source) and not is_loaded:
+        if always_runs(target, link.source) and not is_loaded:
             return target.line_of(link.source.offset)
     return 0
 
 
-def _is_plain(document: Document, found: Import) -> bool:
-    """Return whether an import runs whenever its file is loaded, as it stands in no function or block."""
-    return not (found.deferred or document.text[line_start(document.text, found.offset)].isspace())
-
-
 def _in_the_program(transfer: Transfer, paths: Iterable[str]) -> list[str]:
     """Return those of some files that are neither tests nor the target."""
-    others = (path for path in paths if path != transfer.target.path)
-    return sorted(path for path in others if not Testing.of(transfer.call.kind(path)).is_test_code(path))
+    return load_effects.in_the_program(transfer.call, {*paths} - {transfer.target.path})
 
 
 def _gets_its_first_importer(transfer: Transfer) -> bool:
@@ -90,14 +73,16 @@ def _gets_its_first_importer(transfer: Transfer) -> bool:
     importers = _in_the_program(transfer, transfer.graph.importers[target])
     links = ((path, link) for path in importers for link in transfer.graph.links.get(path, ()))
     earlier = ((path, link.source) for path, link in links if target in link.targets)
-    if not call.snapshot.exists(target) or any(_is_plain(call.document(path), one) for path, one in earlier):
+    if not call.snapshot.exists(target) or any(
+        always_runs(call.document(path), one) for path, one in earlier
+    ):
         return False
     changed = (path for path, text in changes.texts().items() if text is not None)
     loaded = (
         (path, one)
         for path in _in_the_program(transfer, changed)
         for one in syntax.imports(changes.document(path))
-        if (_is_plain(changes.document(path), one) if importers else not one.deferred)
+        if (always_runs(changes.document(path), one) if importers else not one.deferred)
     )
     # A package is loaded with each of its modules, though no import names it.
     around = {

@@ -48,7 +48,7 @@ async def of_field(found: Findings, exposed: Exposure, *, thorough: bool) -> Hid
     is_key = formats.is_decoded_by_name(main.document, main.declaration) and exposed.uses.is_public(
         main.document, main.declaration
     )
-    base = next((one for one in exposed.foreign_bases if _converts_itself(one, formats)), None)
+    base = next((one for one in exposed.bases.foreign if _converts_itself(one, formats)), None)
     if is_key and base and (use := await asyncio.to_thread(boundary.traffic)):
         message = f"Its class extends {base.name}, which makes a key of each field, and data is exchanged at"
         return HiddenCaller(f"{message} {use.where}.", ("rename", "delete"))

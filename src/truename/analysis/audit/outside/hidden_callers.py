@@ -201,7 +201,7 @@ def _of_unimplemented(found: Findings, exposed: Exposure, usage: Usage) -> Hidde
     declared = found.main.declaration
     assert declared
     is_open = exposed.uses.implements_at_run_time and declared.abstract and declared.kind == "method"
-    bases = [*(base.name for base in exposed.foreign_bases), *exposed.unknown_bases]
+    bases = [*(base.name for base in exposed.bases.foreign), *exposed.bases.unknown]
     if not is_open or usage.overrides or exposed.uses.marks(declared):
         return None
     pattern, owner = Formats.of(found.main.document.kind).type_as_value, declared.scope[-1]

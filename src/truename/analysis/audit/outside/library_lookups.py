@@ -34,23 +34,25 @@ def of_member(found: Findings, exposed: Exposure, usage: Usage) -> HiddenCaller 
         return None
     public = uses.is_public(main.document, main.declaration)
     libraries = Libraries(found.call, main.path)
-    if exposed.foreign_bases:
-        first = exposed.foreign_bases[0]
-        extends = f"Its class {'extends' if exposed.extended else 'is mixed with'} {first.qualified}"
-        modules = libraries.implementing(base.path for base in exposed.foreign_bases)
+    if exposed.bases.foreign:
+        first = exposed.bases.foreign[0]
+        extends = (
+            f"Its class {'is mixed with' if exposed.bases.is_only_mixed else 'extends'} {first.qualified}"
+        )
+        modules = libraries.implementing(base.path for base in exposed.bases.foreign)
         if how := _spelled_for_subclasses(libraries, modules, main, unused):
             return HiddenCaller(f"{extends}, and {how}.", CALLED)
         if unused and public and (not modules or main.is_declarative or uses.libraries_call_any_method):
             return HiddenCaller(f"{extends} of a dependency, which may find members by name.", BY_NAME)
     is_called = any(hit.site.role == "call" for hit in usage.possible)
-    if unused and main.kind == "method" and exposed.computed_bases and not is_called:
+    if unused and main.kind == "method" and exposed.bases.computed and not is_called:
         return HiddenCaller(
-            f"A base of its class comes from {exposed.computed_bases[0]}, and may use it.", CALLED
+            f"A base of its class comes from {exposed.bases.computed[0]}, and may use it.", CALLED
         )
     if not (unused and public):
         return None
-    for base in exposed.unknown_bases if not is_called else ():
-        if how := _used_by_an_unknown_base(libraries, exposed.built_bases.get(base, []), main):
+    for base in exposed.bases.unknown if not is_called else ():
+        if how := _used_by_an_unknown_base(libraries, exposed.bases.built.get(base, []), main):
             return HiddenCaller(f"Its class extends {base}, {how}.", CALLED)
     if exposed.owner_marks and main.is_declarative:
         return HiddenCaller(f"Its class is marked @{exposed.owner_marks[0]}, which may read it.", BY_NAME)

@@ -29,7 +29,7 @@ async def of_field(found: Findings, exposed: Exposure) -> HiddenCaller | None:
     if lister := await _lister(found, formats, owner):
         message = f"{lister.name} goes through the fields of {owner.name}, and may make a key of {main.name}."
         return HiddenCaller(message, ("rename", "delete"))
-    for base in exposed.foreign_bases:
+    for base in exposed.bases.foreign:
         if base.declaration and formats.reads_environment(base.document, base.declaration):
             message = (
                 f"Its class extends {base.name}, which fills {main.name} from the environment by that name."
@@ -69,11 +69,11 @@ async def of_class(found: Findings, exposed: Exposure) -> HiddenCaller | None:
     if not (formats.derived_name and is_stored) or formats.names_itself(main.document, declared):
         return None
     # A base that a library builds while it runs, as `db.Model`, has its code anywhere in that library.
-    built = [one for holders in exposed.built_bases.values() for one in holders]
+    built = [one for holders in exposed.bases.built.values() for one in holders]
 
     def deriving() -> str:
         libraries = Libraries(found.call, main.path)
-        modules = libraries.implementing(base.path for base in exposed.foreign_bases)
+        modules = libraries.implementing(base.path for base in exposed.bases.foreign)
         modules += libraries.around(libraries.implementing(base.path for base in built))
         if _leaves_out_the_keyword(found, formats) and libraries.spelling(
             formats.storing_keyword[0], pattern_for(formats.storing_keyword[0], QUOTED), modules
@@ -81,7 +81,7 @@ async def of_class(found: Findings, exposed: Exposure) -> HiddenCaller | None:
             return ""
         return libraries.spelling(formats.name_member, formats.derived_name, modules)
 
-    library = await asyncio.to_thread(deriving) if built or exposed.foreign_bases else ""
+    library = await asyncio.to_thread(deriving) if built or exposed.bases.foreign else ""
     message = f"It extends a class of {library}, which makes other names from that of {main.name}."
     return HiddenCaller(message, ("rename", "delete")) if library else None
 

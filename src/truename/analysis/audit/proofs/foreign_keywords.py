@@ -109,7 +109,7 @@ async def _is_consumed(exposed: Exposure, keyword: Hit, is_only_assigned: bool) 
         return True
     if any(owner.name in document.text[slice(*span)] for owner in exposed.owners):
         return False
-    if exposed.is_managed and (exposed.unknown_bases or not exposed.foreign_bases):
+    if exposed.is_managed and (exposed.bases.unknown or not exposed.bases.foreign):
         return False
     targets = await resolve.definitions(call, document, callee)
     foreign = [one for one in targets if not call.snapshot.is_project(one.path)]
@@ -135,6 +135,6 @@ def _is_apart(exposed: Exposure, document: Document, callee: int, functions: lis
     )
     libraries = Libraries(exposed.found.call, exposed.found.main.path)
     theirs, ours = (
-        libraries.around(Path(one.path) for one in some) for some in (functions, exposed.foreign_bases)
+        libraries.around(Path(one.path) for one in some) for some in (functions, exposed.bases.foreign)
     )
     return all(value == "builtin" for value in values) and {*theirs}.isdisjoint(ours)

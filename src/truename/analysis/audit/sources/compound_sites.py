@@ -54,9 +54,9 @@ class _Compounds:
             hits += self._in_other_cases()
             hits += self._unescaped()
         elif main.kind in TYPE_KINDS:
-            hits += self._joined(main.name.lower()) if exposed.foreign_bases else ()
+            hits += self._joined(main.name.lower()) if exposed.bases.foreign else ()
             hits += self._visitors() if main.symbols.duck_typed else ()
-            hits += self._handlers() if exposed.foreign_bases else ()
+            hits += self._handlers() if exposed.bases.foreign else ()
         elif main.kind == "function" and main.declaration and exposed.uses.marks(main.declaration):
             hits += self._as_command()
         return hits
@@ -171,8 +171,8 @@ class _Compounds:
         """The ways in which the libraries of the owner's bases build names."""
         libraries = Libraries(self._call, self._main.path)
         modules = (
-            libraries.implementing(base.path for base in self._exposed.foreign_bases)
-            if self._exposed.foreign_bases
+            libraries.implementing(base.path for base in self._exposed.bases.foreign)
+            if self._exposed.bases.foreign
             else []
         )
         return [template for _, template in libraries.templates(libraries.around(modules))] if modules else []
@@ -259,7 +259,7 @@ class _Compounds:
     def _handler_prefixes(self) -> list[str]:
         """The starts of the names that a module of the bases builds, if it makes words of classes' names."""
         formats, libraries = Formats.of(self._main.document.kind), Libraries(self._call, self._main.path)
-        modules = libraries.implementing(base.path for base in self._exposed.foreign_bases)
+        modules = libraries.implementing(base.path for base in self._exposed.bases.foreign)
         deriving = formats.derived_name and [
             one for one in modules if libraries.spelling(formats.name_member, formats.derived_name, [one])
         ]

@@ -75,7 +75,7 @@ def options(call: Call, near: Place, name: str) -> Iterator[Hit]:
 def _stored_options(exposed: Exposure, owner: Declaration) -> list[Hit]:
     """Return a field's options, if its type is only claimed for what a parser gives, or is filled by one."""
     call, main = exposed.found.call, exposed.found.main
-    if not (owner.kind in ("interface", "type") or exposed.foreign_bases):
+    if not (owner.kind in ("interface", "type") or exposed.bases.foreign):
         return []
     own = list(options(call, main, main.name))
     # One common word is another option by chance, unless the type has further ones.

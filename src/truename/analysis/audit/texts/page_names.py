@@ -20,7 +20,7 @@ class PageNames:
         """Return whether a bare name may be a member of the object behind a template: `@click="save"`."""
         if self._uses.templates_see_globals:
             # The class of a component is a library's subclass, whose public members its template gets.
-            is_managed = bool(self._exposed.foreign_bases or self._exposed.unknown_bases)
+            is_managed = bool(self._exposed.bases.foreign or self._exposed.bases.unknown)
             declared = self._main.declaration
             is_public = declared is not None and self._uses.is_public(self._main.document, declared)
             return is_managed and is_public and _is_variable(use) == self._exposed.is_data

@@ -69,7 +69,7 @@ class RelatedFiles:
             return self._has_our_class(document) or (is_access and self._has_our_code(document))
         # A toolkit's own notation, for layouts or styles, names the subclasses of its widgets.
         is_widget = (
-            main.kind == "class" and bool(self._exposed.foreign_bases) and document.kind.role == "other"
+            main.kind == "class" and bool(self._exposed.bases.foreign) and document.kind.role == "other"
         )
         is_global = is_widget or (document.kind.role != "template" and self._is_global)
         return not _EXTENSION.match(document.text, end) and (is_global or self._has_our_code(document))

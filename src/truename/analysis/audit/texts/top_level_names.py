@@ -180,7 +180,7 @@ class TopLevelNames:
     @property
     def _is_registered_by_its_base(self) -> bool:
         """Whether the symbol is a library's subclass, which that library may know by its name."""
-        return self._main.kind == "class" and bool(self._exposed.foreign_bases or self._exposed.unknown_bases)
+        return self._main.kind == "class" and bool(self._exposed.bases.foreign or self._exposed.bases.unknown)
 
     @cached_property
     def is_searched(self) -> bool:

@@ -12,6 +12,7 @@ from truename.analysis.diagnostics.overlaid_call import snapshot_with
 from truename.analysis.diagnostics.problems import Problem
 from truename.analysis.diagnostics.versions import Change, Texts
 from truename.analysis.imports.graphs import resolver_for
+from truename.analysis.imports.loading import always_runs
 from truename.analysis.imports.project_view import SnapshotView
 from truename.errors import InputError
 from truename.languages.semantics.scopes import Scopes
@@ -66,11 +67,7 @@ def _problems(snapshot: Snapshot, document: Document) -> Iterator[Problem]:
             use.offset, use.end, f"`{use.name}` is bound only for the type checker, and is evaluated here."
         )
     resolver = resolver_for(snapshot, document.kind)
-    plain = (
-        one
-        for one in syntax.imports(document)
-        if one.names and not one.deferred and _is_unguarded(document, one.offset)
-    )
+    plain = (one for one in syntax.imports(document) if one.names and always_runs(document, one))
     for found in plain if resolver else ():
         assert resolver
         targets = resolver.resolve(document.path, found) or ()
@@ -81,8 +78,3 @@ def _problems(snapshot: Snapshot, document: Document) -> Iterator[Problem]:
         for name in sorted(hidden.intersection(name for name, _ in found.names)):
             message = f"{targets[0]} binds `{name}` only for the type checker, so this import fails."
             yield error(found.offset, found.offset + len(found.module), message)
-
-
-def _is_unguarded(document: Document, offset: int) -> bool:
-    """Return whether a statement stands in no block, which may catch its failure."""
-    return not document.line_text(document.line_of(offset))[:1].isspace()
