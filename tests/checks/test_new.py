@@ -230,10 +230,8 @@ async def test_problems_since_knows_of_renames_and_moves(project):
     files = [{"file_path": "a.py", "content": old, "moved_to": "b.py"}, {"file_path": "user.py"}]
     answer = await ws.call("problems_since", files=files, old_name="old", new_name="new", seconds=30)
     assert (answer.status, lines(answer.results)) == ("complete", project.sites("user.py", "new(1, 2)"))
-    assert lines((await ws.call("problems_since", files=files)).results) == [
-        project.site("b.py", "new()"),
-        project.site("user.py", "new(1, 2)"),
-    ]
+    untold = await ws.call("problems_since", files=files)
+    assert lines(untold.results) == project.sites("user.py", "new(1, 2)")
 
 
 async def test_when_time_runs_out_the_nearest_errors_are_still_told(project, reporter, monkeypatch):

@@ -101,9 +101,8 @@ class JavaScriptImportEdits(ImportEdits):
         parts += (f"* as {each.local}" for each in bindings if not each.name and each.local)
         parts += ["*"] if first.name == "*" else [listed] if items else []
         keyword = ("export" if first.reexport else "import") + (" type" if _for_types(bindings) else "")
-        return (
-            f"{keyword} {', '.join(parts)} from {module}" if parts else f"import {module}"
-        ) + style.terminator
+        statement = f"{keyword} {', '.join(parts)} from {module}" if parts else f"import {module}"
+        return statement + first.attributes + style.terminator
 
     def item(self, binding: Binding, others: Sequence[Binding]) -> str:
         destructured = binding.form in (REQUIRE, DYNAMIC)
@@ -173,6 +172,9 @@ class JavaScriptImportEdits(ImportEdits):
             ):
                 return binding
             swapped = {"": "default", "default": ""}.get(binding.name, binding.name)
+            # Unlike `require`, Node's `import` must be told that a file is JSON.
+            if binding.module.endswith(".json") and document.path.endswith("js"):
+                binding = replace(binding, attributes=f" with {{ type: {style.quote}json{style.quote} }}")
             return replace(binding, form=style.form, name=swapped if binding.local else "", types_only=False)
 
         def kept(binding: Binding, old: Binding) -> Binding:

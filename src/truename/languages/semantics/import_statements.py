@@ -34,6 +34,8 @@ class Binding:
     offset: int = field(default=-1, compare=False)
     # It is bound in a function, or only under a condition.
     nested: bool = field(default=False, compare=False)
+    # What follows the module and says how to load it, such as ` with { type: "json" }`.
+    attributes: str = field(default="", compare=False)
 
     @property
     def root(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 REQUIRE, DYNAMIC, EQUALS = "require", "dynamic", "equals"
 # The form of a type that is marked within its list: `import { type A }`.
 INLINE = "inline"
+_ATTRIBUTES = re.compile(r"[ \t]*(?:with|assert)\s*\{[^{}]*\}")
 # Each item is what is taken, the node of its local name, and its node in the list if it is in one.
 Items = list[tuple[str, "Node | None", "Node | None"]]
 
@@ -54,6 +56,8 @@ def statement_at(source: Source, trail: Trail) -> Iterator[Statement]:
     block = TOP_LEVEL if trail.type(level + 1) == "program" else trail[level + 1].start_byte
     blank = Binding(source.text[start + 1 : end - 1], "", "", child(node, "type") is not None, form=form)
     blank = replace(blank, reexport=node.type == "export_statement", nested=block != TOP_LEVEL)
+    if attributes := _ATTRIBUTES.match(source.text, end):
+        blank = replace(blank, attributes=attributes[0])
     bindings = []
     for name, local, item in items:
         binding = replace(blank, name=name, local=source[local], offset=local.start_byte if local else start)
