@@ -52,7 +52,7 @@ _WRAPPERS = words("argument_list keyword_argument list tuple binary_operator par
 
 
 class Django(Framework):
-    stages = (django_apps.CONFIGURATION,)
+    stages = django_apps.STAGES
 
     def ties(
         self, project: Project, symbol: Declared, possible: Sequence[tuple[Document, Site]]

@@ -12,7 +12,10 @@ from truename.text.paths import is_under, join, name_of
 _MODELS = re.compile(r"(.*?)/?\bmodels(?:\.py\Z|/)")
 _HAS_NO_APP = re.compile(r"\b(?:app_label =|abstract = True)")
 _CONFIGURES = re.compile(r"(?m)^INSTALLED_APPS\b|^class \w+\((?:\w+\.)?AppConfig\)")
-_LOADS_A_MODEL = re.compile(r"(?m)^class \w+\(.*\bmodels\.Model\b|^\w+ = get_user_model\(\)")
+_EXTENDS_A_CONFIG = re.compile(r"(?m)^class \w+\([\w.]*Config\)")
+_DECLARES_A_MODEL = re.compile(r"(?m)^class \w+\(.*\bmodels\.Model\b")
+_LOOKS_A_MODEL_UP = re.compile(r"(?m)^\w+ = (?:\w+\.)?get_model\(")
+_TAKES_THE_USER = re.compile(r"(?m)^\w+ = get_user_model\(\)")
 _WITH_MODELS = re.compile(
     r"django\.contrib\.(?:auth|contenttypes|sessions|sites)\.(?:models|forms|views|admin)"
 )
@@ -20,13 +23,22 @@ _WITH_MODELS = re.compile(
 
 def _needs_the_applications(document: Document) -> bool:
     imported = (one.module for one in syntax.imports(document) if not one.deferred)
-    return bool(_LOADS_A_MODEL.search(document.text)) or any(map(_WITH_MODELS.fullmatch, imported))
+    loading = (_DECLARES_A_MODEL, _LOOKS_A_MODEL_UP, _TAKES_THE_USER)
+    return any(one.search(document.text) for one in loading) or any(map(_WITH_MODELS.fullmatch, imported))
 
 
-CONFIGURATION = Stage(
-    "is loaded before Django's models can be",
-    lambda one: _CONFIGURES.search(one.text),
-    _needs_the_applications,
+def _configures(document: Document) -> bool:
+    is_an_application = name_of(document.path) == "apps.py" and _EXTENDS_A_CONFIG.search(document.text)
+    return bool(is_an_application or _CONFIGURES.search(document.text))
+
+
+STAGES = (
+    Stage("is loaded before Django's models can be", _configures, _needs_the_applications),
+    Stage(
+        "is loaded before Django has all its models",
+        lambda one: _DECLARES_A_MODEL.search(one.text),
+        lambda one: _LOOKS_A_MODEL_UP.search(one.text),
+    ),
 )
 
 

@@ -40,6 +40,8 @@ class Ranking:
         self._owner = scope[-1] if place.is_member and scope else place.module_name
         self._owner_words = _words(self._owner) - spelling.VAGUE_WORDS
         self._module_words = _words(place.module_name) - spelling.VAGUE_WORDS
+        owner = place.declaration.parent if place.declaration and place.is_member else None
+        self._siblings = {one.name for one in owner.children} if owner else set()
         self._folder = folder_of(place.path)
         self._is_of_a_test = Testing.of(place.document.kind).is_test_code(place.path)
         self._of_files: dict[str, int] = {}
@@ -117,6 +119,8 @@ class Ranking:
             (7, _words(name) & self._owner_words),
             (7, _words(name) & self._module_words),
             (4, _joined(name) == _joined(self._owner)),
+            # In a chain of calls, one method of a class often leads on to another.
+            (7, receiver.endswith(")") and name in self._siblings),
             (2, bool(receiver) == self._place.is_member),
             (-4, self._place.symbols.is_super(receiver)),
         )

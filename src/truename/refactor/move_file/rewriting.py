@@ -111,6 +111,7 @@ class Rewriting:
         found += filter(
             self._is_new, ties.bare_names(self.call, self.graph, self.move, named=self._is_loaded)
         )
+        found += filter(self._is_new, ties.shortened_names(self.call, self.move))
         self.is_named |= any(each.hit.reason == "string" for each in found)
         # Where a string gives the module's name, that string is what must change.
         found += () if self.is_named else ties.open_paths(self.call, self.graph, self.move)

@@ -130,6 +130,23 @@ def bare_names(call: Call, graph: imports.Graph, move: PathMap, *, named: bool) 
                 yield site_at(document, found.start(), name, "string", edits)
 
 
+def shortened_names(call: Call, move: PathMap) -> Iterator[Undecided]:
+    """Yield the strings such as `"orders.views"`, which end a module's dotted name and lack its start."""
+    # The new ending by the old one, of two parts or more. It is empty if the module changes its depth.
+    endings: dict[str, str] = {}
+    for path, new_path in move.files.items():
+        if Uses.of(call.kind(path)).has_dotted_modules:
+            old, new = (Symbols.of(call.kind(path)).module_parts(one) for one in (path, new_path))
+            lost = (length for length in range(2, len(old)) if old[-length:] != new[-length:])
+            endings |= {".".join(old[-n:]): ".".join(new[-n:]) * (len(old) == len(new)) for n in lost}
+    quoted = re.compile(rf"""(?<=["'])(?:{"|".join(map(re.escape, endings))})(?=(?:[.:][A-Z]\w*)?["'])""")
+    word = name_of(Symbols.of(call.kind(move.source)).stem(move.source))
+    for document in files_holding(call, word) if endings else ():
+        for found in quoted.finditer(document.text) if Uses.of(document.kind).has_dotted_modules else ():
+            edits = [Edit(*found.span(), endings[found[0]])] if endings[found[0]] else None
+            yield site_at(document, found.start(), found[0], "string", edits)
+
+
 def inner_names(call: Call, move: PathMap) -> Iterator[Undecided]:
     """Yield the strings such as `".views."`, by which code may tell or cut the dotted name of a module."""
     kind = call.kind(move.source)
