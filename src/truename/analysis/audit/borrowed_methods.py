@@ -17,6 +17,8 @@ from truename.analysis.symbols.places import Place
 from truename.languages.semantics.inference import Inference
 from truename.text.document import Document
 
+_FEW_FILES = 10
+
 
 async def review(found: Findings) -> None:
     """Make such a site possible if the borrower's member is ours, and for an edit if it is a namesake."""
@@ -38,14 +40,14 @@ async def review(found: Findings) -> None:
 def _borrowers(found: Findings) -> dict[tuple[str, ...], list[Place]]:
     """Return the members of our name, by the class and the name of each method that their class borrows.
 
-    Only the files that declare such a member are read. Blocks.
+    Only the files that declare such a member are read, and for a question only if they are few. Blocks.
     """
     sites = (use for use in found.uses.values() if use.site.role == "declaration")
     members: dict[Document, list[Place]] = defaultdict(list)
     for document, site in sites:
         members[document].append(Place.at(document, site.offset))
     borrowers: dict[tuple[str, ...], list[Place]] = defaultdict(list)
-    for document, declared in members.items():
+    for document, declared in members.items() if found.mode == "full" or len(members) <= _FEW_FILES else ():
         for borrower, *method in _borrowings(document):
             own = (one for one in declared if one.declaration and one.declaration.scope[-1:] == (borrower,))
             borrowers[*method] += own

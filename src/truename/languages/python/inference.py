@@ -109,8 +109,8 @@ class PythonInference(Inference):
         r"""\bgetattr\(\s*(?P<holder>[\w.]+),\s*["']NAME["'],""",
     )
     borrowing = re.compile(
-        r"(?m)\n *+(?:(?P<borrower>\w++)\.\w++ = |.*?(?<![\w.])(?=[A-Z_]))"
-        r"(?P<lender>\w++)\.(?P<method>\w++)(?:\(self\b|\r?$)"
+        r"(?m)(?:(?P<borrower>[A-Z_]\w*+)\.\w++ = )?"
+        r"(?P<lender>[A-Z_]\w*+)\.(?P<method>\w++)(?:\(self\b|\r?$)"
     )
     functions = words("function_definition lambda")
     returning = words("return_statement yield")

@@ -7,7 +7,7 @@ import builtins
 from truename import syntax
 from truename.languages.python.dialect import is_protocol
 from truename.languages.semantics.symbols import Symbols
-from truename.syntax import Declaration, Site, readings
+from truename.syntax import CALLABLE_KINDS, Declaration, Site, readings
 from truename.text.document import Document
 
 
@@ -29,6 +29,8 @@ class PythonSymbols(Symbols):
         # `date: date` and `query = query.Exact`
         is_read = site.role in ("use", "call") and not (site.receiver or site.write)
         around = syntax.enclosing(document, site.offset) if is_read else None
+        if around and around.kind in CALLABLE_KINDS and site.offset >= around.signature[1]:
+            return False
         owner = around if around and around.kind == "class" else around and around.parent
         members = [one for one in owner.children if one.name == site.word] if owner else []
         bound = [one for one in members if one.end <= site.offset and _has_a_value(document, one)]

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from pathlib import Path
 
 from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.proofs import component_properties
-from truename.analysis.audit.texts import config_keys, lookups
+from truename.analysis.audit.texts import exact_paths, config_keys, lookups
 from truename.analysis.audit.texts.page_names import PageNames
 from truename.analysis.audit.usage import Use
 from truename.analysis.libraries import Libraries
@@ -163,13 +164,22 @@ class MemberNames:
         )
 
     def _is_a_librarys(self, site: Site) -> bool:
-        """Return whether a word is in a path that starts with a library's module, and not with our object."""
-        package, *inner, module = [*site.receiver.split("."), site.word][:3]
+        """Return whether a path spells a library's module or a name of one, and no variable of our class."""
+        package, *inner = site.receiver.split(".")
         if any(package in spelling.parts(owner.name) for owner in self._exposed.owners):
             return False
         libraries = Libraries(self._found.call, self._main.path).installed()
+
+        def declares(module: Path) -> bool:
+            file = module.with_suffix(Path(self._main.path).suffix)
+            return file.is_file() and exact_paths.declares(
+                self._found.call.document(file.as_posix()), site.word
+            )
+
         folders = (one.joinpath(*inner) for one in libraries if one.name == package)
-        return any((one / module).is_dir() or any(one.glob(f"{module}.*")) for one in folders)
+        return any(
+            (one / site.word).is_dir() or any(one.glob(f"{site.word}.*")) or declares(one) for one in folders
+        )
 
     @cached_property
     def _modules(self) -> list[str]:

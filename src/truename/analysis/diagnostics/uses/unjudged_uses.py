@@ -242,8 +242,10 @@ async def _of_removed(call: Call, checked: Checked, removed: list[ChangedDeclara
 
 
 def _goes_through(module: str, hit: Hit) -> bool:
-    """Return whether a module's name is written before a site, or in the file of an import."""
-    return textual.has_word(hit.document.text if hit.site.role == "import" else written(hit)[0], module)
+    """Return whether a site may take a name from a module: it imports the name, or follows the module's."""
+    if hit.site.role == "import":
+        return not hit.reason or textual.has_word(hit.document.text, module)
+    return textual.has_word(written(hit)[0], module)
 
 
 async def _of_kept(call: Call, checked: Checked, changed: list[ChangedDeclaration]) -> list[Hit]:
