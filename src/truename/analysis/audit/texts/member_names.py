@@ -10,7 +10,7 @@ from truename.analysis.audit import text_sites
 from truename.analysis.audit.exposure import Exposure
 from truename.analysis.audit.findings import Findings
 from truename.analysis.audit.proofs import component_properties
-from truename.analysis.audit.texts import exact_paths, config_keys, lookups
+from truename.analysis.audit.texts import config_keys, exact_paths, lookups
 from truename.analysis.audit.texts.page_names import PageNames
 from truename.analysis.audit.usage import Use
 from truename.analysis.libraries import Libraries
