@@ -25,6 +25,7 @@ def objections(call: Call, changes: ChangeSet, paths: Iterable[str]) -> list[str
 
 
 def described(cycle: list[str]) -> str:
+    """Return the sentence with which a cycle stops an edit."""
     return f"It makes an import cycle that would fail: {chain(cycle)}."
 
 

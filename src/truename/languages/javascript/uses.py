@@ -73,6 +73,7 @@ class JavaScriptUses(Uses):
     lookup = re.compile(
         r"\b(?:Reflect|globalThis|eval|spyOn|stub|hasOwn\w*|defineProperty|[mM]ock\w*|constructor\.name)\b|\]\s*\("
     )
+    # `holder[key]` counts if the key is built from parts or the result is called, and `this[key]` always.
     computed_lookup = re.compile(
         rf"(?P<holder>(?P<own>\bthis)|[\w$.]+){_CAST}(?:\?\.)?"
         r"""\[(?:[`"']\w*(?:\$\{|[`"']\s*\+)"""

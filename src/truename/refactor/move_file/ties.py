@@ -138,7 +138,8 @@ def shortened_names(call: Call, move: PathMap) -> Iterator[Undecided]:
         if Uses.of(call.kind(path)).has_dotted_modules:
             old, new = (Symbols.of(call.kind(path)).module_parts(one) for one in (path, new_path))
             lost = (length for length in range(2, len(old)) if old[-length:] != new[-length:])
-            endings |= {".".join(old[-n:]): ".".join(new[-n:]) * (len(old) == len(new)) for n in lost}
+            keeps_depth = len(old) == len(new)
+            endings |= {".".join(old[-n:]): ".".join(new[-n:]) if keeps_depth else "" for n in lost}
     quoted = re.compile(rf"""(?<=["'])(?:{"|".join(map(re.escape, endings))})(?=(?:[.:][A-Z]\w*)?["'])""")
     word = name_of(Symbols.of(call.kind(move.source)).stem(move.source))
     for document in files_holding(call, word) if endings else ():
